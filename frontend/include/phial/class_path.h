@@ -1,0 +1,69 @@
+/* Where class files come from: the inputs, the libraries and the JDK, searched in that order.
+ *
+ * Opening maps files and reads directories; it inflates no class. After that, every function here may be
+ * called from any thread, and no answer depends on what was asked before.
+ */
+#ifndef PHIAL_CLASS_PATH_H
+#define PHIAL_CLASS_PATH_H
+
+#include <phial/arena.h>
+#include <phial/diagnostics.h>
+
+PH_BEGIN_API
+
+/* What to analyse. Only `inputs` is needed; the strings need not outlive the call that takes them. */
+typedef struct ph_sources {
+    const char *const *inputs; /* class files, folders, archives, JDKs, "jrt:", .java files, "@FILE" */
+    size_t input_count;
+    const char *class_path; /* libraries, in Java's syntax: resolved against, not reported on */
+    const char *jdk;        /* default: JAVA_HOME, then the java on PATH */
+    unsigned release;       /* which entries of a multi-release jar count; default: the JDK's version */
+    unsigned threads;       /* default: one for each processor */
+    ph_diagnostics diagnostics;
+    const ph_allocator *allocator; /* must outlive all that is opened with it */
+} ph_sources;
+
+typedef struct ph_class_path ph_class_path;
+
+typedef enum ph_role { PH_FROM_INPUT, PH_FROM_LIBRARY, PH_FROM_JDK } ph_role;
+
+/* One class file, owned by its class path. */
+typedef struct ph_entry ph_entry;
+
+/* A class among the inputs, under its internal name, such as java/util/Map$Entry. */
+typedef struct ph_input_class {
+    ph_string name;
+    const ph_entry *entry;
+} ph_input_class;
+
+typedef struct ph_input_classes {
+    const ph_input_class *items;
+    size_t count;
+} ph_input_classes;
+
+/* Opens every source that can be read and gives an error for each of the rest. Returns NULL if no input could
+ * be opened. The caller closes the result. */
+ph_class_path *ph_class_path_open(const ph_sources *sources);
+void ph_class_path_close(ph_class_path *path);
+
+/* The class file for an internal name, or NULL. One that lies where its name says wins over one that does
+ * not. */
+const ph_entry *ph_class_path_find(ph_class_path *path, ph_string name);
+
+/* Each class of the inputs once, sorted by name, as the entry that ph_class_path_find gives. The first call
+ * reports duplicates and class files whose name cannot be read. The class path owns the list. */
+ph_input_classes ph_class_path_inputs(ph_class_path *path);
+
+/* The home of the JDK in use, or NULL if there is none. */
+const char *ph_class_path_jdk(const ph_class_path *path);
+
+/* Gives the bytes of a class file, which live at least as long as both `arena` and the class path. */
+bool ph_entry_read(const ph_entry *entry, ph_arena *arena, ph_bytes *bytes, ph_error *error);
+
+ph_role ph_entry_role(const ph_entry *entry);
+
+/* Where the entry lies, for messages: "app.jar!/a/B.class". The arena owns the result. */
+const char *ph_entry_location(const ph_entry *entry, ph_arena *arena);
+
+PH_END_API
+#endif

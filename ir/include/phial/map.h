@@ -1,0 +1,34 @@
+/* Hash tables in an arena. A zeroed table is empty.
+ *
+ * They cannot be iterated, since their order would depend on addresses. A key whose value is NULL is absent.
+ */
+#ifndef PHIAL_MAP_H
+#define PHIAL_MAP_H
+
+#include <phial/arena.h>
+
+PH_BEGIN_API
+
+/* From a pair of words, such as two pointers or a pointer and an index, to a pointer. */
+typedef struct ph_map {
+    struct ph_map_entry *entries;
+    uint32_t count, capacity;
+} ph_map;
+
+/* The value under the key, or NULL. */
+void *ph_map_get(const ph_map *map, uintptr_t first, uintptr_t second);
+
+/* The place of the value under the key, holding NULL if the key is new. Valid until the next call. */
+void **ph_map_slot(ph_arena *arena, ph_map *map, uintptr_t first, uintptr_t second);
+
+/* From a string to a pointer. It borrows the keys' bytes. */
+typedef struct ph_dictionary {
+    ph_map map;
+} ph_dictionary;
+
+/* As ph_map_get and ph_map_slot. */
+void *ph_dictionary_get(const ph_dictionary *dictionary, ph_string key);
+void **ph_dictionary_slot(ph_arena *arena, ph_dictionary *dictionary, ph_string key);
+
+PH_END_API
+#endif
