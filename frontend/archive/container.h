@@ -1,0 +1,112 @@
+/* What a class path is made of.
+ *
+ * A container is an archive, a folder, an image or a single class file. Most are listed when they are opened,
+ * and their members go into one table, so that a look-up does not slow down with the number of jars. A
+ * container that has an index of its own (an image, or the file system under a library folder) is probed.
+ */
+#ifndef PHIAL_FRONTEND_ARCHIVE_CONTAINER_H
+#define PHIAL_FRONTEND_ARCHIVE_CONTAINER_H
+
+#include "file.h"
+
+#include <phial/class_path.h>
+#include <pthread.h>
+#include <stdatomic.h>
+
+typedef struct ph_container ph_container;
+typedef PH_VECTOR(ph_input_class) ph_class_list;
+
+/* Atomic because an image fills in an entry whenever any thread finds it. */
+struct ph_entry {
+    _Atomic(const ph_container *) container;
+};
+
+typedef struct ph_container_kind {
+    bool (*read)(const ph_entry *entry, ph_arena *arena, ph_bytes *bytes, ph_error *error);
+    const char *(*locate)(const ph_entry *entry, ph_arena *arena);
+
+    /* Only for probed containers; `list` only for those that can be inputs. */
+    const ph_entry *(*probe)(ph_container *container, ph_string name);
+    void (*list)(ph_container *container, ph_arena *arena, ph_class_list *classes);
+} ph_container_kind;
+
+/* The first field of each kind's own structure. */
+struct ph_container {
+    const ph_container_kind *kind;
+    ph_class_path *path;
+    const char *location;
+    ph_role role;
+    uint32_t position; /* among the sources of its role; a nested container has that of the outermost */
+    bool is_trusted;   /* to have its classes where their names say */
+};
+
+/* How well the place of an input class file agrees with the name inside it. Earlier wins. */
+typedef enum ph_placement {
+    PH_IN_PLACE,
+    PH_IN_OTHER_FOLDER,
+    PH_UNREADABLE,
+    PH_RENAMED, /* loses even to libraries, since only reading every input can find it */
+    PH_NO_CLASS,
+} ph_placement;
+
+/* What reading an input class file showed. */
+typedef struct ph_identity {
+    ph_placement placement;
+    ph_string name;    /* if it is unreadable, the one that its path implies */
+    ph_bytes bytes;    /* NULL unless they were kept */
+    const char *cause; /* why it is unreadable */
+} ph_identity;
+
+/* An entry of a container that is not an image. */
+typedef struct ph_member {
+    ph_entry entry;
+    ph_string name;     /* what its path implies */
+    const void *handle; /* the container's own */
+
+    /* For inputs only. */
+    struct ph_member *next_namesake; /* with the same last segment */
+    const ph_identity *identity;     /* once the inputs are scanned */
+} ph_member;
+
+/* The sources of one role. */
+typedef struct ph_tier {
+    ph_dictionary members; /* the first of each name; for inputs, of each last segment */
+    PH_VECTOR(ph_container *) probed;
+} ph_tier;
+
+struct ph_class_path {
+    ph_arena arena; /* after opening, only under `lock` */
+    ph_mappings mappings;
+    ph_diagnostics diagnostics;
+    unsigned threads;
+    const char *jdk;
+    ph_tier tiers[PH_FROM_JDK + 1];
+    PH_VECTOR(ph_member *) input_members;
+
+    pthread_mutex_t lock;
+    atomic_bool is_scanned;
+    ph_dictionary identified; /* the best input member for each name inside */
+    PH_VECTOR(ph_arena) scan_arenas;
+
+    pthread_mutex_t listing_lock; /* never taken under `lock` */
+    bool is_listed;
+    ph_arena listing_arena;
+    ph_input_classes inputs;
+};
+
+static inline const ph_container *ph_container_of(const ph_entry *entry)
+{
+    return atomic_load_explicit(&entry->container, memory_order_relaxed);
+}
+
+/* The entry as a member of a listed input, or NULL. */
+static inline const ph_member *ph_as_input_member(const ph_entry *entry)
+{
+    const ph_container *container = ph_container_of(entry);
+    return container->role == PH_FROM_INPUT && !container->kind->probe ? (const ph_member *)entry : NULL;
+}
+
+/* Looks among the libraries or in the JDK. */
+const ph_entry *ph_find_in_tier(ph_class_path *path, ph_role role, ph_string name);
+
+#endif

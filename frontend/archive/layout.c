@@ -1,0 +1,100 @@
+#include "layout.h"
+
+#include "manifest.h"
+#include "slices.h"
+
+#include <limits.h>
+
+#define VERSIONS_FOLDER "META-INF/versions/"
+
+/* Java 8 knows no versioned entries, though later releases accept a folder for it. */
+enum { BASE_RELEASE = 8 };
+
+typedef struct versioned_name {
+    ph_string name;
+    unsigned release; /* 0 for an entry outside the versions folder */
+} versioned_name;
+
+ph_file_type ph_file_type_of(ph_string path)
+{
+    static const char *const archives[] = {".jar", ".war", ".ear", ".aar", ".jmod"};
+    ph_string name = ph_last_segment(path);
+    /* macOS keeps a file's attributes under such a name, beside it or below __MACOSX. */
+    if (ph_take_prefix(&name, "._") || ph_string_is(name, "module-info.class"))
+        return PH_OTHER_FILE;
+    if (ph_has_extension(name, ".class"))
+        return PH_CLASS_FILE;
+    for (size_t i = 0; i < PH_COUNT(archives); i++)
+        if (ph_has_extension(name, archives[i]))
+            return PH_ARCHIVE_FILE;
+    return ph_has_extension(name, ".zip") || ph_has_extension(name, ".rar") ? PH_POSSIBLE_ARCHIVE
+                                                                            : PH_OTHER_FILE;
+}
+
+/* A folder name that is no release gives UINT_MAX. */
+static unsigned parse_release(ph_string digits)
+{
+    unsigned release = 0;
+    for (size_t i = 0; i < digits.length; i++) {
+        if (digits.chars[i] < '0' || digits.chars[i] > '9' || release > UINT16_MAX)
+            return UINT_MAX;
+        release = release * 10 + (unsigned)(digits.chars[i] - '0');
+    }
+    return release >= BASE_RELEASE ? release : UINT_MAX;
+}
+
+static versioned_name implied_name(ph_opener *opener, const ph_container *container, ph_string path)
+{
+    ph_string name = {path.chars, path.length - strlen(".class")};
+    unsigned release = 0;
+    if (container->is_trusted)
+        ph_take_prefix(&name, "classes/");
+    else if (!ph_take_prefix(&name, "BOOT-INF/classes/"))
+        ph_take_prefix(&name, "WEB-INF/classes/");
+    if (ph_take_prefix(&name, VERSIONS_FOLDER))
+        release = parse_release(ph_take_field(&name, '/'));
+
+    /* Paths are in UTF-8, which differs from the class file's form only in sequences of four bytes. */
+    if (memchr(name.chars, 0xF0, name.length))
+        name = ph_string_of(ph_to_modified_utf8(opener->arena, name));
+    return (versioned_name){name, release};
+}
+
+/* Versioned classes below another root, as in target/classes of a project, must lose to their base forms. */
+static bool is_stray_version(ph_string name)
+{
+    return memmem(name.chars, name.length, "/" VERSIONS_FOLDER, strlen("/" VERSIONS_FOLDER)) != NULL;
+}
+
+void ph_add_class_files(ph_opener *opener, const ph_container *container, const ph_files *files,
+                        ph_string manifest)
+{
+    ph_arena scratch = {.allocator = opener->arena->allocator};
+    unsigned release = ph_is_multi_release(manifest, &scratch) ? ph_release(opener) : 0;
+    release = release > BASE_RELEASE ? release : 0;
+
+    versioned_name *names = ph_new_uninitialized(&scratch, versioned_name, files->count);
+    ph_dictionary newest = {0};
+    for (uint32_t i = 0; i < files->count; i++) {
+        names[i] = implied_name(opener, container, files->items[i].path);
+        if (names[i].release == 0 || names[i].release > release)
+            continue;
+        void **slot = ph_dictionary_slot(&scratch, &newest, names[i].name);
+        if (!*slot || ((versioned_name *)*slot)->release < names[i].release)
+            *slot = &names[i];
+    }
+
+    PH_VECTOR(uint32_t) strays = {0};
+    for (uint32_t i = 0; i < files->count; i++) {
+        const versioned_name *chosen = ph_dictionary_get(&newest, names[i].name);
+        if (names[i].release != (chosen ? chosen->release : 0))
+            continue;
+        if (container->role == PH_FROM_INPUT && is_stray_version(names[i].name))
+            ph_push(&scratch, &strays, i);
+        else
+            ph_add_member(opener, container, names[i].name, files->items[i].handle);
+    }
+    ph_each(i, &strays)
+        ph_add_member(opener, container, names[*i].name, files->items[*i].handle);
+    ph_arena_free(&scratch);
+}

@@ -1,0 +1,15 @@
+/* META-INF/MANIFEST.MF, as the JAR File Specification describes it. */
+#ifndef PHIAL_FRONTEND_ARCHIVE_MANIFEST_H
+#define PHIAL_FRONTEND_ARCHIVE_MANIFEST_H
+
+#include "file.h"
+
+#define MANIFEST_PATH "META-INF/MANIFEST.MF"
+
+/* An empty `manifest` stands for none. */
+bool ph_is_multi_release(ph_string manifest, ph_arena *scratch);
+
+/* Appends the local files that the Class-Path attribute of `jar` names. The arena owns them. */
+void ph_list_manifest_class_path(ph_string manifest, const char *jar, ph_arena *arena, ph_paths *paths);
+
+#endif

@@ -1,0 +1,105 @@
+/* The life of a class path: the order in which its sources are opened, and its end. */
+#include "identity.h"
+#include "opener.h"
+#include "slices.h"
+
+/* Sources are compiled last, against everything else, but rank where the first of them stood. */
+typedef struct java_sources {
+    ph_paths paths;
+    uint32_t position;
+} java_sources;
+
+static size_t count_input_parts(const ph_class_path *path)
+{
+    return (size_t)path->input_members.count + path->tiers[PH_FROM_INPUT].probed.count;
+}
+
+static bool open_input(ph_opener *opener, const char *input)
+{
+    ph_string name = ph_string_of(input);
+    if (ph_take_prefix(&name, "jrt:"))
+        return ph_open_jrt(opener, input);
+    size_t before = count_input_parts(opener->path);
+    if (!ph_open_path(opener, input))
+        return false;
+    if (count_input_parts(opener->path) == before && !ph_has_extension(name, "module-info.class"))
+        ph_diagnose(&opener->path->diagnostics, PH_WARNING, "%s: holds no classes", input);
+    return true;
+}
+
+static bool open_inputs(ph_opener *opener, const ph_paths *inputs, java_sources *sources)
+{
+    bool is_any_open = false;
+    ph_each(input, inputs) {
+        opener->position++;
+        if (ph_has_extension(ph_string_of(*input), ".java") && ph_is_file(*input)) {
+            sources->position = sources->paths.count ? sources->position : opener->position;
+            ph_push(&opener->scratch, &sources->paths, *input);
+        } else {
+            is_any_open |= open_input(opener, *input);
+        }
+    }
+    return is_any_open;
+}
+
+/* The JDK comes first, because it decides what "jrt:" is and which entries of a multi-release jar count. */
+static bool open_all(ph_opener *opener, const ph_sources *sources)
+{
+    opener->role = PH_FROM_INPUT;
+    ph_paths inputs = ph_expand_lists(opener, sources->inputs, sources->input_count);
+    opener->role = PH_FROM_JDK;
+    if (!ph_open_jdk(opener, sources->jdk, &inputs))
+        return false;
+
+    java_sources java = {0};
+    opener->role = PH_FROM_INPUT;
+    bool is_any_open = open_inputs(opener, &inputs, &java);
+    opener->role = PH_FROM_LIBRARY;
+    if (sources->class_path)
+        ph_open_libraries(opener, sources->class_path);
+    opener->role = PH_FROM_INPUT;
+    opener->position = java.position;
+    if (java.paths.count)
+        is_any_open |= ph_open_java_sources(opener, &java.paths);
+    return is_any_open;
+}
+
+ph_class_path *ph_class_path_open(const ph_sources *sources)
+{
+    ph_arena arena = {.allocator = sources->allocator};
+    ph_class_path *path = ph_new(&arena, ph_class_path, 1);
+    path->arena = arena;
+    path->listing_arena.allocator = sources->allocator;
+    path->diagnostics = sources->diagnostics;
+    path->threads = sources->threads;
+    pthread_mutex_init(&path->lock, NULL);
+    pthread_mutex_init(&path->listing_lock, NULL);
+
+    ph_opener opener = {path, &path->arena, {.allocator = sources->allocator}, .release = sources->release};
+    bool is_any_open = open_all(&opener, sources);
+    ph_arena_free(&opener.scratch);
+    if (!is_any_open) {
+        ph_class_path_close(path);
+        return NULL;
+    }
+    if (!path->jdk)
+        ph_diagnose(&path->diagnostics, PH_WARNING,
+                    "no JDK was found, so its classes count as missing; set JAVA_HOME or give --jdk");
+    ph_index_inputs(path);
+    return path;
+}
+
+void ph_class_path_close(ph_class_path *path)
+{
+    if (!path)
+        return;
+    ph_each(arena, &path->scan_arenas)
+        ph_arena_free(arena);
+    ph_arena_free(&path->listing_arena);
+    ph_unmap_files(&path->mappings);
+    pthread_mutex_destroy(&path->lock);
+    pthread_mutex_destroy(&path->listing_lock);
+    /* The class path lies in its own arena. */
+    ph_arena arena = path->arena;
+    ph_arena_free(&arena);
+}

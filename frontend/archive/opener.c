@@ -1,0 +1,39 @@
+#include "opener.h"
+
+bool ph_refuse(const ph_opener *opener, const char *location, const char *cause)
+{
+    static const char *const prefixes[] = {
+        [PH_FROM_INPUT] = "", [PH_FROM_LIBRARY] = "class path entry ", [PH_FROM_JDK] = "JDK "};
+    ph_diagnose(&opener->path->diagnostics, opener->role == PH_FROM_INPUT ? PH_ERROR : PH_WARNING, "%s%s: %s",
+                prefixes[opener->role], location, cause);
+    return false;
+}
+
+ph_container ph_new_container(ph_opener *opener, const ph_container_kind *kind, const char *location)
+{
+    return (ph_container){.kind = kind,
+                          .path = opener->path,
+                          .location = ph_copy_string(opener->arena, ph_string_of(location)),
+                          .role = opener->role,
+                          .position = opener->position};
+}
+
+void ph_add_probed(ph_opener *opener, ph_container *container)
+{
+    ph_push(opener->arena, &opener->path->tiers[container->role].probed, container);
+}
+
+void ph_add_member(ph_opener *opener, const ph_container *container, ph_string name, const void *handle)
+{
+    ph_member *member = ph_new(opener->arena, ph_member, 1);
+    atomic_init(&member->entry.container, container);
+    member->name = name;
+    member->handle = handle;
+    if (container->role == PH_FROM_INPUT) {
+        ph_push(opener->arena, &opener->path->input_members, member);
+        return;
+    }
+    void **first = ph_dictionary_slot(opener->arena, &opener->path->tiers[container->role].members, name);
+    if (!*first)
+        *first = member;
+}

@@ -1,0 +1,78 @@
+/* Opening sources, which happens on one thread.
+ *
+ * A ph_open_ function adds a source's classes in the opener's present role. It reports its own trouble, and
+ * returns false if the source could not be opened at all. It copies the paths that it keeps.
+ */
+#ifndef PHIAL_FRONTEND_ARCHIVE_OPENER_H
+#define PHIAL_FRONTEND_ARCHIVE_OPENER_H
+
+#include "container.h"
+#include "image.h"
+
+typedef struct ph_opener {
+    ph_class_path *path;
+    ph_arena *arena;  /* the class path's */
+    ph_arena scratch; /* lives until all is open */
+    ph_role role;
+    uint32_t position;
+    unsigned release;          /* 0 until it is needed, if none was given */
+    const ph_image *jdk_image; /* NULL for Java 8 */
+    ph_paths compile_against;  /* the folders and jars that javac should see */
+    ph_paths referenced;       /* by the Class-Path of the library that is being opened */
+} ph_opener;
+
+/* opener.c: what every kind of container needs. */
+
+/* Reports a source that cannot be read: an error for an input, else a warning. Returns false. */
+bool ph_refuse(const ph_opener *opener, const char *location, const char *cause);
+
+ph_container ph_new_container(ph_opener *opener, const ph_container_kind *kind, const char *location);
+void ph_add_probed(ph_opener *opener, ph_container *container);
+
+/* Of two members with one name, the one added first wins. `name` must live as long as the class path. */
+void ph_add_member(ph_opener *opener, const ph_container *container, ph_string name, const void *handle);
+
+/* source.c: recognising a source by its content. */
+bool ph_open_path(ph_opener *opener, const char *path);
+bool ph_open_file(ph_opener *opener, const char *path);
+
+/* class_file.c, jar.c and modules.c. The bytes must live as long as the class path. */
+bool ph_open_class_file(ph_opener *opener, const char *location, ph_bytes bytes);
+bool ph_open_archive(ph_opener *opener, const char *location, ph_bytes bytes);
+bool ph_open_image(ph_opener *opener, const char *location, ph_bytes bytes);
+
+/* Opens one module of the JDK's image, or all if `module` is NULL. */
+bool ph_open_jdk_modules(ph_opener *opener, const char *module);
+
+/* folder.c */
+bool ph_open_folder(ph_opener *opener, const char *folder);
+
+/* Appends the class files and archives anywhere below a folder, sorted. The scratch arena owns them. */
+bool ph_list_folder(ph_opener *opener, const char *folder, ph_paths *files);
+
+/* Appends the jars that a wildcard in `folder` stands for, sorted. The scratch arena owns the paths. */
+bool ph_list_jars(ph_opener *opener, const char *folder, ph_paths *jars);
+
+/* libraries.c */
+void ph_open_libraries(ph_opener *opener, const char *class_path);
+
+/* jdk.c */
+bool ph_is_jdk_home(ph_opener *opener, const char *folder);
+bool ph_open_jdk_home(ph_opener *opener, const char *home);
+
+/* Chooses and opens the JDK, if there is one. Returns false only if `wanted` is given and is none. */
+bool ph_open_jdk(ph_opener *opener, const char *wanted, const ph_paths *inputs);
+
+/* Opens "jrt:" or "jrt:MODULE". */
+bool ph_open_jrt(ph_opener *opener, const char *input);
+
+/* The release whose entries count in a multi-release jar. */
+unsigned ph_release(ph_opener *opener);
+
+/* javac.c: compiles the sources together. */
+bool ph_open_java_sources(ph_opener *opener, const ph_paths *sources);
+
+/* list_file.c: the inputs, with each "@FILE" replaced by what it lists. The scratch arena owns them. */
+ph_paths ph_expand_lists(ph_opener *opener, const char *const *inputs, size_t count);
+
+#endif
