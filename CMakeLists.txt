@@ -15,7 +15,10 @@ pkg_check_modules(cgraph REQUIRED IMPORTED_TARGET libcgraph)
 pkg_check_modules(deflate REQUIRED IMPORTED_TARGET libdeflate)
 
 phial_layer(ir USES Threads::Threads PkgConfig::xxhash m)
-phial_layer(frontend ABOVE ir USES PkgConfig::deflate)
+phial_layer(cfg ABOVE ir USES PkgConfig::cgraph)
+phial_layer(ssa ABOVE cfg)
+phial_layer(frontend ABOVE ssa USES PkgConfig::deflate)
+phial_layer(analyses ABOVE frontend)
 phial_libraries()
 
 add_subdirectory(tools)

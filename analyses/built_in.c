@@ -1,0 +1,9 @@
+#include <phial/runner.h>
+
+const ph_pass *const *ph_built_in_passes(void)
+{
+    static const ph_pass *const passes[] = {
+        NULL,
+    };
+    return passes;
+}

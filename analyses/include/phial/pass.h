@@ -1,0 +1,109 @@
+/* Writing a pass. This header brings in all that most passes need.
+ *
+ * A pass is one constant descriptor. The runner calls it for each method, from several threads at once, each
+ * with a context of its own, and puts what it reports into a stable order.
+ */
+#ifndef PHIAL_PASS_H
+#define PHIAL_PASS_H
+
+#include <phial/hierarchy.h>
+#include <phial/json.h>
+#include <phial/map.h>
+#include <phial/print.h>
+#include <phial/source.h>
+#include <phial/uses.h>
+#include <phial/vector.h>
+#include <phial/workspace.h>
+
+PH_BEGIN_API
+
+typedef struct ph_context ph_context;
+
+/* Every member but `name` may be left out. */
+typedef struct ph_pass {
+    const char *name;
+    const char *doc; /* one line, for `phial passes` */
+
+    unsigned pi;                   /* the PH_PI_* that it needs, with those of the passes that it asks for */
+    const ph_pi_policy *pi_policy; /* and one of its own */
+
+    /* Whether a class could matter. If no pass wants it, its IR is not built. */
+    bool (*wants_class)(ph_context *cx, ph_class_file *file);
+    /* The same for a method of a wanted class. */
+    bool (*wants_method)(ph_context *cx, ph_class_file *file, const ph_method *method);
+
+    /* Computes the facts that ph_need gives to other passes, in ph_arena_of(cx). */
+    const void *(*compute)(ph_context *cx, const ph_ir *ir);
+    /* Appends what those facts say of one value, for the comments of `ir` and `dot`. */
+    void (*annotate)(ph_text *text, const void *facts, ph_value v);
+
+    /* Reports on one method, when the pass is one of those that were asked to run. */
+    void (*run)(ph_context *cx, const ph_ir *ir);
+
+    /* For totals: each thread has `state_size` zeroed bytes (ph_state). At the end they are all merged into
+     * another such state, which `finish` then reports on. The result must not depend on which thread saw
+     * which method. */
+    size_t state_size;
+    void (*merge)(ph_context *cx, void *total, const void *part);
+    void (*finish)(ph_context *cx, void *total);
+} ph_pass;
+
+/* Defines the pass `ph_NAME_pass`: PH_PASS(nullness, .doc = "...", .run = run); */
+#define PH_PASS(identifier, ...)                                                                             \
+    __attribute__((visibility("default")))                                                                   \
+    const ph_pass ph_##identifier##_pass = {.name = #identifier, __VA_ARGS__}
+
+/* ---- What a pass can ask for ---- */
+
+/* The facts of another pass for the current method, computed at most once. They live until the method is
+ * done. If passes need each other in a cycle, the method fails. */
+const void *ph_need(ph_context *cx, const ph_pass *pass);
+
+const ph_uses *ph_need_uses(ph_context *cx);
+const ph_names *ph_need_names(ph_context *cx);
+
+/* The IR of the current method. */
+const ph_ir *ph_ir_of(const ph_context *cx);
+
+ph_program *ph_program_of(const ph_context *cx);
+
+/* This thread's workspace. The runner may clear it after each class. */
+ph_workspace *ph_workspace_of(const ph_context *cx);
+
+/* Memory that lives until the current method is done. */
+ph_arena *ph_arena_of(ph_context *cx);
+
+/* Memory that lives until the run is done, for the state of this thread. */
+ph_arena *ph_lasting_arena_of(ph_context *cx);
+
+/* This thread's state for the running pass, or for the pass whose facts are being computed. */
+void *ph_state(ph_context *cx);
+
+/* The `user` of the run's options. */
+void *ph_user(const ph_context *cx);
+
+/* ---- Results ---- */
+
+/* A value as a person would name it: its variable, the constant itself, or else v7. Lives until the method is
+ * done. */
+const char *ph_name(ph_context *cx, ph_value v);
+
+/* Reports a finding at an instruction, or at the method if `v` has no definition. */
+void ph_report(ph_context *cx, ph_value v, const char *format, ...) PH_PRINTF(3, 4);
+
+typedef enum ph_format_kind { PH_FORMAT_TEXT, PH_FORMAT_JSONL } ph_format_kind;
+
+ph_format_kind ph_format_of(const ph_context *cx);
+
+/* For output that is no finding: what is appended here is written as it is, in the order of the methods. */
+ph_text *ph_output(ph_context *cx);
+
+/* Appends `java/util/Map.java:12`, the class's package and source file and a line, which is left out if it is
+ * 0. */
+void ph_put_place(ph_text *text, const ph_class *class_, uint32_t line);
+
+/* Gives up on the current method, which is reported as failed with this cause. The run goes on. */
+PH_NORETURN void ph_give_up(ph_context *cx, const char *format, ...) PH_PRINTF(2, 3);
+
+PH_END_API
+#endif

@@ -1,0 +1,53 @@
+#include <phial/graph.h>
+
+ph_graph ph_graph_of_arcs(ph_arena *arena, uint32_t node_count, const ph_arc *arcs, uint32_t arc_count)
+{
+    uint32_t *first = ph_new(arena, uint32_t, node_count + 1);
+    uint32_t *successors = ph_new_uninitialized(arena, uint32_t, arc_count);
+
+    /* A counting sort: each entry starts at the end of its range and walks down as the range is filled. */
+    for (uint32_t i = 0; i < arc_count; i++)
+        first[arcs[i].from]++;
+    for (uint32_t node = 1; node <= node_count; node++)
+        first[node] += first[node - 1];
+    for (uint32_t i = arc_count; i-- > 0;)
+        successors[--first[arcs[i].from]] = arcs[i].to;
+    return (ph_graph){node_count, first, successors};
+}
+
+ph_graph ph_graph_reversed(ph_arena *arena, const ph_graph *graph)
+{
+    uint32_t arc_count = graph->first[graph->node_count];
+    ph_arc *arcs = ph_new_uninitialized(arena, ph_arc, arc_count);
+    for (uint32_t node = 0; node < graph->node_count; node++)
+        for (uint32_t i = graph->first[node]; i < graph->first[node + 1]; i++)
+            arcs[i] = (ph_arc){graph->successors[i], node};
+    return ph_graph_of_arcs(arena, graph->node_count, arcs, arc_count);
+}
+
+uint32_t ph_reverse_postorder(ph_arena *arena, const ph_graph *graph, uint32_t root, uint32_t *order)
+{
+    /* For a node that was seen, one more than the end of its successors that are still to be tried. */
+    uint32_t *untried = ph_new(arena, uint32_t, graph->node_count);
+
+    /* The search path grows from the front of `order`, and finished nodes fill it from the back. */
+    uint32_t depth = 0;
+    uint32_t finished = graph->node_count;
+    order[depth++] = root;
+    untried[root] = graph->first[root + 1] + 1;
+    while (depth > 0) {
+        uint32_t node = order[depth - 1];
+        if (untried[node] - 1 == graph->first[node]) {
+            order[--finished] = order[--depth];
+            continue;
+        }
+        uint32_t next = graph->successors[--untried[node] - 1];
+        if (!untried[next]) {
+            untried[next] = graph->first[next + 1] + 1;
+            order[depth++] = next;
+        }
+    }
+    uint32_t count = graph->node_count - finished;
+    memmove(order, order + finished, count * sizeof *order);
+    return count;
+}

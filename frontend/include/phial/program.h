@@ -1,0 +1,59 @@
+/* A program: the classes of the inputs, their libraries and the JDK, loaded lazily by level.
+ *
+ * Every function here but opening and closing is thread-safe, and no answer depends on what happens to be
+ * loaded.
+ */
+#ifndef PHIAL_PROGRAM_H
+#define PHIAL_PROGRAM_H
+
+#include <phial/class.h>
+#include <phial/class_path.h>
+
+PH_BEGIN_API
+
+typedef struct ph_program ph_program;
+
+/* Returns NULL if there is nothing to read; the diagnostics say why. The caller closes the result, which ends
+ * the life of its types and classes. */
+ph_program *ph_program_open(const ph_sources *sources);
+void ph_program_close(ph_program *program);
+
+ph_universe *ph_program_universe(const ph_program *program);
+ph_class_path *ph_program_class_path(const ph_program *program);
+const ph_allocator *ph_program_allocator(const ph_program *program);
+const ph_diagnostics *ph_program_diagnostics(const ph_program *program);
+
+/* The third level, bodies, is kept by a workspace and not by the program: see phial/workspace.h. */
+typedef enum ph_level {
+    PH_HIERARCHY = 1, /* flags and supertypes, which are loaded to this level too */
+    PH_SIGNATURES,    /* fields and methods */
+} ph_level;
+
+/* The class of a class type, at `level` or above. Never NULL: a missing class is a phantom. */
+const ph_class *ph_load(ph_program *program, const ph_type *type, ph_level level);
+
+/* The class with a name as users write it, java.util.Map$Entry, at the signatures level; NULL if there is
+ * none. */
+const ph_class *ph_find_class(ph_program *program, const char *name);
+
+/* The member that a class itself declares, or NULL. The class is raised to the signatures level. A NULL
+ * descriptor or type matches the first of that name. */
+const ph_method *ph_declared_method(ph_program *program, const ph_class *class_, const char *name,
+                                    const char *descriptor);
+const ph_field *ph_declared_field(ph_program *program, const ph_class *class_, const char *name,
+                                  const ph_type *type);
+
+/* Whether the class is among the inputs. */
+bool ph_is_input(const ph_class *class_);
+
+/* Emits one short warning for each kind of trouble that loading has met so far: classes that were needed and
+ * are missing or unreadable, and class files newer than phial knows. Call it when no other thread is loading.
+ */
+void ph_warn_of_gaps(ph_program *program);
+
+/* As ph_load at the hierarchy level, for a class that nothing needs: if it is missing, the result is NULL and
+ * there will be no warning. */
+const ph_class *ph_load_if_present(ph_program *program, const ph_type *type);
+
+PH_END_API
+#endif

@@ -1,0 +1,143 @@
+/* Names, types and method signatures.
+ *
+ * All three are interned in a universe, which owns them: within one universe, equal means the same pointer. A
+ * type is only a name. Whether a class of that name exists, and what it extends, is the program's to say.
+ * Every function here is thread-safe.
+ */
+#ifndef PHIAL_TYPE_H
+#define PHIAL_TYPE_H
+
+#include <phial/text.h>
+
+PH_BEGIN_API
+
+/* An interned name: a C string in modified UTF-8. */
+typedef const char *ph_atom;
+
+/* Views an atom without measuring it: its length is stored just before it. */
+static inline ph_string ph_atom_string(ph_atom atom)
+{
+    uint32_t length;
+    memcpy(&length, atom - sizeof length, sizeof length);
+    ph_string string = {atom, length};
+    return string;
+}
+
+/* What the JVM computes with (JVMS 2.11.1): boolean, byte, char and short are all of kind int. */
+typedef enum ph_kind {
+    PH_KIND_VOID,
+    PH_KIND_INT,
+    PH_KIND_LONG,
+    PH_KIND_FLOAT,
+    PH_KIND_DOUBLE,
+    PH_KIND_REFERENCE,
+} ph_kind;
+
+/* The stack words or local slots that a value of this kind takes. */
+static inline unsigned ph_kind_words(ph_kind kind)
+{
+    return (kind != PH_KIND_VOID) + (kind == PH_KIND_LONG || kind == PH_KIND_DOUBLE);
+}
+
+/* "int", "reference" and so on. */
+const char *ph_kind_name(ph_kind kind);
+
+typedef enum ph_sort {
+    PH_TYPE_VOID,
+    PH_TYPE_BOOLEAN,
+    PH_TYPE_BYTE,
+    PH_TYPE_CHAR,
+    PH_TYPE_SHORT,
+    PH_TYPE_INT,
+    PH_TYPE_LONG,
+    PH_TYPE_FLOAT,
+    PH_TYPE_DOUBLE,
+    PH_TYPE_NULL,  /* the type of null alone */
+    PH_TYPE_CLASS, /* a class or an interface */
+    PH_TYPE_ARRAY,
+    PH_TYPE_INTERSECTION, /* a subtype of each of its parts; only type inference makes these */
+} ph_sort;
+
+enum { PH_MAX_DIMENSIONS = 255 };
+
+typedef struct ph_type {
+    uint8_t sort; /* a ph_sort */
+    uint8_t kind; /* a ph_kind */
+    uint16_t dimensions;
+    uint32_t part_count;
+    ph_atom name; /* of a class, its internal name (java/util/Map$Entry); of a primitive, its keyword */
+    union {
+        const struct ph_type *component;    /* of an array: the type with one dimension less */
+        const struct ph_type *const *parts; /* of an intersection */
+    };
+    /* Caches, private to the library. */
+    const struct ph_type *array;
+    const struct ph_class *loaded;
+} ph_type;
+
+/* A parsed method descriptor. The receiver is no parameter. */
+typedef struct ph_signature {
+    ph_atom descriptor;
+    const ph_type *result;
+    const ph_type *const *parameters;
+    uint16_t parameter_count, parameter_words;
+} ph_signature;
+
+/* The types that the instruction set itself speaks of. */
+typedef struct ph_common_types {
+    const ph_type *primitive[PH_TYPE_NULL]; /* by sort */
+    const ph_type *null, *object, *string, *class_, *throwable, *error, *cloneable, *serializable;
+    const ph_type *method_type, *method_handle;
+} ph_common_types;
+
+typedef struct ph_universe ph_universe;
+
+/* The caller frees the result. `allocator` may be NULL. */
+ph_universe *ph_universe_new(const ph_allocator *allocator);
+void ph_universe_free(ph_universe *universe);
+
+const ph_common_types *ph_common(const ph_universe *universe);
+
+/* The atom for a name in modified UTF-8. */
+ph_atom ph_intern(ph_universe *universe, ph_string name);
+
+/* The type for a name as a constant pool has it: java/lang/String or [I. NULL if it is malformed. */
+const ph_type *ph_type_named(ph_universe *universe, ph_string name);
+
+/* The type for a field descriptor: I or Ljava/lang/String;. NULL if it is malformed. */
+const ph_type *ph_type_of_descriptor(ph_universe *universe, ph_string descriptor);
+
+/* The signature for a method descriptor. NULL if it is malformed. */
+const ph_signature *ph_signature_of(ph_universe *universe, ph_string descriptor);
+
+/* The array of `component`. NULL for void and null, and past PH_MAX_DIMENSIONS. */
+const ph_type *ph_array_of(ph_universe *universe, const ph_type *component);
+
+/* The intersection of two or more class types, in the order given. */
+const ph_type *ph_intersection_of(ph_universe *universe, const ph_type *const *parts, size_t count);
+
+/* The type without any of its dimensions. */
+static inline const ph_type *ph_element_type(const ph_type *type)
+{
+    while (type->sort == PH_TYPE_ARRAY)
+        type = type->component;
+    return type;
+}
+
+/* Whether this is the class type with the given internal name. */
+static inline bool ph_type_is(const ph_type *type, const char *name)
+{
+    return type->sort == PH_TYPE_CLASS && strcmp(type->name, name) == 0;
+}
+
+/* Appends a type for people to read, as Class.getTypeName spells it: java.util.Map$Entry[]. */
+void ph_put_type(ph_text *text, const ph_type *type);
+
+/* The same as a string, owned by the arena. */
+const char *ph_type_name(ph_arena *arena, const ph_type *type);
+
+/* Appends the descriptor of a type that has one, in modified UTF-8. */
+void ph_put_descriptor(ph_text *text, const ph_type *type);
+
+PH_END_API
+#endif
