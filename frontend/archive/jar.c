@@ -111,6 +111,12 @@ static bool charge_bytes(budget *b, uint64_t size, ph_error *error)
                         (size_t)(b->byte_limit / MIB));
 }
 
+static bool check_depth(budget *b, int depth, ph_error *error)
+{
+    b->is_spent = depth > MAX_NESTING;
+    return !b->is_spent || ph_set_error(error, "archives nest deeper than the limit of %d", MAX_NESTING);
+}
+
 static bool check_overlap(const ph_zip *zip, const contents *c, ph_error *error)
 {
     return c->packed_size <= zip->bytes.size ||
@@ -154,20 +160,17 @@ static void open_nested(ph_opener *opener, const archive *outer, const ph_file *
 {
     const char *location = locate_record(&outer->container, file->handle, scratch);
     ph_bytes bytes;
-    ph_zip zip;
     ph_error error;
-    if (depth > MAX_NESTING) {
-        b->is_spent = true;
-        ph_refuse(opener, location,
-                  ph_format(scratch, "archives nest deeper than the limit of %d", MAX_NESTING));
-    } else if (!charge_bytes(b, strlen(location), &error) ||
-               !ph_zip_read(&outer->zip, file->handle, SIZE_MAX, opener->arena, &bytes, &error)) {
+    if (!check_depth(b, depth, &error) || !charge_bytes(b, strlen(location), &error) ||
+        !ph_zip_read(&outer->zip, file->handle, SIZE_MAX, opener->arena, &bytes, &error)) {
         ph_refuse(opener, location, error.cause);
-    } else if (ph_zip_open(bytes, &zip, &error)) {
-        open_zip(opener, location, &zip, b, depth);
-    } else if (ph_file_type_of(file->path) == PH_ARCHIVE_FILE || ph_has_magic(bytes, 0, "PK")) {
-        ph_refuse(opener, location, error.cause);
+        return;
     }
+    ph_zip zip;
+    if (ph_zip_open(bytes, &zip, &error))
+        open_zip(opener, location, &zip, b, depth);
+    else if (ph_file_type_of(file->path) == PH_ARCHIVE_FILE || ph_has_magic(bytes, 0, "PK"))
+        ph_refuse(opener, location, error.cause);
 }
 
 // NOLINTNEXTLINE(misc-no-recursion): at most MAX_NESTING deep

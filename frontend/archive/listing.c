@@ -1,8 +1,7 @@
 /* The sorted list of input classes, and the report on what it leaves out. */
 #include "container.h"
 #include "identity.h"
-
-#include <stdlib.h>
+#include "sort.h"
 
 typedef struct duplicates {
     size_t count;
@@ -24,14 +23,6 @@ static void list_members(ph_class_path *path, ph_class_list *classes, ph_arena *
             ph_push(&path->listing_arena, classes, (ph_input_class){identity->name, entry});
         ph_arena_reset(scratch);
     }
-}
-
-static int compare_names(const void *left, const void *right)
-{
-    ph_string a = ((const ph_input_class *)left)->name;
-    ph_string b = ((const ph_input_class *)right)->name;
-    int order = memcmp(a.chars, b.chars, PH_MIN(a.length, b.length));
-    return order ? order : (a.length > b.length) - (a.length < b.length);
 }
 
 static bool is_renamed(const ph_entry *entry)
@@ -82,8 +73,7 @@ static ph_input_classes list_inputs(ph_class_path *path)
     list_members(path, &classes, &scratch);
     ph_each(container, &path->tiers[PH_FROM_INPUT].probed)
         (*container)->kind->list(*container, &path->listing_arena, &classes);
-    if (classes.count)
-        qsort(classes.items, classes.count, sizeof *classes.items, compare_names);
+    ph_sort_classes(classes.items, classes.count, &scratch);
     warn_of_duplicates(path, drop_duplicates(path, &classes), &scratch);
     ph_arena_free(&scratch);
     return (ph_input_classes){classes.items, classes.count};
