@@ -91,6 +91,13 @@ bool ph_constant_equals(ph_constant a, ph_constant b);
 /* Appends a constant as Java would write it: 1L, "a\n", java.lang.String.class. */
 void ph_put_constant(ph_text *text, ph_constant constant);
 
+/* Appends `name descriptor bootstrap [arguments]`. Dynamic constants among the arguments show no arguments of
+ * their own. */
+void ph_put_dynamic(ph_text *text, const ph_dynamic *dynamic);
+
+/* Appends `invokestatic java.lang.Math.abs(I)I`. */
+void ph_put_handle(ph_text *text, const ph_handle *handle);
+
 /* If the call site makes a lambda or a method reference through LambdaMetafactory, the method that it will
  * run. Otherwise NULL. */
 const ph_handle *ph_lambda_target(const ph_dynamic *site);

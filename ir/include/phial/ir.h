@@ -76,7 +76,9 @@ typedef struct ph_variable {
     uint16_t start, end;
 } ph_variable;
 
-/* From just before the value `before` in `block`, local `slot` holds `value`, or nothing if that is 0. */
+/* From just before the value `before` in `block`, or from the block's start if that is 0, local `slot` holds
+ * `value`, or nothing if that is 0. A variable that the value is assigned to is in scope at `bci`, or ends
+ * there. */
 typedef struct ph_binding {
     ph_value value, before;
     ph_block block;

@@ -36,6 +36,11 @@ static inline ph_string ph_variable_name(const ph_variable *variable)
     return name;
 }
 
+static inline bool ph_variable_covers(const ph_variable *variable, uint32_t bci)
+{
+    return variable->start <= bci && bci < variable->end;
+}
+
 typedef struct ph_variables {
     const ph_variable *const *items;
     uint32_t count;

@@ -58,6 +58,9 @@ typedef enum ph_sort {
     PH_TYPE_INTERSECTION, /* a subtype of each of its parts; only type inference makes these */
 } ph_sort;
 
+/* The descriptors of void and the primitives, by sort. */
+#define PH_PRIMITIVE_LETTERS "VZBCSIJFD"
+
 enum { PH_MAX_DIMENSIONS = 255 };
 
 typedef struct ph_type {
@@ -98,7 +101,7 @@ void ph_universe_free(ph_universe *universe);
 
 const ph_common_types *ph_common(const ph_universe *universe);
 
-/* The atom for a name in modified UTF-8. */
+/* The atom for a name in modified UTF-8. NULL if it holds a zero byte, which that encoding forbids. */
 ph_atom ph_intern(ph_universe *universe, ph_string name);
 
 /* The type for a name as a constant pool has it: java/lang/String or [I. NULL if it is malformed. */

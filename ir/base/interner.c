@@ -1,0 +1,109 @@
+#include "interner.h"
+
+typedef struct entry {
+    uint32_t hash, length;
+    char chars[];
+} entry;
+
+typedef struct ph_interner_table {
+    size_t capacity;
+    _Atomic(entry *) slots[];
+} table;
+
+void ph_interner_init(ph_interner *interner, const ph_allocator *allocator, size_t payload_size,
+                      ph_definer *define, void *user)
+{
+    *interner = (ph_interner){payload_size, define, user};
+    for (int i = 0; i < PH_INTERNER_SHARDS; i++) {
+        pthread_mutex_init(&interner->shards[i].lock, NULL);
+        interner->shards[i].arena.allocator = allocator;
+    }
+}
+
+void ph_interner_free(ph_interner *interner)
+{
+    for (int i = 0; i < PH_INTERNER_SHARDS; i++) {
+        pthread_mutex_destroy(&interner->shards[i].lock);
+        ph_arena_free(&interner->shards[i].arena);
+    }
+}
+
+const char *ph_interner_key(const ph_interner *interner, const void *payload)
+{
+    return (const char *)payload + interner->payload_size + sizeof(entry);
+}
+
+static inline entry *find(table *t, ph_string key, uint32_t hash)
+{
+    for (size_t i = hash; t; i++) {
+        entry *e = atomic_load_explicit(&t->slots[i & (t->capacity - 1)], memory_order_acquire);
+        if (!e || (e->hash == hash && ph_string_equals((ph_string){e->chars, e->length}, key)))
+            return e;
+    }
+    return NULL;
+}
+
+static void place(table *t, entry *e)
+{
+    size_t i = e->hash;
+    while (atomic_load_explicit(&t->slots[i & (t->capacity - 1)], memory_order_relaxed))
+        i++;
+    atomic_store_explicit(&t->slots[i & (t->capacity - 1)], e, memory_order_release);
+}
+
+static table *grown(ph_arena *arena, table *old)
+{
+    size_t capacity = old ? old->capacity * 4 : 16;
+    table *t = ph_allocate_zeroed(arena, sizeof *t + capacity * sizeof t->slots[0]);
+    t->capacity = capacity;
+    for (size_t i = 0; old && i < old->capacity; i++) {
+        entry *e = atomic_load_explicit(&old->slots[i], memory_order_relaxed);
+        if (e)
+            place(t, e);
+    }
+    return t;
+}
+
+static entry *define(ph_interner *interner, ph_arena *arena, ph_string key, uint32_t hash)
+{
+    ph_mark mark = ph_arena_mark(arena);
+    char *payload = ph_allocate_zeroed(arena, interner->payload_size + sizeof(entry) + key.length + 1);
+    entry *e = (entry *)(void *)(payload + interner->payload_size);
+    e->hash = hash;
+    e->length = (uint32_t)key.length;
+    if (key.length)
+        memcpy(e->chars, key.chars, key.length);
+    if (interner->define(interner->user, arena, (ph_string){e->chars, key.length}, payload))
+        return e;
+    ph_arena_rewind(arena, mark);
+    return NULL;
+}
+
+static entry *add(ph_interner *interner, size_t shard_index, ph_string key, uint32_t hash)
+{
+    struct ph_interner_shard *shard = &interner->shards[shard_index];
+    pthread_mutex_lock(&shard->lock);
+    table *t = atomic_load_explicit(&interner->tables[shard_index], memory_order_relaxed);
+    entry *e = find(t, key, hash);
+    if (!e && (e = define(interner, &shard->arena, key, hash))) {
+        if (!t || shard->count >= t->capacity / 2) {
+            t = grown(&shard->arena, t);
+            atomic_store_explicit(&interner->tables[shard_index], t, memory_order_release);
+        }
+        place(t, e);
+        shard->count++;
+    }
+    pthread_mutex_unlock(&shard->lock);
+    return e;
+}
+
+void *ph_interner_get(ph_interner *interner, ph_string key)
+{
+    uint64_t hash = ph_hash(key.chars, key.length);
+    size_t shard = (hash >> 32) % PH_INTERNER_SHARDS;
+    entry *e =
+        find(atomic_load_explicit(&interner->tables[shard], memory_order_acquire), key, (uint32_t)hash);
+    if (!e)
+        e = add(interner, shard, key, (uint32_t)hash);
+    return e ? (char *)e - interner->payload_size : NULL;
+}
