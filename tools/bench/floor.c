@@ -10,20 +10,22 @@ enum { IINC = 0x84, TABLESWITCH = 0xAA, LOOKUPSWITCH = 0xAB, WIDE = 0xC4 };
 /* By tag, with the tag; for Utf8, without the text. */
 static const uint8_t constant_sizes[256] = {0, 3, 0, 5, 5, 9, 9, 3, 3, 5, 5, 5, 5, 0, 0, 4, 3, 5, 5, 3, 3};
 
-/* By opcode, sixteen a row. 0 is for an instruction whose length varies, or none. */
-static const char instruction_sizes[256] = "1111111111111111"
-                                           "2323322222111111"
-                                           "1111111111111111"
-                                           "1111112222211111"
-                                           "1111111111111111"
-                                           "1111111111111111"
-                                           "1111111111111111"
-                                           "1111111111111111"
-                                           "1111311111111111"
-                                           "1111111113333333"
-                                           "3333333332001111"
-                                           "1133333335532311"
-                                           "3311043355";
+/* By opcode. 0 is for an instruction whose length varies, or none. */
+static const uint8_t instruction_sizes[256] = {
+    1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, /* 0x00 */
+    2, 3, 2, 3, 3, 2, 2, 2, 2, 2, 1, 1, 1, 1, 1, 1, /* 0x10 */
+    1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, /* 0x20 */
+    1, 1, 1, 1, 1, 1, 2, 2, 2, 2, 2, 1, 1, 1, 1, 1, /* 0x30 */
+    1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, /* 0x40 */
+    1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, /* 0x50 */
+    1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, /* 0x60 */
+    1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, /* 0x70 */
+    1, 1, 1, 1, 3, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, /* 0x80 */
+    1, 1, 1, 1, 1, 1, 1, 1, 1, 3, 3, 3, 3, 3, 3, 3, /* 0x90 */
+    3, 3, 3, 3, 3, 3, 3, 3, 3, 2, 0, 0, 1, 1, 1, 1, /* 0xA0 */
+    1, 1, 3, 3, 3, 3, 3, 3, 3, 5, 5, 3, 2, 3, 1, 1, /* 0xB0 */
+    3, 3, 1, 1, 0, 4, 3, 3, 5, 5,                   /* 0xC0 */
+};
 
 typedef struct totals {
     size_t classes, methods, opcodes;
@@ -81,7 +83,7 @@ static bool count_opcodes(ph_bytes code, totals *total)
     size_t at = 0;
     size_t count = 0;
     for (; at < code.size; count++) {
-        size_t size = instruction_sizes[code.data[at]] & 15;
+        size_t size = instruction_sizes[code.data[at]];
         at = size ? at + size : skip_varying_instruction(code, at);
     }
     total->methods++;
