@@ -100,13 +100,16 @@ static const char *find_on_path(ph_opener *opener)
     return home;
 }
 
-static const char *find_default(ph_opener *opener, const ph_paths *inputs)
+static const char *find_among_inputs(ph_opener *opener, const ph_paths *inputs)
 {
-    ph_each(input, inputs) {
-        const char *jdk = as_jdk(opener, *input);
-        if (jdk)
-            return jdk;
-    }
+    const char *jdk = NULL;
+    for (uint32_t i = 0; i < inputs->count && !jdk; i++)
+        jdk = as_jdk(opener, inputs->items[i]);
+    return jdk;
+}
+
+static const char *find_in_environment(ph_opener *opener)
+{
     const char *java_home = getenv("JAVA_HOME");
     if (!java_home || !*java_home)
         return find_on_path(opener);
@@ -120,12 +123,30 @@ static const char *find_default(ph_opener *opener, const ph_paths *inputs)
     return jdk;
 }
 
+static bool open_as_jdk(ph_opener *opener, const char *jdk)
+{
+    if (!jdk || !ph_open_path(opener, jdk))
+        return false;
+    opener->path->jdk = ph_copy_string(opener->arena, ph_string_of(jdk));
+    return true;
+}
+
+static void open_default(ph_opener *opener, const ph_paths *inputs)
+{
+    /* What is wrong with an input is reported when it is opened as one. */
+    ph_diagnostics diagnostics = opener->path->diagnostics;
+    opener->path->diagnostics.emit = NULL;
+    bool is_open = open_as_jdk(opener, find_among_inputs(opener, inputs));
+    opener->path->diagnostics = diagnostics;
+    if (!is_open)
+        open_as_jdk(opener, find_in_environment(opener));
+}
+
 bool ph_open_jdk(ph_opener *opener, const char *wanted, const ph_paths *inputs)
 {
-    const char *jdk = wanted ? as_jdk(opener, wanted) : find_default(opener, inputs);
-    if (jdk && ph_open_path(opener, jdk))
-        opener->path->jdk = ph_copy_string(opener->arena, ph_string_of(jdk));
-    if (opener->path->jdk || !wanted)
+    if (!wanted)
+        open_default(opener, inputs);
+    if (!wanted || open_as_jdk(opener, as_jdk(opener, wanted)))
         return true;
     ph_diagnose(&opener->path->diagnostics, PH_ERROR,
                 "%s: not a JDK: it has no readable lib/modules or jre/lib/rt.jar", wanted);

@@ -14,7 +14,7 @@
 #define LOCATOR_MAGIC "PK\6\7"
 
 enum { LOCAL_SIZE = 30, RECORD_SIZE = 46, END_SIZE = 22, END64_SIZE = 56, LOCATOR_SIZE = 20 };
-enum { ZIP64_FIELD = 1, FLAG_ENCRYPTED = 1 };
+enum { ZIP64_FIELD = 1, FLAG_ENCRYPTED = 1, LONG_LOCAL_HEADER = 1024 };
 
 static uint16_t u16(const uint8_t *at)
 {
@@ -43,21 +43,38 @@ static size_t find_end64(ph_bytes bytes, size_t end)
     return stated < adjacent && ph_has_magic(bytes, stated, END64_MAGIC) ? stated : end;
 }
 
+/* Where the data starts after a local header that lies within `bytes`. */
+static uint64_t skip_local_header(ph_bytes bytes, uint64_t header)
+{
+    return header + LOCAL_SIZE + u16(bytes.data + header + 26) + u16(bytes.data + header + 28);
+}
+
+/* When an archive is truncated, a jar that is stored in it must not pass for the whole. It gives itself away
+ * by the record after it or the local header before it. */
+static bool is_stored_in_another(ph_bytes bytes, uint64_t start, uint64_t end)
+{
+    if (ph_has_magic(bytes, end, "PK"))
+        return true;
+    for (size_t back = LOCAL_SIZE; start <= bytes.size && back <= PH_MIN(start, LONG_LOCAL_HEADER); back++)
+        if (ph_has_magic(bytes, start - back, LOCAL_MAGIC) && skip_local_header(bytes, start - back) == start)
+            return true;
+    return false;
+}
+
 /* Takes the end record at `end` if a directory lies before it. Its count of entries may have wrapped. */
-static bool try_end_record(ph_zip *zip, size_t end)
+static void try_end_record(ph_zip *zip, size_t end)
 {
     ph_bytes bytes = zip->bytes;
-    /* If more records follow, this ends an archive that is stored in a truncated one. */
-    if (ph_has_magic(bytes, end + END_SIZE + u16(bytes.data + end + 20), "PK"))
-        return false;
     size_t end64 = find_end64(bytes, end);
     uint64_t size = end64 == end ? u32(bytes.data + end + 12) : u64(bytes.data + end64 + 40);
     uint64_t offset = end64 == end ? u32(bytes.data + end + 16) : u64(bytes.data + end64 + 48);
     if (size > end64 || (size ? !ph_has_magic(bytes, end64 - size, RECORD_MAGIC) : offset > end64))
-        return false;
+        return;
+    uint64_t shift = end64 - size - offset;
+    if (is_stored_in_another(bytes, shift, end + END_SIZE + u16(bytes.data + end + 20)))
+        return;
     zip->directory = (ph_bytes){bytes.data + end64 - size, size};
-    zip->shift = end64 - size - offset;
-    return true;
+    zip->shift = shift;
 }
 
 /* A comment may look like the end of an empty archive, so the search goes on past one. */
@@ -145,8 +162,7 @@ static bool find_data(const ph_zip *zip, const ph_zip_entry *entry, ph_bytes *da
     uint64_t header = entry->offset + zip->shift;
     if (!ph_is_within(zip->bytes, header, LOCAL_SIZE) || !ph_has_magic(zip->bytes, header, LOCAL_MAGIC))
         return ph_set_error(error, "the entry is not where the central directory says");
-    uint64_t start =
-        header + LOCAL_SIZE + u16(zip->bytes.data + header + 26) + u16(zip->bytes.data + header + 28);
+    uint64_t start = skip_local_header(zip->bytes, header);
     if (!ph_is_within(zip->bytes, start, entry->compressed_size))
         return ph_set_error(error, "the entry runs past the end of the archive");
     *data = (ph_bytes){zip->bytes.data + start, entry->compressed_size};

@@ -41,13 +41,13 @@ typedef struct ph_input_classes {
     size_t count;
 } ph_input_classes;
 
-/* Opens every source that can be read and gives an error for each of the rest. Returns NULL if no input could
- * be opened. The caller closes the result. */
+/* Opens every source that can be read. Of the rest, an input gets an error and a library a warning. Returns
+ * NULL if no input could be opened, or if `jdk` is given and is none. The caller closes the result. */
 ph_class_path *ph_class_path_open(const ph_sources *sources);
 void ph_class_path_close(ph_class_path *path);
 
-/* The class file for an internal name, or NULL. One that lies where its name says wins over one that does
- * not. */
+/* The class file for an internal name, or NULL. Among the inputs, one that lies where its name says wins over
+ * one in another folder. One whose file has another name is found last of all, by reading every input. */
 const ph_entry *ph_class_path_find(ph_class_path *path, ph_string name);
 
 /* Each class of the inputs once, sorted by name, as the entry that ph_class_path_find gives. The first call
