@@ -8,6 +8,10 @@ target_include_directories(test_support PUBLIC .)
 target_link_libraries(test_support PUBLIC phial::static PkgConfig::cmocka m)
 target_compile_definitions(test_support PUBLIC
   SOURCE_DIR="${PROJECT_SOURCE_DIR}" BINARY_DIR="${PROJECT_BINARY_DIR}")
+target_link_libraries(test_support PRIVATE PkgConfig::deflate)
+if(PHIAL_SANITIZE)
+  target_compile_definitions(test_support PUBLIC PHIAL_SANITIZED)
+endif()
 
 file(GLOB_RECURSE test_sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *_test.c)
 foreach(source ${test_sources})
