@@ -3,6 +3,7 @@
 pkg_check_modules(cmocka REQUIRED IMPORTED_TARGET cmocka)
 
 file(GLOB support_sources CONFIGURE_DEPENDS support/*.c)
+list(FILTER support_sources EXCLUDE REGEX "_test\\.c$")
 add_library(test_support STATIC ${support_sources})
 target_include_directories(test_support PUBLIC .)
 target_link_libraries(test_support PUBLIC phial::static PkgConfig::cmocka m)
@@ -13,11 +14,27 @@ if(PHIAL_SANITIZE)
   target_compile_definitions(test_support PUBLIC PHIAL_SANITIZED)
 endif()
 
+# Each folder of Java sources in fixtures/ is compiled on its own, into the same path below the build folder.
+find_package(Java 17 REQUIRED COMPONENTS Development)
+file(GLOB groups CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} fixtures/*)
+foreach(group ${groups})
+  file(GLOB_RECURSE java_sources CONFIGURE_DEPENDS ${group}/*.java)
+  if(java_sources)
+    add_custom_command(OUTPUT ${group}.stamp DEPENDS ${java_sources} VERBATIM
+      COMMAND ${CMAKE_COMMAND} -E rm -rf ${group}
+      COMMAND ${Java_JAVAC_EXECUTABLE} -J-XX:TieredStopAtLevel=1 -g -encoding UTF-8 -nowarn -d ${group} ${java_sources}
+      COMMAND ${CMAKE_COMMAND} -E touch ${group}.stamp)
+    list(APPEND stamps ${group}.stamp)
+  endif()
+endforeach()
+add_custom_target(fixtures DEPENDS ${stamps})
+
 file(GLOB_RECURSE test_sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *_test.c)
 foreach(source ${test_sources})
   string(REGEX REPLACE "_test\\.c$" "" name ${source})
   string(REPLACE "/" "_" target test_${name})
   add_executable(${target} ${source})
   target_link_libraries(${target} PRIVATE test_support)
+  add_dependencies(${target} fixtures)
   add_test(NAME ${name} COMMAND ${target})
 endforeach()
