@@ -177,6 +177,9 @@ static void open_nested(ph_opener *opener, const archive *outer, const ph_file *
 static void open_all_nested(ph_opener *opener, const archive *a, const contents *c, budget *b, int depth,
                             ph_arena *scratch)
 {
+    /* The jars in a jmod are files to install, such as a copy of some of java.base for Java 8. */
+    if (a->container.is_trusted)
+        return;
     ph_dictionary last = {0};
     ph_each(file, &c->archives)
         *ph_dictionary_slot(scratch, &last, file->path) = file;

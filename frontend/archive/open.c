@@ -32,6 +32,9 @@ static bool open_inputs(ph_opener *opener, const ph_paths *inputs, java_sources 
     bool is_any_open = false;
     ph_each(input, inputs) {
         opener->position++;
+        /* It is no class, and with it javac would look for dependencies on a module path. */
+        if (ph_string_is(ph_last_segment(ph_string_of(*input)), "module-info.java") && inputs->count > 1)
+            continue;
         if (ph_has_extension(ph_string_of(*input), ".java") && ph_is_file(*input)) {
             sources->position = sources->paths.count ? sources->position : opener->position;
             ph_push(&opener->scratch, &sources->paths, *input);

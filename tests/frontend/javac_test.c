@@ -27,8 +27,9 @@ static void sources_are_compiled_together_against_everything_else(void **state)
     save_class(f, "out/loose/Loose.class", "loose/Loose", 0);
     save_file(f, "A.java", text_bytes("class A { B b; lib.Library l; Input i; loose.Loose o; class In {} }"));
     save_file(f, "B.java", text_bytes("class B { int f(A a) { int localName = 1; return localName; } }"));
+    save_file(f, "module-info.java", text_bytes("module app { requires library; }"));
     f->sources.class_path = "library.jar";
-    open_inputs(f, "A.java", "input.jar", "stale.jar", "out/loose/Loose.class", "B.java");
+    open_inputs(f, "A.java", "input.jar", "stale.jar", "out/loose/Loose.class", "B.java", "module-info.java");
     assert_int_equal(find_mark(f, "A"), 0);
     assert_int_equal(find_mark(f, "A$In"), 0);
     assert_string_equal(messages_of(f), "");

@@ -79,7 +79,8 @@ static void a_jmod_reads_as_the_classes_put_in_it(void **state)
     save_file(f, "src/module-info.java", text_bytes("module app {}"));
     run_jdk_tool(f, "javac", "-d", "out", "src/module-info.java");
     save_class(f, "out/app/Main.class", "app/Main", 0);
-    run_jdk_tool(f, "jmod", "create", "--class-path", "out", "app.jmod");
+    save_jar_of(f, "libs/extra.jar", "Extra", 0);
+    run_jdk_tool(f, "jmod", "create", "--class-path", "out", "--libs", "libs", "app.jmod");
     open_inputs(f, "app.jmod");
     assert_string_equal(list_classes(f), "app/Main=0");
     assert_same_bytes(read_class(f, "app/Main"), marked_class(f, "app/Main", 0));
