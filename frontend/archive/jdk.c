@@ -100,11 +100,11 @@ static const char *find_on_path(ph_opener *opener)
     return home;
 }
 
-static const char *find_among_inputs(ph_opener *opener, const ph_paths *inputs)
+static const char *find_among_inputs(ph_opener *opener, const ph_sources *sources)
 {
     const char *jdk = NULL;
-    for (uint32_t i = 0; i < inputs->count && !jdk; i++)
-        jdk = as_jdk(opener, inputs->items[i]);
+    for (size_t i = 0; i < sources->input_count && !jdk; i++)
+        jdk = as_jdk(opener, sources->inputs[i]);
     return jdk;
 }
 
@@ -131,21 +131,22 @@ static bool open_as_jdk(ph_opener *opener, const char *jdk)
     return true;
 }
 
-static void open_default(ph_opener *opener, const ph_paths *inputs)
+static void open_default(ph_opener *opener, const ph_sources *sources)
 {
     /* What is wrong with an input is reported when it is opened as one. */
     ph_diagnostics diagnostics = opener->path->diagnostics;
     opener->path->diagnostics.emit = NULL;
-    bool is_open = open_as_jdk(opener, find_among_inputs(opener, inputs));
+    bool is_open = open_as_jdk(opener, find_among_inputs(opener, sources));
     opener->path->diagnostics = diagnostics;
     if (!is_open)
         open_as_jdk(opener, find_in_environment(opener));
 }
 
-bool ph_open_jdk(ph_opener *opener, const char *wanted, const ph_paths *inputs)
+bool ph_open_jdk(ph_opener *opener, const ph_sources *sources)
 {
+    const char *wanted = sources->jdk;
     if (!wanted)
-        open_default(opener, inputs);
+        open_default(opener, sources);
     if (!wanted || open_as_jdk(opener, as_jdk(opener, wanted)))
         return true;
     ph_diagnose(&opener->path->diagnostics, PH_ERROR,

@@ -1,13 +1,17 @@
 /* "@FILE": one input a line. */
 #include "bounds.h"
 #include "encoding.h"
-#include "opener.h"
+#include "file.h"
 #include "slices.h"
 
+#include <phial/class_path.h>
+#include <phial/text.h>
 #include <unistd.h>
 
 typedef struct expansion {
-    ph_opener *opener;
+    ph_arena *arena;
+    const ph_diagnostics *diagnostics;
+    ph_mappings mappings;
     ph_paths inputs;
     ph_map visited;
 } expansion;
@@ -31,13 +35,13 @@ static const char *resolve(ph_arena *arena, const char *list, ph_string line)
     return ph_format(arena, "%s%s", mark, path);
 }
 
-static bool read_list(ph_opener *opener, const char *list, int depth, ph_string *text, ph_error *error)
+static bool read_list(expansion *e, const char *list, int depth, ph_string *text, ph_error *error)
 {
     ph_bytes bytes;
     if (depth > MAX_NESTING)
         return ph_set_error(error, "lists nest deeper than the limit of %d", MAX_NESTING);
-    if (!ph_map_file(opener->arena, &opener->path->mappings, list, &bytes, error) ||
-        !ph_decode_text(bytes, &opener->scratch, text, error))
+    if (!ph_map_file(e->arena, &e->mappings, list, &bytes, error) ||
+        !ph_decode_text(bytes, e->arena, text, error))
         return false;
     return !memchr(text->chars, '\0', text->length) ||
            ph_set_error(error, "not a list of inputs in UTF-8, or in UTF-16 with a byte order mark");
@@ -46,19 +50,18 @@ static bool read_list(ph_opener *opener, const char *list, int depth, ph_string 
 // NOLINTNEXTLINE(misc-no-recursion): at most MAX_NESTING deep
 static void expand(expansion *e, const char *input, int depth)
 {
-    ph_arena *scratch = &e->opener->scratch;
     if (input[0] != '@') {
-        ph_push(scratch, &e->inputs, input);
+        ph_push(e->arena, &e->inputs, input);
         return;
     }
     const char *list = input + 1;
     struct stat status;
-    if (stat(list, &status) == 0 && !ph_is_first_visit(scratch, &e->visited, &status))
+    if (stat(list, &status) == 0 && !ph_is_first_visit(e->arena, &e->visited, &status))
         return;
     ph_string text = {0};
     ph_error error;
-    if (!read_list(e->opener, list, depth, &text, &error)) {
-        ph_refuse(e->opener, input, error.cause);
+    if (!read_list(e, list, depth, &text, &error)) {
+        ph_diagnose(e->diagnostics, PH_ERROR, "%s: %s", input, error.cause);
         return;
     }
     bool is_empty = true;
@@ -67,16 +70,20 @@ static void expand(expansion *e, const char *input, int depth)
         if (!unquote(line).length || line.chars[0] == '#')
             continue;
         is_empty = false;
-        expand(e, resolve(scratch, list, unquote(line)), depth + 1);
+        expand(e, resolve(e->arena, list, unquote(line)), depth + 1);
     }
     if (is_empty)
-        ph_diagnose(&e->opener->path->diagnostics, PH_WARNING, "%s: the list is empty", input);
+        ph_diagnose(e->diagnostics, PH_WARNING, "%s: the list is empty", input);
 }
 
-ph_paths ph_expand_lists(ph_opener *opener, const char *const *inputs, size_t count)
+ph_sources ph_expand_lists(const ph_sources *sources, ph_arena *arena)
 {
-    expansion e = {opener};
-    for (size_t i = 0; i < count; i++)
-        expand(&e, inputs[i], 0);
-    return e.inputs;
+    expansion e = {arena, &sources->diagnostics};
+    for (size_t i = 0; i < sources->input_count; i++)
+        expand(&e, sources->inputs[i], 0);
+    ph_unmap_files(&e.mappings);
+    ph_sources expanded = *sources;
+    expanded.inputs = e.inputs.items;
+    expanded.input_count = e.inputs.count;
+    return expanded;
 }

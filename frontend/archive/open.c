@@ -27,19 +27,21 @@ static bool open_input(ph_opener *opener, const char *input)
     return true;
 }
 
-static bool open_inputs(ph_opener *opener, const ph_paths *inputs, java_sources *sources)
+static bool open_inputs(ph_opener *opener, const ph_sources *sources, java_sources *java)
 {
     bool is_any_open = false;
-    ph_each(input, inputs) {
+    for (size_t i = 0; i < sources->input_count; i++) {
+        const char *input = sources->inputs[i];
         opener->position++;
         /* It is no class, and with it javac would look for dependencies on a module path. */
-        if (ph_string_is(ph_last_segment(ph_string_of(*input)), "module-info.java") && inputs->count > 1)
+        if (ph_string_is(ph_last_segment(ph_string_of(input)), "module-info.java") &&
+            sources->input_count > 1)
             continue;
-        if (ph_has_extension(ph_string_of(*input), ".java") && ph_is_file(*input)) {
-            sources->position = sources->paths.count ? sources->position : opener->position;
-            ph_push(&opener->scratch, &sources->paths, *input);
+        if (ph_has_extension(ph_string_of(input), ".java") && ph_is_file(input)) {
+            java->position = java->paths.count ? java->position : opener->position;
+            ph_push(&opener->scratch, &java->paths, input);
         } else {
-            is_any_open |= open_input(opener, *input);
+            is_any_open |= open_input(opener, input);
         }
     }
     return is_any_open;
@@ -48,15 +50,13 @@ static bool open_inputs(ph_opener *opener, const ph_paths *inputs, java_sources 
 /* The JDK comes first, because it decides what "jrt:" is and which entries of a multi-release jar count. */
 static bool open_all(ph_opener *opener, const ph_sources *sources)
 {
-    opener->role = PH_FROM_INPUT;
-    ph_paths inputs = ph_expand_lists(opener, sources->inputs, sources->input_count);
     opener->role = PH_FROM_JDK;
-    if (!ph_open_jdk(opener, sources->jdk, &inputs))
+    if (!ph_open_jdk(opener, sources))
         return false;
 
     java_sources java = {0};
     opener->role = PH_FROM_INPUT;
-    bool is_any_open = open_inputs(opener, &inputs, &java);
+    bool is_any_open = open_inputs(opener, sources, &java);
     opener->role = PH_FROM_LIBRARY;
     if (sources->class_path)
         ph_open_libraries(opener, sources->class_path);
@@ -79,7 +79,8 @@ ph_class_path *ph_class_path_open(const ph_sources *sources)
     pthread_mutex_init(&path->listing_lock, NULL);
 
     ph_opener opener = {path, &path->arena, {.allocator = sources->allocator}, .release = sources->release};
-    bool is_any_open = open_all(&opener, sources);
+    ph_sources expanded = ph_expand_lists(sources, &opener.scratch);
+    bool is_any_open = open_all(&opener, &expanded);
     ph_arena_free(&opener.scratch);
     if (!is_any_open) {
         ph_class_path_close(path);

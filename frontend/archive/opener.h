@@ -60,8 +60,8 @@ void ph_open_libraries(ph_opener *opener, const char *class_path);
 bool ph_is_jdk_home(ph_opener *opener, const char *folder);
 bool ph_open_jdk_home(ph_opener *opener, const char *home);
 
-/* Chooses and opens the JDK, if there is one. Returns false only if `wanted` is given and is none. */
-bool ph_open_jdk(ph_opener *opener, const char *wanted, const ph_paths *inputs);
+/* Chooses and opens the JDK, if there is one. Returns false only if one is given and is none. */
+bool ph_open_jdk(ph_opener *opener, const ph_sources *sources);
 
 /* Opens "jrt:" or "jrt:MODULE". */
 bool ph_open_jrt(ph_opener *opener, const char *input);
@@ -71,8 +71,5 @@ unsigned ph_release(ph_opener *opener);
 
 /* javac.c: compiles the sources together. */
 bool ph_open_java_sources(ph_opener *opener, const ph_paths *sources);
-
-/* list_file.c: the inputs, with each "@FILE" replaced by what it lists. The scratch arena owns them. */
-ph_paths ph_expand_lists(ph_opener *opener, const char *const *inputs, size_t count);
 
 #endif

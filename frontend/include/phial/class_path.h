@@ -23,6 +23,10 @@ typedef struct ph_sources {
     const ph_allocator *allocator; /* must outlive all that is opened with it */
 } ph_sources;
 
+/* The same sources with each "@FILE" replaced by the inputs that it lists, for a client that treats them one
+ * by one; opening does this itself. A list that cannot be read gets an error. The arena owns what is new. */
+ph_sources ph_expand_lists(const ph_sources *sources, ph_arena *arena);
+
 typedef struct ph_class_path ph_class_path;
 
 typedef enum ph_role { PH_FROM_INPUT, PH_FROM_LIBRARY, PH_FROM_JDK } ph_role;
