@@ -30,7 +30,7 @@ PH_BEGIN_API
 
 /* Loops with `item` pointing to each item of anything that has `items` and `count`. */
 #define ph_each(item, vector)                                                                                \
-    for (__typeof__(*(vector)->items) *(item) = (vector)->items;                                             \
+    for (__typeof__(*(vector)->items) *item = (vector)->items;                                               \
          (item) && (item) < (vector)->items + (vector)->count; (item)++)
 
 /* The slow half of ph_reserve. */
