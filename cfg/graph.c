@@ -51,3 +51,27 @@ uint32_t ph_reverse_postorder(ph_arena *arena, const ph_graph *graph, uint32_t r
     memmove(order, order + finished, count * sizeof *order);
     return count;
 }
+
+ph_forest ph_forest_of(ph_arena *arena, uint32_t node_count, const uint32_t *parent, ph_span members)
+{
+    uint32_t *size = ph_new(arena, uint32_t, node_count);
+    uint32_t *position = ph_new_uninitialized(arena, uint32_t, node_count);
+    uint32_t *preorder = ph_new_uninitialized(arena, uint32_t, members.count);
+    memset(position, 0xFF, node_count * sizeof *position);
+
+    /* Upwards, `position` first counts the nodes under the later siblings. */
+    uint32_t in_later_trees = 0;
+    for (uint32_t i = members.count; i-- > 0;) {
+        uint32_t node = members.items[i];
+        uint32_t *later = parent[node] == PH_NO_NODE ? &in_later_trees : &size[parent[node]];
+        position[node] = *later;
+        *later += ++size[node];
+    }
+    ph_each_of(node, members) {
+        uint32_t above = parent[node];
+        uint32_t end = above == PH_NO_NODE ? members.count : position[above] + size[above];
+        position[node] = end - position[node] - size[node];
+        preorder[position[node]] = node;
+    }
+    return (ph_forest){parent, position, size, {preorder, members.count}};
+}
