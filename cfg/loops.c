@@ -6,7 +6,6 @@
  * Linear Time", 1999).
  */
 #include <phial/loops.h>
-#include <phial/vector.h>
 
 typedef struct block_state {
     ph_block collapsed_into; /* itself, until a loop takes it in */

@@ -7,6 +7,7 @@
 #ifndef PHIAL_LOOPS_H
 #define PHIAL_LOOPS_H
 
+#include <phial/vector.h>
 #include <phial/view.h>
 
 PH_BEGIN_API
