@@ -1,0 +1,146 @@
+/* The only user of cgraph, and only of what is the same from Graphviz 2.42 to 14. A drawing is collected and
+ * escaped first, so that little is left to do under the lock. */
+#include "label.h"
+
+#include <cgraph.h>
+#include <phial/drawing.h>
+#include <phial/vector.h>
+#include <pthread.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+enum { MOST_EDGES_FOR_FINE_LAYOUT = 300 };
+
+/* cgraph takes `char *` for strings that it only reads. */
+typedef struct drawn_node {
+    char *name, *label;
+    const ph_look *look;
+} drawn_node;
+
+typedef struct drawn_edge {
+    uint32_t from, to;
+    char *label;
+    const ph_look *look;
+} drawn_edge;
+
+struct ph_drawing {
+    ph_arena *arena;
+    char *name, *title;
+    PH_VECTOR(drawn_node) nodes;
+    PH_VECTOR(drawn_edge) edges;
+};
+
+static pthread_mutex_t cgraph_lock = PTHREAD_MUTEX_INITIALIZER;
+
+ph_drawing *ph_drawing_new(ph_string title, ph_arena *arena)
+{
+    ph_drawing drawing = {arena, ph_dot_name(arena, title), ph_dot_label(arena, title)};
+    return ph_copy(arena, &drawing, sizeof drawing);
+}
+
+uint32_t ph_draw_node(ph_drawing *drawing, ph_string name, ph_string label, const ph_look *look)
+{
+    ph_arena *arena = drawing->arena;
+    ph_push(arena, &drawing->nodes,
+            (drawn_node){ph_copy_string(arena, name), ph_dot_label(arena, label), look});
+    return drawing->nodes.count - 1;
+}
+
+void ph_draw_edge(ph_drawing *drawing, uint32_t from, uint32_t to, ph_string label, const ph_look *look)
+{
+    ph_push(drawing->arena, &drawing->edges,
+            (drawn_edge){from, to, ph_dot_label(drawing->arena, label), look});
+}
+
+static Agsym_t *declare(Agraph_t *graph, int kind, const char *name, const char *default_value)
+{
+    return agattr(graph, kind, (char *)name, (char *)default_value);
+}
+
+static void set(void *object, Agsym_t *attribute, const char *value)
+{
+    if (value && *value)
+        agxset(object, attribute, (char *)value);
+}
+
+static void describe_graph(Agraph_t *graph, const ph_drawing *drawing)
+{
+    declare(graph, AGRAPH, "label", drawing->title);
+    declare(graph, AGRAPH, "labelloc", "t");
+    declare(graph, AGRAPH, "fontname", "Helvetica");
+    /* Keeps agwrite from folding labels, so that they can be searched. */
+    declare(graph, AGRAPH, "linelength", "0");
+    if (drawing->edges.count > MOST_EDGES_FOR_FINE_LAYOUT) {
+        declare(graph, AGRAPH, "nslimit", "1");
+        declare(graph, AGRAPH, "nslimit1", "1");
+        declare(graph, AGRAPH, "mclimit", "0.1");
+        declare(graph, AGRAPH, "splines", "line");
+    }
+}
+
+static void add_nodes(Agraph_t *graph, const ph_drawing *drawing, Agnode_t **nodes)
+{
+    declare(graph, AGNODE, "shape", "box");
+    declare(graph, AGNODE, "fontname", "Courier");
+    declare(graph, AGNODE, "fontsize", "11");
+    declare(graph, AGNODE, "height", "0.3");
+    Agsym_t *label = declare(graph, AGNODE, "label", "");
+    Agsym_t *color = declare(graph, AGNODE, "color", "#8c959f");
+    Agsym_t *fill = declare(graph, AGNODE, "fillcolor", "#f6f8fa");
+    Agsym_t *style = declare(graph, AGNODE, "style", "rounded,filled");
+    ph_each(drawn, &drawing->nodes) {
+        Agnode_t *node = *nodes++ = agnode(graph, drawn->name, 1);
+        set(node, label, drawn->label);
+        if (drawn->look) {
+            set(node, color, drawn->look->color);
+            set(node, fill, drawn->look->fill);
+            set(node, style, drawn->look->style);
+        }
+    }
+}
+
+static void add_edges(Agraph_t *graph, const ph_drawing *drawing, Agnode_t **nodes)
+{
+    declare(graph, AGEDGE, "fontname", "Courier");
+    declare(graph, AGEDGE, "fontsize", "10");
+    declare(graph, AGEDGE, "arrowsize", "0.7");
+    Agsym_t *label = declare(graph, AGEDGE, "label", "");
+    Agsym_t *color = declare(graph, AGEDGE, "color", "#424a53");
+    Agsym_t *font_color = declare(graph, AGEDGE, "fontcolor", "#424a53");
+    Agsym_t *style = declare(graph, AGEDGE, "style", "");
+    Agsym_t *weight = declare(graph, AGEDGE, "weight", "4");
+    ph_each(drawn, &drawing->edges) {
+        Agedge_t *edge = agedge(graph, nodes[drawn->from], nodes[drawn->to], NULL, 1);
+        set(edge, label, drawn->label);
+        if (drawn->look) {
+            set(edge, color, drawn->look->color);
+            set(edge, font_color, drawn->look->color);
+            set(edge, style, drawn->look->style);
+            set(edge, weight, drawn->look->weight);
+        }
+    }
+}
+
+static ssize_t append(void *text, const char *chars, size_t length)
+{
+    ph_put_bytes(text, chars, length);
+    return (ssize_t)length;
+}
+
+void ph_put_drawing(ph_text *text, const ph_drawing *drawing)
+{
+    Agnode_t **nodes = ph_new_uninitialized(drawing->arena, Agnode_t *, drawing->nodes.count);
+    FILE *stream = fopencookie(text, "w", (cookie_io_functions_t){.write = append});
+    if (!stream) /* out of memory, which cgraph does not survive either */
+        abort();
+
+    pthread_mutex_lock(&cgraph_lock);
+    Agraph_t *graph = agopen(drawing->name, Agdirected, NULL);
+    describe_graph(graph, drawing);
+    add_nodes(graph, drawing, nodes);
+    add_edges(graph, drawing, nodes);
+    agwrite(graph, stream);
+    agclose(graph);
+    pthread_mutex_unlock(&cgraph_lock);
+    fclose(stream);
+}

@@ -1,0 +1,28 @@
+/* Pictures of a method, as DOT. */
+#ifndef PHIAL_DOT_H
+#define PHIAL_DOT_H
+
+#include <phial/print.h>
+#include <phial/view.h>
+
+PH_BEGIN_API
+
+typedef enum ph_picture {
+    PH_PICTURE_CFG,
+    PH_PICTURE_DOMINATORS,
+    PH_PICTURE_POST_DOMINATORS,
+    PH_PICTURE_CONTROL_DEPENDENCE,
+    PH_PICTURE_DEF_USE,
+    PH_PICTURE_COUNT
+} ph_picture;
+
+/* The name of a picture as --graph spells it, or NULL past the last. */
+const char *ph_picture_name(unsigned picture);
+
+/* Appends one `digraph` of what remains in a view, which must not be reversed. `options` gives the
+ * annotations, and may be NULL; its blocks and edges are not read. `arena` is for scratch. */
+void ph_put_dot(ph_text *text, const ph_view *view, ph_picture picture, const ph_print_options *options,
+                ph_arena *arena);
+
+PH_END_API
+#endif
