@@ -1,7 +1,6 @@
 /* What each picture of a method shows, and how it looks. */
 #include <phial/control_dependence.h>
 #include <phial/dot.h>
-#include <phial/drawing.h>
 #include <phial/loops.h>
 #include <phial/source.h>
 
@@ -266,8 +265,8 @@ const char *ph_picture_name(unsigned picture)
     return picture < PH_PICTURE_COUNT ? pictures[picture].name : NULL;
 }
 
-void ph_put_dot(ph_text *text, const ph_view *view, ph_picture picture, const ph_print_options *options,
-                ph_arena *arena)
+void ph_draw_method(ph_drawing *drawing, const ph_view *view, ph_picture picture,
+                    const ph_print_options *options, ph_arena *scratch)
 {
     ph_print_options shown = {view->blocks, view->edges};
     if (options)
@@ -275,14 +274,22 @@ void ph_put_dot(ph_text *text, const ph_view *view, ph_picture picture, const ph
             (ph_print_options){view->blocks, view->edges, options->type, options->notes, options->note_count};
     canvas c = {view->ir,
                 view,
-                ph_compute_loops(view, arena),
-                ph_printer_new(view->ir, &shown, arena),
-                arena,
-                .name = {arena},
-                .label = {arena}};
+                ph_compute_loops(view, scratch),
+                ph_printer_new(view->ir, &shown, scratch),
+                scratch,
+                drawing,
+                {scratch},
+                {scratch}};
     ph_put_method(&c.label, view->ir->method);
     ph_put(&c.label, pictures[picture].caption);
-    c.drawing = ph_drawing_new(take_text(&c.label), arena);
+    ph_begin_figure(drawing, take_text(&c.label));
     pictures[picture].draw(&c);
-    ph_put_drawing(text, c.drawing);
+}
+
+void ph_put_dot(ph_text *text, const ph_view *view, ph_picture picture, const ph_print_options *options,
+                ph_arena *scratch)
+{
+    ph_drawing *drawing = ph_drawing_new(scratch);
+    ph_draw_method(drawing, view, picture, options, scratch);
+    ph_put_drawing(text, drawing);
 }

@@ -8,7 +8,8 @@
 /* The SVG of a graph that has the text as its title, on a node and on an edge. */
 static const char *rendered(ph_arena *arena, ph_string text)
 {
-    ph_drawing *drawing = ph_drawing_new(text, arena);
+    ph_drawing *drawing = ph_drawing_new(arena);
+    ph_begin_figure(drawing, text);
     uint32_t from = ph_draw_node(drawing, ph_string_of("node"), text, NULL);
     uint32_t to =
         ph_draw_node(drawing, ph_string_of("other"), ph_string_of(""), &(ph_look){.fill = "#123456"});

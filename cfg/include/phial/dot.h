@@ -2,6 +2,7 @@
 #ifndef PHIAL_DOT_H
 #define PHIAL_DOT_H
 
+#include <phial/drawing.h>
 #include <phial/print.h>
 #include <phial/view.h>
 
@@ -19,10 +20,14 @@ typedef enum ph_picture {
 /* The name of a picture as --graph spells it, or NULL past the last. */
 const char *ph_picture_name(unsigned picture);
 
-/* Appends one `digraph` of what remains in a view, which must not be reversed. `options` gives the
- * annotations, and may be NULL; its blocks and edges are not read. `arena` is for scratch. */
+/* Adds a figure of what remains in a view, which must not be reversed. `options` gives the annotations, and
+ * may be NULL; its blocks and edges are not read. `scratch` may be the drawing's arena. */
+void ph_draw_method(ph_drawing *drawing, const ph_view *view, ph_picture picture,
+                    const ph_print_options *options, ph_arena *scratch);
+
+/* Appends that figure as a `digraph` of its own. */
 void ph_put_dot(ph_text *text, const ph_view *view, ph_picture picture, const ph_print_options *options,
-                ph_arena *arena);
+                ph_arena *scratch);
 
 PH_END_API
 #endif

@@ -21,14 +21,20 @@ typedef struct ph_look {
     const char *weight; /* of an edge: the higher, the shorter and straighter it is kept */
 } ph_look;
 
-/* The arena owns the result. Titles, names and labels are copied; looks are borrowed, and may be NULL. */
-ph_drawing *ph_drawing_new(ph_string title, ph_arena *arena);
+/* The arena owns the result. It copies all that it is given but the strings of a look. A look may be NULL. */
+ph_drawing *ph_drawing_new(ph_arena *arena);
 
-/* Returns the node's number; they count from 0. `name` identifies it in the DOT text, and must be made of
+/* Starts a figure, to which the nodes and edges that follow belong. A drawing needs one; several stand side
+ * by side. */
+void ph_begin_figure(ph_drawing *drawing, ph_string title);
+
+/* Returns the node's number; they count from 0. `name` identifies it within its figure, and must be made of
  * ASCII letters, digits and underscores. */
 uint32_t ph_draw_node(ph_drawing *drawing, ph_string name, ph_string label, const ph_look *look);
 
 void ph_draw_edge(ph_drawing *drawing, uint32_t from, uint32_t to, ph_string label, const ph_look *look);
+
+uint32_t ph_drawn_edge_count(const ph_drawing *drawing);
 
 /* Appends one `digraph`. A large one asks Graphviz for a quicker and rougher layout. Threads take turns here,
  * since cgraph is not thread-safe. */
