@@ -130,6 +130,7 @@ static void add_nodes(Agraph_t *graph, const ph_drawing *drawing, Agnode_t **nod
     declare(graph, AGNODE, "fontname", "Courier");
     declare(graph, AGNODE, "fontsize", "11");
     declare(graph, AGNODE, "height", "0.3");
+    declare(graph, AGNODE, "margin", "0.14,0.08");
     Agsym_t *label = declare(graph, AGNODE, "label", "");
     Agsym_t *color = declare(graph, AGNODE, "color", "#8c959f");
     Agsym_t *fill = declare(graph, AGNODE, "fillcolor", "#f6f8fa");
@@ -154,6 +155,7 @@ static void add_edges(Agraph_t *graph, const ph_drawing *drawing, Agnode_t **nod
     Agsym_t *font_color = declare(graph, AGEDGE, "fontcolor", "#424a53");
     Agsym_t *style = declare(graph, AGEDGE, "style", "");
     Agsym_t *weight = declare(graph, AGEDGE, "weight", "4");
+    Agsym_t *constraint = declare(graph, AGEDGE, "constraint", "");
     ph_each(drawn, &drawing->edges) {
         Agedge_t *edge = agedge(graph, nodes[drawn->from], nodes[drawn->to], NULL, 1);
         set(edge, label, drawn->label);
@@ -161,6 +163,7 @@ static void add_edges(Agraph_t *graph, const ph_drawing *drawing, Agnode_t **nod
         set(edge, font_color, drawn->look.color);
         set(edge, style, drawn->look.style);
         set(edge, weight, drawn->look.weight);
+        set(edge, constraint, drawn->look.is_backward ? "false" : NULL);
     }
 }
 

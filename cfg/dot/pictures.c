@@ -22,6 +22,7 @@ static const ph_look edge_looks[] = {
 };
 static const ph_look escape_look = {"#8c959f", .style = "dotted", .weight = "1"};
 static const ph_look back_edge_look = {"#0969da", .style = "bold", .weight = "1"};
+static const ph_look loop_carried_look = {"#0969da", .is_backward = true};
 /* For a relation that no edge of the method stands behind. */
 static const ph_look implied_look = {"#8c959f", .style = "dashed"};
 
@@ -225,7 +226,7 @@ static void draw_operands(canvas *c, ph_value user, ph_value *latest_user)
             latest_user[operand] == user)
             continue;
         latest_user[operand] = user;
-        draw_edge(c, operand, user, operand >= user ? &back_edge_look : NULL);
+        draw_edge(c, operand, user, operand >= user ? &loop_carried_look : NULL);
     }
     if (ph_op(ir, user) == PH_CATCH)
         draw_edge(c, ph_cause(ir, user), user, &edge_looks[PH_EDGE_EXCEPTION]);

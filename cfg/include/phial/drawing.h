@@ -19,6 +19,7 @@ typedef struct ph_look {
     const char *fill;   /* of a node */
     const char *style;  /* "dashed", "rounded,filled,bold" */
     const char *weight; /* of an edge: the higher, the shorter and straighter it is kept */
+    bool is_backward;   /* of an edge: it has no say in which of its ends is drawn above the other */
 } ph_look;
 
 /* The arena owns the result. It copies all that it is given but the strings of a look. A look may be NULL. */
