@@ -6,7 +6,9 @@ enum { MOST_NAMES_SHOWN = 8 };
 
 const ph_printer *ph_printer_new(const ph_ir *ir, const ph_print_options *options, ph_arena *arena)
 {
-    ph_printer printer = {ir, options ? *options : (ph_print_options){0}, ph_compute_names(ir, arena), arena};
+    ph_printer printer = {.ir = ir, .names = ph_compute_names(ir, arena), .arena = arena};
+    if (options)
+        printer.options = *options;
     return ph_copy(arena, &printer, sizeof printer);
 }
 
