@@ -1,7 +1,8 @@
 /* One walk in reverse postorder, carrying a frame from edge to edge.
  *
- * On entering a block, all its forward edges have been seen, so a phi goes just where their frames differ. A retreating edge
- * has not, so its target also gets a phi for whatever the loop may write. No phi has operands yet; most never will.
+ * On entering a block, all its forward edges have been seen, so a phi goes just where their frames differ. A
+ * retreating edge has not, so its target also gets a phi for whatever the loop may write. No phi has operands
+ * yet; most never will.
  */
 #include "state.h"
 
@@ -13,7 +14,8 @@ static void use_frame(ph_construction *c, ph_frame *frame)
     c->public.flat_slots = c->frames.shift ? NULL : ph_frame_values(frame);
 }
 
-ph_builder *ph_ssa_begin(const ph_plan *plan, const ph_pi_options *pis, ph_budget *budget, ph_arena *scratch, ph_arena *result)
+ph_builder *ph_ssa_begin(const ph_plan *plan, const ph_pi_options *pis, ph_budget *budget, ph_arena *scratch,
+                         ph_arena *result)
 {
     ph_construction *c = ph_new(scratch, ph_construction, 1);
     ph_builder *b = &c->public;
@@ -26,7 +28,7 @@ ph_builder *ph_ssa_begin(const ph_plan *plan, const ph_pi_options *pis, ph_budge
         c->pis = *pis;
     b->watched_flags = c->pis.built_in & PH_PI_DEREF ? PH_DEREFERENCES : 0;
     for (size_t i = 0; i < c->pis.policy_count; i++)
-        b->watched_flags |= c->pis.policies[i].after ? ~(uint32_t)PH_IS_TERMINATOR : 0;
+        b->watched_flags |= c->pis.policies[i].after ? UINT32_MAX : 0;
 
     ph_lay_out(c);
     c->frame_on = ph_new_uninitialized(scratch, ph_frame *, b->draft.edge_count);
@@ -62,7 +64,8 @@ static void bind(ph_construction *c, uint32_t slot, ph_value v, ph_value before,
 {
     ph_ssa_write(&c->public, slot, v);
     if (slot < c->plan->local_count && slot <= UINT16_MAX)
-        ph_push(c->public.scratch, &c->bindings, (ph_binding){v, before, c->block, (uint16_t)slot, (uint16_t)bci});
+        ph_push(c->public.scratch, &c->bindings,
+                (ph_binding){v, before, c->block, (uint16_t)slot, (uint16_t)bci});
 }
 
 void ph_ssa_assign(ph_builder *b, uint32_t local, ph_value v, uint32_t bci)
@@ -84,8 +87,9 @@ static void add_phi(ph_construction *c, uint32_t slot)
     bind(c, slot, phi, 0, b->bci);
 }
 
-/* Each frame is compared with the one before it and not with the merge so far. Neighbours share nearly everything, so a
- * handler with thousands of edges and thousands of locals costs their sum and not their product. */
+/* Each frame is compared with the one before it and not with the merge so far. Neighbours share nearly
+ * everything, so a handler with thousands of edges and thousands of locals costs their sum and not their
+ * product. */
 static void merge(ph_construction *c, const ph_frame *previous, const ph_frame *next)
 {
     ph_builder *b = &c->public;
@@ -181,7 +185,8 @@ void ph_ssa_end_edge(ph_builder *b)
     c->frame_on[c->edge] = ph_frames_snapshot(&c->frames);
     if (c->height_at[to] != b->height && c->height_at[to] != UNKNOWN_HEIGHT) {
         b->bci = c->blocks[to].bci;
-        ph_fail(c->budget->trap, "paths meet with %u and with %u words on the stack", c->height_at[to], b->height);
+        ph_fail(c->budget->trap, "paths meet with %u and with %u words on the stack", c->height_at[to],
+                b->height);
     }
     c->height_at[to] = b->height;
 }

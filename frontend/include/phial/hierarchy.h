@@ -11,7 +11,8 @@ PH_BEGIN_API
 ph_answer ph_is_subtype(ph_program *program, const ph_type *sub, const ph_type *super);
 
 /* The least type that is known to be above both reference types. Where they share several supertypes, none
- * below another, it is the intersection of those: the class first, then the interfaces by name. */
+ * below another, it is the intersection of those: the class first, then the interfaces by name. An array
+ * whose components do not join gives Object, as for the JVM. */
 const ph_type *ph_join(ph_program *program, const ph_type *a, const ph_type *b);
 
 /* A type for the values that have both reference types: the lower one, or else their intersection. Where

@@ -84,6 +84,13 @@ static inline ph_kind ph_constant_kind(ph_constant constant)
                                                : ph_opcodes[constant.op].result);
 }
 
+/* Whether constants of this opcode are symbolic references, which a `resolve` instruction must link before
+ * their first use. */
+static inline bool ph_needs_resolving(ph_opcode op)
+{
+    return op == PH_CLASS || op == PH_METHOD_TYPE || op == PH_METHOD_HANDLE || op == PH_DYNAMIC;
+}
+
 /* Whether two constants have the same type and bits. Handles and dynamic constants are the same only as one
  * entry of one constant pool. */
 bool ph_constant_equals(ph_constant a, ph_constant b);

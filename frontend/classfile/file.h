@@ -1,0 +1,111 @@
+/* The inside of a ph_class_file, and the cursor with which its tables are read. */
+#ifndef PHIAL_FRONTEND_CLASSFILE_FILE_H
+#define PHIAL_FRONTEND_CLASSFILE_FILE_H
+
+#include "outline.h"
+#include <phial/class_file.h>
+
+struct ph_class_file {
+    ph_outline outline;
+    ph_universe *universe;
+    ph_arena *arena;
+    const struct ph_entry *entry; /* set by the resolver, like the next */
+    const ph_class *class_;
+    const void **meanings; /* by pool index: what was made of the entry */
+    uint8_t *roles;        /* by pool index: which of its several meanings a Utf8 entry has there */
+    ph_bytes attributes;   /* the class's own table, once the members have been read */
+    struct ph_bootstrap_row *bootstraps;
+    uint32_t bootstrap_count;
+};
+
+/* A class file over these bytes, in the arena; or NULL. */
+ph_class_file *ph_class_file_new(ph_bytes bytes, ph_universe *universe, ph_arena *arena, ph_error *error);
+
+/* The meanings of a Utf8 entry; NULL if it is malformed. */
+ph_atom ph_pool_name(ph_class_file *file, uint32_t index);
+const ph_type *ph_pool_field_type(ph_class_file *file, uint32_t index);
+const ph_signature *ph_pool_signature(ph_class_file *file, uint32_t index);
+
+/* The indices in a member reference or a dynamic entry, whose `owner` is a row of BootstrapMethods. */
+typedef struct ph_pool_reference {
+    uint32_t owner, name, descriptor;
+} ph_pool_reference;
+
+/* The entry's tag must have been checked. If its NameAndType is malformed, those two indices are 0. */
+ph_pool_reference ph_split_reference(const ph_class_file *file, uint32_t index);
+
+/* The superclass, if there is one, and then the interfaces. */
+typedef struct ph_parents {
+    const ph_type **types;
+    uint32_t count;
+    bool has_superclass;
+} ph_parents;
+
+bool ph_read_parents(ph_class_file *file, ph_arena *arena, ph_parents *parents, ph_error *error);
+
+/* Fills the signatures level of `class_`, but for the members' owner, in the file's arena. */
+bool ph_read_members(ph_class_file *file, ph_class *class_, ph_error *error);
+
+/* Reads forward. Past the end it gives zeros and remembers, so that one check can follow many reads. */
+typedef struct ph_cursor {
+    const uint8_t *at, *end;
+    bool overran;
+} ph_cursor;
+
+static inline ph_cursor ph_cursor_over(ph_bytes bytes)
+{
+    return bytes.data ? (ph_cursor){bytes.data, bytes.data + bytes.size} : (ph_cursor){0};
+}
+
+/* Empty if there are not that many. */
+static inline ph_bytes ph_take_bytes(ph_cursor *cursor, size_t size)
+{
+    if (PH_UNLIKELY(!cursor->at || size > (size_t)(cursor->end - cursor->at))) {
+        *cursor = (ph_cursor){cursor->end, cursor->end, true};
+        return (ph_bytes){0};
+    }
+    cursor->at += size;
+    return (ph_bytes){cursor->at - size, size};
+}
+
+static inline ph_bytes ph_rest_of(const ph_cursor *cursor)
+{
+    return (ph_bytes){cursor->at, (size_t)(cursor->end - cursor->at)};
+}
+
+static inline uint16_t ph_take_u2(ph_cursor *cursor)
+{
+    ph_bytes bytes = ph_take_bytes(cursor, 2);
+    return bytes.data ? ph_u2(bytes.data) : 0;
+}
+
+static inline uint32_t ph_take_u4(ph_cursor *cursor)
+{
+    ph_bytes bytes = ph_take_bytes(cursor, 4);
+    return bytes.data ? ph_u4(bytes.data) : 0;
+}
+
+typedef struct ph_attribute {
+    ph_string name;
+    ph_bytes contents;
+} ph_attribute;
+
+static inline ph_attribute ph_take_attribute(const ph_class_file *file, ph_cursor *cursor)
+{
+    ph_string name = ph_outline_utf8(&file->outline, ph_take_u2(cursor));
+    return (ph_attribute){name, ph_take_bytes(cursor, ph_take_u4(cursor))};
+}
+
+/* Takes a whole table of attributes, with its count, and gives the contents of the first with this name. */
+static inline ph_bytes ph_take_attributes(const ph_class_file *file, ph_cursor *cursor, const char *name)
+{
+    ph_bytes found = {0};
+    for (uint32_t left = ph_take_u2(cursor); left > 0 && !cursor->overran; left--) {
+        ph_attribute attribute = ph_take_attribute(file, cursor);
+        if (!found.data && ph_string_is(attribute.name, name))
+            found = attribute.contents;
+    }
+    return found;
+}
+
+#endif

@@ -1,0 +1,125 @@
+#include "classfile/outline.h"
+#include <phial/bytecode.h>
+
+/* For each layout of operands: the instruction's length, and the bits and signedness of the first operand. */
+#define NONE 1, 0, false
+#define U1 2, 8, false
+#define S1 2, 8, true
+#define U2 3, 16, false
+#define S2 3, 16, true
+#define S4 5, 32, true
+#define U1_S1 3, 8, false
+#define U2_U1 4, 16, false
+#define U2_U2 5, 16, false
+#define VARIES 0, 0, false
+
+const ph_bytecode_info ph_bytecodes[256] = {
+#define PH_BYTECODE(NAME, name, form, operands, meaning, implied)                                            \
+    {PH_FORM_##form, meaning, operands, implied},
+#include <phial/bytecodes.def>
+#undef PH_BYTECODE
+};
+
+const char *ph_mnemonic(ph_jvm_opcode opcode)
+{
+    static const char *const mnemonics[] = {
+#define PH_BYTECODE(NAME, name, form, operands, meaning, implied) name,
+#include <phial/bytecodes.def>
+#undef PH_BYTECODE
+    };
+    return mnemonics[opcode];
+}
+
+static int32_t s4(const uint8_t *bytes)
+{
+    return (int32_t)ph_u4(bytes);
+}
+
+/* A switch's operands are aligned to four bytes from the start of the code. */
+static uint32_t switch_operands(uint32_t bci)
+{
+    return (bci + 4) & ~3U;
+}
+
+/* 0 if the switch is malformed. */
+static uint32_t switch_length(const ph_code *code, uint32_t bci)
+{
+    bool is_dense = code->bytes[bci] == PH_JVM_TABLESWITCH;
+    uint32_t operands = switch_operands(bci);
+    int64_t end = operands + (is_dense ? 12 : 8);
+    if (end > code->length)
+        return 0;
+    const uint8_t *header = code->bytes + operands;
+    int64_t count = is_dense ? (int64_t)s4(header + 8) - s4(header + 4) + 1 : s4(header + 4);
+    end += count * (is_dense ? 4 : 8);
+    return count >= is_dense && end <= code->length ? (uint32_t)end - bci : 0;
+}
+
+ph_bytecode ph_decode_varying(const ph_code *code, uint32_t bci)
+{
+    const uint8_t *at = code->bytes + bci;
+    ph_bytecode invalid = {at[0], PH_FORM_INVALID};
+    if (ph_bytecodes[at[0]].form == PH_FORM_SWITCH) {
+        uint32_t length = switch_length(code, bci);
+        return length ? (ph_bytecode){at[0], PH_FORM_SWITCH, .length = length} : invalid;
+    }
+    if (at[0] != PH_JVM_WIDE)
+        return invalid;
+    ph_bytecode_info info = ph_bytecodes[at[1]];
+    uint32_t length = 2 * (uint32_t)info.length;
+    bool names_slot = info.form == PH_FORM_LOAD || info.form == PH_FORM_STORE || info.form == PH_FORM_IINC ||
+                      info.form == PH_FORM_RET;
+    if (!names_slot || !info.operand_bits || bci + length > code->length)
+        return invalid;
+    return (ph_bytecode){at[1], info.form, info.meaning, ph_u2(at + 2), length};
+}
+
+ph_constant ph_implied_constant(ph_bytecode bytecode)
+{
+    ph_constant constant = {bytecode.meaning};
+    if (constant.op == PH_FLOAT)
+        constant.as.single = (float)bytecode.operand;
+    else if (constant.op == PH_DOUBLE)
+        constant.as.real = bytecode.operand;
+    else
+        constant.as.integer = bytecode.operand;
+    return constant;
+}
+
+int32_t ph_increment(const ph_code *code, uint32_t bci)
+{
+    const uint8_t *at = code->bytes + bci;
+    return at[0] == PH_JVM_WIDE ? (int16_t)ph_u2(at + 4) : (int8_t)at[2];
+}
+
+const ph_shuffle *ph_shuffle_of(ph_jvm_opcode opcode)
+{
+    static const ph_shuffle shuffles[] = {
+        {1, 0},                     /* pop */
+        {2, 0},                     /* pop2 */
+        {1, 2, {0, 0}},             /* dup */
+        {2, 3, {1, 0, 1}},          /* dup_x1 */
+        {3, 4, {2, 0, 1, 2}},       /* dup_x2 */
+        {2, 4, {0, 1, 0, 1}},       /* dup2 */
+        {3, 5, {1, 2, 0, 1, 2}},    /* dup2_x1 */
+        {4, 6, {2, 3, 0, 1, 2, 3}}, /* dup2_x2 */
+        {2, 2, {1, 0}},             /* swap */
+    };
+    return &shuffles[opcode - PH_JVM_POP];
+}
+
+ph_switch ph_switch_at(const ph_code *code, uint32_t bci)
+{
+    const uint8_t *header = code->bytes + switch_operands(bci);
+    if (code->bytes[bci] == PH_JVM_LOOKUPSWITCH)
+        return (ph_switch){header + 8, ph_u4(header + 4), s4(header)};
+    return (ph_switch){header + 12, ph_u4(header + 8) - ph_u4(header + 4) + 1, s4(header), s4(header + 4),
+                       true};
+}
+
+ph_case ph_switch_case(const ph_switch *table, uint32_t index)
+{
+    if (table->is_dense)
+        return (ph_case){table->low + (int32_t)index, s4(table->table + 4 * (size_t)index)};
+    return (ph_case){s4(table->table + 8 * (size_t)index), s4(table->table + 8 * (size_t)index + 4)};
+}

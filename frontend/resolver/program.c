@@ -1,0 +1,158 @@
+/* Opening a program, raising classes to the signatures level, and finding them and their members by name. */
+#include "classfile/file.h"
+#include "state.h"
+
+ph_program *ph_program_open(const ph_sources *sources)
+{
+    ph_class_path *class_path = ph_class_path_open(sources);
+    if (!class_path)
+        return NULL;
+    ph_arena arena = {.allocator = sources->allocator};
+    ph_program *program = ph_new(&arena, ph_program, 1);
+    *program = (ph_program){ph_universe_new(sources->allocator), class_path, sources->allocator,
+                            sources->diagnostics, .arena = arena};
+    pthread_mutex_init(&program->lock, NULL);
+    return program;
+}
+
+void ph_program_close(ph_program *program)
+{
+    if (!program)
+        return;
+    pthread_mutex_destroy(&program->lock);
+    ph_class_path_close(program->class_path);
+    ph_universe_free(program->universe);
+    ph_arena arena = program->arena;
+    ph_arena_free(&arena);
+}
+
+ph_universe *ph_program_universe(const ph_program *program)
+{
+    return program->universe;
+}
+
+ph_class_path *ph_program_class_path(const ph_program *program)
+{
+    return program->class_path;
+}
+
+const ph_allocator *ph_program_allocator(const ph_program *program)
+{
+    return program->allocator;
+}
+
+const ph_diagnostics *ph_program_diagnostics(const ph_program *program)
+{
+    return &program->diagnostics;
+}
+
+static void copy_members(ph_arena *arena, ph_class *class_, const ph_class *read)
+{
+    ph_field *fields = ph_copy(arena, read->fields, read->field_count * sizeof *fields);
+    ph_method *methods = ph_copy(arena, read->methods, read->method_count * sizeof *methods);
+    for (uint32_t i = 0; i < read->field_count; i++)
+        fields[i].owner = class_;
+    for (uint32_t i = 0; i < read->method_count; i++)
+        methods[i].owner = class_;
+    class_->fields = fields;
+    class_->methods = methods;
+    class_->field_count = read->field_count;
+    class_->method_count = read->method_count;
+    class_->source_file = read->source_file;
+    class_->nest_host = read->nest_host;
+    class_->is_sealed = read->is_sealed;
+}
+
+/* Publishes the members that were read, or else the fault. */
+static void publish_members(ph_program *program, ph_class_node *node, const ph_class *read, const char *fault)
+{
+    pthread_mutex_lock(&program->lock);
+    if (atomic_load(&node->level) < PH_SIGNATURES) {
+        if (read) {
+            copy_members(&program->arena, &node->public, read);
+        } else {
+            node->public.fault = ph_copy_string(&program->arena, ph_string_of(fault));
+            ph_push(&program->arena, &program->remarkable, node);
+        }
+        atomic_store_explicit(&node->level, PH_SIGNATURES, memory_order_release);
+    }
+    pthread_mutex_unlock(&program->lock);
+}
+
+bool ph_define_members(ph_program *program, ph_class_node *node, ph_class_file *file, ph_error *error)
+{
+    ph_class read = {0};
+    ph_error fault = {{0}};
+    file->class_ = &node->public;
+    publish_members(program, node,
+                    !node->public.is_phantom && ph_read_members(file, &read, &fault) ? &read : NULL,
+                    fault.cause);
+    return !node->public.fault || ph_set_error(error, "%s", node->public.fault);
+}
+
+static ph_class_node *load_signatures(ph_program *program, const ph_type *type)
+{
+    ph_arena arena = {.allocator = program->allocator};
+    ph_error error;
+    ph_class_file *file = ph_read_class_file(program, type, &arena, &error);
+    ph_class_node *node = ph_link(program, type, file);
+    if (file)
+        ph_define_members(program, node, file, NULL);
+    else
+        publish_members(program, node, NULL, error.cause);
+    ph_arena_free(&arena);
+    return node;
+}
+
+const ph_class *ph_load(ph_program *program, const ph_type *type, ph_level level)
+{
+    ph_class_node *node = ph_node_of(__atomic_load_n(&type->loaded, __ATOMIC_ACQUIRE));
+    if (!node || atomic_load_explicit(&node->level, memory_order_acquire) < (int)level)
+        node = level == PH_HIERARCHY ? ph_link(program, type, NULL) : load_signatures(program, type);
+    ph_mark_needed(node);
+    return &node->public;
+}
+
+const ph_class *ph_load_if_present(ph_program *program, const ph_type *type)
+{
+    const ph_class *class_ = &ph_link(program, type, NULL)->public;
+    return class_->is_phantom ? NULL : class_;
+}
+
+const ph_class *ph_find_class(ph_program *program, const char *name)
+{
+    ph_arena arena = {.allocator = program->allocator};
+    char *internal = ph_copy_string(&arena, ph_string_of(ph_to_modified_utf8(&arena, ph_string_of(name))));
+    for (char *dot = internal; (dot = strchr(dot, '.'));)
+        *dot = '/';
+    const ph_type *type = ph_type_named(program->universe, ph_string_of(internal));
+    ph_arena_free(&arena);
+    bool is_present = type && type->sort == PH_TYPE_CLASS && ph_load_if_present(program, type);
+    return is_present ? ph_load(program, type, PH_SIGNATURES) : NULL;
+}
+
+const ph_method *ph_declared_method(ph_program *program, const ph_class *class_, const char *name,
+                                    const char *descriptor)
+{
+    ph_load(program, class_->type, PH_SIGNATURES);
+    ph_each_method(method, class_)
+        if (strcmp(method->name, name) == 0 &&
+            (!descriptor || strcmp(method->signature->descriptor, descriptor) == 0))
+            return method;
+    return NULL;
+}
+
+const ph_field *ph_declared_field(ph_program *program, const ph_class *class_, const char *name,
+                                  const ph_type *type)
+{
+    ph_load(program, class_->type, PH_SIGNATURES);
+    for (uint32_t i = 0; i < class_->field_count; i++)
+        if ((!type || class_->fields[i].type == type) && strcmp(class_->fields[i].name, name) == 0)
+            return &class_->fields[i];
+    return NULL;
+}
+
+bool ph_is_input(const ph_class *class_)
+{
+    return class_->entry && ph_entry_role(class_->entry) == PH_FROM_INPUT;
+}

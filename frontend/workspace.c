@@ -1,0 +1,87 @@
+/* The frontend's pipeline, from a class's name to a method's IR. */
+#include "classfile/file.h"
+#include "code/flow.h"
+#include "resolver/state.h"
+#include <phial/workspace.h>
+
+struct ph_workspace {
+    ph_program *program;
+    ph_arena own;     /* holds the workspace itself */
+    ph_arena kept;    /* class files and IR */
+    ph_arena scratch; /* for one method */
+    ph_map files;     /* by type */
+    ph_class_file *latest;
+    ph_flow flow; /* not on the stack, since it is read after a jump to the trap */
+};
+
+ph_workspace *ph_workspace_new(ph_program *program)
+{
+    ph_arena empty = {.allocator = program->allocator};
+    ph_arena own = empty;
+    ph_workspace *workspace = ph_new(&own, ph_workspace, 1);
+    *workspace = (ph_workspace){program, own, empty, empty};
+    return workspace;
+}
+
+void ph_workspace_free(ph_workspace *workspace)
+{
+    if (!workspace)
+        return;
+    ph_arena own = workspace->own;
+    ph_arena_free(&workspace->kept);
+    ph_arena_free(&workspace->scratch);
+    ph_arena_free(&own);
+}
+
+void ph_workspace_clear(ph_workspace *workspace)
+{
+    ph_arena_reset(&workspace->kept);
+    workspace->files = (ph_map){0};
+    workspace->latest = NULL;
+}
+
+size_t ph_workspace_size(const ph_workspace *workspace)
+{
+    return ph_arena_size(&workspace->kept);
+}
+
+ph_class_file *ph_open_class(ph_workspace *workspace, const ph_type *type, ph_error *error)
+{
+    if (workspace->latest && workspace->latest->class_->type == type)
+        return workspace->latest;
+    void **file = ph_map_slot(&workspace->kept, &workspace->files, (uintptr_t)type, 0);
+    if (!*file) {
+        ph_program *program = workspace->program;
+        ph_class_file *read = ph_read_class_file(program, type, &workspace->kept, error);
+        if (!read || !ph_define_members(program, ph_link(program, type, read), read, error))
+            return NULL;
+        *file = read;
+    }
+    return workspace->latest = *file;
+}
+
+const ph_class *ph_class_of(const ph_class_file *file)
+{
+    return file->class_;
+}
+
+const ph_ir *ph_build_ir(ph_workspace *workspace, const ph_method *method, const ph_pi_options *pis,
+                         ph_error *error)
+{
+    ph_trap trap;
+    trap.error = error;
+    ph_flow *flow = &workspace->flow;
+    ph_arena_reset(&workspace->scratch);
+    *flow = (ph_flow){workspace->program, ph_open_class(workspace, method->owner->type, error),
+                      .scratch = &workspace->scratch, .budget = {&trap}, .plan.method = method};
+    if (!flow->file || !ph_read_code(flow->file, method, &flow->code, error))
+        return NULL;
+
+    if (setjmp(trap.exit)) {
+        if (error && flow->builder && flow->budget.spent <= PH_WORK_LIMIT)
+            ph_set_error(error, "at bytecode %u: %s", flow->builder->bci, error->cause);
+        return NULL;
+    }
+    ph_plan_flow(flow);
+    return ph_translate(flow, pis, &workspace->kept);
+}
