@@ -1,8 +1,10 @@
+#include <phial/inference.h>
 #include <phial/runner.h>
 
 const ph_pass *const *ph_built_in_passes(void)
 {
     static const ph_pass *const passes[] = {
+        &ph_types_pass,
         NULL,
     };
     return passes;

@@ -91,12 +91,18 @@ const char *ph_name(ph_context *cx, ph_value v);
 /* Reports a finding at an instruction, or at the method if `v` has no definition. */
 void ph_report(ph_context *cx, ph_value v, const char *format, ...) PH_PRINTF(3, 4);
 
+/* Writes what a pass's `annotate` says of each value, a line or a record each. These are no findings. */
+void ph_report_facts(ph_context *cx, const ph_pass *pass);
+
 typedef enum ph_format_kind { PH_FORMAT_TEXT, PH_FORMAT_JSONL } ph_format_kind;
 
 ph_format_kind ph_format_of(const ph_context *cx);
 
 /* For output that is no finding: what is appended here is written as it is, in the order of the methods. */
 ph_text *ph_output(ph_context *cx);
+
+/* Opens a JSON Lines record in that output. End it with ph_json_end_record. */
+ph_json ph_begin_record(ph_context *cx);
 
 /* Appends `java/util/Map.java:12`, the class's package and source file and a line, which is left out if it is
  * 0. */

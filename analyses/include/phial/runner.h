@@ -3,6 +3,7 @@
 #define PHIAL_RUNNER_H
 
 #include <phial/pass.h>
+#include <phial/selection.h>
 
 PH_BEGIN_API
 
@@ -16,15 +17,13 @@ typedef struct ph_sink {
 typedef struct ph_run_options {
     const ph_pass *const *passes;
     size_t pass_count;
-    /* Only the methods that match one of these globs, in which * and ? are wild. Without a descriptor, a glob
-     * matches every overload. */
-    const char *const *methods;
-    size_t method_count;
+    ph_globs methods; /* default: all */
     unsigned pi;      /* PH_PI_*, besides those that the passes need */
     unsigned threads; /* default: one for each processor */
     bool verify;      /* check each IR before the passes see it */
     bool keep;        /* hold all IR in memory until the run is done */
     ph_format_kind format;
+    const char *input_name; /* if set, each JSON record begins with it as "input" */
     ph_sink sink;
     /* Called now and then, never from two threads at once, with the number of classes done and their total.
      */

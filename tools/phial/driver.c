@@ -1,0 +1,96 @@
+#include "driver.h"
+#include "allocator.h"
+#include "messages.h"
+#include "output.h"
+
+status run_passes(ph_program *program, const ph_run_options *options)
+{
+    ph_run_result result = ph_run(program, options);
+    hide_progress();
+    if (result.stopped || result.unmatched)
+        return STATUS_WRONG_CALL;
+    return result.findings && settings.fail_on_findings ? STATUS_FINDINGS : STATUS_DONE;
+}
+
+static status with_program(program_task *task, const ph_sources *sources, const ph_run_options *options)
+{
+    ph_program *program = ph_program_open(sources);
+    if (!program)
+        return STATUS_WRONG_CALL;
+    status result = task(program, options);
+    ph_warn_of_gaps(program);
+    ph_program_close(program);
+    return result;
+}
+
+/* Remembers a refusal, so that no further input is analysed for nothing. */
+typedef struct watched_sink {
+    ph_sink sink;
+    const char *heading; /* to write before the next output */
+    bool has_refused;
+} watched_sink;
+
+static bool write_watched(void *user, const char *chars, size_t length)
+{
+    watched_sink *watched = user;
+    ph_sink sink = watched->sink;
+    const char *heading = watched->heading;
+    watched->heading = NULL;
+    watched->has_refused = (heading && !sink.write(sink.user, heading, strlen(heading))) || !sink.write(sink.user, chars, length);
+    return !watched->has_refused;
+}
+
+/* An input that gives nothing only leaves the whole incomplete, unless all do. */
+static status with_each_input(program_task *task, const ph_sources *all, ph_run_options options)
+{
+    ph_sources listed = ph_expand_lists(all, &settings.arena);
+    watched_sink watched = {options.sink};
+    options.sink = (ph_sink){write_watched, &watched};
+    status result = STATUS_WRONG_CALL;
+    ph_text heading = {&settings.arena};
+    for (size_t i = 0; i < listed.input_count && !watched.has_refused; i++) {
+        ph_sources one = listed;
+        one.inputs += i;
+        one.input_count = 1;
+        options.input_name = listed.inputs[i];
+        heading.length = 0;
+        ph_put(&heading, "# ");
+        ph_put_visible(&heading, ph_string_of(options.input_name));
+        ph_put_char(&heading, '\n');
+        watched.heading = options.format == PH_FORMAT_TEXT ? ph_text_chars(&heading) : NULL;
+
+        status own = with_program(task, &one, &options);
+        if (own != STATUS_WRONG_CALL && result != STATUS_FINDINGS)
+            result = own;
+    }
+    return watched.has_refused ? STATUS_WRONG_CALL : result;
+}
+
+status for_each_program(program_task *task, ph_run_options options)
+{
+    output out = {0};
+    if (!options.sink.write) {
+        if (!output_open(&out, settings.output))
+            return STATUS_WRONG_CALL;
+        options.sink = output_sink(&out);
+    }
+    options.methods = (ph_globs){settings.methods.items, settings.methods.count};
+    options.pi |= settings.pi;
+    options.threads = settings.threads;
+    options.format = settings.format;
+    options.progress = show_progress;
+    ph_sources sources = {settings.operands.items, settings.operands.count, settings.class_path, settings.jdk,
+                          settings.release, settings.threads, messages, &allocator};
+
+    status result = settings.each ? with_each_input(task, &sources, options) : with_program(task, &sources, &options);
+    if (out.stream && !output_close(&out, result != STATUS_WRONG_CALL))
+        return STATUS_WRONG_CALL;
+    return result != STATUS_WRONG_CALL && error_count() ? STATUS_INCOMPLETE : result;
+}
+
+status run_pass(const ph_pass *pass, ph_run_options options)
+{
+    options.passes = &pass;
+    options.pass_count = 1;
+    return for_each_program(run_passes, options);
+}

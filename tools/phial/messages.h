@@ -1,0 +1,19 @@
+/* What the command says on standard error. Colour and progress appear only on a terminal. */
+#ifndef PHIAL_TOOLS_MESSAGES_H
+#define PHIAL_TOOLS_MESSAGES_H
+
+#include <phial/diagnostics.h>
+
+/* Prints the library's diagnostics, and counts the errors. */
+extern const ph_diagnostics messages;
+
+#define complain(...) ph_diagnose(&messages, PH_ERROR, __VA_ARGS__)
+#define warn(...) ph_diagnose(&messages, PH_WARNING, __VA_ARGS__)
+
+size_t error_count(void);
+
+/* For ph_run_options. It shows nothing in a run's first second. */
+void show_progress(void *user, size_t done, size_t total);
+void hide_progress(void);
+
+#endif

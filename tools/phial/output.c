@@ -1,0 +1,148 @@
+#include "output.h"
+#include "command.h"
+#include "messages.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+enum { MOST_OUTPUTS = 4, BUFFER_SIZE = 1 << 16 };
+
+static const char *_Atomic temporaries[MOST_OUTPUTS];
+
+void remove_temporary_outputs(void)
+{
+    for (int i = 0; i < MOST_OUTPUTS; i++)
+        if (temporaries[i])
+            unlink(temporaries[i]);
+}
+
+static void die_cleanly(int number)
+{
+    remove_temporary_outputs();
+    raise(number);
+}
+
+static void replace_temporary(const char *old, const char *new)
+{
+    for (int i = 0; i < MOST_OUTPUTS; i++)
+        if (temporaries[i] == old) {
+            temporaries[i] = new;
+            return;
+        }
+}
+
+static void clean_up_on_signals(void)
+{
+    static const int fatal[] = {SIGHUP, SIGINT, SIGTERM, SIGPIPE, SIGQUIT, SIGABRT, SIGXCPU};
+    for (size_t i = 0; i < PH_COUNT(fatal); i++) {
+        struct sigaction old;
+        if (sigaction(fatal[i], NULL, &old) == 0 && old.sa_handler == SIG_DFL)
+            sigaction(fatal[i], &(struct sigaction){.sa_handler = die_cleanly, .sa_flags = (int)SA_RESETHAND}, NULL);
+    }
+}
+
+static mode_t mode_of_new_files(void)
+{
+    mode_t mask = umask(0);
+    umask(mask);
+    return 0666 & ~mask;
+}
+
+/* A symbolic link stays, and the file that it names is replaced. */
+static FILE *open_beside(output *out, const char *path, const struct stat *old)
+{
+    char resolved[PATH_MAX];
+    if (old && (!realpath(path, resolved) || access(path, W_OK) != 0))
+        return NULL;
+    out->destination = ph_copy_string(&settings.arena, ph_string_of(old ? resolved : path));
+    const char *slash = strrchr(out->destination, '/');
+    int folder_length = slash ? (int)(slash + 1 - out->destination) : 0;
+    char *temporary = (char *)ph_format(&settings.arena, "%.*s.phial-XXXXXX", folder_length, out->destination);
+
+    clean_up_on_signals();
+    int descriptor = mkostemp(temporary, O_CLOEXEC);
+    if (descriptor < 0)
+        return NULL;
+    replace_temporary(NULL, out->temporary = temporary);
+    fchmod(descriptor, old ? old->st_mode & 0777 : mode_of_new_files());
+    return fdopen(descriptor, "w");
+}
+
+static bool is_same_file(const struct stat *a, const struct stat *b)
+{
+    return a->st_dev == b->st_dev && a->st_ino == b->st_ino;
+}
+
+static bool is_an_input(const struct stat *file)
+{
+    struct stat input;
+    ph_each(operand, &settings.operands)
+        if (stat(*operand + (**operand == '@'), &input) == 0 && is_same_file(&input, file))
+            return true;
+    return false;
+}
+
+bool output_open(output *out, const char *path)
+{
+    /* A limit on file size should fail a write, like a full disk, and not kill the process. */
+    signal(SIGXFSZ, SIG_IGN);
+    struct stat old;
+    struct stat standard;
+    bool exists = path && stat(path, &old) == 0;
+    *out = (output){stdout, "standard output"};
+    if (path && strcmp(path, "-") != 0 && !(exists && fstat(STDOUT_FILENO, &standard) == 0 && is_same_file(&old, &standard))) {
+        if (exists && S_ISREG(old.st_mode) && is_an_input(&old)) {
+            complain("%s is an input, and will not be overwritten", path);
+            return false;
+        }
+        out->name = path;
+        out->stream = exists && !S_ISREG(old.st_mode) ? fopen(path, "we") : open_beside(out, path, exists ? &old : NULL);
+    }
+    if (!out->stream) {
+        complain("cannot write to %s: %s", path, strerror(errno));
+        return false;
+    }
+    if (!isatty(fileno(out->stream)))
+        setvbuf(out->stream, ph_allocate(&settings.arena, BUFFER_SIZE), _IOFBF, BUFFER_SIZE);
+    return true;
+}
+
+static void check(output *out, bool succeeded)
+{
+    if (!succeeded && !out->error)
+        out->error = errno;
+}
+
+static bool write_to(void *user, const char *chars, size_t length)
+{
+    output *out = user;
+    if (out->stream == stdout)
+        hide_progress();
+    check(out, fwrite(chars, 1, length, out->stream) == length);
+    return !out->error;
+}
+
+ph_sink output_sink(output *out)
+{
+    return (ph_sink){write_to, out};
+}
+
+bool output_close(output *out, bool is_complete)
+{
+    check(out, (out->stream == stdout ? fflush(stdout) : fclose(out->stream)) == 0);
+    if (out->temporary) {
+        if (is_complete && !out->error)
+            check(out, rename(out->temporary, out->destination) == 0);
+        if (!is_complete || out->error)
+            unlink(out->temporary);
+        replace_temporary(out->temporary, NULL);
+    }
+    if (out->error)
+        complain("cannot write to %s: %s", out->name, strerror(out->error));
+    return !out->error;
+}

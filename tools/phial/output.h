@@ -1,0 +1,28 @@
+/* Where results go: standard output, or a file that is replaced only when it is complete. */
+#ifndef PHIAL_TOOLS_OUTPUT_H
+#define PHIAL_TOOLS_OUTPUT_H
+
+#include <phial/runner.h>
+#include <stdio.h>
+
+typedef struct output {
+    FILE *stream;
+    const char *name;        /* for messages */
+    const char *destination; /* NULL if the stream is the destination itself, as for a device or a pipe */
+    const char *temporary;   /* beside the destination; a fatal signal removes it */
+    int error;               /* the errno of the first failure */
+} output;
+
+/* Opens `path`, or standard output for NULL or "-". Complains if it cannot. */
+bool output_open(output *out, const char *path);
+
+ph_sink output_sink(output *out);
+
+/* Puts the file in place if `is_complete`, and otherwise drops it. Returns false, after a complaint, if anything could not be
+ * written. */
+bool output_close(output *out, bool is_complete);
+
+/* Removes the temporary files of all open outputs. Safe in a signal handler. */
+void remove_temporary_outputs(void);
+
+#endif

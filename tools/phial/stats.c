@@ -1,0 +1,79 @@
+#include "driver.h"
+
+#include <phial/inference.h>
+
+static bool verifies, infers_types, keeps;
+
+typedef struct counts {
+    size_t blocks, instructions, phis, pis;
+} counts;
+
+static void add(ph_context *cx, void *total, const void *part)
+{
+    counts *sum = total;
+    const counts *more = part;
+    sum->blocks += more->blocks;
+    sum->instructions += more->instructions;
+    sum->phis += more->phis;
+    sum->pis += more->pis;
+}
+
+static void count(ph_context *cx, const ph_ir *ir)
+{
+    if (infers_types)
+        ph_need_types(cx);
+    counts here = {ir->block_count};
+    ph_each_instruction(v, ir) {
+        here.phis += ph_op(ir, v) == PH_PHI;
+        here.pis += ph_op(ir, v) == PH_PI;
+        here.instructions += ph_op(ir, v) != PH_PHI && ph_op(ir, v) != PH_PI && ph_op(ir, v) != PH_CATCH;
+    }
+    add(cx, ph_state(cx), &here);
+}
+
+static void finish(ph_context *cx, void *state)
+{
+    const counts *all = state;
+    const ph_run_result *totals = ph_totals(cx);
+    const struct {
+        const char *name;
+        size_t number;
+    } rows[] = {
+        {"classes", totals->classes}, {"methods", totals->methods}, {"failed", totals->failed}, {"blocks", all->blocks},
+        {"instructions", all->instructions}, {"phis", all->phis}, {"pis", all->pis},
+    };
+    if (ph_format_of(cx) == PH_FORMAT_TEXT) {
+        for (size_t i = 0; i < PH_COUNT(rows); i++)
+            ph_put_format(ph_output(cx), "%-12s %10zu\n", rows[i].name, rows[i].number);
+        return;
+    }
+    ph_json json = ph_begin_record(cx);
+    for (size_t i = 0; i < PH_COUNT(rows); i++)
+        ph_json_int(ph_json_key(&json, rows[i].name), (int64_t)rows[i].number);
+    ph_json_end_record(&json);
+}
+
+static status run(void)
+{
+    ph_pass pass = {"stats", .run = count, .state_size = sizeof(counts), .merge = add, .finish = finish};
+    return run_pass(&pass, (ph_run_options){.verify = verifies, .keep = keeps});
+}
+
+static const option_spec options[] = {
+    {"verify", NULL, "check the invariants of each method's IR", .flag = &verifies},
+    {"types", NULL, "infer the type of each value", .flag = &infers_types},
+    {"keep", NULL, "hold all IR in memory to the end", .flag = &keeps},
+    {0},
+};
+
+const command stats_command = {
+    "stats",
+    "build every method, and count",
+    .description = "Builds the IR of every method with code, and counts what it built. \"failed\"\n"
+                   "counts methods without IR and classes that cannot be read. \"instructions\"\n"
+                   "leaves out phis, pis and catches.\n\n"
+                   "  phial stats --verify --types --pi all jrt:\n",
+    .takes = TAKES_A_RUN | TAKES_PIS | TAKES_FORMAT,
+    .options = options,
+    .run = run,
+};
