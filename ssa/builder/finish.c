@@ -26,7 +26,8 @@ static inline void number_instruction(const ph_construction *c, numbering *n, ph
         return;
     }
     keep(n, v);
-    n->operand_count += record->op == PH_PHI ? ph_in_count(&c->public.draft, record->as.phi.block) : record[1].first_operand - record->first_operand;
+    n->operand_count += record->op == PH_PHI ? ph_in_count(&c->public.draft, record->as.phi.block)
+                                             : record[1].first_operand - record->first_operand;
 }
 
 static numbering number_values(ph_construction *c)

@@ -2,7 +2,8 @@
 
 static size_t node_size(const ph_frames *frames, uint32_t shift)
 {
-    return sizeof(ph_frame) + (shift ? PH_FRAME_FANOUT * sizeof(void *) : frames->leaf_width * sizeof(ph_value));
+    return sizeof(ph_frame) +
+           (shift ? PH_FRAME_FANOUT * sizeof(void *) : frames->leaf_width * sizeof(ph_value));
 }
 
 void ph_frames_init(ph_frames *frames, ph_arena *arena, uint32_t slot_count)
@@ -35,7 +36,8 @@ void ph_frames_write(ph_frames *frames, uint32_t slot, ph_value v)
 }
 
 /* The recursion is as deep as the tree, which is at most seven levels. */
-static void compare(const ph_frames *frames, const ph_frame *a, const ph_frame *b, uint32_t shift, uint32_t first, uint32_t limit, ph_slot_list *slots)
+static void compare(const ph_frames *frames, const ph_frame *a, const ph_frame *b, uint32_t shift,
+                    uint32_t first, uint32_t limit, ph_slot_list *slots)
 {
     if (shift == 0) {
         uint32_t width = PH_MIN(frames->leaf_width, limit - first);
@@ -50,10 +52,12 @@ static void compare(const ph_frames *frames, const ph_frame *a, const ph_frame *
     }
     for (uint32_t i = 0; i < PH_FRAME_FANOUT && first + (i << shift) < limit; i++)
         if (ph_frame_children(a)[i] != ph_frame_children(b)[i])
-            compare(frames, ph_frame_children(a)[i], ph_frame_children(b)[i], shift - PH_FRAME_BITS, first + (i << shift), limit, slots);
+            compare(frames, ph_frame_children(a)[i], ph_frame_children(b)[i], shift - PH_FRAME_BITS,
+                    first + (i << shift), limit, slots);
 }
 
-void ph_frames_compare(const ph_frames *frames, const ph_frame *a, const ph_frame *b, uint32_t limit, ph_slot_list *slots)
+void ph_frames_compare(const ph_frames *frames, const ph_frame *a, const ph_frame *b, uint32_t limit,
+                       ph_slot_list *slots)
 {
     slots->count = 0;
     if (a != b)

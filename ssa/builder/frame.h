@@ -1,7 +1,8 @@
-/* The contents of all slots, as a persistent vector: a tree of fan-out 32 whose versions share what they agree on.
+/* The contents of all slots, as a persistent vector: a tree of fan-out 32 whose versions share what they
+ * agree on.
  *
- * A snapshot is free, and a write copies at most one path, so memory follows the number of writes and not slots times
- * blocks. Almost every method fits in a single leaf.
+ * A snapshot is free, and a write copies at most one path, so memory follows the number of writes and not
+ * slots times blocks. Almost every method fits in a single leaf.
  */
 #ifndef PHIAL_SSA_BUILDER_FRAME_H
 #define PHIAL_SSA_BUILDER_FRAME_H
@@ -55,7 +56,9 @@ static inline ph_value ph_frame_read(const ph_frames *frames, const ph_frame *fr
 /* Sets a slot of the current frame. */
 void ph_frames_write(ph_frames *frames, uint32_t slot, ph_value v);
 
-/* Replaces the contents of `slots` with the slots below `limit` in which two frames differ, in ascending order. */
-void ph_frames_compare(const ph_frames *frames, const ph_frame *a, const ph_frame *b, uint32_t limit, ph_slot_list *slots);
+/* Replaces the contents of `slots` with the slots below `limit` in which two frames differ, in ascending
+ * order. */
+void ph_frames_compare(const ph_frames *frames, const ph_frame *a, const ph_frame *b, uint32_t limit,
+                       ph_slot_list *slots);
 
 #endif

@@ -25,8 +25,8 @@ static void sort(uint32_t *numbers, uint32_t count)
     }
 }
 
-/* With successors in ascending order, reverse postorder follows the order of the source wherever it can. That reads well, and
- * keeps each loop's region free of blocks from outside it. */
+/* With successors in ascending order, reverse postorder follows the order of the source wherever it can. That
+ * reads well, and keeps each loop's region free of blocks from outside it. */
 static uint32_t order_blocks(const ph_plan *plan, ph_arena *scratch, uint32_t *order)
 {
     uint32_t exit = plan->block_count - 1;
@@ -59,7 +59,9 @@ static bool copy_out_edges(ph_construction *c, const ph_block *block_for)
         c->blocks[b].bci = planned->bci;
         for (uint32_t e = planned->first_edge; e < planned->end_edge; e++) {
             ph_block to = block_for[plan->edges[e].to];
-            c->edges[next++] = (ph_edge_record){b, to, plan->edges[e].kind & 7, c->blocks[to].first_in++ & PH_NO_EDGE, .label = plan->edges[e].label};
+            c->edges[next++] =
+                (ph_edge_record){b, to, plan->edges[e].kind & 7, c->blocks[to].first_in++ & PH_NO_EDGE,
+                                 .label = plan->edges[e].label};
             has_cycle |= to <= b;
         }
     }
@@ -88,7 +90,8 @@ static ph_block source_of(const ph_ir *ir, ph_block b, uint32_t position)
     return ir->edges[ph_in_edge(ir, b, position)].from;
 }
 
-static void add_writes(ph_construction *c, ph_block head, const uint32_t *slots, uint32_t count, ph_block *noted_by)
+static void add_writes(ph_construction *c, ph_block head, const uint32_t *slots, uint32_t count,
+                       ph_block *noted_by)
 {
     ph_spend(c->budget, count);
     for (uint32_t i = 0; i < count; i++)
@@ -116,7 +119,8 @@ static void find_region(ph_construction *c, ph_block head, ph_block last_source,
         } else {
             const ph_planned_block *planned = &c->plan->blocks[c->public.planned_as[b]];
             if (planned->first_write < planned->end_write)
-                add_writes(c, head, c->plan->writes + planned->first_write, planned->end_write - planned->first_write, noted_by);
+                add_writes(c, head, c->plan->writes + planned->first_write,
+                           planned->end_write - planned->first_write, noted_by);
         }
     }
     c->may_be_irreducible |= region->earliest_source < head;

@@ -1,7 +1,7 @@
 /* Which phis and pis stay.
  *
- * A phi gets its operands only when a real use reaches it, which gives pruned SSA with no liveness analysis. Then trivial phis
- * go, which on a reducible graph leaves minimal SSA (Aycock and Horspool, 2000).
+ * A phi gets its operands only when a real use reaches it, which gives pruned SSA with no liveness analysis.
+ * Then trivial phis go, which on a reducible graph leaves minimal SSA (Aycock and Horspool, 2000).
  */
 #include "state.h"
 #include <phial/graph.h>
@@ -45,8 +45,9 @@ static PH_NORETURN void fail_on_kinds(ph_construction *c, const ph_record *phi)
 {
     c->public.bci = phi->bci;
     bool is_local = phi->as.phi.slot < c->plan->local_count;
-    ph_fail(c->budget->trap, "%s %u is used as %s, but is not one on every path to here", is_local ? "local" : "stack word",
-            phi->as.phi.slot - (is_local ? 0 : c->plan->local_count), ph_kind_name(phi->kind));
+    ph_fail(c->budget->trap, "%s %u is used as %s, but is not one on every path to here",
+            is_local ? "local" : "stack word", phi->as.phi.slot - (is_local ? 0 : c->plan->local_count),
+            ph_kind_name(phi->kind));
 }
 
 static void give_operands(settling *s, ph_value phi)
@@ -117,8 +118,9 @@ static bool replace_trivial(settling *s)
     return found;
 }
 
-/* A group of phis is redundant if only one value flows into it (Braun et al., 2013), and trivial phis are just the groups of
- * one. In the graph of that flow, below a root that feeds all other values, the one value dominates the group. */
+/* A group of phis is redundant if only one value flows into it (Braun et al., 2013), and trivial phis are
+ * just the groups of one. In the graph of that flow, below a root that feeds all other values, the one value
+ * dominates the group. */
 static void replace_dominated(settling *s)
 {
     ph_builder *b = &s->c->public;

@@ -1,6 +1,7 @@
 /* Placing pis (Bodik, Gupta and Sarkar, "ABCD", 2000), and the built-in policies.
  *
- * A pi is one more write to each slot that holds its value, so the merging of frames gives it phis like any other.
+ * A pi is one more write to each slot that holds its value, so the merging of frames gives it phis like any
+ * other.
  */
 #include "state.h"
 
@@ -44,7 +45,8 @@ static void remember_origin(ph_construction *c, ph_value pi, ph_value origin)
     ph_push(c->public.scratch, &c->origins, origin);
 }
 
-/* `bound` may be 0, and then `constant` is the bound if it is one. It enters the symbol table only if there is a pi. */
+/* `bound` may be 0, and then `constant` is the bound if it is one. It enters the symbol table only if there
+ * is a pi. */
 static void add_pi(ph_construction *c, ph_predicate predicate)
 {
     ph_builder *b = &c->public;
@@ -91,7 +93,8 @@ static void add_branch_pis(ph_construction *c, ph_value branch)
     }
     for (size_t i = 0; i < c->pis.policy_count; i++)
         if (c->pis.policies[i].on_edge)
-            c->pis.policies[i].on_edge(&(ph_pi_site){c}, ph_draft(c), branch, c->edge, c->pis.policies[i].user);
+            c->pis.policies[i].on_edge(&(ph_pi_site){c}, ph_draft(c), branch, c->edge,
+                                       c->pis.policies[i].user);
 }
 
 /* Only saves pis that would say nothing new, so it need not look far. */

@@ -11,10 +11,12 @@
 #include "frame.h"
 #include <phial/builder.h>
 
-/* A stretch of the block order that begins at the target of a retreating edge and holds every cycle through it. */
+/* A stretch of the block order that begins at the target of a retreating edge and holds every cycle through
+ * it. */
 typedef struct ph_region {
     ph_block last;
-    ph_block earliest_source; /* of the edges into its blocks other than the first; if before it, it has side entries */
+    ph_block earliest_source; /* of the edges into its blocks other than the first; if before it, it has side
+                                 entries */
     ph_slot_list writes;
 } ph_region;
 

@@ -8,7 +8,8 @@ static ph_constant constant_at(const ph_builder *b, ph_value v)
 
 static ph_value *place_for(const ph_construction *c, ph_constant constant)
 {
-    uint64_t key = constant.op == PH_STRING ? ph_hash(constant.as.string->chars, constant.as.string->length) : constant.as.bits;
+    uint64_t key = constant.op == PH_STRING ? ph_hash(constant.as.string->chars, constant.as.string->length)
+                                            : constant.as.bits;
     key = (key ^ key >> 32) + constant.op;
     for (uint64_t i = key * 0x9E3779B97F4A7C15U >> 40;; i++) {
         ph_value *place = &c->symbols[i & (c->symbol_capacity - 1)];

@@ -4,7 +4,8 @@
 
 #include <phial/arena.h>
 
-/* Takes chunks from malloc, which is jemalloc's in a release build. When there are none, it says so and exits. */
+/* Takes chunks from malloc, which is jemalloc's in a release build. When there are none, it says so and
+ * exits. */
 extern const ph_allocator allocator;
 
 #endif

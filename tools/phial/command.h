@@ -16,7 +16,8 @@ typedef PH_VECTOR(const char *) string_list;
 /* Set just one of the places for the value. A table of options ends with a zeroed one. */
 typedef struct option_spec {
     const char *name;
-    const char *argument; /* its name in the help; NULL for a flag, and for a choice, whose help lists its words */
+    const char
+        *argument; /* its name in the help; NULL for a flag, and for a choice, whose help lists its words */
     const char *help;
     char letter;
 
@@ -65,8 +66,8 @@ typedef struct shared_settings {
 
 extern shared_settings settings;
 
-/* Reads the words after the command's name into `settings` and the command's own places. Returns false if the command is not to
- * run, after a complaint or after its help; `result` is then the status. */
+/* Reads the words after the command's name into `settings` and the command's own places. Returns false if the
+ * command is not to run, after a complaint or after its help; `result` is then the status. */
 bool parse_arguments(const command *c, int count, char **words, status *result);
 
 /* The options that a command takes, its own first. */

@@ -5,7 +5,8 @@
 #include <phial/pass.h>
 #include <phial/view.h>
 
-/* Finds the passes of --annotate and adds the pis that they need to the settings. Complains if it returns false. */
+/* Finds the passes of --annotate and adds the pis that they need to the settings. Complains if it returns
+ * false. */
 bool prepare_display(void);
 
 /* The view that --edges asks for, of the current method. */

@@ -36,7 +36,8 @@ static bool write_watched(void *user, const char *chars, size_t length)
     ph_sink sink = watched->sink;
     const char *heading = watched->heading;
     watched->heading = NULL;
-    watched->has_refused = (heading && !sink.write(sink.user, heading, strlen(heading))) || !sink.write(sink.user, chars, length);
+    watched->has_refused = (heading && !sink.write(sink.user, heading, strlen(heading))) ||
+                           !sink.write(sink.user, chars, length);
     return !watched->has_refused;
 }
 
@@ -79,10 +80,17 @@ status for_each_program(program_task *task, ph_run_options options)
     options.threads = settings.threads;
     options.format = settings.format;
     options.progress = show_progress;
-    ph_sources sources = {settings.operands.items, settings.operands.count, settings.class_path, settings.jdk,
-                          settings.release, settings.threads, messages, &allocator};
+    ph_sources sources = {settings.operands.items,
+                          settings.operands.count,
+                          settings.class_path,
+                          settings.jdk,
+                          settings.release,
+                          settings.threads,
+                          messages,
+                          &allocator};
 
-    status result = settings.each ? with_each_input(task, &sources, options) : with_program(task, &sources, &options);
+    status result =
+        settings.each ? with_each_input(task, &sources, options) : with_program(task, &sources, &options);
     if (out.stream && !output_close(&out, result != STATUS_WRONG_CALL))
         return STATUS_WRONG_CALL;
     return result != STATUS_WRONG_CALL && error_count() ? STATUS_INCOMPLETE : result;

@@ -7,8 +7,9 @@
 /* Works on one program. `options` holds what the shared options say. */
 typedef status program_task(ph_program *program, const ph_run_options *options);
 
-/* Completes `options` from the settings, and does the task for the inputs, or with --each for each of them. If `options` has no
- * sink, it is the one that -o names. Any error that was emitted makes the status at least STATUS_INCOMPLETE. */
+/* Completes `options` from the settings, and does the task for the inputs, or with --each for each of them.
+ * If `options` has no sink, it is the one that -o names. Any error that was emitted makes the status at least
+ * STATUS_INCOMPLETE. */
 status for_each_program(program_task *task, ph_run_options options);
 
 /* The task that runs the passes of `options`. */

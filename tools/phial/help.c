@@ -11,7 +11,8 @@ static const char about_inputs[] =
 
 static void print_option(const option_spec *option)
 {
-    int column = option->letter ? printf("  -%c, --%s", option->letter, option->name) : printf("      --%s", option->name);
+    int column = option->letter ? printf("  -%c, --%s", option->letter, option->name)
+                                : printf("      --%s", option->name);
     if (option->argument)
         column += printf(" %s", option->argument);
     for (size_t i = 0; option->words && option->words[i]; i++)
@@ -30,7 +31,8 @@ static void print_option(const option_spec *option)
 void print_command_help(const command *c)
 {
     const char *operands = c->operands ? c->operands : c->takes & TAKES_INPUTS ? "INPUT..." : "";
-    printf("Usage: phial %s [OPTIONS]%s%s\n\n%s\nOptions:\n", c->name, *operands ? " " : "", operands, c->description);
+    printf("Usage: phial %s [OPTIONS]%s%s\n\n%s\nOptions:\n", c->name, *operands ? " " : "", operands,
+           c->description);
     option_list options = options_of(c);
     ph_each(option, &options)
         print_option(*option);

@@ -10,7 +10,8 @@ static void print(ph_context *cx, const ph_ir *ir)
 
 static status run(void)
 {
-    return prepare_display() ? run_pass(&(ph_pass){"ir", .run = print}, (ph_run_options){0}) : STATUS_WRONG_CALL;
+    return prepare_display() ? run_pass(&(ph_pass){"ir", .run = print}, (ph_run_options){0})
+                             : STATUS_WRONG_CALL;
 }
 
 const command ir_command = {

@@ -22,7 +22,8 @@ static bool add_pi_policy(ph_string word)
             settings.pi |= 1U << i;
             return true;
         }
-    complain("--pi takes none, all, or some of null,instanceof,compare,switch,equals,deref; not '%.*s'", (int)word.length, word.chars);
+    complain("--pi takes none, all, or some of null,instanceof,compare,switch,equals,deref; not '%.*s'",
+             (int)word.length, word.chars);
     return false;
 }
 
@@ -39,7 +40,8 @@ static bool parse_pis(const char *list)
 
 static bool add_to_class_path(const char *path)
 {
-    settings.class_path = settings.class_path ? ph_format(&settings.arena, "%s:%s", settings.class_path, path) : path;
+    settings.class_path =
+        settings.class_path ? ph_format(&settings.arena, "%s:%s", settings.class_path, path) : path;
     return true;
 }
 
@@ -51,18 +53,38 @@ static const struct {
     option_spec option;
 } shared_options[] = {
     {TAKES_DISPLAY, {"types", NULL, "show the type of each value", .flag = &settings.types}},
-    {TAKES_DISPLAY, {"edges", NULL, "normal leaves out exceptional edges", .choice = &settings.edges, edge_sets}},
-    {TAKES_DISPLAY, {"annotate", "PASS", "show a pass's facts beside the values; may be repeated", .list = &settings.annotations}},
-    {TAKES_PIS, {"pi", "LIST", "none (default), all, or some of\nnull,instanceof,compare,switch,equals,deref", .parse = parse_pis}},
-    {TAKES_METHODS, {"method", "GLOB", "only these methods; * and ? are wild, and without a\ndescriptor every overload matches; may be repeated", 'm', .list = &settings.methods}},
-    {TAKES_INPUTS, {"class-path", "PATH", "libraries, in Java's syntax: resolved against, not\nreported on; also -cp", .parse = add_to_class_path}},
-    {TAKES_INPUTS, {"jdk", "DIR", "the JDK; default: JAVA_HOME, then the java on PATH", .text = &settings.jdk}},
-    {TAKES_INPUTS, {"release", "N", "which entries of a multi-release jar count;\ndefault: the JDK's version", .number = &settings.release, MOST_RELEASES}},
+    {TAKES_DISPLAY,
+     {"edges", NULL, "normal leaves out exceptional edges", .choice = &settings.edges, edge_sets}},
+    {TAKES_DISPLAY,
+     {"annotate", "PASS", "show a pass's facts beside the values; may be repeated",
+      .list = &settings.annotations}},
+    {TAKES_PIS,
+     {"pi", "LIST", "none (default), all, or some of\nnull,instanceof,compare,switch,equals,deref",
+      .parse = parse_pis}},
+    {TAKES_METHODS,
+     {"method", "GLOB",
+      "only these methods; * and ? are wild, and without a\ndescriptor every overload matches; may be "
+      "repeated",
+      'm', .list = &settings.methods}},
+    {TAKES_INPUTS,
+     {"class-path", "PATH", "libraries, in Java's syntax: resolved against, not\nreported on; also -cp",
+      .parse = add_to_class_path}},
+    {TAKES_INPUTS,
+     {"jdk", "DIR", "the JDK; default: JAVA_HOME, then the java on PATH", .text = &settings.jdk}},
+    {TAKES_INPUTS,
+     {"release", "N", "which entries of a multi-release jar count;\ndefault: the JDK's version",
+      .number = &settings.release, MOST_RELEASES}},
     {TAKES_EACH, {"each", NULL, "treat each input as a program of its own", .flag = &settings.each}},
     {TAKES_FORMAT, {"format", NULL, "default: text", .choice = &settings.format, formats}},
-    {TAKES_FAIL_ON_FINDINGS, {"fail-on-findings", NULL, "exit with status 3 if there are findings", .flag = &settings.fail_on_findings}},
-    {TAKES_INPUTS, {"output", "FILE", "write to FILE, which is replaced only when complete", 'o', .text = &settings.output}},
-    {TAKES_INPUTS, {"jobs", "N", "threads; default: one for each processor", 'j', .number = &settings.threads, MOST_THREADS}},
+    {TAKES_FAIL_ON_FINDINGS,
+     {"fail-on-findings", NULL, "exit with status 3 if there are findings",
+      .flag = &settings.fail_on_findings}},
+    {TAKES_INPUTS,
+     {"output", "FILE", "write to FILE, which is replaced only when complete", 'o',
+      .text = &settings.output}},
+    {TAKES_INPUTS,
+     {"jobs", "N", "threads; default: one for each processor", 'j', .number = &settings.threads,
+      MOST_THREADS}},
     {0, {"help", NULL, "show this help", 'h', .flag = &wants_help}},
 };
 
@@ -113,7 +135,9 @@ static bool set(const option_spec *option, const char *argument)
     else if (option->list)
         ph_push(&settings.arena, option->list, argument);
     else
-        return option->number ? set_number(option, argument) : option->choice ? set_choice(option, argument) : option->parse(argument);
+        return option->number   ? set_number(option, argument)
+               : option->choice ? set_choice(option, argument)
+                                : option->parse(argument);
     return true;
 }
 
@@ -139,15 +163,18 @@ static bool read_options(const command *c, int count, char **words)
     option_list options = options_of(c);
     struct option *longs = ph_new(&settings.arena, struct option, options.count + 1);
     ph_text letters = {&settings.arena};
-    ph_put(&letters, "-:"); /* operands come in order, and a missing argument is told from an unknown option */
+    ph_put(&letters,
+           "-:"); /* operands come in order, and a missing argument is told from an unknown option */
     for (uint32_t i = 0; i < options.count; i++) {
         const option_spec *option = options.items[i];
-        longs[i] = (struct option){option->name, option->flag ? no_argument : required_argument, NULL, FIRST_LONG_CODE + (int)i};
+        longs[i] = (struct option){option->name, option->flag ? no_argument : required_argument, NULL,
+                                   FIRST_LONG_CODE + (int)i};
         if (option->letter)
             ph_put_format(&letters, "%c%s", option->letter, option->flag ? "" : ":");
     }
 
-    for (int code, at = optind; (code = getopt_long(count, words, ph_text_chars(&letters), longs, NULL)) != -1; at = optind) {
+    for (int code, at = optind;
+         (code = getopt_long(count, words, ph_text_chars(&letters), longs, NULL)) != -1; at = optind) {
         const option_spec *option = option_for(options, code);
         if (code == 1)
             ph_push(&settings.arena, &settings.operands, optarg);

@@ -42,7 +42,8 @@ static void clean_up_on_signals(void)
     for (size_t i = 0; i < PH_COUNT(fatal); i++) {
         struct sigaction old;
         if (sigaction(fatal[i], NULL, &old) == 0 && old.sa_handler == SIG_DFL)
-            sigaction(fatal[i], &(struct sigaction){.sa_handler = die_cleanly, .sa_flags = (int)SA_RESETHAND}, NULL);
+            sigaction(fatal[i], &(struct sigaction){.sa_handler = die_cleanly, .sa_flags = (int)SA_RESETHAND},
+                      NULL);
     }
 }
 
@@ -62,7 +63,8 @@ static FILE *open_beside(output *out, const char *path, const struct stat *old)
     out->destination = ph_copy_string(&settings.arena, ph_string_of(old ? resolved : path));
     const char *slash = strrchr(out->destination, '/');
     int folder_length = slash ? (int)(slash + 1 - out->destination) : 0;
-    char *temporary = (char *)ph_format(&settings.arena, "%.*s.phial-XXXXXX", folder_length, out->destination);
+    char *temporary =
+        (char *)ph_format(&settings.arena, "%.*s.phial-XXXXXX", folder_length, out->destination);
 
     clean_up_on_signals();
     int descriptor = mkostemp(temporary, O_CLOEXEC);
@@ -95,13 +97,15 @@ bool output_open(output *out, const char *path)
     struct stat standard;
     bool exists = path && stat(path, &old) == 0;
     *out = (output){stdout, "standard output"};
-    if (path && strcmp(path, "-") != 0 && !(exists && fstat(STDOUT_FILENO, &standard) == 0 && is_same_file(&old, &standard))) {
+    if (path && strcmp(path, "-") != 0 &&
+        !(exists && fstat(STDOUT_FILENO, &standard) == 0 && is_same_file(&old, &standard))) {
         if (exists && S_ISREG(old.st_mode) && is_an_input(&old)) {
             complain("%s is an input, and will not be overwritten", path);
             return false;
         }
         out->name = path;
-        out->stream = exists && !S_ISREG(old.st_mode) ? fopen(path, "we") : open_beside(out, path, exists ? &old : NULL);
+        out->stream = exists && !S_ISREG(old.st_mode) ? fopen(path, "we")
+                                                      : open_beside(out, path, exists ? &old : NULL);
     }
     if (!out->stream) {
         complain("cannot write to %s: %s", path, strerror(errno));

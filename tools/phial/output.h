@@ -18,8 +18,8 @@ bool output_open(output *out, const char *path);
 
 ph_sink output_sink(output *out);
 
-/* Puts the file in place if `is_complete`, and otherwise drops it. Returns false, after a complaint, if anything could not be
- * written. */
+/* Puts the file in place if `is_complete`, and otherwise drops it. Returns false, after a complaint, if
+ * anything could not be written. */
 bool output_close(output *out, bool is_complete);
 
 /* Removes the temporary files of all open outputs. Safe in a signal handler. */

@@ -39,8 +39,13 @@ static void finish(ph_context *cx, void *state)
         const char *name;
         size_t number;
     } rows[] = {
-        {"classes", totals->classes}, {"methods", totals->methods}, {"failed", totals->failed}, {"blocks", all->blocks},
-        {"instructions", all->instructions}, {"phis", all->phis}, {"pis", all->pis},
+        {"classes", totals->classes},
+        {"methods", totals->methods},
+        {"failed", totals->failed},
+        {"blocks", all->blocks},
+        {"instructions", all->instructions},
+        {"phis", all->phis},
+        {"pis", all->pis},
     };
     if (ph_format_of(cx) == PH_FORMAT_TEXT) {
         for (size_t i = 0; i < PH_COUNT(rows); i++)

@@ -332,7 +332,8 @@ static inline bool ph_is_exceptional(const ph_ir *ir, ph_edge e)
 /* Whether the block has an edge to a handler. */
 static inline bool ph_has_handlers(const ph_ir *ir, ph_block b)
 {
-    for (ph_edge e = ir->blocks[b + 1].first_out; e > ir->blocks[b].first_out && ph_is_exceptional(ir, e - 1); e--)
+    for (ph_edge e = ir->blocks[b + 1].first_out; e > ir->blocks[b].first_out && ph_is_exceptional(ir, e - 1);
+         e--)
         if (ir->edges[e - 1].to != ph_exit(ir))
             return true;
     return false;

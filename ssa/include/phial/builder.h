@@ -1,7 +1,7 @@
 /* Making pruned, minimal SSA from code that keeps its values in variables.
  *
- * The variables are numbered slots: first the locals, then a stack of temporaries whose height varies. The client plans the
- * graph, and then fills each block once, in the order that the builder has chosen:
+ * The variables are numbered slots: first the locals, then a stack of temporaries whose height varies. The
+ * client plans the graph, and then fills each block once, in the order that the builder has chosen:
  *
  *     ph_builder *b = ph_ssa_begin(&plan, ...);
  *     for each block but the exit:
@@ -11,8 +11,8 @@
  *             ph_ssa_begin_edge(b, edge);  emit its catch, if it has one;  ph_ssa_end_edge(b);
  *     const ph_ir *ir = ph_ssa_finish(b);
  *
- * Values have draft numbers until the end. Any call may leave through the trap, when the code reads a variable that has no
- * single kind or when the work passes PH_WORK_LIMIT.
+ * Values have draft numbers until the end. Any call may leave through the trap, when the code reads a
+ * variable that has no single kind or when the work passes PH_WORK_LIMIT.
  */
 #ifndef PHIAL_BUILDER_H
 #define PHIAL_BUILDER_H
@@ -36,7 +36,8 @@ static inline void ph_spend(ph_budget *budget, size_t work)
 {
     budget->spent += work;
     if (PH_UNLIKELY(budget->spent > PH_WORK_LIMIT))
-        ph_fail(budget->trap, "its SSA form is past the limit of %d units of work for one method", PH_WORK_LIMIT);
+        ph_fail(budget->trap, "its SSA form is past the limit of %d units of work for one method",
+                PH_WORK_LIMIT);
 }
 
 typedef struct ph_planned_edge {
@@ -51,8 +52,8 @@ typedef struct ph_planned_block {
     uint32_t bci;
 } ph_planned_block;
 
-/* The first block is the entry and the last is the exit. Blocks that the entry does not reach are left out, and the rest keep
- * their order as far as reverse postorder allows. */
+/* The first block is the entry and the last is the exit. Blocks that the entry does not reach are left out,
+ * and the rest keep their order as far as reverse postorder allows. */
 typedef struct ph_plan {
     const ph_method *method;
     const ph_planned_block *blocks;
@@ -79,14 +80,17 @@ typedef struct ph_builder {
     PH_VECTOR(ph_value) operands;
 } ph_builder;
 
-/* The builder lives in `scratch` and the IR in `result`. `plan` and `pis`, which may be NULL, must outlive the builder. */
-ph_builder *ph_ssa_begin(const ph_plan *plan, const ph_pi_options *pis, ph_budget *budget, ph_arena *scratch, ph_arena *result);
+/* The builder lives in `scratch` and the IR in `result`. `plan` and `pis`, which may be NULL, must outlive
+ * the builder. */
+ph_builder *ph_ssa_begin(const ph_plan *plan, const ph_pi_options *pis, ph_budget *budget, ph_arena *scratch,
+                         ph_arena *result);
 
 /* Starts the next block, with phis for the slots on which its predecessors may differ. */
 void ph_ssa_enter(ph_builder *b, ph_block block);
 
 /* Appends a record and returns its value. `operands` must not point into the draft. */
-static inline ph_value ph_ssa_emit(ph_builder *b, ph_opcode op, ph_kind kind, ph_detail as, const ph_value *operands, uint32_t operand_count)
+static inline ph_value ph_ssa_emit(ph_builder *b, ph_opcode op, ph_kind kind, ph_detail as,
+                                   const ph_value *operands, uint32_t operand_count)
 {
     ph_reserve(b->scratch, &b->records, 2);
     ph_reserve(b->scratch, &b->operands, operand_count);
@@ -128,8 +132,9 @@ void ph_ssa_write(ph_builder *b, uint32_t slot, ph_value v);
 /* Writes a local and records that for the source map; see ph_binding for `bci`. */
 void ph_ssa_assign(ph_builder *b, uint32_t local, ph_value v, uint32_t bci);
 
-/* Lets the pi policies follow the instruction just emitted. Every value that will be used again must be in a slot, and be read
- * anew from there. Not for an instruction that has edges to handlers: ph_ssa_end_edge sees to that one. */
+/* Lets the pi policies follow the instruction just emitted. Every value that will be used again must be in a
+ * slot, and be read anew from there. Not for an instruction that has edges to handlers: ph_ssa_end_edge sees
+ * to that one. */
 void ph_ssa_completed(ph_builder *b, ph_value instruction);
 
 /* Between these two, slots and height are those of the edge alone. The second adds the policies' pis. */
