@@ -38,3 +38,5 @@ foreach(source ${test_sources})
   add_dependencies(${target} fixtures)
   add_test(NAME ${name} COMMAND ${target})
 endforeach()
+
+add_subdirectory(fuzz)

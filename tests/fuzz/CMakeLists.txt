@@ -1,0 +1,17 @@
+# Each NAME_fuzzer.c is the program fuzz_NAME. In the fuzz preset it is a libFuzzer target:
+#
+#     cmake --preset fuzz && cmake --build --preset fuzz
+#     mkdir -p build-fuzz/found && build-fuzz/tests/fuzz/fuzz_zip build-fuzz/found tests/fuzz/corpus/zip
+#
+# Elsewhere it replays corpus/NAME, as the test fuzz/NAME. An input that once found a fault belongs there.
+
+foreach(name class image zip)
+  add_executable(fuzz_${name} ${name}_fuzzer.c drive.c)
+  target_link_libraries(fuzz_${name} PRIVATE phial::static)
+  if(PHIAL_SANITIZE MATCHES fuzzer)
+    target_link_options(fuzz_${name} PRIVATE -fsanitize=fuzzer)
+  else()
+    target_sources(fuzz_${name} PRIVATE replay.c)
+    add_test(NAME fuzz/${name} COMMAND fuzz_${name} ${CMAKE_CURRENT_SOURCE_DIR}/corpus/${name})
+  endif()
+endforeach()

@@ -1,0 +1,10 @@
+/* Class files: the parser, the decoder and the SSA builder. */
+#include "drive.h"
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+    ph_bytes input = {data, size};
+    if (begins_with(input, CLASS_MAGIC))
+        drive(input);
+    return 0;
+}

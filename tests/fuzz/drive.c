@@ -1,0 +1,92 @@
+#include "drive.h"
+
+#include <phial/print.h>
+#include <phial/vector.h>
+#include <phial/verify.h>
+#include <phial/workspace.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+static size_t verified;
+
+size_t verified_count(void)
+{
+    return verified;
+}
+
+static void require(bool condition, const char *fault)
+{
+    if (condition)
+        return;
+    fprintf(stderr, "fault: %s\n", fault);
+    abort();
+}
+
+static void check_message(void *user, ph_severity severity, const char *message)
+{
+    require(*message && !strchr(message, '\n'), "a message is not one line");
+}
+
+static void drive_method(ph_workspace *workspace, const ph_method *method, unsigned pis, ph_arena *arena)
+{
+    ph_error error = {""};
+    const ph_ir *ir = ph_build_ir(workspace, method, &(ph_pi_options){pis}, &error);
+    if (!ir) {
+        require(error.cause[0], "a method was refused without a cause");
+        return;
+    }
+    require(ph_verify(ir, arena, &error), error.cause);
+    ph_put_ir(&(ph_text){arena}, ph_printer_new(ir, NULL, arena));
+    verified++;
+}
+
+static void drive_class(ph_program *program, ph_workspace *workspace, ph_string name, ph_arena *arena)
+{
+    const ph_type *type = ph_type_named(ph_program_universe(program), name);
+    if (!type)
+        return;
+    ph_error error = {""};
+    const ph_class_file *file = ph_open_class(workspace, type, &error);
+    if (!file) {
+        require(error.cause[0], "a class was refused without a cause");
+        return;
+    }
+    ph_each_method(method, ph_class_of(file)) {
+        drive_method(workspace, method, 0, arena);
+        drive_method(workspace, method, PH_PI_ALL, arena);
+        ph_arena_reset(arena);
+    }
+}
+
+static void drive_program(ph_program *program)
+{
+    ph_arena arena = {0};
+    ph_workspace *workspace = ph_workspace_new(program);
+    ph_input_classes classes = ph_class_path_inputs(ph_program_class_path(program));
+    ph_each(input, &classes) {
+        require(*ph_entry_location(input->entry, &arena), "a class has no location");
+        drive_class(program, workspace, input->name, &arena);
+        ph_workspace_clear(workspace);
+    }
+    ph_warn_of_gaps(program);
+    ph_workspace_free(workspace);
+    ph_arena_free(&arena);
+}
+
+void drive(ph_bytes input)
+{
+    int file = memfd_create("input", 0);
+    require(file >= 0 && write(file, input.data, input.size) == (ssize_t)input.size,
+            "cannot store the input");
+    char path[32];
+    snprintf(path, sizeof path, "/proc/self/fd/%d", file);
+    ph_sources sources = {(const char *[]){path}, 1, .threads = 1, .diagnostics = {check_message}};
+    ph_program *program = ph_program_open(&sources);
+    if (program) {
+        drive_program(program);
+        ph_program_close(program);
+    }
+    close(file);
+}
