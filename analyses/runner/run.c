@@ -54,8 +54,10 @@ static bool is_selected(const run *r, ph_context *cx, const ph_method *method)
 {
     bool selected = r->options->methods.count == 0;
     for (size_t i = 0; i < r->options->methods.count; i++)
-        if (ph_method_matches(method, r->options->methods.items[i], &cx->method_arena))
-            selected = r->has_matched[i] = true;
+        if (ph_method_matches(method, r->options->methods.items[i], &cx->method_arena)) {
+            r->has_matched[i] = true;
+            selected = true;
+        }
     return selected;
 }
 

@@ -55,6 +55,7 @@ static row *row_of(ph_class_file *file, uint32_t dynamic_index)
 }
 
 /* A cycle ends at the limit on nesting. */
+// NOLINTNEXTLINE(misc-no-recursion): at most MAX_NESTING deep
 static const ph_bootstrap *parse_row(ph_class_file *file, row *r, unsigned depth)
 {
     if (r->parsed || r->is_malformed || depth == MAX_NESTING)
@@ -82,6 +83,7 @@ static const ph_bootstrap *parse_row(ph_class_file *file, row *r, unsigned depth
     return r->parsed = ph_copy(file->arena, &(ph_bootstrap){handle, arguments, count}, sizeof(ph_bootstrap));
 }
 
+// NOLINTNEXTLINE(misc-no-recursion): at most MAX_NESTING deep
 static const ph_dynamic *dynamic_at(ph_class_file *file, uint32_t index, unsigned depth)
 {
     if (file->meanings[index])
@@ -126,6 +128,7 @@ static ph_constant number_at(const uint8_t *bytes, uint8_t tag)
     return constant;
 }
 
+// NOLINTNEXTLINE(misc-no-recursion): at most MAX_NESTING deep
 static bool load(ph_class_file *file, uint32_t index, unsigned depth, ph_constant *constant)
 {
     uint8_t tag = ph_outline_tag(&file->outline, index);

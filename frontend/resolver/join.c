@@ -84,6 +84,7 @@ static const ph_type *join_classes(ph_program *program, const ph_type *a, const 
     return intersect(program, parts);
 }
 
+// NOLINTNEXTLINE(misc-no-recursion): once for each dimension
 static const ph_type *join_anew(ph_program *program, const ph_type *a, const ph_type *b)
 {
     if (is_below(program, a, b))
@@ -100,6 +101,7 @@ static const ph_type *join_anew(ph_program *program, const ph_type *a, const ph_
     return join;
 }
 
+// NOLINTNEXTLINE(misc-no-recursion): once for each dimension
 const ph_type *ph_join(ph_program *program, const ph_type *a, const ph_type *b)
 {
     const ph_type *object = ph_common(program->universe)->object;
@@ -142,6 +144,7 @@ static bool add_parts(ph_program *program, const ph_type *type, const ph_type *o
     return true;
 }
 
+// NOLINTNEXTLINE(misc-no-recursion): once for each dimension
 const ph_type *ph_meet(ph_program *program, const ph_type *a, const ph_type *b)
 {
     const ph_type *object = ph_common(program->universe)->object;

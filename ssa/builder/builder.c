@@ -40,7 +40,6 @@ ph_builder *ph_ssa_begin(const ph_plan *plan, const ph_pi_options *pis, ph_budge
 
     ph_reserve(scratch, &b->records, plan->expected_values + 2);
     ph_reserve(scratch, &b->operands, plan->expected_values + 1);
-    b->records.items[0].first_operand = 0;
     ph_ssa_emit(b, PH_NONE, PH_KIND_VOID, (ph_detail){0}, NULL, 0);
     return b;
 }

@@ -35,7 +35,7 @@ void ph_frames_write(ph_frames *frames, uint32_t slot, ph_value v)
     ph_frame_values(*link)[slot % PH_FRAME_FANOUT] = v;
 }
 
-/* The recursion is as deep as the tree, which is at most seven levels. */
+// NOLINTNEXTLINE(misc-no-recursion): as deep as the tree, which has at most seven levels
 static void compare(const ph_frames *frames, const ph_frame *a, const ph_frame *b, uint32_t shift,
                     uint32_t first, uint32_t limit, ph_slot_list *slots)
 {

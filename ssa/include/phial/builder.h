@@ -100,6 +100,7 @@ static inline ph_value ph_ssa_emit(ph_builder *b, ph_opcode op, ph_kind kind, ph
     ph_value *pool = b->operands.items;
     b->operands.count = record[1].first_operand = first + operand_count;
     record->as = as;
+    record->first_operand = first;
     record->bci = (uint16_t)b->bci;
     record->op = (uint8_t)op;
     record->kind = (uint8_t)kind;
