@@ -251,20 +251,17 @@ static void draw_def_use(canvas *c)
 }
 
 static const struct {
-    const char *name, *caption;
+    const char *caption;
     void (*draw)(canvas *c);
 } pictures[PH_PICTURE_COUNT] = {
-    [PH_PICTURE_CFG] = {"cfg", "", draw_cfg},
-    [PH_PICTURE_DOMINATORS] = {"dom", ": dominators", draw_dominators},
-    [PH_PICTURE_POST_DOMINATORS] = {"postdom", ": post-dominators", draw_post_dominators},
-    [PH_PICTURE_CONTROL_DEPENDENCE] = {"cdg", ": control dependence", draw_control_dependence},
-    [PH_PICTURE_DEF_USE] = {"defuse", ": definitions and uses", draw_def_use},
+    [PH_PICTURE_CFG] = {"", draw_cfg},
+    [PH_PICTURE_DOMINATORS] = {": dominators", draw_dominators},
+    [PH_PICTURE_POST_DOMINATORS] = {": post-dominators", draw_post_dominators},
+    [PH_PICTURE_CONTROL_DEPENDENCE] = {": control dependence", draw_control_dependence},
+    [PH_PICTURE_DEF_USE] = {": definitions and uses", draw_def_use},
 };
 
-const char *ph_picture_name(unsigned picture)
-{
-    return picture < PH_PICTURE_COUNT ? pictures[picture].name : NULL;
-}
+const char *const ph_picture_names[PH_PICTURE_COUNT + 1] = {"cfg", "dom", "postdom", "cdg", "defuse"};
 
 void ph_draw_method(ph_drawing *drawing, const ph_view *view, ph_picture picture,
                     const ph_print_options *options, ph_arena *scratch)

@@ -17,8 +17,8 @@ typedef enum ph_picture {
     PH_PICTURE_COUNT
 } ph_picture;
 
-/* The name of a picture as --graph spells it, or NULL past the last. */
-const char *ph_picture_name(unsigned picture);
+/* Their names as --graph spells them, ending with NULL. */
+extern const char *const ph_picture_names[PH_PICTURE_COUNT + 1];
 
 /* Adds a figure of what remains in a view, which must not be reversed. `options` gives the annotations, and
  * may be NULL; its blocks and edges are not read. `scratch` may be the drawing's arena. */
