@@ -35,7 +35,7 @@ foreach(source ${test_sources})
   string(REPLACE "/" "_" target test_${name})
   add_executable(${target} ${source})
   target_link_libraries(${target} PRIVATE test_support)
-  add_dependencies(${target} fixtures)
+  add_dependencies(${target} fixtures phial)
   add_test(NAME ${name} COMMAND ${target})
 endforeach()
 

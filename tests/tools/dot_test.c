@@ -1,0 +1,160 @@
+#include "support/command.h"
+#include "support/files.h"
+#include "support/fixture.h"
+#include "support/test.h"
+
+#include <phial/dot.h>
+
+#define DEMO (FIXTURE_CLASSES("dot"))
+
+static const char *output_of(command_result result)
+{
+    assert_string_equal(result.err, "");
+    assert_int_equal(result.status, 0);
+    return result.out;
+}
+
+static const char *path_in(fixture *f, const char *name)
+{
+    return ph_format(&f->arena, "%s/%s", f->folder, name);
+}
+
+/* `tail>head` for each edge, as Graphviz reads the graph, sorted. */
+static const char *edges_of(fixture *f, const char *method, const char *graph, const char *edges)
+{
+    const char *dot = path_in(f, "graph.dot");
+    const char *list = path_in(f, "edges");
+    output_of(
+        run_phial(&f->arena, "dot", "-m", method, "--graph", graph, "--edges", edges, "-o", dot, f->input));
+    const char *unsorted =
+        output_of(run_program(&f->arena, "gvpr", "E { printf(\"%s>%s\\n\", tail.name, head.name) }", dot));
+    write_file(&f->arena, list, (ph_bytes){(const uint8_t *)unsorted, strlen(unsorted)});
+    return output_of(run_program(&f->arena, "env", "LC_ALL=C", "sort", list));
+}
+
+static void each_graph_has_its_edges(void **state)
+{
+    fixture *f = *state;
+    assert_string_equal(edges_of(f, "Demo.len", "cfg", "all"),
+                        "b1>b2\nb1>b5\nb2>b3\nb2>b4\nb2>exit\nb3>b5\nb4>b5\nb5>exit\nentry>b1\n");
+    assert_string_equal(edges_of(f, "Demo.len", "cfg", "normal"),
+                        "b1>b2\nb1>b5\nb2>b3\nb3>b5\nb5>exit\nentry>b1\n");
+    assert_string_equal(edges_of(f, "Demo.len", "dom", "all"),
+                        "b1>b2\nb1>b5\nb1>exit\nb2>b3\nb2>b4\nentry>b1\n");
+    assert_string_equal(edges_of(f, "Demo.len", "postdom", "normal"),
+                        "b1>entry\nb3>b2\nb5>b1\nb5>b3\nexit>b5\n");
+    assert_string_equal(edges_of(f, "Demo.len", "cdg", "normal"), "b1>b2\nb1>b3\nentry>b1\nentry>b5\n");
+    assert_string_equal(edges_of(f, "Demo.len", "defuse", "all"), "v1>v5\nv1>v6\nv6>v7\nv6>v8\nv8>v9\n");
+    assert_string_equal(edges_of(f, "Demo.spin", "postdom", "all"), "b1>entry\nb3>b1\nb3>b2\nexit>b3\n");
+}
+
+static void labels_show_pis_catches_types_names_and_lines(void **state)
+{
+    fixture *f = *state;
+    const char *dot =
+        output_of(run_phial(&f->arena, "dot", "-m", "Demo.len", "--pi", "null", "--types", DEMO));
+    assert_contains(dot, "digraph \"Demo.len(Ljava/lang/String;)I\"");
+    assert_contains(dot, "label=\" false\\l v6: java.lang.String");
+    assert_contains(dot, "= pi v1 != null  ; s\\l\"");
+    assert_contains(dot, "label=\" catch java.lang.RuntimeException\\l v8");
+    assert_contains(dot, "; line 18, n\\l");
+    assert_contains(dot, "phi [b1: 0] [b3: v7] [b4: -1]");
+    assert_contains(
+        output_of(run_phial(&f->arena, "dot", "-m", "Demo.len", "--pi", "null", "--edges", "normal", DEMO)),
+        "phi [b1: 0] [b3: v7]  ;");
+}
+
+static void any_number_of_threads_writes_the_same(void **state)
+{
+    fixture *f = *state;
+    const char *methods = "java.util.Tree*";
+    const char *alone = output_of(run_phial(&f->arena, "dot", "-j1", "-m", methods, "jrt:java.base"));
+    assert_contains(alone, "digraph \"java.util.TreeMap.size()I\"");
+    assert_true(
+        strcmp(alone, output_of(run_phial(&f->arena, "dot", "-j8", "-m", methods, "jrt:java.base"))) == 0);
+}
+
+static void several_methods_make_one_picture(void **state)
+{
+    fixture *f = *state;
+    output_of(run_phial(&f->arena, "dot", "-o", path_in(f, "all.svg"), DEMO));
+    const char *svg = read_file(&f->arena, path_in(f, "all.svg")).chars;
+    assert_contains(svg, ">Demo.len(Ljava/lang/String;)I<");
+    assert_contains(svg, ">Demo.spin(I)V<");
+    assert_lacks(strstr(svg, "<svg") + 1, "<svg");
+
+    output_of(run_phial(&f->arena, "dot", "-m", "Demo.len", "-o", path_in(f, "a b;$x.PNG"), DEMO));
+    assert_memory_equal(read_file(&f->arena, path_in(f, "a b;$x.PNG")).chars, "\x89PNG", 4);
+    output_of(run_phial(&f->arena, "dot", "-m", "Demo.len", "-o", path_in(f, "len.pdf"), DEMO));
+    assert_memory_equal(read_file(&f->arena, path_in(f, "len.pdf")).chars, "%PDF", 4);
+}
+
+static void assert_refused(fixture *f, command_result result, const char *path, const char *cause)
+{
+    assert_int_equal(result.status, 2);
+    assert_contains(result.err, cause);
+    assert_string_equal(read_file(&f->arena, path).chars, "old");
+}
+
+static void a_failure_leaves_the_old_picture(void **state)
+{
+    fixture *f = *state;
+    ph_arena *arena = &f->arena;
+    const char *path = path_in(f, "old.svg");
+    const char *only_here = ph_format(arena, "PATH=%s", f->folder);
+    write_file(arena, path, (ph_bytes){(const uint8_t *)"old", 3});
+    assert_refused(f, run_program(arena, "env", only_here, (PHIAL_COMMAND), "dot", "-o", path, DEMO), path,
+                   "install Graphviz");
+    output_of(run_program(arena, "ln", "-s", "/bin/false", path_in(f, "dot")));
+    assert_refused(f, run_program(arena, "env", only_here, (PHIAL_COMMAND), "dot", "-o", path, DEMO), path,
+                   "dot failed with status 1");
+    assert_refused(f, run_phial(arena, "dot", "-o", path, "jrt:java.base"), path, "choose methods with -m");
+    assert_refused(f, run_phial(arena, "dot", "-m", "Demo.absent", "-o", path, DEMO), path, "Demo.absent");
+}
+
+static void names_and_strings_stay_text(void **state)
+{
+    ph_arena arena = {0};
+    ph_text source = {&arena};
+    ph_put(&source,
+           "class \"a/%\\\"<b>&amp\\\\\" static method \"\\\\N\\\"\\u0000\\ud800\\n\" (I)Ljava/lang/Object;\n"
+           "var \"\\\\l\\\"&lt;\" I a b 0  try a b b \"c/\\\"}\\\\\"\n"
+           "a: iload 0 invokestatic \"\\\"\" (I)V \"");
+    for (int i = 0; i < 10000; i++)
+        ph_put(&source, "\\\"\\\\<&");
+    ph_put(&source, "\" b: areturn");
+    fixture *f = fixture_assemble(ph_text_chars(&source));
+    for (const char *const *graph = ph_picture_names; *graph; graph++) {
+        output_of(run_phial(&arena, "dot", "--graph", *graph, "-o", path_in(f, "odd.svg"), f->input));
+        const char *svg = read_file(&arena, path_in(f, "odd.svg")).chars;
+        assert_contains(svg, ">a.%&quot;&lt;b&gt;&amp;amp\\.\\N&quot;\\u0000\\ud800\\");
+        assert_contains(svg, "; \\l&quot;&amp;lt;<");
+    }
+    fixture_close(f);
+    ph_arena_free(&arena);
+}
+
+static int open_fixture(void **state)
+{
+    *state = fixture_java("dot");
+    return 0;
+}
+
+static int close_fixture(void **state)
+{
+    fixture_close(*state);
+    return 0;
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(each_graph_has_its_edges),
+        cmocka_unit_test(labels_show_pis_catches_types_names_and_lines),
+        cmocka_unit_test(any_number_of_threads_writes_the_same),
+        cmocka_unit_test(several_methods_make_one_picture),
+        cmocka_unit_test(a_failure_leaves_the_old_picture),
+        cmocka_unit_test(names_and_strings_stay_text),
+    };
+    return cmocka_run_group_tests(tests, open_fixture, close_fixture);
+}

@@ -1,0 +1,103 @@
+#include "display.h"
+#include "driver.h"
+#include "messages.h"
+#include "output.h"
+#include "render.h"
+
+#include <phial/dot.h>
+
+/* Graphviz takes minutes over more than this, and nobody could read the result. */
+enum { MOST_EDGES_RENDERED = 2000 };
+
+static unsigned picture;
+
+static void write_graph(ph_context *cx, const ph_ir *ir)
+{
+    ph_print_options options = display_options(cx);
+    ph_put_dot(ph_output(cx), displayed_view(cx), picture, &options, ph_arena_of(cx));
+}
+
+/* A picture file holds one graph, so there each method is a figure of one drawing. */
+typedef struct sheet {
+    ph_drawing *drawing;
+    bool has_figure;
+} sheet;
+
+static void add_figure(ph_context *cx, const ph_ir *ir)
+{
+    sheet *all = ph_user(cx);
+    ph_print_options options = display_options(cx);
+    ph_draw_method(all->drawing, displayed_view(cx), picture, &options, ph_arena_of(cx));
+    all->has_figure = true;
+    if (ph_drawn_edge_count(all->drawing) > MOST_EDGES_RENDERED)
+        ph_put(ph_output(cx), "too large");
+}
+
+/* add_figure has output only to end the run. */
+static bool refuse_output(void *user, const char *chars, size_t length)
+{
+    return length == 0;
+}
+
+static bool render_sheet(const sheet *all, const char *format, output *out)
+{
+    ph_text graph = {&settings.arena};
+    ph_text image = {&settings.arena};
+    ph_error error = {"there is no method with code"};
+    if (all->has_figure)
+        ph_put_drawing(&graph, all->drawing);
+    if (!all->has_figure || !render(&image, ph_text_string(&graph), format, &error)) {
+        complain("cannot render %s: %s", settings.output, error.cause);
+        return false;
+    }
+    ph_sink sink = output_sink(out);
+    return sink.write(sink.user, image.chars, image.length);
+}
+
+static status write_picture(const char *format)
+{
+    output out;
+    if (!output_open(&out, settings.output))
+        return STATUS_WRONG_CALL;
+    /* One thread adds the figures in the order of the methods, and the time goes to Graphviz anyway. */
+    settings.threads = 1;
+    sheet all = {ph_drawing_new(&settings.arena)};
+    status result = run_pass(&(ph_pass){"dot", .run = add_figure},
+                             (ph_run_options){.sink = {refuse_output}, .user = &all});
+
+    bool is_too_large = ph_drawn_edge_count(all.drawing) > MOST_EDGES_RENDERED;
+    if (is_too_large)
+        complain("cannot render %s: it would have more than %d edges; choose methods with -m, try --edges "
+                 "normal, or write a .dot file",
+                 settings.output, MOST_EDGES_RENDERED);
+    bool is_complete = !is_too_large && result != STATUS_WRONG_CALL && render_sheet(&all, format, &out);
+    return output_close(&out, is_complete) && is_complete ? result : STATUS_WRONG_CALL;
+}
+
+static status run(void)
+{
+    if (!prepare_display())
+        return STATUS_WRONG_CALL;
+    const char *format = picture_format_of(settings.output);
+    return format ? write_picture(format)
+                  : run_pass(&(ph_pass){"dot", .run = write_graph}, (ph_run_options){0});
+}
+
+static const option_spec options[] = {
+    {"graph", NULL,
+     "control flow (default), dominators, post-dominators,\ncontrol dependence, or definitions and uses",
+     .choice = &picture, ph_picture_names},
+    {0},
+};
+
+const command dot_command = {
+    "dot",
+    "draw methods, as DOT or as a picture",
+    .description = "Writes one DOT graph for each method. If the output's name ends in .svg, .png\n"
+                   "or .pdf, Graphviz's dot renders the methods side by side in one picture.\n\n"
+                   "  phial dot -m java.lang.String.hashCode -o hash.svg jrt:\n"
+                   "  phial dot --graph cdg --edges normal --pi all Demo.java\n",
+    .takes = TAKES_A_RUN | TAKES_PIS | TAKES_DISPLAY,
+    .options = options,
+    .run = run,
+};
