@@ -1,4 +1,5 @@
 /* What a branch proves along each of its edges. Pis and solvers both learn it here. */
+#include <phial/arithmetic.h>
 #include <phial/pi.h>
 
 static bool is_three_way_comparison(ph_opcode op)
@@ -20,7 +21,7 @@ static bool is_equals_call(const ph_ir *ir, ph_value v)
 /* Whether `result rel number` holds. */
 static bool admits(ph_rel rel, int64_t number, int result)
 {
-    return rel & (result < number ? PH_LT : result == number ? PH_EQ : PH_GT);
+    return rel & ph_compare_integers(result, number);
 }
 
 /* What `test rel number` says of the operands of `test`. */
