@@ -1,0 +1,130 @@
+/* The lookups of MethodHandles.Lookup, which resolve and check access as the matching instruction would. */
+#include "query.h"
+#include <phial/resolution.h>
+
+/* Whether the lookup's class may use something. If not, the targets now say so. */
+static bool may_use(const ph_query *query, const ph_type *named, const ph_class *owner, uint16_t flags)
+{
+    const ph_class *from = ph_class_for(query, query->lookup_type);
+    ph_answer answer = ph_is_accessible(query->finder.program, from, named, owner, flags);
+    if (answer == PH_NO)
+        ph_add_exception(query, ILLEGAL_ACCESS);
+    /* Where a missing class leaves it open, the member is still the only one that the lookup can find. */
+    return answer != PH_NO;
+}
+
+static bool may_use_type(const ph_query *query, const ph_type *type)
+{
+    const ph_class *class_ = ph_class_for(query, ph_element_type(type));
+    return !class_ || class_->is_phantom ||
+           may_use(query, class_->type, class_, class_->flags & PH_ACC_PUBLIC);
+}
+
+/* Whether resolution succeeded. If not, the targets now say why. */
+static bool links(const ph_query *query, ph_linkage linkage, const ph_class *missing)
+{
+    switch (linkage) {
+    case PH_LINKED: return true;
+    case PH_LINKAGE_UNKNOWN: ph_add_unknown(query, missing); break;
+    case PH_NO_SUCH_FIELD_ERROR: ph_add_exception(query, NO_SUCH_FIELD); break;
+    case PH_NO_SUCH_METHOD_ERROR: ph_add_exception(query, NO_SUCH_METHOD); break;
+    default: ph_add_exception(query, ILLEGAL_ACCESS);
+    }
+    return false;
+}
+
+static bool may_use_member(const ph_query *query, const ph_class *owner, uint16_t flags)
+{
+    if (!(flags & PH_ACC_STATIC) != !(query->flags & PH_API_FINDS_STATIC) ||
+        (flags & PH_ACC_FINAL && query->flags & PH_API_FINDS_SETTER)) {
+        ph_add_exception(query, ILLEGAL_ACCESS);
+        return false;
+    }
+    /* The JDK gives a handle to a protected field through any class, and narrows its receiver instead. */
+    return may_use(query, query->signature ? query->type : query->lookup_type, owner, flags);
+}
+
+void ph_search_class_handle(const ph_query *query)
+{
+    ph_targets found = {0};
+    ph_query by_name = *query;
+    by_name.flags |= PH_API_FINDS_ARRAYS;
+    by_name.targets = &found;
+    ph_search_class(&by_name);
+    ph_each(target, &found) {
+        if (target->kind != PH_TARGET_CLASS || may_use_type(query, target->type))
+            ph_add_target(query, *target);
+    }
+}
+
+void ph_search_field_handle(const ph_query *query)
+{
+    if (!may_use_type(query, query->type))
+        return;
+    ph_field_ref ref = {query->type, ph_intern(ph_universe_for(query), *query->name), query->second_type};
+    ph_field_link link = ph_resolve_field(query->finder.program, &ref, query->finder.arena);
+    if (links(query, link.linkage, link.missing) &&
+        may_use_member(query, link.field->owner, link.field->flags))
+        ph_add_field(query, link.field);
+}
+
+static ph_method_ref method_ref(const ph_query *query, ph_string name)
+{
+    const ph_class *class_ = ph_class_for(query, query->type);
+    return (ph_method_ref){query->type, ph_intern(ph_universe_for(query), name), query->signature,
+                           class_ && class_->flags & PH_ACC_INTERFACE};
+}
+
+/* Gives the method if the lookup may use it. Otherwise the targets now say why not. */
+static const ph_method *resolve(const ph_query *query, const ph_method_ref *ref)
+{
+    if (!may_use_type(query, query->type))
+        return NULL;
+    ph_method_link link = {PH_NO_SUCH_METHOD_ERROR};
+    if (query->type->kind == PH_KIND_REFERENCE)
+        link = ph_resolve_method(query->finder.program, ref, query->finder.arena);
+    if (!links(query, link.linkage, link.missing))
+        return NULL;
+    uint16_t flags = link.method->flags;
+    if (ref->name[0] == '<')
+        flags &= (uint16_t)~PH_ACC_PROTECTED; /* only a subclass's own constructor may call it */
+    return may_use_member(query, link.method->owner, flags) ? link.method : NULL;
+}
+
+void ph_search_constructor_handle(const ph_query *query)
+{
+    ph_method_ref ref = method_ref(query, ph_string_of("<init>"));
+    const ph_method *constructor = resolve(query, &ref);
+    if (constructor)
+        ph_add_method(query, constructor);
+}
+
+/* findSpecial may act for the lookup's own class, or for a superinterface whose method it names. */
+static bool may_call_for(const ph_query *query, const ph_method_ref *ref, const ph_type *caller)
+{
+    return caller == query->lookup_type ||
+           (ref->owner_is_interface && caller->sort == PH_TYPE_CLASS &&
+            ph_is_subtype(query->finder.program, caller, ref->owner) != PH_NO);
+}
+
+void ph_search_method_handle(const ph_query *query)
+{
+    ph_method_ref ref = method_ref(query, *query->name);
+    const ph_type *special_caller = query->second_type;
+    if (special_caller && !may_call_for(query, &ref, special_caller)) {
+        ph_add_exception(query, ILLEGAL_ACCESS);
+        return;
+    }
+    if (ref.name[0] == '<') {
+        ph_add_exception(query, NO_SUCH_METHOD);
+        return;
+    }
+    const ph_method *method = resolve(query, &ref);
+    if (method && special_caller) {
+        ph_method_link link = ph_select_special(query->finder.program, &ref, method,
+                                                ph_class_for(query, special_caller), query->finder.arena);
+        method = links(query, link.linkage, link.missing) ? link.method : NULL;
+    }
+    if (method)
+        ph_add_method(query, method);
+}

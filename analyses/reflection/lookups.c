@@ -1,0 +1,208 @@
+/* From a tuple of operands to a search, and the searches that need no walk over classes. */
+#include "query.h"
+
+static void search_allocation(const ph_query *query)
+{
+    const ph_class *class_ = ph_class_for(query, query->type);
+    if (!class_ || class_->flags & (PH_ACC_ABSTRACT | PH_ACC_INTERFACE))
+        ph_add_exception(query, INSTANTIATION);
+    else if (ph_type_is(query->type, "java/lang/Class"))
+        ph_add_exception(query, ILLEGAL_ACCESS);
+    else
+        ph_add_class(query, query->type);
+}
+
+static void search_array(const ph_query *query)
+{
+    uint32_t dimensions = query->array ? query->array->count : 1;
+    const ph_type *type = dimensions ? query->type : NULL;
+    for (uint32_t i = 0; type && i < dimensions; i++)
+        type = ph_array_of(ph_universe_for(query), type);
+    if (type)
+        ph_add_class(query, type);
+    else
+        ph_add_exception(query, ILLEGAL_ARGUMENT);
+}
+
+/* What making the proxy class throws because of the interfaces themselves, or NULL. */
+static const char *proxy_fault(const ph_query *query)
+{
+    ph_map listed = {0};
+    ph_each(item, query->array) {
+        if (item->kind == PH_KNOWN_NULL)
+            return NULL_POINTER;
+    }
+    ph_each(item, query->array) {
+        const ph_class *class_ = ph_class_for(query, item->as.type);
+        void **seen = ph_map_slot(query->finder.arena, &listed, (uintptr_t)class_, 0);
+        if (!class_ || *seen || class_->is_sealed ||
+            !(class_->is_phantom || class_->flags & PH_ACC_INTERFACE))
+            return ILLEGAL_ARGUMENT;
+        *seen = (void *)class_;
+    }
+    return NULL;
+}
+
+static void search_proxy(const ph_query *query)
+{
+    const char *fault = proxy_fault(query);
+    if (fault)
+        ph_add_exception(query, fault);
+    else
+        ph_add_target(query, (ph_target){PH_TARGET_PROXY, .interfaces = query->array});
+}
+
+static void search_service(const ph_query *query)
+{
+    ph_add_class(query, query->type);
+}
+
+/* Class.getResource takes a name without a leading slash as relative to the class's package. */
+static void search_resource(const ph_query *query)
+{
+    ph_string path = *query->name;
+    if (query->type && path.length && path.chars[0] == '/') {
+        path = (ph_string){path.chars + 1, path.length - 1};
+    } else if (query->type) {
+        const ph_type *element = ph_element_type(query->type);
+        const char *neighbour = element->sort == PH_TYPE_CLASS ? element->name : "java/lang/";
+        const char *slash = strrchr(neighbour, '/');
+        ph_text text = {query->finder.arena};
+        ph_put_bytes(&text, neighbour, slash ? (size_t)(slash + 1 - neighbour) : 0);
+        ph_put_bytes(&text, path.chars, path.length);
+        path = ph_text_string(&text);
+    }
+    const ph_string *name = ph_copy(query->finder.arena, &path, sizeof path);
+    ph_add_target(query, (ph_target){PH_TARGET_RESOURCE, .name = name});
+}
+
+static void search_bundle(const ph_query *query)
+{
+    ph_add_target(query, (ph_target){PH_TARGET_BUNDLE, .name = query->name});
+}
+
+static void search_operand(const ph_query *query)
+{
+    ph_add_target(query, query->member);
+}
+
+static ph_searcher *const searchers[PH_SEARCH_COUNT] = {
+    [PH_SEARCH_CLASS] = ph_search_class,
+    [PH_SEARCH_FIELD] = ph_search_field,
+    [PH_SEARCH_METHOD] = ph_search_method,
+    [PH_SEARCH_CONSTRUCTOR] = ph_search_constructor,
+    [PH_SEARCH_FIELDS] = ph_search_fields,
+    [PH_SEARCH_METHODS] = ph_search_methods,
+    [PH_SEARCH_CONSTRUCTORS] = ph_search_constructors,
+    [PH_SEARCH_MEMBER_CLASSES] = ph_search_member_classes,
+    [PH_SEARCH_NEST_MEMBERS] = ph_search_nest_members,
+    [PH_SEARCH_PERMITTED_SUBCLASSES] = ph_search_permitted_subclasses,
+    [PH_SEARCH_RECORD_COMPONENTS] = ph_search_record_components,
+    [PH_SEARCH_SIGNERS] = NULL, /* they are certificates, and no part of the program */
+    [PH_SEARCH_CLASS_HANDLE] = ph_search_class_handle,
+    [PH_SEARCH_FIELD_HANDLE] = ph_search_field_handle,
+    [PH_SEARCH_METHOD_HANDLE] = ph_search_method_handle,
+    [PH_SEARCH_CONSTRUCTOR_HANDLE] = ph_search_constructor_handle,
+    [PH_SEARCH_UPDATER] = ph_search_updater,
+    [PH_SEARCH_DEFAULT_CONSTRUCTOR] = ph_search_default_constructor,
+    [PH_SEARCH_ALLOCATION] = search_allocation,
+    [PH_SEARCH_ARRAY] = search_array,
+    [PH_SEARCH_PROXY] = search_proxy,
+    [PH_SEARCH_SERVICE] = search_service,
+    [PH_SEARCH_RESOURCE] = search_resource,
+    [PH_SEARCH_BUNDLE] = search_bundle,
+    [PH_SEARCH_OPERAND] = search_operand,
+};
+
+static bool is_array_of_classes(ph_known value)
+{
+    if (value.kind != PH_KNOWN_ARRAY)
+        return false;
+    ph_each(item, value.as.array) {
+        if (item->kind != PH_KNOWN_CLASS && item->kind != PH_KNOWN_NULL)
+            return false;
+    }
+    return true;
+}
+
+bool ph_fits_operand(char role, ph_known value)
+{
+    if (value.kind == PH_KNOWN_NULL)
+        return role != PH_OPERAND_FLAG;
+    switch ((ph_operand_role)role) {
+    case PH_OPERAND_IGNORED: return true;
+    case PH_OPERAND_CONTEXT: return value.kind != PH_NOT_KNOWN;
+    case PH_OPERAND_CLASS: return value.kind == PH_KNOWN_CLASS;
+    case PH_OPERAND_NAME: return value.kind == PH_KNOWN_STRING;
+    case PH_OPERAND_FLAG: return value.kind == PH_KNOWN_INT;
+    case PH_OPERAND_PARAMETERS:
+    case PH_OPERAND_INTERFACES: return is_array_of_classes(value);
+    case PH_OPERAND_DIMENSIONS: return value.kind == PH_KNOWN_ARRAY;
+    case PH_OPERAND_METHOD_TYPE: return value.kind == PH_KNOWN_METHOD_TYPE;
+    case PH_OPERAND_LOOKUP: return value.kind == PH_KNOWN_LOOKUP;
+    case PH_OPERAND_FIELD: return value.kind == PH_KNOWN_FIELD;
+    case PH_OPERAND_METHOD: return value.kind == PH_KNOWN_METHOD;
+    }
+    return false;
+}
+
+/* Puts an operand in its place. Returns false for a null that the method refuses. */
+static bool take_operand(ph_query *query, char role, ph_known value)
+{
+    static const ph_known_array no_parameters = {0};
+    switch (value.kind) {
+    case PH_KNOWN_NULL: query->array = &no_parameters; return role == PH_OPERAND_PARAMETERS;
+    case PH_KNOWN_CLASS: *(query->type ? &query->second_type : &query->type) = value.as.type; break;
+    case PH_KNOWN_STRING: query->name = value.as.string; break;
+    case PH_KNOWN_ARRAY: query->array = value.as.array; break;
+    case PH_KNOWN_METHOD_TYPE: query->signature = value.as.signature; break;
+    case PH_KNOWN_LOOKUP: query->lookup_type = value.as.type; break;
+    case PH_KNOWN_FIELD: query->member = (ph_target){PH_TARGET_FIELD, .field = value.as.field}; break;
+    case PH_KNOWN_METHOD: query->member = (ph_target){PH_TARGET_METHOD, .method = value.as.method}; break;
+    default: break;
+    }
+    return true;
+}
+
+void ph_look_up(const ph_finder *finder, const ph_reflective_api *api, ph_tuple operands, ph_targets *targets)
+{
+    ph_query query = {*finder, api->flags, targets};
+    const ph_known *operand = operands.items;
+    for (const char *role = api->operands; *role; role++) {
+        if (ph_operand_matters(*role) && !take_operand(&query, *role, *operand++)) {
+            /* An updater wraps whatever its lookup throws. */
+            ph_add_exception(&query,
+                             api->search == PH_SEARCH_UPDATER ? "java/lang/RuntimeException" : NULL_POINTER);
+            return;
+        }
+    }
+    if (searchers[api->search])
+        searchers[api->search](&query);
+}
+
+void ph_put_target(ph_text *text, ph_target target)
+{
+    switch (target.kind) {
+    case PH_TARGET_CLASS: ph_put_type(text, target.type); break;
+    case PH_TARGET_FIELD: ph_put_field(text, target.field); break;
+    case PH_TARGET_METHOD: ph_put_method(text, target.method); break;
+    case PH_TARGET_RESOURCE:
+    case PH_TARGET_BUNDLE: ph_put_visible(text, *target.name); break;
+    case PH_TARGET_PROXY:
+        ph_put(text, "proxy:");
+        ph_each(item, target.interfaces) {
+            ph_put(text, item == target.interfaces->items ? "" : ",");
+            ph_put_type(text, item->as.type);
+        }
+        break;
+    case PH_TARGET_EXCEPTION:
+        ph_put(text, "throws:");
+        for (const char *c = target.exception; *c; c++)
+            ph_put_char(text, (char)(*c == '/' ? '.' : *c));
+        break;
+    case PH_TARGET_UNKNOWN:
+        ph_put(text, "unknown:");
+        ph_put_type(text, target.type);
+        break;
+    }
+}

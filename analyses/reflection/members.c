@@ -1,0 +1,300 @@
+/* The lookups of fields, methods and constructors that java.lang.Class documents.
+ *
+ * They are not the JVM's resolution: they skip what is not public, match no return or field type, and do not
+ * give an interface the methods of Object.
+ */
+#include "query.h"
+
+static bool is_wanted(const ph_query *query, uint16_t flags)
+{
+    return query->flags & PH_API_DECLARED || flags & PH_ACC_PUBLIC;
+}
+
+static bool is_interface(const ph_class *class_)
+{
+    return class_->flags & PH_ACC_INTERFACE;
+}
+
+/* A search from the queried type. An array declares nothing, and inherits from Object. */
+static ph_ascent begin(const ph_query *query)
+{
+    bool is_object = query->type->sort == PH_TYPE_ARRAY && !(query->flags & PH_API_DECLARED);
+    const ph_type *type = is_object ? ph_common(ph_universe_for(query))->object : query->type;
+    return ph_ascent_from(query->finder.program, ph_class_for(query, type), query->finder.arena);
+}
+
+static void inherit(const ph_query *query, ph_ascent *ascent, const ph_class *class_, ph_ascent_order order)
+{
+    if (!(query->flags & PH_API_DECLARED))
+        ph_ascend(ascent, class_, order);
+}
+
+/* ---- Fields ---- */
+
+/* Whether the JDK keeps the field from reflection, as its class jdk.internal.reflect.Reflection lists. */
+static bool is_hidden(const ph_field *field)
+{
+    enum { JAVA_8 = 52, JAVA_12 = 56 };
+    static const struct {
+        const char *owner, *name; /* NULL is every field */
+        uint16_t since;
+    } hidden[] = {
+        {"java/lang/Class", "classLoader", JAVA_8},
+        {"java/lang/Class", "classData", JAVA_12},
+        {"java/lang/Class", "modifiers", JAVA_12},
+        {"java/lang/Class", "primitive", JAVA_12},
+        {"java/lang/Class", "protectionDomain", JAVA_12},
+        {"java/lang/ClassLoader", NULL, JAVA_12},
+        {"java/lang/Module", NULL, JAVA_12},
+        {"java/lang/System", "security", JAVA_8},
+        {"java/lang/invoke/MethodHandles$Lookup", "allowedModes", JAVA_12},
+        {"java/lang/invoke/MethodHandles$Lookup", "lookupClass", JAVA_12},
+        {"java/lang/reflect/AccessibleObject", NULL, JAVA_12},
+        {"java/lang/reflect/Constructor", NULL, JAVA_12},
+        {"java/lang/reflect/Field", NULL, JAVA_12},
+        {"java/lang/reflect/Method", NULL, JAVA_12},
+        {"jdk/internal/reflect/Reflection", NULL, JAVA_12},
+    };
+    for (size_t i = 0; i < PH_COUNT(hidden); i++)
+        if (field->owner->major_version >= hidden[i].since &&
+            ph_type_is(field->owner->type, hidden[i].owner) &&
+            (!hidden[i].name || strcmp(field->name, hidden[i].name) == 0))
+            return true;
+    return false;
+}
+
+static const ph_field *field_named(const ph_query *query, const ph_class *class_)
+{
+    for (uint32_t i = 0; i < class_->field_count; i++) {
+        const ph_field *field = &class_->fields[i];
+        if (ph_string_equals(ph_atom_string(field->name), *query->name) && is_wanted(query, field->flags) &&
+            !is_hidden(field))
+            return field;
+    }
+    return NULL;
+}
+
+/* Gives the field, or adds the reason why there is none to the targets. */
+static const ph_field *find_field(const ph_query *query, const char *exception)
+{
+    ph_ascent ascent = begin(query);
+    for (const ph_class *at; (at = ph_ascent_next(&ascent));) {
+        if (ph_stops_at(query, at))
+            return NULL;
+        const ph_field *field = field_named(query, at);
+        if (field)
+            return field;
+        inherit(query, &ascent, at, PH_INTERFACES_FIRST);
+    }
+    ph_add_exception(query, exception);
+    return NULL;
+}
+
+void ph_search_field(const ph_query *query)
+{
+    const ph_field *field = find_field(query, NO_SUCH_FIELD);
+    if (field)
+        ph_add_field(query, field);
+}
+
+void ph_search_fields(const ph_query *query)
+{
+    ph_ascent ascent = begin(query);
+    for (const ph_class *at; (at = ph_ascent_next(&ascent));) {
+        if (ph_stops_at(query, at))
+            continue;
+        for (uint32_t i = 0; i < at->field_count; i++)
+            if (is_wanted(query, at->fields[i].flags) && !is_hidden(&at->fields[i]))
+                ph_add_field(query, &at->fields[i]);
+        inherit(query, &ascent, at, PH_INTERFACES_FIRST);
+    }
+}
+
+void ph_search_updater(const ph_query *query)
+{
+    ph_query declared = *query;
+    declared.flags |= PH_API_DECLARED;
+    const ph_field *field = find_field(&declared, "java/lang/RuntimeException");
+    if (!field)
+        return;
+    bool has_right_sort = query->flags & PH_API_UPDATES_INT    ? field->type->sort == PH_TYPE_INT
+                          : query->flags & PH_API_UPDATES_LONG ? field->type->sort == PH_TYPE_LONG
+                                                               : field->type->kind == PH_KIND_REFERENCE;
+    if (query->second_type && query->second_type != field->type)
+        ph_add_exception(query, "java/lang/ClassCastException");
+    else if (!has_right_sort || (field->flags & (PH_ACC_VOLATILE | PH_ACC_STATIC)) != PH_ACC_VOLATILE)
+        ph_add_exception(query, ILLEGAL_ARGUMENT);
+    else
+        ph_add_field(query, field);
+}
+
+/* ---- Methods ---- */
+
+static bool takes(const ph_method *method, const ph_known_array *parameters)
+{
+    if (method->signature->parameter_count != parameters->count)
+        return false;
+    for (uint32_t i = 0; i < parameters->count; i++)
+        if (parameters->items[i].kind != PH_KNOWN_CLASS ||
+            parameters->items[i].as.type != method->signature->parameters[i])
+            return false;
+    return true;
+}
+
+/* A method that a search met. Those with one name and descriptor are rivals, and form a list. */
+typedef struct candidate {
+    const ph_method *method;
+    struct candidate *next_rival;
+    bool is_overridden;
+} candidate;
+
+typedef struct {
+    PH_VECTOR(candidate *) met;
+    ph_map rivals;
+    const ph_class *missing;
+} method_set;
+
+/* Whether `a` takes the place of its rival `b`: a class's method beats an interface's, and a subtype's beats
+ * a supertype's. */
+static bool prevails(const ph_query *query, const ph_method *a, const ph_method *b)
+{
+    if (is_interface(a->owner) != is_interface(b->owner))
+        return is_interface(b->owner);
+    return ph_is_subtype(query->finder.program, a->owner->type, b->owner->type) == PH_YES;
+}
+
+static void add_candidate(const ph_query *query, method_set *set, const ph_method *method)
+{
+    ph_arena *arena = query->finder.arena;
+    void **first = ph_map_slot(arena, &set->rivals, (uintptr_t)method->name, (uintptr_t)method->signature);
+    for (candidate *rival = *first; rival; rival = rival->next_rival) {
+        if (prevails(query, rival->method, method))
+            return;
+        rival->is_overridden |= prevails(query, method, rival->method);
+    }
+    *first = ph_copy(arena, &(candidate){method, *first}, sizeof(candidate));
+    ph_push(arena, &set->met, *first);
+}
+
+static bool matches(const ph_query *query, const ph_method *method)
+{
+    bool is_inherited = method->owner->type != query->type;
+    if (method->name[0] == '<' || !is_wanted(query, method->flags) ||
+        (is_inherited && is_interface(method->owner) && method->flags & PH_ACC_STATIC))
+        return false;
+    return !query->name ||
+           (ph_string_equals(ph_atom_string(method->name), *query->name) && takes(method, query->array));
+}
+
+/* The methods that match. A search by name does not go above a class that has one. */
+static method_set collect_methods(const ph_query *query)
+{
+    method_set set = {0};
+    ph_ascent ascent = begin(query);
+    for (const ph_class *at; (at = ph_ascent_next(&ascent));) {
+        bool has_match = false;
+        if (ph_is_opaque(at) && !set.missing)
+            set.missing = at;
+        ph_each_method(method, at) {
+            if (matches(query, method)) {
+                add_candidate(query, &set, method);
+                has_match = true;
+            }
+        }
+        if (!(has_match && query->name))
+            inherit(query, &ascent, at, PH_SUPERCLASS_FIRST);
+    }
+    return set;
+}
+
+void ph_search_methods(const ph_query *query)
+{
+    method_set set = collect_methods(query);
+    ph_each(met, &set.met) {
+        if (!(*met)->is_overridden)
+            ph_add_method(query, (*met)->method);
+    }
+    if (set.missing)
+        ph_add_unknown(query, set.missing);
+}
+
+/* The class that keeps a subtype test between the two types open. */
+static const ph_class *gap_between(const ph_query *query, const ph_type *sub, const ph_type *super)
+{
+    const ph_class *class_ = ph_class_for(query, ph_element_type(sub));
+    ph_classes above =
+        ph_supertypes(class_ ? class_ : ph_class_for(query, ph_element_type(super)), query->finder.arena);
+    ph_each(at, &above) {
+        if ((*at)->is_phantom)
+            return *at;
+    }
+    return above.items[0];
+}
+
+/* Of methods that differ only in their result, as a bridge does, the one with the most specific wins. */
+void ph_search_method(const ph_query *query)
+{
+    ph_program *program = query->finder.program;
+    method_set set = collect_methods(query);
+    const ph_method *best = NULL;
+    const ph_class *doubt = NULL;
+    ph_each(met, &set.met) {
+        const ph_type *result = (*met)->method->signature->result;
+        if ((*met)->is_overridden || (best && result == best->signature->result))
+            continue;
+        ph_answer is_better = best ? ph_is_subtype(program, result, best->signature->result) : PH_YES;
+        if (is_better == PH_YES)
+            best = (*met)->method;
+        else if (is_better == PH_UNKNOWN && ph_is_subtype(program, best->signature->result, result) != PH_YES)
+            doubt = gap_between(query, result, best->signature->result);
+    }
+    /* What a missing interface declares could beat a class's method only by a narrower result. */
+    if (set.missing && !(best && !is_interface(best->owner) && ph_is_leaf(program, best->signature->result)))
+        doubt = set.missing;
+    if (best)
+        ph_add_method(query, best);
+    if (doubt)
+        ph_add_unknown(query, doubt);
+    else if (!best)
+        ph_add_exception(query, NO_SUCH_METHOD);
+}
+
+/* ---- Constructors ---- */
+
+/* Adds those that take the query's parameters, or all if it has none. Returns whether it added anything. */
+static bool add_constructors(const ph_query *query)
+{
+    uint32_t before = query->targets->count;
+    const ph_class *class_ = ph_class_for(query, query->type);
+    if (class_ && !ph_stops_at(query, class_)) {
+        ph_each_method(method, class_) {
+            if (strcmp(method->name, "<init>") == 0 && is_wanted(query, method->flags) &&
+                (!query->array || takes(method, query->array)))
+                ph_add_method(query, method);
+        }
+    }
+    return query->targets->count > before;
+}
+
+void ph_search_constructors(const ph_query *query)
+{
+    add_constructors(query);
+}
+
+void ph_search_constructor(const ph_query *query)
+{
+    if (!add_constructors(query))
+        ph_add_exception(query, NO_SUCH_METHOD);
+}
+
+void ph_search_default_constructor(const ph_query *query)
+{
+    ph_query nullary = *query;
+    nullary.flags |= PH_API_DECLARED;
+    nullary.array = &(ph_known_array){0};
+    const ph_class *class_ = ph_class_for(query, query->type);
+    if (ph_type_is(query->type, "java/lang/Class"))
+        ph_add_exception(query, ILLEGAL_ACCESS);
+    else if (!class_ || class_->flags & PH_ACC_ABSTRACT || !add_constructors(&nullary))
+        ph_add_exception(query, INSTANTIATION);
+}

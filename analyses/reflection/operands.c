@@ -1,0 +1,98 @@
+/* The methods and fields that give operands for lookups. */
+#include <phial/reflective_api.h>
+
+static const ph_known not_known = {PH_NOT_KNOWN};
+
+ph_known ph_primitive_class_in(ph_universe *universe, const ph_field_ref *field)
+{
+    static const char *const wrappers[PH_TYPE_NULL] = {
+        [PH_TYPE_VOID] = "java/lang/Void",     [PH_TYPE_BOOLEAN] = "java/lang/Boolean",
+        [PH_TYPE_BYTE] = "java/lang/Byte",     [PH_TYPE_CHAR] = "java/lang/Character",
+        [PH_TYPE_SHORT] = "java/lang/Short",   [PH_TYPE_INT] = "java/lang/Integer",
+        [PH_TYPE_LONG] = "java/lang/Long",     [PH_TYPE_FLOAT] = "java/lang/Float",
+        [PH_TYPE_DOUBLE] = "java/lang/Double",
+    };
+    const ph_common_types *common = ph_common(universe);
+    if (field->type != common->class_ || strcmp(field->name, "TYPE") != 0)
+        return not_known;
+    for (size_t sort = 0; sort < PH_COUNT(wrappers); sort++)
+        if (ph_type_is(field->owner, wrappers[sort]))
+            return ph_known_of_type(PH_KNOWN_CLASS, common->primitive[sort]);
+    return not_known;
+}
+
+static ph_known loader_of(ph_known class_)
+{
+    if (class_.kind != PH_KNOWN_CLASS)
+        return not_known;
+    const ph_type *element = ph_element_type(class_.as.type);
+    return element->sort == PH_TYPE_CLASS ? ph_known_of_type(PH_KNOWN_LOADER, element)
+                                          : (ph_known){PH_KNOWN_NULL};
+}
+
+static ph_known private_lookup(ph_known class_, ph_known caller)
+{
+    if (class_.kind != PH_KNOWN_CLASS || class_.as.type->sort != PH_TYPE_CLASS ||
+        caller.kind != PH_KNOWN_LOOKUP)
+        return not_known;
+    return ph_known_of_type(PH_KNOWN_LOOKUP, class_.as.type);
+}
+
+static bool put_parameter(ph_text *descriptor, ph_known class_)
+{
+    if (class_.kind != PH_KNOWN_CLASS || class_.as.type->sort == PH_TYPE_VOID)
+        return false;
+    ph_put_descriptor(descriptor, class_.as.type);
+    return true;
+}
+
+/* After the result, every form of methodType takes its parameters as classes, an array or a method type. */
+static bool put_parameters(ph_text *descriptor, ph_known operand)
+{
+    if (operand.kind == PH_KNOWN_METHOD_TYPE) {
+        for (uint32_t i = 0; i < operand.as.signature->parameter_count; i++)
+            ph_put_descriptor(descriptor, operand.as.signature->parameters[i]);
+        return true;
+    }
+    if (operand.kind != PH_KNOWN_ARRAY)
+        return put_parameter(descriptor, operand);
+    ph_each(item, operand.as.array) {
+        if (!put_parameter(descriptor, *item))
+            return false;
+    }
+    return true;
+}
+
+static ph_known method_type(const ph_finder *finder, ph_tuple operands)
+{
+    enum { MAX_PARAMETER_WORDS = 255 };
+    if (!operands.count || operands.items[0].kind != PH_KNOWN_CLASS)
+        return not_known;
+    ph_text descriptor = {finder->arena};
+    ph_put_char(&descriptor, '(');
+    for (uint32_t i = 1; i < operands.count; i++)
+        if (!put_parameters(&descriptor, operands.items[i]))
+            return not_known;
+    ph_put_char(&descriptor, ')');
+    ph_put_descriptor(&descriptor, operands.items[0].as.type);
+    const ph_signature *signature =
+        ph_signature_of(ph_program_universe(finder->program), ph_text_string(&descriptor));
+    if (!signature || signature->parameter_words > MAX_PARAMETER_WORDS)
+        return not_known;
+    return (ph_known){PH_KNOWN_METHOD_TYPE, {.signature = signature}};
+}
+
+ph_known ph_make_reflective_operand(const ph_finder *finder, const ph_class *caller,
+                                    const ph_method_ref *callee, ph_tuple operands)
+{
+    const char *handles = "java/lang/invoke/MethodHandles";
+    if (operands.count == 0 && ph_method_ref_is(callee, handles, "lookup", NULL))
+        return ph_known_of_type(PH_KNOWN_LOOKUP, caller->type);
+    if (operands.count == 1 && ph_method_ref_is(callee, "java/lang/Class", "getClassLoader", NULL))
+        return loader_of(operands.items[0]);
+    if (operands.count == 2 && ph_method_ref_is(callee, handles, "privateLookupIn", NULL))
+        return private_lookup(operands.items[0], operands.items[1]);
+    if (ph_method_ref_is(callee, "java/lang/invoke/MethodType", "methodType", NULL))
+        return method_type(finder, operands);
+    return not_known;
+}
