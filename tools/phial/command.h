@@ -80,6 +80,6 @@ void print_overview(const command *const *commands);
 /* The built-in pass with this name; or NULL, after a complaint. */
 const ph_pass *find_pass(const char *name);
 
-extern const command ir_command, dot_command, stats_command, run_command, passes_command;
+extern const command ir_command, dot_command, stats_command, reflect_command, run_command, passes_command;
 
 #endif

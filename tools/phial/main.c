@@ -5,7 +5,7 @@
 #include <stdio.h>
 
 static const command *const commands[] = {
-    &ir_command, &dot_command, &stats_command, &run_command, &passes_command, NULL,
+    &ir_command, &dot_command, &stats_command, &reflect_command, &run_command, &passes_command, NULL,
 };
 
 static const command *find_command(const char *name)

@@ -1,0 +1,79 @@
+/* Resolving reflective calls. docs/reflection.md has the rules of each level. */
+#ifndef PHIAL_REFLECTION_H
+#define PHIAL_REFLECTION_H
+
+#include <phial/pass.h>
+#include <phial/reflective_api.h>
+
+PH_BEGIN_API
+
+typedef enum ph_call_status {
+    PH_CALL_RESOLVED, /* a proof: the call has no operands but those listed */
+    PH_CALL_PARTIAL,  /* it may have others */
+    PH_CALL_UNRESOLVED,
+    PH_CALL_UNREACHABLE, /* a proof: it never runs */
+    PH_CALL_STATUS_COUNT
+} ph_call_status;
+
+/* "resolved" and so on. */
+const char *ph_call_status_name(ph_call_status status);
+
+/* Why a call is not resolved, in words. Any part but the cause may be NULL or 0. */
+typedef struct ph_reason {
+    const char *cause;   /* what a summary counts: "static field", "result of getClass()" */
+    const char *detail;  /* which one: "a.B.name" */
+    const char *operand; /* the first that is not known: "class", "name" */
+    uint32_t line;       /* where knowledge of it was lost */
+} ph_reason;
+
+/* Appends `name: static field a.B.name at line 7`. */
+void ph_put_reason(ph_text *text, ph_reason reason);
+
+typedef struct ph_reflective_call {
+    const ph_reflective_api *api;
+    uint32_t bci, line;
+    ph_call_status status;
+    PH_VECTOR(ph_tuple) values; /* of the operands that matter */
+    ph_targets targets;         /* of all the tuples */
+    ph_reason reason;           /* if it is partial or unresolved */
+} ph_reflective_call;
+
+/* The calls of one method, by ascending bci. They live until the method is done. */
+typedef PH_VECTOR(ph_reflective_call) ph_reflective_calls;
+
+/* A level is a pass whose facts are ph_reflective_calls, and which writes their records if it is run. */
+typedef struct ph_reflection_level {
+    const char *name;
+    const ph_pass *pass;
+} ph_reflection_level;
+
+typedef struct ph_reflection_levels {
+    const ph_reflection_level *items;
+    uint32_t count;
+} ph_reflection_levels;
+
+/* From the lowest to the highest. */
+ph_reflection_levels ph_all_reflection_levels(void);
+
+/* The highest level. */
+extern const ph_pass ph_reflection_pass;
+
+static inline const ph_reflective_calls *ph_need_reflection(ph_context *cx)
+{
+    return (const ph_reflective_calls *)ph_need(cx, &ph_reflection_pass);
+}
+
+/* For a pass's `wants_class` and `wants_method`: these are true of all code with a reflective call, and of
+ * little else. */
+bool ph_class_may_reflect(ph_context *cx, ph_class_file *file);
+bool ph_method_may_reflect(ph_context *cx, ph_class_file *file, const ph_method *method);
+
+/* Appends a record for each call of the current method to the pass's output, in its format. */
+void ph_write_reflective_calls(ph_context *cx, const ph_reflective_calls *calls);
+
+/* Counts what a level finds, and ends by writing a table by call and the ranked reasons. The run's `user`
+ * must point to the ph_reflection_level. */
+extern const ph_pass ph_reflection_summary_pass;
+
+PH_END_API
+#endif
