@@ -60,11 +60,15 @@ static const ph_type *take_class(attribute_reader *reader)
     return index ? ph_pool_type(reader->file, index) : NULL;
 }
 
+/* The JVM ignores an attribute in a class file from before it knew the attribute. */
+enum { ANY_VERSION = 0, FIRST_WITH_NESTS = 55, FIRST_WITH_RECORDS = 60, FIRST_WITH_SEALING = 61 };
+
 /* An attribute that is absent reads as empty. If the class cannot be read, that is now among the targets. */
-static attribute_reader open_attribute(const ph_query *query, const ph_class *class_, const char *name)
+static attribute_reader open_attribute(const ph_query *query, const ph_class *class_, const char *name,
+                                       unsigned first_version)
 {
     attribute_reader reader = {0};
-    if (!class_ || ph_stops_at(query, class_))
+    if (!class_ || ph_stops_at(query, class_) || class_->major_version < first_version)
         return reader;
     ph_error error;
     reader.file = ph_open_class(query->finder.workspace, class_->type, &error);
@@ -86,7 +90,7 @@ static void add_listed_classes(const ph_query *query, attribute_reader reader)
 
 static void add_member_classes(const ph_query *query, const ph_class *class_)
 {
-    attribute_reader reader = open_attribute(query, class_, "InnerClasses");
+    attribute_reader reader = open_attribute(query, class_, "InnerClasses", ANY_VERSION);
     for (uint32_t count = take_u2(&reader); count; count--) {
         const ph_type *inner = take_class(&reader);
         const ph_type *outer = take_class(&reader);
@@ -118,7 +122,7 @@ void ph_search_nest_members(const ph_query *query)
 {
     const ph_class *class_ = ph_class_for(query, query->type);
     const ph_class *host = class_ && class_->nest_host ? ph_class_for(query, class_->nest_host) : class_;
-    attribute_reader members = open_attribute(query, host, "NestMembers");
+    attribute_reader members = open_attribute(query, host, "NestMembers", FIRST_WITH_NESTS);
     /* A class that its host does not own is a nest by itself. */
     bool is_alone = !host || (host != class_ && !lists(members, query->type));
     ph_add_class(query, is_alone ? query->type : host->type);
@@ -128,13 +132,14 @@ void ph_search_nest_members(const ph_query *query)
 
 void ph_search_permitted_subclasses(const ph_query *query)
 {
-    add_listed_classes(query, open_attribute(query, ph_class_for(query, query->type), "PermittedSubclasses"));
+    add_listed_classes(query, open_attribute(query, ph_class_for(query, query->type), "PermittedSubclasses",
+                                             FIRST_WITH_SEALING));
 }
 
 void ph_search_record_components(const ph_query *query)
 {
     const ph_class *class_ = ph_class_for(query, query->type);
-    attribute_reader reader = open_attribute(query, class_, "Record");
+    attribute_reader reader = open_attribute(query, class_, "Record", FIRST_WITH_RECORDS);
     for (uint32_t count = take_u2(&reader); count && reader.rest.size; count--) {
         ph_string name = ph_pool_text(reader.file, take_u2(&reader));
         ph_string type = ph_pool_text(reader.file, take_u2(&reader));

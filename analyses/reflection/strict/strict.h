@@ -18,7 +18,8 @@ typedef struct ph_strict_site {
 typedef struct ph_strict {
     const ph_method_body *body;
     ph_frames frames;
-    ph_map sites; /* by bci */
+    ph_map sites;           /* by bci */
+    ph_map parameter_names; /* by number; finding one takes a search of all the variables */
 } ph_strict;
 
 /* Gives each call its status, and its operands and targets or its reason. */

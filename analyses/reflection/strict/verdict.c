@@ -119,10 +119,15 @@ static ph_reason reason_at(const ph_method_body *body, const ph_word *word)
     }
 }
 
-static ph_reason reason_for(const ph_method_body *body, const ph_word *word)
+static ph_reason reason_for(ph_strict *strict, const ph_word *word)
 {
-    if (word->loss == PH_LOSS_PARAMETER)
-        return (ph_reason){"parameter", parameter_name(body, word->source)};
+    const ph_method_body *body = strict->body;
+    if (word->loss == PH_LOSS_PARAMETER) {
+        void **name = ph_map_slot(body->finder.arena, &strict->parameter_names, word->source, 0);
+        if (!*name)
+            *name = (void *)parameter_name(body, word->source);
+        return (ph_reason){"parameter", *name};
+    }
     if (word->loss == PH_LOSS_UNSET)
         return (ph_reason){"unset variable"};
     ph_reason reason = reason_at(body, word);
@@ -138,7 +143,7 @@ void ph_judge_strictly(ph_strict *strict, const ph_strict_site *site)
         call->status = PH_CALL_UNREACHABLE;
         call->reason = (ph_reason){0};
     } else if (!call->reason.cause && !ph_resolve_strictly(strict, site->operands, call, &culprit)) {
-        call->reason = reason_for(strict->body, site->operands[culprit]);
+        call->reason = reason_for(strict, site->operands[culprit]);
         call->reason.operand = ph_operand_name(call->api, culprit);
     }
 }
