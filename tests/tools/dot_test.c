@@ -112,6 +112,23 @@ static void a_failure_leaves_the_old_picture(void **state)
     assert_refused(f, run_phial(arena, "dot", "-m", "Demo.absent", "-o", path, DEMO), path, "Demo.absent");
 }
 
+static void a_huge_method_is_written_but_not_rendered(void **state)
+{
+    ph_arena arena = {0};
+    ph_text source = {&arena};
+    ph_put(&source, "static method huge (I)V");
+    for (int i = 0; i < 1100; i++)
+        ph_put_format(&source, " iload 0 ifeq next%d next%d:", i, i);
+    ph_put(&source, " return");
+    fixture *f = fixture_assemble(ph_text_chars(&source));
+    assert_contains(output_of(run_phial(&arena, "dot", f->input)), "b1100 -> b1101");
+    command_result result = run_phial(&arena, "dot", "-o", path_in(f, "huge.svg"), f->input);
+    assert_int_equal(result.status, 2);
+    assert_contains(result.err, "Test.huge(I)V has more than 2000 edges");
+    fixture_close(f);
+    ph_arena_free(&arena);
+}
+
 static void names_and_strings_stay_text(void **state)
 {
     ph_arena arena = {0};
@@ -154,6 +171,7 @@ int main(void)
         cmocka_unit_test(any_number_of_threads_writes_the_same),
         cmocka_unit_test(several_methods_make_one_picture),
         cmocka_unit_test(a_failure_leaves_the_old_picture),
+        cmocka_unit_test(a_huge_method_is_written_but_not_rendered),
         cmocka_unit_test(names_and_strings_stay_text),
     };
     return cmocka_run_group_tests(tests, open_fixture, close_fixture);

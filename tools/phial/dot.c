@@ -6,8 +6,8 @@
 
 #include <phial/dot.h>
 
-/* Graphviz takes minutes over more than this, and nobody could read the result. */
-enum { MOST_EDGES_RENDERED = 2000 };
+/* Graphviz's time grows much faster than a figure does, but only in step with the number of figures. */
+enum { MANY_EDGES_IN_METHOD = 1000, MOST_EDGES_IN_METHOD = 2000, MOST_EDGES_IN_PICTURE = 10000 };
 
 static unsigned picture;
 
@@ -21,16 +21,29 @@ static void write_graph(ph_context *cx, const ph_ir *ir)
 typedef struct sheet {
     ph_drawing *drawing;
     bool has_figure;
+    const char *excess; /* why it is too large to render, or NULL */
 } sheet;
 
 static void add_figure(ph_context *cx, const ph_ir *ir)
 {
     sheet *all = ph_user(cx);
     ph_print_options options = display_options(cx);
+    uint32_t before = ph_drawn_edge_count(all->drawing);
     ph_draw_method(all->drawing, displayed_view(cx), picture, &options, ph_arena_of(cx));
     all->has_figure = true;
-    if (ph_drawn_edge_count(all->drawing) > MOST_EDGES_RENDERED)
-        ph_put(ph_output(cx), "too large");
+
+    uint32_t total = ph_drawn_edge_count(all->drawing);
+    const char *name = ph_method_name(ph_arena_of(cx), ir->method);
+    if (total - before > MOST_EDGES_IN_METHOD)
+        all->excess = ph_format(&settings.arena, "%s has more than %d edges; try --edges normal", name,
+                                MOST_EDGES_IN_METHOD);
+    else if (total > MOST_EDGES_IN_PICTURE)
+        all->excess = ph_format(&settings.arena, "it would have more than %d edges; choose methods with -m",
+                                MOST_EDGES_IN_PICTURE);
+    else if (total - before > MANY_EDGES_IN_METHOD)
+        warn("%s has %u edges, so Graphviz may take minutes", name, total - before);
+    if (all->excess)
+        ph_put(ph_output(cx), all->excess);
 }
 
 /* add_figure has output only to end the run. */
@@ -65,12 +78,9 @@ static status write_picture(const char *format)
     status result = run_pass(&(ph_pass){"dot", .run = add_figure},
                              (ph_run_options){.sink = {refuse_output}, .user = &all});
 
-    bool is_too_large = ph_drawn_edge_count(all.drawing) > MOST_EDGES_RENDERED;
-    if (is_too_large)
-        complain("cannot render %s: it would have more than %d edges; choose methods with -m, try --edges "
-                 "normal, or write a .dot file",
-                 settings.output, MOST_EDGES_RENDERED);
-    bool is_complete = !is_too_large && result != STATUS_WRONG_CALL && render_sheet(&all, format, &out);
+    if (all.excess)
+        complain("cannot render %s: %s, or write a .dot file", settings.output, all.excess);
+    bool is_complete = !all.excess && result != STATUS_WRONG_CALL && render_sheet(&all, format, &out);
     return output_close(&out, is_complete) && is_complete ? result : STATUS_WRONG_CALL;
 }
 
