@@ -62,6 +62,18 @@ static inferred of_element(const ph_types *types, const ph_type *array)
     return (inferred){array == types->common->null ? array : types->common->object};
 }
 
+static inferred of_parameter(const ph_types *types, ph_value v)
+{
+    const ph_ir *ir = types->ir;
+    bool has_this = !(ir->method->flags & PH_ACC_STATIC);
+    const ph_type *declared =
+        has_this && v == 1 ? ir->method->owner->type : ir->method->signature->parameters[v - 1 - has_this];
+    ph_assumed_type assumed =
+        ir->origin && ir->origin->parameters ? ir->origin->parameters[v - 1] : (ph_assumed_type){0};
+    return assumed.type ? narrowed(types, (inferred){assumed.type, assumed.is_exact}, declared)
+                        : (inferred){declared};
+}
+
 static inferred of_catch(const ph_types *types, ph_value v)
 {
     const ph_type *caught = types->ir->edges[ph_edge_of(types->ir, v)].label.catch_type;
@@ -83,11 +95,9 @@ static const ph_type *declared_by(const ph_record *record)
 static inline inferred of_reference(const ph_types *types, ph_value v)
 {
     const ph_ir *ir = types->ir;
-    const ph_method *method = ir->method;
     switch (ph_op(ir, v)) {
-    case PH_THIS: return (inferred){method->owner->type};
-    case PH_PARAMETER:
-        return (inferred){method->signature->parameters[v - (method->flags & PH_ACC_STATIC ? 1 : 2)]};
+    case PH_THIS:
+    case PH_PARAMETER: return of_parameter(types, v);
     case PH_NULL: return (inferred){types->common->null};
     case PH_STRING: return (inferred){types->common->string, true};
     case PH_CLASS: return (inferred){types->common->class_, true};

@@ -59,18 +59,24 @@ void ph_ssa_write(ph_builder *b, uint32_t slot, ph_value v)
     use_frame(c, c->frames.current);
 }
 
-static void bind(ph_construction *c, uint32_t slot, ph_value v, ph_value before, uint32_t bci)
+void ph_ssa_name(ph_builder *b, uint32_t local, ph_value v, uint32_t bci, bool from_start)
 {
-    ph_ssa_write(&c->public, slot, v);
-    if (slot < c->plan->local_count && slot <= UINT16_MAX)
-        ph_push(c->public.scratch, &c->bindings,
-                (ph_binding){v, before, c->block, (uint16_t)slot, (uint16_t)bci});
+    ph_construction *c = ph_construction_of(b);
+    ph_value before = from_start || c->block == PH_ENTRY ? 0 : b->records.count;
+    ph_push(b->scratch, &c->bindings, (ph_binding){v, before, c->block, (uint16_t)local, (uint16_t)bci});
 }
 
 void ph_ssa_assign(ph_builder *b, uint32_t local, ph_value v, uint32_t bci)
 {
-    ph_construction *c = ph_construction_of(b);
-    bind(c, local, v, c->block == PH_ENTRY ? 0 : b->records.count, bci);
+    ph_ssa_write(b, local, v);
+    ph_ssa_name(b, local, v, bci, false);
+}
+
+static void write_on_entry(ph_construction *c, uint32_t slot, ph_value v)
+{
+    ph_ssa_write(&c->public, slot, v);
+    if (slot < c->plan->local_count && !c->plan->has_anonymous_locals)
+        ph_ssa_name(&c->public, slot, v, c->public.bci, true);
 }
 
 /* Gives a slot a phi, unless it has one in this block or is unset. */
@@ -83,7 +89,7 @@ static void add_phi(ph_construction *c, uint32_t slot)
     ph_spend(c->budget, PH_WORK_PER_RECORD);
     ph_value phi = ph_ssa_emit(b, PH_PHI, ph_ssa_kind(b, old), (ph_detail){.phi = {slot, c->block}}, NULL, 0);
     ph_push(b->scratch, &c->phis, phi);
-    bind(c, slot, phi, 0, b->bci);
+    write_on_entry(c, slot, phi);
 }
 
 /* Each frame is compared with the one before it and not with the merge so far. Neighbours share nearly
@@ -99,7 +105,7 @@ static void merge(ph_construction *c, const ph_frame *previous, const ph_frame *
         if (ph_ssa_kind(b, merged) == ph_ssa_kind(b, ph_frame_read(&c->frames, next, *slot)))
             add_phi(c, *slot);
         else if (merged)
-            bind(c, *slot, 0, 0, b->bci);
+            write_on_entry(c, *slot, 0);
     }
 }
 

@@ -124,7 +124,7 @@ static void copy_bindings(ph_construction *c, const numbering *n, ph_ir *ir)
     ir->source.binding_count = c->bindings.count;
 }
 
-const ph_ir *ph_ssa_finish(ph_builder *b)
+ph_ir *ph_ssa_finish(ph_builder *b)
 {
     ph_construction *c = ph_construction_of(b);
     numbering n = number_values(c);
@@ -132,5 +132,11 @@ const ph_ir *ph_ssa_finish(ph_builder *b)
     copy_records(c, &n, ir);
     renumber_ranges(c, &n, ir);
     copy_bindings(c, &n, ir);
+    c->numbers = n.number;
     return ir;
+}
+
+ph_value ph_ssa_number(const ph_builder *b, ph_value draft)
+{
+    return ph_construction_of(b)->numbers[draft];
 }

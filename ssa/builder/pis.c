@@ -45,6 +45,17 @@ static void remember_origin(ph_construction *c, ph_value pi, ph_value origin)
     ph_push(c->public.scratch, &c->origins, origin);
 }
 
+ph_value ph_ssa_pi(ph_builder *b, ph_value value, ph_rel relation, ph_value bound, ph_value cause)
+{
+    ph_construction *c = ph_construction_of(b);
+    ph_spend(c->budget, PH_WORK_PER_RECORD);
+    ph_detail detail = {.on_edge = {cause, c->edge & PH_NO_EDGE, relation & 0xFF}};
+    ph_value pi =
+        ph_ssa_emit(b, PH_PI, ph_ssa_kind(b, value), detail, (ph_value[]){value, bound}, bound ? 2 : 1);
+    remember_origin(c, pi, ph_origin_of(c, value));
+    return pi;
+}
+
 /* `bound` may be 0, and then `constant` is the bound if it is one. It enters the symbol table only if there
  * is a pi. */
 static void add_pi(ph_construction *c, ph_predicate predicate)
@@ -57,11 +68,8 @@ static void add_pi(ph_construction *c, ph_predicate predicate)
     if (!predicate.bound && predicate.constant.op != PH_NONE)
         predicate.bound = ph_ssa_constant(b, predicate.constant);
 
-    ph_spend(c->budget, PH_WORK_PER_RECORD + c->slots.count);
-    ph_detail detail = {.on_edge = {predicate.cause, c->edge & PH_NO_EDGE, predicate.relation & 0xFF}};
-    ph_value operands[] = {newest, predicate.bound};
-    ph_value pi = ph_ssa_emit(b, PH_PI, ph_ssa_kind(b, newest), detail, operands, predicate.bound ? 2 : 1);
-    remember_origin(c, pi, origin);
+    ph_spend(c->budget, c->slots.count);
+    ph_value pi = ph_ssa_pi(b, newest, predicate.relation, predicate.bound, predicate.cause);
     ph_each(slot, &c->slots)
         ph_ssa_write(b, *slot, pi);
 }

@@ -49,6 +49,7 @@ typedef struct ph_construction {
     PH_VECTOR(ph_binding) bindings;
     ph_value *symbols; /* a hash table over `constants` */
     uint32_t symbol_capacity;
+    const ph_value *numbers; /* by draft value, once finished */
 } ph_construction;
 
 static inline ph_construction *ph_construction_of(const ph_builder *b)

@@ -8,7 +8,9 @@ static bool passes_all_checks(verifier *check)
         return false;
     ph_check_layout(check);
     ph_check_control(check);
-    ph_check_escaping_exceptions(check);
+    /* A derived IR may lack the edges that an analysis has disproved. */
+    if (!check->ir->origin)
+        ph_check_escaping_exceptions(check);
     const ph_dominators *dominators =
         ph_compute_dominators(ph_view_all(check->ir, check->scratch), check->scratch);
     ph_check_order(check, dominators);

@@ -93,6 +93,23 @@ typedef struct ph_source_map {
     uint32_t line_count, variable_count, binding_count;
 } ph_source_map;
 
+/* What a calling context says of a parameter: that it is null or of this type, if `type` is set. */
+typedef struct ph_assumed_type {
+    const ph_type *type;
+    bool is_exact;
+} ph_assumed_type;
+
+/* How a derived IR maps to the one from which it was made. See phial/rewriter.h. */
+typedef struct ph_origin {
+    const struct ph_ir *ir;
+    const ph_value *values; /* by derived value: the one that it copies, or 0 if it is new */
+    const ph_block *blocks; /* by derived block */
+    const ph_edge *edges;   /* by derived edge; PH_NO_EDGE if it is new */
+    const ph_value
+        *derived; /* by original value: what stands for it, in one of its clones; 0 if it is gone */
+    const ph_assumed_type *parameters; /* from 0, for v1; NULL if nothing is assumed */
+} ph_origin;
+
 /* `records`, `blocks` and `edges` each have one more element, which only ends the ranges of the last. */
 typedef struct ph_ir {
     const ph_method *method;
@@ -106,6 +123,7 @@ typedef struct ph_ir {
     uint32_t block_count, edge_count;
     ph_value first_constant;
     ph_source_map source;
+    const ph_origin *origin; /* NULL unless it is derived */
 } ph_ir;
 
 /* ---- Loops ---- */
@@ -327,6 +345,15 @@ static inline ph_value ph_phi_arg(const ph_ir *ir, ph_value phi, ph_edge e)
 static inline bool ph_is_exceptional(const ph_ir *ir, ph_edge e)
 {
     return ir->edges[e].kind == PH_EDGE_EXCEPTION;
+}
+
+/* The block's exceptional edge to the exit, or PH_NO_EDGE. */
+static inline ph_edge ph_way_out(const ph_ir *ir, ph_block b)
+{
+    ph_edge last = ir->blocks[b + 1].first_out - 1;
+    return ph_out_count(ir, b) && ph_is_exceptional(ir, last) && ir->edges[last].to == ph_exit(ir)
+               ? last
+               : PH_NO_EDGE;
 }
 
 /* Whether the block has an edge to a handler. */

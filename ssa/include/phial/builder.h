@@ -61,8 +61,9 @@ typedef struct ph_plan {
     const uint32_t *writes;
     uint32_t block_count, edge_count;
     uint32_t local_count, max_height;
-    uint32_t expected_values; /* a guess, to save growing */
-    ph_source_map source;     /* borrowed by the IR; the builder supplies the bindings */
+    uint32_t expected_values;  /* a guess, to save growing */
+    ph_source_map source;      /* borrowed by the IR; the builder supplies the bindings */
+    bool has_anonymous_locals; /* they are not the method's, so only ph_ssa_name makes bindings */
 } ph_plan;
 
 /* The part of the builder that its client may use. */
@@ -133,6 +134,12 @@ void ph_ssa_write(ph_builder *b, uint32_t slot, ph_value v);
 /* Writes a local and records that for the source map; see ph_binding for `bci`. */
 void ph_ssa_assign(ph_builder *b, uint32_t local, ph_value v, uint32_t bci);
 
+/* Only records a binding, from here or from the start of the block. */
+void ph_ssa_name(ph_builder *b, uint32_t local, ph_value v, uint32_t bci, bool from_start);
+
+/* Emits a pi on the current edge, or else in the block, and writes no slot. `bound` may be 0. */
+ph_value ph_ssa_pi(ph_builder *b, ph_value value, ph_rel relation, ph_value bound, ph_value cause);
+
 /* Lets the pi policies follow the instruction just emitted. Every value that will be used again must be in a
  * slot, and be read anew from there. Not for an instruction that has edges to handlers: ph_ssa_end_edge sees
  * to that one. */
@@ -146,7 +153,10 @@ void ph_ssa_end_edge(ph_builder *b);
 ph_value ph_ssa_catch(ph_builder *b);
 
 /* Drops the phis and pis that are unused or redundant, and numbers the values for good. */
-const ph_ir *ph_ssa_finish(ph_builder *b);
+ph_ir *ph_ssa_finish(ph_builder *b);
+
+/* After that: the value of the IR that stands for a draft value, or 0 if it was dropped. */
+ph_value ph_ssa_number(const ph_builder *b, ph_value draft);
 
 PH_END_API
 #endif

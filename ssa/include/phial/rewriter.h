@@ -1,0 +1,101 @@
+/* Deriving a new IR from an old one, which stays untouched.
+ *
+ * A rewriter records edits, and then builds and verifies the result. What becomes unreachable goes, and phis
+ * are added and dropped as the edits require. Values, blocks and edges go by their numbers in the original;
+ * new ones get the next numbers.
+ *
+ *     ph_rewriter *r = ph_rewriter_new(ir, scratch);
+ *     ph_replace_value(r, sum, ph_rewriter_constant(r, ph_int_constant(3)));
+ *     ph_remove_instruction(r, sum);
+ *     const ph_ir *folded = ph_rewriter_finish(r, arena, &error);
+ *
+ * The rewriter keeps the IR well-formed. That the edits keep its meaning is the client's to prove.
+ */
+#ifndef PHIAL_REWRITER_H
+#define PHIAL_REWRITER_H
+
+#include <phial/diagnostics.h>
+#include <phial/ir.h>
+
+PH_BEGIN_API
+
+typedef struct ph_rewriter ph_rewriter;
+
+/* The rewriter lives in `scratch`. */
+ph_rewriter *ph_rewriter_new(const ph_ir *ir, ph_arena *scratch);
+
+/* The derived IR, owned by `result`, which may be the scratch arena. It borrows from the original, to which
+ * its `origin` maps. Returns NULL, and says why, if the edits leave a use without a definition or break
+ * another invariant. */
+const ph_ir *ph_rewriter_finish(ph_rewriter *r, ph_arena *result, ph_error *error);
+
+/* ---- Values. An edit applies to every clone of a block alike. ---- */
+
+/* An instruction to insert. Its operands are copied. */
+typedef struct ph_instruction {
+    ph_opcode op; /* no terminator, phi, pi or catch */
+    ph_kind kind;
+    ph_detail as;
+    const ph_value *args;
+    uint32_t arg_count;
+} ph_instruction;
+
+ph_value ph_rewriter_constant(ph_rewriter *r, ph_constant constant);
+
+/* Makes every use of `old` a use of `replacement`, which must dominate them. The definition of `old` stays.
+ */
+void ph_replace_value(ph_rewriter *r, ph_value old, ph_value replacement);
+
+/* Changes one operand. */
+void ph_replace_arg(ph_rewriter *r, ph_value user, uint32_t index, ph_value replacement);
+
+/* Removes an instruction that is no terminator, with its edges to handlers and the pis that it caused. */
+void ph_remove_instruction(ph_rewriter *r, ph_value v);
+
+/* The new instruction takes its bytecode index and its handlers from `at`, so it must throw nothing that `at`
+ * could not. */
+ph_value ph_insert_before(ph_rewriter *r, ph_value at, ph_instruction instruction);
+
+/* Inserts it before `old`, which it replaces and removes. */
+ph_value ph_replace_instruction(ph_rewriter *r, ph_value old, ph_instruction instruction);
+
+/* Inserts it last in the block, but before a terminator. What it throws leaves the method. */
+ph_value ph_append_instruction(ph_rewriter *r, ph_block block, ph_instruction instruction);
+
+/* A new phi, whose operands are then given with ph_replace_arg, by the positions of the original block's
+ * incoming edges. */
+ph_value ph_insert_phi(ph_rewriter *r, ph_block block, ph_kind kind);
+
+/* ---- Control flow ---- */
+
+/* States that control never takes this edge. A branch that is left with one way to go becomes a fall. A
+ * block's last normal edge is kept, since it must go somewhere. */
+void ph_remove_edge(ph_rewriter *r, ph_edge e);
+
+/* A copy of a block, to which no edge leads yet. It has normal edges of its own, and shares those to
+ * handlers. */
+ph_block ph_clone_block(ph_rewriter *r, ph_block block);
+
+/* The edge of a clone that corresponds to the original block's edge `e`. */
+ph_edge ph_edge_of_clone(const ph_rewriter *r, ph_block clone, ph_edge e);
+
+/* Makes an edge lead to a clone of the block to which it led. */
+void ph_redirect_edge(ph_rewriter *r, ph_edge e, ph_block clone);
+
+/* ---- Specialising ---- */
+
+/* What a calling context knows of one argument. Zeroed, nothing. */
+typedef struct ph_argument {
+    ph_constant constant;
+    ph_assumed_type assumed;
+} ph_argument;
+
+/* Records the context, with one argument for each parameter, `this` included. Constants replace their
+ * parameters, and type inference starts from the assumed types. */
+void ph_assume_arguments(ph_rewriter *r, const ph_argument *arguments);
+
+/* The method in that context, in one call. To fold what then follows, derive from the result again. */
+const ph_ir *ph_specialize(const ph_ir *ir, const ph_argument *arguments, ph_arena *result, ph_error *error);
+
+PH_END_API
+#endif

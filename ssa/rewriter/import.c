@@ -1,0 +1,87 @@
+/* From an IR to its model, in which everything keeps its number. */
+#include "model.h"
+
+void ph_place_node(ph_rewriter *r, ph_value v, ph_block body, ph_value at)
+{
+    ph_node *nodes = r->nodes.items;
+    ph_body *holder = &r->bodies.items[body];
+    ph_value previous = at ? nodes[at].previous : holder->last;
+    nodes[v].body = body;
+    nodes[v].previous = previous;
+    nodes[v].next = at;
+    *(previous ? &nodes[previous].next : &holder->first) = v;
+    *(at ? &nodes[at].previous : &holder->last) = v;
+}
+
+static void import_values(ph_rewriter *r)
+{
+    const ph_ir *ir = r->ir;
+    ph_value *args =
+        ph_copy(r->scratch, ir->operands, ir->records[ir->value_count].first_operand * sizeof *args);
+    ph_reserve(r->scratch, &r->nodes, ir->value_count + ir->source.binding_count + 16);
+    for (ph_value v = 0; v < ir->value_count; v++) {
+        const ph_record *record = &ir->records[v];
+        ph_push(r->scratch, &r->nodes,
+                (ph_node){record->op, record->kind, record->bci, record->as, args + record->first_operand,
+                          ph_arg_count(ir, v), .body = ph_block_of(ir, v)});
+    }
+}
+
+static void import_edges(ph_rewriter *r, ph_block b)
+{
+    const ph_ir *ir = r->ir;
+    ph_range normal = {ir->blocks[b].first_out, ir->blocks[b].first_out};
+    ph_range handlers = {0};
+    ph_each_out_edge(e, ir, b) {
+        const ph_edge_record *edge = &ir->edges[e];
+        ph_push(r->scratch, &r->links,
+                (ph_link){b,
+                          edge->to,
+                          edge->kind,
+                          edge->label,
+                          edge->position,
+                          {edge->first_value, ph_edge_values_end(ir, e)},
+                          e});
+        if (!ph_is_exceptional(ir, e))
+            normal.end++;
+        else if (edge->to != ph_exit(ir))
+            handlers = (ph_range){normal.end, e + 1};
+        else
+            r->bodies.items[b].may_throw_out = true;
+    }
+    r->nodes.items[ph_last_instruction(ir, b)].handlers = handlers;
+    ph_push(r->scratch, &r->blocks, (ph_copy_of_body){b, normal});
+}
+
+static void import_binding(ph_rewriter *r, const ph_binding *binding)
+{
+    ph_value v = r->nodes.count;
+    ph_node node = {PH_NONE, .bci = binding->bci, .as.phi = {binding->slot, !binding->before},
+                    ph_copy(r->scratch, &binding->value, sizeof binding->value), 1};
+    ph_push(r->scratch, &r->nodes, node);
+    bool is_last = binding->before >= r->ir->blocks[binding->block].first_edge_value;
+    ph_value first =
+        ph_last_instruction(r->ir, binding->block) ? r->ir->blocks[binding->block].first_instruction : 0;
+    ph_place_node(r, v, binding->block, is_last ? 0 : binding->before ? binding->before : first);
+}
+
+ph_rewriter *ph_rewriter_new(const ph_ir *ir, ph_arena *scratch)
+{
+    ph_rewriter *r = ph_new(scratch, ph_rewriter, 1);
+    *r = (ph_rewriter){ir, scratch};
+    import_values(r);
+    ph_each_block(b, ir) {
+        ph_push(scratch, &r->bodies, (ph_body){.bci = ir->blocks[b].bci, ph_in_count(ir, b), b});
+        ph_each_phi(v, ir, b)
+            ph_push(scratch, &r->bodies.items[b].phis, v);
+        ph_each_in_block(v, ir, b)
+            ph_place_node(r, v, b, 0);
+        import_edges(r, b);
+    }
+    for (uint32_t i = 0; i < ir->source.binding_count; i++)
+        import_binding(r, &ir->source.bindings[i]);
+    if (ir->origin && ir->origin->parameters)
+        r->parameters =
+            ph_copy(scratch, ir->origin->parameters, ph_parameter_count(ir) * sizeof *r->parameters);
+    return r;
+}

@@ -1,0 +1,92 @@
+/* The mutable model of a method on which edits are made. import.c makes it, edit.c changes it, plan.c cuts it
+ * into the blocks of the result, and emit.c feeds those to the SSA builder.
+ *
+ * Edges to handlers belong to the instruction that throws, not to its block, so that inserting an instruction
+ * never has to split a block. Clones share their body, so a node may be emitted many times; such a node, and
+ * every phi, then passes through a variable of the builder, which places the phis that it needs.
+ */
+#ifndef PHIAL_SSA_REWRITER_MODEL_H
+#define PHIAL_SSA_REWRITER_MODEL_H
+
+#include <phial/builder.h>
+#include <phial/rewriter.h>
+
+typedef struct ph_range {
+    uint32_t first, end;
+} ph_range;
+
+/* A value, or with the opcode PH_NONE a binding of its one operand to a local. Node 0 stands for none. */
+typedef struct ph_node {
+    ph_opcode op;
+    ph_kind kind;
+    uint32_t bci;
+    ph_detail as; /* of a binding: the local in `phi.slot`, and whether it holds from the block's start in
+                     `phi.block` */
+    ph_value *args;
+    uint32_t arg_count;
+
+    ph_value replacement;
+    bool is_removed;
+    ph_block body;           /* that holds it */
+    ph_value previous, next; /* in that body */
+    ph_range handlers;       /* links */
+} ph_node;
+
+/* An edge. Exceptional edges to the exit are not links, but for the numbers that they take up. */
+typedef struct ph_link {
+    ph_block from, to;
+    ph_edge_kind kind;
+    ph_edge_label label;
+    uint32_t position; /* among the operands of the target's phis */
+    ph_range values;   /* nodes: its catch and its pis */
+    ph_edge origin;
+    bool is_removed;
+} ph_link;
+
+typedef struct ph_body {
+    PH_VECTOR(ph_value) phis;
+    ph_value first, last;
+    uint32_t bci, in_count;
+    ph_block origin;
+    bool may_throw_out; /* past all handlers */
+} ph_body;
+
+typedef struct ph_copy_of_body {
+    ph_block body;
+    ph_range normal_links;
+} ph_copy_of_body;
+
+struct ph_rewriter {
+    const ph_ir *ir;
+    ph_arena *scratch;
+    PH_VECTOR(ph_node) nodes;
+    PH_VECTOR(ph_link) links;
+    PH_VECTOR(ph_body) bodies;
+    PH_VECTOR(ph_copy_of_body) blocks;
+    ph_assumed_type *parameters; /* or NULL */
+};
+
+/* Adds a node to a body, before the node `at`, or last if that is 0. */
+void ph_place_node(ph_rewriter *r, ph_value v, ph_block body, ph_value at);
+
+/* A stretch of one block's nodes, which becomes a block of the result. */
+typedef struct ph_piece {
+    ph_block block;
+    ph_value first, end; /* nodes */
+    bool is_first;
+    bool drops_branch; /* it has only one way left to go */
+} ph_piece;
+
+#define PH_NO_SLOT UINT32_MAX
+
+typedef struct ph_rewriting_plan {
+    ph_plan plan;
+    const ph_piece *pieces; /* by planned block */
+    const ph_edge
+        *links; /* by planned edge; PH_NO_EDGE for one between pieces, or for an exception's way out */
+    const uint32_t *slots; /* by node: its variable, or PH_NO_SLOT if it is emitted at most once */
+} ph_rewriting_plan;
+
+ph_rewriting_plan ph_plan_rewriting(const ph_rewriter *r);
+
+#endif
