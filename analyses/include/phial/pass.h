@@ -10,6 +10,7 @@
 #include <phial/json.h>
 #include <phial/map.h>
 #include <phial/print.h>
+#include <phial/solver.h>
 #include <phial/source.h>
 #include <phial/uses.h>
 #include <phial/vector.h>
