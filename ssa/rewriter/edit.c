@@ -1,4 +1,6 @@
+/* Recording edits in the model. */
 #include "model.h"
+#include <phial/arithmetic.h>
 
 static ph_value add_node(ph_rewriter *r, ph_node node)
 {
@@ -78,6 +80,62 @@ ph_value ph_insert_phi(ph_rewriter *r, ph_block block, ph_kind kind)
     return v;
 }
 
+static const ph_node *final_node(const ph_rewriter *r, ph_value v)
+{
+    while (r->nodes.items[v].replacement)
+        v = r->nodes.items[v].replacement;
+    return &r->nodes.items[v];
+}
+
+static ph_opcode conversion_to(ph_sort sort)
+{
+    return sort == PH_TYPE_BYTE    ? PH_I2B
+           : sort == PH_TYPE_CHAR  ? PH_I2C
+           : sort == PH_TYPE_SHORT ? PH_I2S
+                                   : PH_IAND;
+}
+
+/* A parameter's type proves nothing, since the JVM lets a caller pass any int. */
+static bool plainly_fits(const ph_node *node, const ph_type *type)
+{
+    switch (ph_opcodes[node->op].detail) {
+    case PH_DETAIL_NUMBER: return ph_narrowed(type->sort, node->as).bits == node->as.bits;
+    case PH_DETAIL_FIELD: return node->as.field->type == type;
+    case PH_DETAIL_METHOD: return node->as.method->signature->result == type;
+    default:
+        return node->op == PH_INSTANCEOF || (node->op != PH_IAND && node->op == conversion_to(type->sort));
+    }
+}
+
+static bool fits(const ph_rewriter *r, const ph_node *node, const ph_type *type)
+{
+    for (uint32_t i = 0; node->op == PH_PHI && i < node->arg_count; i++)
+        if (!plainly_fits(final_node(r, node->args[i]), type))
+            return false;
+    return node->op == PH_PHI ? node->arg_count > 0 : plainly_fits(node, type);
+}
+
+ph_value ph_narrow_before(ph_rewriter *r, ph_value at, const ph_type *type, ph_value v)
+{
+    if (type->kind != PH_KIND_INT || type->sort == PH_TYPE_INT || fits(r, final_node(r, v), type))
+        return v;
+    ph_opcode op = conversion_to(type->sort);
+    ph_value args[] = {v, ph_rewriter_constant(r, ph_int_constant(1))};
+    return ph_insert_before(r, at,
+                            (ph_instruction){op, PH_KIND_INT, {0}, args, ph_opcodes[op].operand_count});
+}
+
+ph_value ph_rewriter_variable(ph_rewriter *r, ph_kind kind)
+{
+    return add_node(r, (ph_node){PH_PHI, kind, .body = PH_NO_BLOCK});
+}
+
+void ph_assign_before(ph_rewriter *r, ph_value at, ph_value variable, ph_value v)
+{
+    ph_value assignment = ph_insert_before(r, at, (ph_instruction){PH_NONE, .args = &v, .arg_count = 1});
+    r->nodes.items[assignment].variable = variable;
+}
+
 void ph_remove_edge(ph_rewriter *r, ph_edge e)
 {
     ph_link *link = &r->links.items[e];
@@ -97,6 +155,7 @@ ph_block ph_clone_block(ph_rewriter *r, ph_block block)
     }
     clone.normal_links.end = r->links.count;
     ph_push(r->scratch, &r->blocks, clone);
+    ph_push(r->scratch, &r->bodies, (ph_body){0});
     return r->blocks.count - 1;
 }
 

@@ -83,6 +83,10 @@ static void emit_nodes(emitter *e, const ph_piece *piece)
 {
     for (ph_value v = piece->first; v != piece->end; v = e->r->nodes.items[v].next) {
         const ph_node *node = &e->r->nodes.items[v];
+        if (node->variable) {
+            ph_ssa_write(e->builder, e->planned.slots[node->variable], value_for_use(e, node->args[0]));
+            continue;
+        }
         if (node->op == PH_NONE) {
             ph_ssa_name(e->builder, node->as.phi.slot, value_for_use(e, node->args[0]), node->bci,
                         node->as.phi.block);
@@ -117,17 +121,24 @@ static void emit_link(emitter *e, const ph_link *link, ph_edge_kind kind)
         ph_ssa_write(e->builder, e->planned.slots[target->phis.items[i]], e->buffer.items[i]);
 }
 
-static void emit_block(emitter *e, ph_block block)
+static void emit_piece(emitter *e, const ph_piece *piece)
 {
-    ph_builder *b = e->builder;
-    const ph_piece *piece = &e->planned.pieces[b->planned_as[block]];
-    ph_ssa_enter(b, block);
-    for (ph_value v = 1; block == PH_ENTRY && v <= ph_parameter_count(e->r->ir); v++)
-        emit_instruction(e, v);
     if (piece->is_first)
         ph_each(phi, &e->r->bodies.items[e->r->blocks.items[piece->block].body].phis)
             note(e, *phi, own_value(e, *phi));
     emit_nodes(e, piece);
+    if (piece->sewn != piece->next && piece->sewn != PH_NO_PIECE)
+        emit_link(e, &e->r->links.items[e->r->blocks.items[piece->block].normal_links.first], PH_EDGE_FALL);
+}
+
+static void emit_block(emitter *e, ph_block block)
+{
+    ph_builder *b = e->builder;
+    ph_ssa_enter(b, block);
+    for (ph_value v = 1; block == PH_ENTRY && v <= ph_parameter_count(e->r->ir); v++)
+        emit_instruction(e, v);
+    for (uint32_t i = b->planned_as[block]; i != PH_NO_PIECE; i = e->planned.pieces[i].sewn)
+        emit_piece(e, &e->planned.pieces[i]);
 
     const ph_edge *link = e->planned.links + e->planned.plan.blocks[b->planned_as[block]].first_edge;
     ph_each_out_edge(edge, &b->draft, block) {
@@ -189,7 +200,7 @@ const ph_ir *ph_rewriter_finish(ph_rewriter *r, ph_arena *result, ph_error *erro
     ph_trap trap = {error};
     if (setjmp(trap.exit))
         return NULL;
-    emitter e = {r, ph_plan_rewriting(r), .budget = {&trap},
+    emitter e = {r, ph_plan_rewriting(r, &trap), .budget = {&trap},
                  .latest = ph_new(r->scratch, ph_value, r->nodes.count)};
     e.builder = ph_ssa_begin(&e.planned.plan, NULL, &e.budget, r->scratch, result);
     for (ph_block block = PH_ENTRY; block < ph_exit(&e.builder->draft); block++)

@@ -13,44 +13,61 @@ void ph_place_node(ph_rewriter *r, ph_value v, ph_block body, ph_value at)
     *(at ? &nodes[at].previous : &holder->last) = v;
 }
 
-static void import_values(ph_rewriter *r)
+/* What is added to the numbers of the IR that is being imported. */
+typedef struct offsets {
+    uint32_t value, block;
+} offsets;
+
+static void import_values(ph_rewriter *r, const ph_ir *ir, offsets offset)
 {
-    const ph_ir *ir = r->ir;
-    ph_value *args =
-        ph_copy(r->scratch, ir->operands, ir->records[ir->value_count].first_operand * sizeof *args);
+    uint32_t operand_count = ir->records[ir->value_count].first_operand;
+    ph_value *args = ph_new_uninitialized(r->scratch, ph_value, operand_count);
+    for (uint32_t i = 0; i < operand_count; i++)
+        args[i] = offset.value + ir->operands[i];
     ph_reserve(r->scratch, &r->nodes, ir->value_count + ir->source.binding_count + 16);
     for (ph_value v = 0; v < ir->value_count; v++) {
         const ph_record *record = &ir->records[v];
+        ph_block b = ph_block_of(ir, v);
         ph_push(r->scratch, &r->nodes,
                 (ph_node){record->op, record->kind, record->bci, record->as, args + record->first_operand,
-                          ph_arg_count(ir, v), .body = ph_block_of(ir, v)});
+                          ph_arg_count(ir, v), .body = b == PH_NO_BLOCK ? b : offset.block + b});
+        if (record->op == PH_PI)
+            ph_last(&r->nodes).as.on_edge.cause += offset.value;
     }
 }
 
-static void import_edges(ph_rewriter *r, ph_block b)
+static void import_edges(ph_rewriter *r, const ph_ir *ir, ph_block b, offsets offset)
 {
-    const ph_ir *ir = r->ir;
-    ph_range normal = {ir->blocks[b].first_out, ir->blocks[b].first_out};
-    ph_range handlers = {0};
+    ph_range normal = {r->links.count, r->links.count};
     ph_each_out_edge(e, ir, b) {
         const ph_edge_record *edge = &ir->edges[e];
+        ph_range values = {offset.value + edge->first_value, offset.value + ph_edge_values_end(ir, e)};
         ph_push(r->scratch, &r->links,
-                (ph_link){b,
-                          edge->to,
-                          edge->kind,
-                          edge->label,
-                          edge->position,
-                          {edge->first_value, ph_edge_values_end(ir, e)},
-                          e});
+                (ph_link){offset.block + b, offset.block + edge->to, edge->kind, edge->label, edge->position,
+                          values, e});
         if (!ph_is_exceptional(ir, e))
             normal.end++;
         else if (edge->to != ph_exit(ir))
-            handlers = (ph_range){normal.end, e + 1};
+            r->nodes.items[offset.value + ph_last_instruction(ir, b)].handlers =
+                (ph_range){normal.end, r->links.count};
         else
-            r->bodies.items[b].may_throw_out = true;
+            r->bodies.items[offset.block + b].may_throw_out = true;
     }
-    r->nodes.items[ph_last_instruction(ir, b)].handlers = handlers;
-    ph_push(r->scratch, &r->blocks, (ph_copy_of_body){b, normal});
+    ph_push(r->scratch, &r->blocks, (ph_copy_of_body){offset.block + b, normal});
+}
+
+void ph_import(ph_rewriter *r, const ph_ir *ir)
+{
+    offsets offset = {r->nodes.count, r->blocks.count};
+    import_values(r, ir, offset);
+    ph_each_block(b, ir) {
+        ph_push(r->scratch, &r->bodies, (ph_body){.bci = ir->blocks[b].bci, ph_in_count(ir, b), b});
+        ph_each_phi(v, ir, b)
+            ph_push(r->scratch, &ph_last(&r->bodies).phis, offset.value + v);
+        ph_each_in_block(v, ir, b)
+            ph_place_node(r, offset.value + v, offset.block + b, 0);
+        import_edges(r, ir, b, offset);
+    }
 }
 
 static void import_binding(ph_rewriter *r, const ph_binding *binding)
@@ -69,15 +86,7 @@ ph_rewriter *ph_rewriter_new(const ph_ir *ir, ph_arena *scratch)
 {
     ph_rewriter *r = ph_new(scratch, ph_rewriter, 1);
     *r = (ph_rewriter){ir, scratch};
-    import_values(r);
-    ph_each_block(b, ir) {
-        ph_push(scratch, &r->bodies, (ph_body){.bci = ir->blocks[b].bci, ph_in_count(ir, b), b});
-        ph_each_phi(v, ir, b)
-            ph_push(scratch, &r->bodies.items[b].phis, v);
-        ph_each_in_block(v, ir, b)
-            ph_place_node(r, v, b, 0);
-        import_edges(r, b);
-    }
+    ph_import(r, ir);
     for (uint32_t i = 0; i < ir->source.binding_count; i++)
         import_binding(r, &ir->source.bindings[i]);
     if (ir->origin && ir->origin->parameters)

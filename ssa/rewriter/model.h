@@ -3,7 +3,8 @@
  *
  * Edges to handlers belong to the instruction that throws, not to its block, so that inserting an instruction
  * never has to split a block. Clones share their body, so a node may be emitted many times; such a node, and
- * every phi, then passes through a variable of the builder, which places the phis that it needs.
+ * every phi, then passes through a variable of the builder, which places the phis that it needs. An inlined
+ * callee is imported beside the method, and is joined to it only as the pieces are cut.
  */
 #ifndef PHIAL_SSA_REWRITER_MODEL_H
 #define PHIAL_SSA_REWRITER_MODEL_H
@@ -15,7 +16,8 @@ typedef struct ph_range {
     uint32_t first, end;
 } ph_range;
 
-/* A value, or with the opcode PH_NONE a binding of its one operand to a local. Node 0 stands for none. */
+/* A value; or with the opcode PH_NONE, an assignment of its one operand to a variable, or a binding of it to
+ * a local. A variable is a phi that is in no body. Node 0 stands for none. */
 typedef struct ph_node {
     ph_opcode op;
     ph_kind kind;
@@ -30,6 +32,8 @@ typedef struct ph_node {
     ph_block body;           /* that holds it */
     ph_value previous, next; /* in that body */
     ph_range handlers;       /* links */
+    ph_value variable;       /* of an assignment */
+    ph_range callee;         /* of an inlined call: blocks, from the entry to the exit */
 } ph_node;
 
 /* An edge. Exceptional edges to the exit are not links, but for the numbers that they take up. */
@@ -41,6 +45,7 @@ typedef struct ph_link {
     ph_range values;   /* nodes: its catch and its pis */
     ph_edge origin;
     bool is_removed;
+    bool is_seam; /* only inlining put it between two blocks, which may as well be one */
 } ph_link;
 
 typedef struct ph_body {
@@ -61,19 +66,28 @@ struct ph_rewriter {
     ph_arena *scratch;
     PH_VECTOR(ph_node) nodes;
     PH_VECTOR(ph_link) links;
-    PH_VECTOR(ph_body) bodies;
+    PH_VECTOR(ph_body) bodies; /* by block; that of a clone is unused */
     PH_VECTOR(ph_copy_of_body) blocks;
     ph_assumed_type *parameters; /* or NULL */
 };
 
+/* Adds the values, blocks and edges of an IR, in its order, with the next numbers. */
+void ph_import(ph_rewriter *r, const ph_ir *ir);
+
 /* Adds a node to a body, before the node `at`, or last if that is 0. */
 void ph_place_node(ph_rewriter *r, ph_value v, ph_block body, ph_value at);
 
-/* A stretch of one block's nodes, which becomes a block of the result. */
+#define PH_NO_PIECE UINT32_MAX
+
+/* A stretch of one block's nodes. It becomes a block of the result, together with those sewn to its end. */
 typedef struct ph_piece {
     ph_block block;
     ph_value first, end; /* nodes */
+    ph_value thrower;    /* its last node, if that has handlers */
+    uint32_t next;       /* the piece to which it falls by no link, or PH_NO_PIECE */
+    uint32_t sewn;       /* the piece that goes on in the same block of the result, or PH_NO_PIECE */
     bool is_first;
+    bool is_sewn;      /* to the end of another */
     bool drops_branch; /* it has only one way left to go */
 } ph_piece;
 
@@ -87,6 +101,6 @@ typedef struct ph_rewriting_plan {
     const uint32_t *slots; /* by node: its variable, or PH_NO_SLOT if it is emitted at most once */
 } ph_rewriting_plan;
 
-ph_rewriting_plan ph_plan_rewriting(const ph_rewriter *r);
+ph_rewriting_plan ph_plan_rewriting(const ph_rewriter *r, ph_trap *trap);
 
 #endif

@@ -3,6 +3,7 @@
 
 typedef struct planner {
     const ph_rewriter *r;
+    ph_trap *trap;
     uint32_t *first_piece; /* by block */
     uint32_t *slots;
     uint32_t slot_count;
@@ -17,6 +18,12 @@ static bool has_flag(const ph_node *node, uint32_t flags)
     return !node->is_removed && ph_opcodes[node->op].flags & flags;
 }
 
+/* A return has handlers where monitors may be unbalanced. */
+static bool may_throw(const ph_node *node)
+{
+    return has_flag(node, PH_THROWS) || (node->op == PH_RETURN && !node->is_removed);
+}
+
 static uint32_t count_links(const ph_rewriter *r, ph_range links)
 {
     uint32_t count = 0;
@@ -25,9 +32,30 @@ static uint32_t count_links(const ph_rewriter *r, ph_range links)
     return count;
 }
 
-static bool has_handlers(const ph_rewriter *r, const ph_node *node)
+/* A new instruction has the handlers of another, and may throw less than that did. */
+static bool may_enter(const ph_rewriter *r, ph_value v, const ph_link *handler)
 {
-    return (has_flag(node, PH_THROWS) || node->op == PH_RETURN) && count_links(r, node->handlers);
+    if (handler->is_removed || v < r->ir->value_count)
+        return !handler->is_removed;
+    uint32_t caught = ph_caught_by_name(handler->label.catch_type);
+    return has_flag(&r->nodes.items[v], caught == PH_THROWS_OTHER ? caught | PH_THROWS_ERROR : caught);
+}
+
+static bool has_handlers(const ph_rewriter *r, ph_value v)
+{
+    const ph_node *node = &r->nodes.items[v];
+    for (ph_edge e = node->handlers.first; e < node->handlers.end && may_throw(node); e++)
+        if (may_enter(r, v, &r->links.items[e]))
+            return true;
+    return false;
+}
+
+static ph_piece end_piece(planner *p, ph_piece piece, ph_value end)
+{
+    piece.end = end;
+    piece.next = p->pieces.count + 1;
+    ph_push(p->r->scratch, &p->pieces, piece);
+    return (ph_piece){piece.block, end};
 }
 
 static void cut_block(planner *p, ph_block block)
@@ -36,20 +64,41 @@ static void cut_block(planner *p, ph_block block)
     const ph_copy_of_body *copy = &r->blocks.items[block];
     ph_piece piece = {block, r->bodies.items[copy->body].first, .is_first = true};
     p->first_piece[block] = p->pieces.count;
-    bool must_end = false;
     for (ph_value v = piece.first; v; v = r->nodes.items[v].next) {
         const ph_node *node = &r->nodes.items[v];
-        if (node->is_removed)
-            continue;
-        if (must_end) {
-            piece.end = v;
-            ph_push(r->scratch, &p->pieces, piece);
-            piece = (ph_piece){block, v};
-        }
-        must_end = has_handlers(r, node);
+        if (node->callee.end && block != copy->body)
+            ph_fail(p->trap, "v%u is an inlined call, so its block cannot be cloned", v);
+        if (node->callee.end || (piece.thrower && !node->is_removed))
+            piece = end_piece(p, piece, v);
+        if (has_handlers(r, v))
+            piece.thrower = v;
     }
+    piece.next = PH_NO_PIECE;
     piece.drops_branch = count_links(r, copy->normal_links) <= 1;
     ph_push(r->scratch, &p->pieces, piece);
+}
+
+/* Leads control through each inlined callee, with no more blocks than it needs. A callee's exit is one piece,
+ * and comes after the piece that calls it. */
+static void sew_pieces(planner *p)
+{
+    const ph_rewriter *r = p->r;
+    ph_each(piece, &p->pieces) {
+        ph_range callee = r->nodes.items[piece->end].callee;
+        ph_range links = r->blocks.items[piece->block].normal_links;
+        if (callee.end) {
+            p->pieces.items[p->first_piece[callee.end - 1]].next = piece->next;
+            piece->next = p->first_piece[callee.first];
+        }
+        if (piece->thrower)
+            piece->sewn = PH_NO_PIECE;
+        else if (!piece->end && links.first < links.end && r->links.items[links.first].is_seam)
+            piece->sewn = p->first_piece[r->links.items[links.first].to];
+        else
+            piece->sewn = piece->next;
+        if (piece->sewn != PH_NO_PIECE)
+            p->pieces.items[piece->sewn].is_sewn = true;
+    }
 }
 
 static void give_slots(planner *p, ph_range nodes)
@@ -65,7 +114,7 @@ static void find_slots(planner *p)
 {
     const ph_rewriter *r = p->r;
     bool *is_cloned = ph_new(r->scratch, bool, r->bodies.count);
-    bool *is_taken = ph_new(r->scratch, bool, r->links.count);
+    bool *is_taken = ph_new(r->scratch, bool, r->nodes.count); /* by catch */
     for (ph_block b = 0; b < r->blocks.count; b++)
         is_cloned[r->blocks.items[b].body] |= r->blocks.items[b].body != b;
     memset(p->slots, 0xFF, r->nodes.count * sizeof *p->slots);
@@ -73,10 +122,11 @@ static void find_slots(planner *p)
         const ph_node *node = &r->nodes.items[v];
         if (node->op == PH_PHI || (node->body != PH_NO_BLOCK && is_cloned[node->body]))
             give_slots(p, (ph_range){v, v + 1});
-        for (ph_edge e = node->handlers.first; e < node->handlers.end && !node->is_removed; e++) {
-            if (is_taken[e])
-                give_slots(p, r->links.items[e].values);
-            is_taken[e] = true;
+        for (ph_edge e = node->handlers.first; e < node->handlers.end && may_throw(node); e++) {
+            ph_range values = r->links.items[e].values;
+            if (is_taken[values.first])
+                give_slots(p, values);
+            is_taken[values.first] = true;
         }
     }
 }
@@ -85,6 +135,12 @@ static void add_write(planner *p, ph_value v)
 {
     if (p->slots[v] != PH_NO_SLOT)
         ph_push(p->r->scratch, &p->writes, p->slots[v]);
+}
+
+static void add_phi_writes(planner *p, ph_block block)
+{
+    ph_each(phi, &p->r->bodies.items[p->r->blocks.items[block].body].phis)
+        add_write(p, *phi);
 }
 
 static void add_edge(planner *p, ph_planned_edge edge, ph_edge link)
@@ -103,8 +159,7 @@ static void add_link(planner *p, ph_edge e, ph_edge_kind kind)
              e);
     for (ph_value v = link->values.first; v < link->values.end; v++)
         add_write(p, v);
-    ph_each(phi, &r->bodies.items[r->blocks.items[link->to].body].phis)
-        add_write(p, *phi);
+    add_phi_writes(p, link->to);
 }
 
 /* A switch that has lost its default takes its last case for one. */
@@ -124,53 +179,65 @@ static void add_normal_links(planner *p, const ph_piece *piece)
     }
 }
 
-static ph_planned_block plan_piece(planner *p, uint32_t index)
+/* Returns whether an exception may leave the method from the piece. */
+static bool add_node_writes(planner *p, const ph_piece *piece)
 {
     const ph_rewriter *r = p->r;
-    const ph_piece *piece = &p->pieces.items[index];
+    bool throws = false;
+    for (ph_value v = piece->first; v != piece->end; v = r->nodes.items[v].next) {
+        const ph_node *node = &r->nodes.items[v];
+        throws |= has_flag(node, PH_THROWS);
+        if (!node->is_removed || node->op == PH_PI)
+            add_write(p, node->variable ? node->variable : v);
+    }
+    return throws && r->bodies.items[r->blocks.items[piece->block].body].may_throw_out;
+}
+
+static ph_planned_block plan_piece(planner *p, const ph_piece *piece)
+{
+    const ph_rewriter *r = p->r;
     const ph_body *body = &r->bodies.items[r->blocks.items[piece->block].body];
     ph_planned_block planned = {.first_edge = p->edges.count,
                                 .first_write = p->writes.count,
                                 .bci = piece->is_first ? body->bci : r->nodes.items[piece->first].bci};
-    const ph_node *last = &r->nodes.items[0];
-    bool may_throw = false;
-    for (ph_value v = piece->first; v != piece->end; v = r->nodes.items[v].next) {
-        if (r->nodes.items[v].is_removed)
-            continue;
-        last = &r->nodes.items[v];
-        may_throw |= has_flag(last, PH_THROWS);
-        add_write(p, v);
+    bool may_throw_out = add_node_writes(p, piece);
+    while (piece->sewn != PH_NO_PIECE) {
+        piece = &p->pieces.items[piece->sewn];
+        if (piece->is_first)
+            add_phi_writes(p, piece->block);
+        may_throw_out |= add_node_writes(p, piece);
     }
 
-    if (piece->end)
-        add_edge(p, (ph_planned_edge){index + 1, PH_EDGE_FALL}, PH_NO_EDGE);
+    if (piece->next != PH_NO_PIECE)
+        add_edge(p, (ph_planned_edge){piece->next, PH_EDGE_FALL}, PH_NO_EDGE);
     else
         add_normal_links(p, piece);
-    if (has_handlers(r, last))
-        for (ph_edge e = last->handlers.first; e < last->handlers.end; e++)
-            if (!r->links.items[e].is_removed)
-                add_link(p, e, PH_EDGE_EXCEPTION);
+    ph_range handlers = r->nodes.items[piece->thrower].handlers;
+    for (ph_edge e = handlers.first; e < handlers.end; e++)
+        if (may_enter(r, piece->thrower, &r->links.items[e]))
+            add_link(p, e, PH_EDGE_EXCEPTION);
     /* An athrow must go somewhere too. */
-    if ((may_throw && body->may_throw_out) || (last->op == PH_ATHROW && p->edges.count == planned.first_edge))
+    if (may_throw_out || (p->edges.count == planned.first_edge && piece != &ph_last(&p->pieces)))
         add_edge(p, (ph_planned_edge){p->pieces.count - 1, PH_EDGE_EXCEPTION}, PH_NO_EDGE);
     planned.end_edge = p->edges.count;
     planned.end_write = p->writes.count;
     return planned;
 }
 
-ph_rewriting_plan ph_plan_rewriting(const ph_rewriter *r)
+ph_rewriting_plan ph_plan_rewriting(const ph_rewriter *r, ph_trap *trap)
 {
-    planner p = {r, ph_new(r->scratch, uint32_t, r->blocks.count),
+    planner p = {r, trap, ph_new(r->scratch, uint32_t, r->blocks.count),
                  ph_new_uninitialized(r->scratch, uint32_t, r->nodes.count)};
     for (ph_block b = 0; b < r->blocks.count; b++)
         if (b != ph_exit(r->ir))
             cut_block(&p, b);
     cut_block(&p, ph_exit(r->ir));
+    sew_pieces(&p);
     find_slots(&p);
 
     ph_planned_block *blocks = ph_new_uninitialized(r->scratch, ph_planned_block, p.pieces.count);
     for (uint32_t i = 0; i < p.pieces.count; i++)
-        blocks[i] = plan_piece(&p, i);
+        blocks[i] = p.pieces.items[i].is_sewn ? (ph_planned_block){0} : plan_piece(&p, &p.pieces.items[i]);
     ph_plan plan = {r->ir->method,
                     blocks,
                     p.edges.items,

@@ -66,6 +66,26 @@ ph_value ph_append_instruction(ph_rewriter *r, ph_block block, ph_instruction in
  * incoming edges. */
 ph_value ph_insert_phi(ph_rewriter *r, ph_block block, ph_kind kind);
 
+/* The int `v` as it is once stored in a field of this type, or returned as one; computed before `at`. That is
+ * `v` itself unless the type is narrower than an int and `v` may not fit it. */
+ph_value ph_narrow_before(ph_rewriter *r, ph_value at, const ph_type *type, ph_value v);
+
+/* ---- Variables, for values whose phis the rewriter should place ---- */
+
+/* As an operand, a variable stands for what was last assigned to it. It must be assigned on every path. */
+ph_value ph_rewriter_variable(ph_rewriter *r, ph_kind kind);
+void ph_assign_before(ph_rewriter *r, ph_value at, ph_value variable, ph_value v);
+
+/* ---- Inlining ---- */
+
+/* Replaces a call with the body of `callee`, from which the result borrows too. Its instructions take the
+ * call's bytecode index, and the call's handlers after their own. The client sees to what the call did
+ * besides: the receiver's null check, class initialisation, and a synchronized method's monitor.
+ *
+ * Returns an offset: the callee's value v is now `offset + v`, and may be edited or inlined in turn. A block
+ * with an inlined call cannot be cloned by the same rewriter. */
+ph_value ph_inline_call(ph_rewriter *r, ph_value call, const ph_ir *callee);
+
 /* ---- Control flow ---- */
 
 /* States that control never takes this edge. A branch that is left with one way to go becomes a fall. A
