@@ -5,6 +5,7 @@ option(PHIAL_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(PHIAL_WERROR "Treat warnings as errors" OFF)
 set(PHIAL_SANITIZE "" CACHE STRING "A list for -fsanitize; such builds do without jemalloc")
 
+include(GNUInstallDirs)
 include(cmake/Compiler.cmake)
 include(cmake/Layers.cmake)
 

@@ -2,8 +2,19 @@
 file(GLOB sources CONFIGURE_DEPENDS phial/*.c)
 add_executable(phial ${sources})
 set_target_properties(phial PROPERTIES ENABLE_EXPORTS ON RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+target_link_libraries(phial PRIVATE ${CMAKE_DL_LIBS})
 foreach(layer ${PHIAL_LAYERS})
   target_link_libraries(phial PRIVATE phial_${layer})
+endforeach()
+
+# The command compiles passes against these headers, and once installed against their installed copies.
+file(RELATIVE_PATH headers_from_command ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_INCLUDEDIR})
+target_compile_definitions(phial PRIVATE PHIAL_HEADERS_FROM_COMMAND="${headers_from_command}")
+file(REMOVE_RECURSE ${PROJECT_BINARY_DIR}/include)
+file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/include/phial)
+foreach(header ${PHIAL_HEADERS})
+  cmake_path(GET header FILENAME name)
+  file(CREATE_LINK ${header} ${PROJECT_BINARY_DIR}/include/phial/${name} SYMBOLIC)
 endforeach()
 
 # The sanitizers cannot see into jemalloc's blocks.

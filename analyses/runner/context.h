@@ -1,40 +1,88 @@
-/* What the parts of the runner share. */
+/* What the parts of the runner share: a run has workers, and a worker has a context for each method that it
+ * looks at. */
 #ifndef PHIAL_ANALYSES_RUNNER_CONTEXT_H
 #define PHIAL_ANALYSES_RUNNER_CONTEXT_H
 
 #include <phial/runner.h>
+#include <pthread.h>
 
 typedef struct ph_facts {
     const ph_pass *pass;
     const void *facts;
     bool is_done;
+    const char *failure; /* of a program pass */
 } ph_facts;
 
-/* One for each worker. */
-struct ph_context {
+typedef struct ph_worker ph_worker;
+
+typedef struct ph_run_state {
     ph_program *program;
     const ph_run_options *options;
-    ph_workspace *workspace;
-    ph_arena method_arena, class_arena, lasting_arena;
-    ph_map states; /* by pass */
-    ph_run_result tally;
+    ph_pi_options pis;
 
-    /* Of the current class. */
-    ph_text output;
-    ph_text errors; /* each ends with a zero byte */
+    pthread_mutex_t lock; /* recursive, over all that follows */
+    ph_arena arena;
+    PH_VECTOR(ph_facts) program_facts;
+    PH_VECTOR(ph_worker *) workers;
+} ph_run_state;
 
-    /* Of the current method. */
-    const ph_ir *ir;
-    const ph_pass *running;   /* the pass that was asked to run */
-    const ph_pass *computing; /* that one, or one whose facts are being computed for it */
+struct ph_context {
+    ph_worker *worker;
+    const ph_ir *ir; /* NULL outside a method */
     PH_VECTOR(ph_facts) facts;
     const ph_uses *uses;
     const ph_names *names;
+    const char *
+        *captured; /* by value: findings that are to be annotations; NULL while they are to be output */
+};
+
+/* One thread's memory and results; or those of one program pass. */
+struct ph_worker {
+    ph_run_state *run;
+    ph_workspace *workspace;
+    ph_arena method_arena, class_arena, lasting_arena;
+    ph_map states;        /* by pass */
+    ph_map program_facts; /* by pass: those that this worker has fetched, so that it need not lock again */
+    PH_VECTOR(ph_timing) timings;
+    uint64_t last_tick;
+    ph_run_result tally;
+
+    /* Of the current class. */
+    ph_text output, discarded;
+    ph_text errors; /* each ends with a zero byte */
+    ph_map built;   /* by method: its IR, for ph_context_for */
+
+    /* Of the current method. */
+    ph_context context;
+    ph_map contexts;        /* by method, and whether derived */
+    const ph_pass *running; /* the pass that was asked to run; that in `activity` may be one that it needs */
+    ph_activity activity;
+    bool is_deriving;
     ph_error error;
     ph_trap trap;
 };
 
-/* The state of this worker for a pass. */
-void *ph_state_for(ph_context *cx, const ph_pass *pass);
+/* The run owns it. */
+ph_worker *ph_worker_new(ph_run_state *run);
+void ph_worker_free(ph_worker *worker);
+
+/* These end the life of what belongs to the current method, and to the current class. */
+void ph_worker_leave_method(ph_worker *worker);
+void ph_worker_leave_class(ph_worker *worker);
+
+/* Stand-ins for passes, to which the runner's own time is charged. */
+extern const ph_pass ph_frontend_work, ph_verifier_work;
+
+/* Notes that the worker turns to a pass, or to none, and returns the one that it leaves. */
+const ph_pass *ph_turn_to(ph_worker *worker, const ph_pass *pass);
+
+/* Gives a context its IR, verified and derived as the run asks. Returns false, with the worker's error set,
+ * if there is none. */
+bool ph_prepare_context(ph_context *cx, const ph_ir *ir);
+
+void *ph_state_for(ph_worker *worker, const ph_pass *pass);
+
+/* Appends a SARIF result, after a comma. */
+void ph_put_sarif_result(ph_context *cx, uint32_t line, ph_string message);
 
 #endif

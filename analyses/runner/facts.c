@@ -22,7 +22,7 @@ static void put_record(ph_context *cx, const ph_pass *pass, const char *method, 
 
 static void put_line(ph_context *cx, ph_value v, ph_string fact)
 {
-    ph_text *out = &cx->output;
+    ph_text *out = ph_output(cx);
     ph_put(out, "  ");
     ph_put_value(out, cx->ir, v);
     ph_variables variables = ph_variables_of(ph_need_names(cx), v);
@@ -40,7 +40,7 @@ void ph_report_facts(ph_context *cx, const ph_pass *pass)
 {
     const void *facts = ph_need(cx, pass);
     const char *method = NULL;
-    ph_text fact = {&cx->method_arena};
+    ph_text fact = {ph_arena_of(cx)};
     ph_each_value(v, cx->ir) {
         fact.length = 0;
         if (!ph_has(cx->ir, v, PH_IS_CONSTANT))
@@ -48,14 +48,35 @@ void ph_report_facts(ph_context *cx, const ph_pass *pass)
         if (!fact.length)
             continue;
         if (!method && ph_format_of(cx) == PH_FORMAT_TEXT) {
-            ph_put_heading(&cx->output, cx->ir->method);
-            ph_put_char(&cx->output, '\n');
+            ph_put_heading(ph_output(cx), cx->ir->method);
+            ph_put_char(ph_output(cx), '\n');
         }
         if (!method)
-            method = ph_method_name(&cx->method_arena, cx->ir->method);
+            method = ph_method_name(ph_arena_of(cx), cx->ir->method);
         if (ph_format_of(cx) == PH_FORMAT_TEXT)
             put_line(cx, v, ph_text_string(&fact));
         else
             put_record(cx, pass, method, v, ph_text_string(&fact));
     }
+}
+
+static void put_captured(ph_text *text, const void *facts, ph_value v)
+{
+    const char *const *captured = facts;
+    if (captured[v])
+        ph_put_visible(text, ph_string_of(captured[v]));
+}
+
+ph_annotation ph_annotation_by(ph_context *cx, const ph_pass *pass)
+{
+    if (pass->annotate)
+        return (ph_annotation){pass->annotate, ph_need(cx, pass)};
+    const char **captured = cx->captured = ph_new(ph_arena_of(cx), const char *, cx->ir->value_count);
+    const ph_pass *asker = ph_turn_to(cx->worker, pass);
+    size_t written = ph_output(cx)->length;
+    pass->run(cx, cx->ir);
+    ph_output(cx)->length = written;
+    ph_turn_to(cx->worker, asker);
+    cx->captured = NULL;
+    return (ph_annotation){put_captured, captured};
 }

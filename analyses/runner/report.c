@@ -3,26 +3,27 @@
 
 ph_format_kind ph_format_of(const ph_context *cx)
 {
-    return cx->options->format;
+    return ph_run_options_of(cx)->format;
 }
 
 ph_text *ph_output(ph_context *cx)
 {
-    return &cx->output;
+    ph_worker *worker = cx->worker;
+    return ph_format_of(cx) == PH_FORMAT_SARIF ? &worker->discarded : &worker->output;
 }
 
 ph_json ph_begin_record(ph_context *cx)
 {
-    ph_json json = {&cx->output};
+    ph_json json = {ph_output(cx)};
     ph_json_open(&json, '{');
-    if (cx->options->input_name)
-        ph_json_chars(ph_json_key(&json, "input"), cx->options->input_name);
+    if (ph_run_options_of(cx)->input_name)
+        ph_json_chars(ph_json_key(&json, "input"), ph_run_options_of(cx)->input_name);
     return json;
 }
 
 const char *ph_name(ph_context *cx, ph_value v)
 {
-    ph_text text = {&cx->method_arena};
+    ph_text text = {ph_arena_of(cx)};
     ph_variables variables = ph_variables_of(ph_need_names(cx), v);
     if (variables.count)
         ph_put_visible(&text, ph_variable_name(variables.items[0]));
@@ -53,41 +54,60 @@ void ph_put_place(ph_text *text, const ph_class *class_, uint32_t line)
 
 static void put_finding_record(ph_context *cx, ph_value v, uint32_t line, ph_string message)
 {
-    ph_text file = {&cx->method_arena};
-    ph_put_place(&file, cx->ir->method->owner, 0);
     ph_json json = ph_begin_record(cx);
-    ph_json_chars(ph_json_key(&json, "pass"), cx->running->name);
-    ph_json_chars(ph_json_key(&json, "method"), ph_method_name(&cx->method_arena, cx->ir->method));
+    ph_json_chars(ph_json_key(&json, "pass"), cx->worker->running->name);
+    if (cx->ir) {
+        ph_text file = {ph_arena_of(cx)};
+        ph_put_place(&file, cx->ir->method->owner, 0);
+        ph_json_chars(ph_json_key(&json, "method"), ph_method_name(ph_arena_of(cx), cx->ir->method));
+        ph_json_string(ph_json_key(&json, "file"), ph_text_string(&file));
+    }
     if (v)
         ph_json_int(ph_json_key(&json, "bci"), ph_bci(cx->ir, v));
-    ph_json_string(ph_json_key(&json, "file"), ph_text_string(&file));
     if (line)
         ph_json_int(ph_json_key(&json, "line"), line);
     ph_json_string(ph_json_key(&json, "message"), message);
     ph_json_end_record(&json);
 }
 
+static void put_finding_line(ph_context *cx, uint32_t line, ph_string message)
+{
+    ph_text *out = ph_output(cx);
+    if (cx->ir) {
+        ph_put_place(out, cx->ir->method->owner, line);
+        ph_put(out, ": ");
+    }
+    if (cx->ir && !line) {
+        ph_put_method(out, cx->ir->method);
+        ph_put(out, ": ");
+    }
+    ph_put_visible(out, message);
+    ph_put_char(out, '\n');
+}
+
 void ph_report(ph_context *cx, ph_value v, const char *format, ...)
 {
-    ph_text message = {&cx->method_arena};
+    ph_text text = {ph_arena_of(cx)};
     va_list arguments;
     va_start(arguments, format);
-    ph_put_vformat(&message, format, arguments);
+    ph_put_vformat(&text, format, arguments);
     va_end(arguments);
 
-    v = v && ph_definition(cx->ir, v) ? v : 0;
-    uint32_t line = ph_line_at(&cx->ir->source, ph_bci(cx->ir, v));
-    cx->tally.findings++;
-    if (ph_format_of(cx) == PH_FORMAT_JSONL) {
-        put_finding_record(cx, v, line, ph_text_string(&message));
+    ph_string message = ph_text_string(&text);
+    if (cx->captured) {
+        cx->captured[v] = cx->captured[v]
+                              ? ph_format(ph_arena_of(cx), "%s, %s", cx->captured[v], message.chars)
+                              : message.chars;
         return;
     }
-    ph_put_place(&cx->output, cx->ir->method->owner, line);
-    ph_put(&cx->output, ": ");
-    if (!line) {
-        ph_put_method(&cx->output, cx->ir->method);
-        ph_put(&cx->output, ": ");
-    }
-    ph_put_visible(&cx->output, ph_text_string(&message));
-    ph_put_char(&cx->output, '\n');
+    v = v && cx->ir && ph_definition(cx->ir, v) ? v : 0;
+    uint32_t line = cx->ir ? ph_line_at(&cx->ir->source, ph_bci(cx->ir, v)) : 0;
+    const ph_run_options *options = ph_run_options_of(cx);
+    cx->worker->tally.findings++;
+    if (options->format == PH_FORMAT_SARIF)
+        ph_put_sarif_result(cx, line, message);
+    else if (options->format == PH_FORMAT_JSONL)
+        put_finding_record(cx, v, line, message);
+    else
+        put_finding_line(cx, line, message);
 }

@@ -3,240 +3,260 @@
 #include "context.h"
 #include "sequencer.h"
 #include <phial/parallel.h>
-#include <phial/verify.h>
 #include <stdatomic.h>
 
-typedef struct run {
-    ph_program *program;
+typedef struct sweep {
+    ph_run_state *run;
     const ph_run_options *options;
-    ph_arena arena;
-    ph_pi_options pis;
     ph_input_classes classes;
     atomic_bool *has_matched; /* by glob */
-    ph_context **workers;
+    ph_worker **workers;      /* by thread */
     ph_sequencer sequencer;
-} run;
+} sweep;
 
-static ph_context *new_context(const run *r)
+/* Blames the worker's error on a class file, or on one method in it. */
+static void note_failure(ph_worker *w, const ph_entry *entry, const ph_method *method)
 {
-    ph_arena empty = {.allocator = ph_program_allocator(r->program)};
-    ph_arena lasting = empty;
-    ph_context *cx = ph_new(&lasting, ph_context, 1);
-    *cx = (ph_context){r->program, r->options, ph_workspace_new(r->program), empty, empty, lasting};
-    cx->output = cx->errors = (ph_text){&cx->class_arena};
-    cx->trap.error = &cx->error;
-    return cx;
-}
-
-static void free_context(ph_context *cx)
-{
-    ph_arena lasting = cx->lasting_arena;
-    ph_workspace_free(cx->workspace);
-    ph_arena_free(&cx->method_arena);
-    ph_arena_free(&cx->class_arena);
-    ph_arena_free(&lasting);
-}
-
-/* Blames the context's error on a class file, or on one method in it. */
-static void note_failure(ph_context *cx, const ph_entry *entry, const ph_method *method)
-{
-    ph_put_format(&cx->errors, "%s: ", ph_entry_location(entry, &cx->class_arena));
+    ph_put_format(&w->errors, "%s: ", ph_entry_location(entry, &w->class_arena));
     if (method) {
-        ph_put_method(&cx->errors, method);
-        ph_put(&cx->errors, ": ");
+        ph_put_method(&w->errors, method);
+        ph_put(&w->errors, ": ");
     }
-    ph_put(&cx->errors, cx->error.cause);
-    ph_put_char(&cx->errors, '\0');
-    cx->tally.failed++;
+    ph_put(&w->errors, w->error.cause);
+    ph_put_char(&w->errors, '\0');
+    w->tally.failed++;
 }
 
-static bool is_selected(const run *r, ph_context *cx, const ph_method *method)
+static bool is_selected(const sweep *s, ph_worker *w, const ph_method *method)
 {
-    bool selected = r->options->methods.count == 0;
-    for (size_t i = 0; i < r->options->methods.count; i++)
-        if (ph_method_matches(method, r->options->methods.items[i], &cx->method_arena)) {
-            r->has_matched[i] = true;
+    bool selected = s->options->methods.count == 0;
+    for (size_t i = 0; i < s->options->methods.count; i++)
+        if (ph_method_matches(method, s->options->methods.items[i], &w->method_arena)) {
+            s->has_matched[i] = true;
             selected = true;
         }
     return selected;
 }
 
+static bool looks_at_methods(const ph_pass *pass)
+{
+    return pass->run || !pass->run_program;
+}
+
 /* Narrows `wants`, by pass, to those that want the method, or the class if that is NULL. Returns whether any
  * is left. With no pass at all, everything is built. */
-static bool ask_passes(ph_context *cx, ph_class_file *file, const ph_method *method, bool *wants)
+static bool ask_passes(ph_worker *w, ph_class_file *file, const ph_method *method, bool *wants)
 {
-    bool any = cx->options->pass_count == 0;
-    for (size_t i = 0; i < cx->options->pass_count; i++) {
-        const ph_pass *pass = cx->running = cx->computing = cx->options->passes[i];
-        if (method)
-            wants[i] = wants[i] && (!pass->wants_method || pass->wants_method(cx, file, method));
-        else
-            wants[i] = !pass->wants_class || pass->wants_class(cx, file);
+    const ph_run_options *options = w->run->options;
+    bool any = options->pass_count == 0;
+    for (size_t i = 0; i < options->pass_count; i++) {
+        const ph_pass *pass = w->running = options->passes[i];
+        wants[i] = method ? wants[i] : looks_at_methods(pass);
+        if (wants[i] && (method ? pass->wants_method != NULL : pass->wants_class != NULL)) {
+            ph_turn_to(w, pass);
+            wants[i] =
+                method ? pass->wants_method(&w->context, file, method) : pass->wants_class(&w->context, file);
+            ph_turn_to(w, &ph_frontend_work);
+        }
         any |= wants[i];
     }
     return any;
 }
 
-static bool analyse(const run *r, ph_context *cx, const ph_method *method, const bool *wants)
+static bool analyse(ph_worker *w, const ph_method *method, const bool *wants)
 {
+    const ph_run_options *options = w->run->options;
     if (!method->code_offset)
-        return ph_set_error(&cx->error, "it has no code, but is neither abstract nor native");
-    if (!(cx->ir = ph_build_ir(cx->workspace, method, &r->pis, &cx->error)))
+        return ph_set_error(&w->error, "it has no code, but is neither abstract nor native");
+    if (!ph_prepare_context(&w->context, ph_build_ir(w->workspace, method, &w->run->pis, &w->error)))
         return false;
-    if (r->options->verify && !ph_verify(cx->ir, &cx->method_arena, &cx->error))
-        return ph_set_error(&cx->error, "its IR does not verify: %s", cx->error.cause);
-    for (size_t i = 0; i < r->options->pass_count; i++) {
-        cx->running = cx->computing = r->options->passes[i];
-        if (wants[i] && cx->running->run)
-            cx->running->run(cx, cx->ir);
-    }
+    for (size_t i = 0; i < options->pass_count; i++)
+        if (wants[i] && options->passes[i]->run) {
+            ph_turn_to(w, w->running = options->passes[i]);
+            w->running->run(&w->context, w->context.ir);
+        }
     return true;
 }
 
-static void run_method(const run *r, ph_context *cx, ph_class_file *file, const ph_method *method,
-                       const bool *want_class)
+/* A method that fails leaves nothing behind but its error. */
+static void run_method(ph_worker *w, ph_class_file *file, const ph_method *method, const bool *want_class)
 {
-    ph_arena_reset(&cx->method_arena);
-    cx->facts.count = cx->facts.capacity = 0;
-    cx->uses = NULL;
-    cx->names = NULL;
-    const size_t written = cx->output.length;
-    const ph_run_result before = cx->tally;
-    if (setjmp(cx->trap.exit) == 0) {
-        bool *wants = ph_copy(&cx->method_arena, want_class, r->options->pass_count);
-        if (!ask_passes(cx, file, method, wants))
+    const size_t written = w->output.length;
+    const ph_run_result before = w->tally;
+    w->activity.method = method;
+    if (setjmp(w->trap.exit) == 0) {
+        bool *wants = ph_copy(&w->method_arena, want_class, w->run->options->pass_count);
+        if (!ask_passes(w, file, method, wants))
             return;
-        cx->tally.methods++;
-        if (analyse(r, cx, method, wants))
+        w->tally.methods++;
+        if (analyse(w, method, wants))
             return;
     }
-    cx->output.length = written;
-    cx->tally = before;
-    cx->tally.methods++;
-    note_failure(cx, method->owner->entry, method);
+    w->output.length = written;
+    w->tally = before;
+    w->tally.methods++;
+    note_failure(w, method->owner->entry, method);
 }
 
-static void run_class(const run *r, ph_context *cx, const ph_input_class *input)
+static void run_class(const sweep *s, ph_worker *w, const ph_input_class *input)
 {
-    const ph_type *type = ph_type_named(ph_program_universe(r->program), input->name);
+    const ph_type *type = ph_type_named(ph_program_universe(s->run->program), input->name);
     bool has_class_name = type && type->sort == PH_TYPE_CLASS;
-    ph_class_file *file = has_class_name ? ph_open_class(cx->workspace, type, &cx->error) : NULL;
+    ph_class_file *file = has_class_name ? ph_open_class(w->workspace, type, &w->error) : NULL;
     if (!has_class_name)
-        ph_set_error(&cx->error, "%.*s is no valid name for a class", (int)input->name.length,
+        ph_set_error(&w->error, "%.*s is no valid name for a class", (int)input->name.length,
                      input->name.chars);
     if (!file) {
-        note_failure(cx, input->entry, NULL);
+        note_failure(w, input->entry, NULL);
         return;
     }
 
-    bool *wants = ph_new(&cx->class_arena, bool, r->options->pass_count);
-    bool is_wanted = ask_passes(cx, file, NULL, wants);
-    bool has_match = r->options->methods.count == 0;
+    bool *wants = ph_new(&w->class_arena, bool, s->options->pass_count);
+    bool is_wanted = ask_passes(w, file, NULL, wants);
+    bool has_match = s->options->methods.count == 0;
     ph_each_method(method, ph_class_of(file)) {
         bool needs_code = method->code_offset || !(method->flags & (PH_ACC_ABSTRACT | PH_ACC_NATIVE));
-        if (needs_code && is_selected(r, cx, method)) {
-            has_match = true;
-            if (is_wanted)
-                run_method(r, cx, file, method, wants);
+        if (!needs_code || !is_selected(s, w, method))
+            continue;
+        has_match = true;
+        if (is_wanted) {
+            run_method(w, file, method, wants);
+            ph_turn_to(w, &ph_frontend_work);
+            ph_worker_leave_method(w);
         }
     }
-    cx->tally.classes += has_match;
+    w->tally.classes += has_match;
 }
 
-static bool do_job(void *user, unsigned worker, size_t index)
+static void watch(const ph_worker *w, const ph_activity *activity)
 {
-    run *r = user;
-    if (!r->workers[worker])
-        r->workers[worker] = new_context(r);
-    ph_context *cx = r->workers[worker];
-    if (setjmp(cx->trap.exit) == 0)
-        run_class(r, cx, &r->classes.items[index]);
-    else /* from wants_class */
-        note_failure(cx, r->classes.items[index].entry, NULL);
+    if (w->run->options->watch)
+        w->run->options->watch(activity);
+}
 
-    bool goes_on = ph_deliver(
-        &r->sequencer, index,
-        (ph_job_result){{cx->output.chars, cx->output.length}, {cx->errors.chars, cx->errors.length}});
-    ph_arena_reset(&cx->class_arena);
-    cx->output = cx->errors = (ph_text){&cx->class_arena};
-    if (!r->options->keep)
-        ph_workspace_clear(cx->workspace);
+static bool do_job(void *user, unsigned thread, size_t index)
+{
+    sweep *s = user;
+    if (!s->workers[thread])
+        s->workers[thread] = ph_worker_new(s->run);
+    ph_worker *w = s->workers[thread];
+    watch(w, &w->activity);
+    ph_turn_to(w, &ph_frontend_work);
+    if (setjmp(w->trap.exit) == 0)
+        run_class(s, w, &s->classes.items[index]);
+    else /* from wants_class */
+        note_failure(w, s->classes.items[index].entry, NULL);
+    ph_turn_to(w, NULL);
+    watch(w, NULL);
+
+    ph_job_result result = {{w->output.chars, w->output.length}, {w->errors.chars, w->errors.length}};
+    bool goes_on = ph_deliver(&s->sequencer, index, result);
+    ph_worker_leave_class(w);
     return goes_on;
+}
+
+static ph_run_result sweep_methods(ph_run_state *run, ph_arena *arena)
+{
+    const ph_run_options *options = run->options;
+    unsigned threads = ph_thread_count(options->threads);
+    sweep s = {run, options, ph_candidate_classes(run->program, options->methods, arena),
+               ph_new(arena, atomic_bool, options->methods.count), ph_new(arena, ph_worker *, threads)};
+    ph_sequencer_init(&s.sequencer, run->program, options, s.classes.count, arena);
+    ph_parallel_for(threads, s.classes.count, do_job, &s);
+    ph_sequencer_free(&s.sequencer);
+
+    ph_run_result total = {.stopped = s.sequencer.stopped};
+    ph_each(w, &run->workers) {
+        total.classes += (*w)->tally.classes;
+        total.methods += (*w)->tally.methods;
+        total.failed += (*w)->tally.failed;
+        total.findings += (*w)->tally.findings;
+    }
+    for (size_t i = 0; i < options->methods.count && !total.stopped; i++)
+        if (!s.has_matched[i]) {
+            ph_report_no_match(run->program, options->methods.items[i]);
+            total.unmatched++;
+        }
+    return total;
+}
+
+static void conclude_pass(ph_worker *last, const ph_pass *pass)
+{
+    ph_turn_to(last, last->running = pass);
+    if (setjmp(last->trap.exit)) {
+        ph_diagnose(ph_program_diagnostics(last->run->program), PH_ERROR, "%s: %s", pass->name,
+                    last->error.cause);
+        last->tally.failed++;
+        last->is_deriving = false;
+        return;
+    }
+    if (pass->run_program)
+        pass->run_program(&last->context);
+    void *total = ph_state_for(last, pass);
+    for (uint32_t i = 0; i < last->run->workers.count && pass->merge; i++)
+        if (last->run->workers.items[i] != last)
+            pass->merge(&last->context, total, ph_state_for(last->run->workers.items[i], pass));
+    if (pass->finish)
+        pass->finish(&last->context, total);
+}
+
+static ph_run_result conclude(ph_run_state *run, ph_run_result total)
+{
+    const ph_run_options *options = run->options;
+    ph_worker *last = ph_worker_new(run);
+    last->tally = total;
+    watch(last, &last->activity);
+    for (size_t i = 0; i < options->pass_count; i++)
+        conclude_pass(last, options->passes[i]);
+    ph_turn_to(last, NULL);
+    watch(last, NULL);
+    if (last->output.length && options->sink.write)
+        last->tally.stopped =
+            !options->sink.write(options->sink.user, last->output.chars, last->output.length);
+    return last->tally;
 }
 
 static ph_pi_options pis_for(const ph_run_options *options, ph_arena *arena)
 {
     PH_VECTOR(ph_pi_policy) policies = {0};
     unsigned built_in = options->pi;
-    for (size_t i = 0; i < options->pass_count; i++) {
-        built_in |= options->passes[i]->pi;
-        if (options->passes[i]->pi_policy)
-            ph_push(arena, &policies, *options->passes[i]->pi_policy);
+    for (size_t i = 0; i < options->pass_count + options->derivation_count; i++) {
+        const ph_pass *pass =
+            i < options->pass_count ? options->passes[i] : options->derivations[i - options->pass_count];
+        built_in |= pass->pi;
+        if (pass->pi_policy)
+            ph_push(arena, &policies, *pass->pi_policy);
     }
     return (ph_pi_options){built_in, policies.items, policies.count};
 }
 
-static void finish_pass(const run *r, ph_context *total, const ph_pass *pass, unsigned threads)
+static bool needs_sweep(const ph_run_options *options)
 {
-    total->running = total->computing = pass;
-    if (setjmp(total->trap.exit)) {
-        ph_diagnose(ph_program_diagnostics(r->program), PH_ERROR, "the pass %s: %s", pass->name,
-                    total->error.cause);
-        return;
-    }
-    for (unsigned i = 0; i < threads && pass->merge; i++)
-        if (r->workers[i])
-            pass->merge(total, ph_state(total), ph_state_for(r->workers[i], pass));
-    if (pass->finish)
-        pass->finish(total, ph_state(total));
-}
-
-static ph_run_result conclude(const run *r, unsigned threads)
-{
-    const ph_run_options *options = r->options;
-    ph_context *total = new_context(r);
-    for (unsigned i = 0; i < threads; i++) {
-        ph_run_result part = r->workers[i] ? r->workers[i]->tally : (ph_run_result){0};
-        total->tally.classes += part.classes;
-        total->tally.methods += part.methods;
-        total->tally.failed += part.failed;
-        total->tally.findings += part.findings;
-    }
-    total->tally.stopped = r->sequencer.stopped;
-    for (size_t i = 0; i < options->methods.count && !total->tally.stopped; i++)
-        if (!r->has_matched[i]) {
-            ph_report_no_match(r->program, options->methods.items[i]);
-            total->tally.unmatched++;
-        }
-
-    bool has_results = !total->tally.stopped && (total->tally.classes || !total->tally.unmatched);
-    for (size_t i = 0; i < options->pass_count && has_results; i++)
-        finish_pass(r, total, options->passes[i], threads);
-    if (total->output.length && options->sink.write)
-        total->tally.stopped =
-            !options->sink.write(options->sink.user, total->output.chars, total->output.length);
-    ph_run_result result = total->tally;
-    free_context(total);
-    return result;
+    bool needs = options->pass_count == 0;
+    for (size_t i = 0; i < options->pass_count; i++)
+        needs |= looks_at_methods(options->passes[i]);
+    return needs;
 }
 
 ph_run_result ph_run(ph_program *program, const ph_run_options *options)
 {
-    run r = {program, options, {.allocator = ph_program_allocator(program)}};
-    unsigned threads = ph_thread_count(options->threads);
-    r.pis = pis_for(options, &r.arena);
-    r.classes = ph_candidate_classes(program, options->methods, &r.arena);
-    r.has_matched = ph_new(&r.arena, atomic_bool, options->methods.count);
-    r.workers = ph_new(&r.arena, ph_context *, threads);
-    ph_sequencer_init(&r.sequencer, program, options, r.classes.count, &r.arena);
+    ph_arena arena = {.allocator = ph_program_allocator(program)};
+    ph_run_state run = {program,
+                        options,
+                        pis_for(options, &arena),
+                        PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP,
+                        {.allocator = arena.allocator}};
+    ph_run_result result = needs_sweep(options) ? sweep_methods(&run, &arena) : (ph_run_result){0};
+    if (!result.stopped && (result.classes || !result.unmatched))
+        result = conclude(&run, result);
 
-    ph_parallel_for(threads, r.classes.count, do_job, &r);
-    ph_run_result result = conclude(&r, threads);
-
-    for (unsigned i = 0; i < threads; i++)
-        if (r.workers[i])
-            free_context(r.workers[i]);
-    ph_sequencer_free(&r.sequencer);
-    ph_arena_free(&r.arena);
+    ph_each(w, &run.workers) {
+        ph_each(timing, &(*w)->timings)
+            options->timed(options->user, *timing);
+        ph_worker_free(*w);
+    }
+    pthread_mutex_destroy(&run.lock);
+    ph_arena_free(&run.arena);
+    ph_arena_free(&arena);
     return result;
 }

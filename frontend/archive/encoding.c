@@ -1,8 +1,10 @@
 #include "encoding.h"
+#include "file.h"
 
 #include "slices.h"
 
 #include <iconv.h>
+#include <phial/files.h>
 
 #define UTF8_MARK "\xEF\xBB\xBF"
 
@@ -37,5 +39,14 @@ bool ph_decode_text(ph_bytes bytes, ph_arena *arena, ph_string *text, ph_error *
         return decode_utf16(bytes, arena, text, error);
     *text = ph_bytes_as_string(bytes);
     ph_take_prefix(text, UTF8_MARK);
+    return true;
+}
+
+bool ph_read_text_file(const char *path, ph_arena *arena, ph_string *text, ph_error *error)
+{
+    ph_bytes bytes;
+    if (!ph_read_file(arena, path, &bytes, error) || !ph_decode_text(bytes, arena, text, error))
+        return false;
+    text->chars = ph_copy_string(arena, *text);
     return true;
 }

@@ -36,10 +36,10 @@ enum {
     TAKES_INPUTS = 1 << 0, /* and --class-path, --jdk, --release, -j and -o */
     TAKES_METHODS = 1 << 1,
     TAKES_EACH = 1 << 2,
-    TAKES_PIS = 1 << 3,
+    TAKES_PIS = 1 << 3, /* and --derive */
     TAKES_FORMAT = 1 << 4,
-    TAKES_DISPLAY = 1 << 5, /* --types, --edges and --annotate */
-    TAKES_FAIL_ON_FINDINGS = 1 << 6,
+    TAKES_DISPLAY = 1 << 5,  /* --types, --edges and --annotate */
+    TAKES_FINDINGS = 1 << 6, /* --fail-on-findings, --source-path and the format sarif */
     TAKES_A_RUN = TAKES_INPUTS | TAKES_METHODS | TAKES_EACH,
 };
 
@@ -56,12 +56,12 @@ typedef struct command {
 /* What the shared options say. */
 typedef struct shared_settings {
     ph_arena arena; /* lasts as long as the process */
-    string_list operands, methods, annotations;
-    const char *class_path, *jdk, *output;
+    string_list operands, methods, annotations, derivations, assignments;
+    const char *class_path, *jdk, *output, *source_path;
     unsigned release, threads, pi;
     unsigned format; /* a ph_format_kind */
     unsigned edges;  /* 0 for all, 1 for normal */
-    bool each, types, fail_on_findings;
+    bool each, types, fail_on_findings, time;
 } shared_settings;
 
 extern shared_settings settings;
@@ -76,9 +76,6 @@ option_list options_of(const command *c);
 
 void print_command_help(const command *c);
 void print_overview(const command *const *commands);
-
-/* The built-in pass with this name; or NULL, after a complaint. */
-const ph_pass *find_pass(const char *name);
 
 extern const command ir_command, dot_command, stats_command, reflect_command, run_command, passes_command;
 

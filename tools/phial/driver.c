@@ -1,7 +1,11 @@
 #include "driver.h"
 #include "allocator.h"
+#include "crash.h"
 #include "messages.h"
 #include "output.h"
+#include "plugins.h"
+#include "sources.h"
+#include "timing.h"
 
 status run_passes(ph_program *program, const ph_run_options *options)
 {
@@ -67,19 +71,59 @@ static status with_each_input(program_task *task, const ph_sources *all, ph_run_
     return watched.has_refused ? STATUS_WRONG_CALL : result;
 }
 
-status for_each_program(program_task *task, ph_run_options options)
+static bool find_derivations(ph_run_options *options)
 {
-    output out = {0};
-    if (!options.sink.write) {
-        if (!output_open(&out, settings.output))
-            return STATUS_WRONG_CALL;
-        options.sink = output_sink(&out);
+    pass_list all = {0};
+    ph_each(name, &settings.derivations) {
+        pass_list named = {0};
+        if (!add_passes(*name, &named))
+            return false;
+        uint32_t before = all.count;
+        ph_each(pass, &named)
+            if ((*pass)->derive)
+                ph_push(&settings.arena, &all, *pass);
+        if (all.count == before) {
+            complain("%s derives no IR; 'phial passes' marks those that do", *name);
+            return false;
+        }
     }
-    options.methods = (ph_globs){settings.methods.items, settings.methods.count};
-    options.pi |= settings.pi;
-    options.threads = settings.threads;
-    options.format = settings.format;
-    options.progress = show_progress;
+    options->derivations = all.items;
+    options->derivation_count = all.count;
+    return true;
+}
+
+static bool find_settings(ph_run_options *options)
+{
+    ph_setting *found = ph_new(&settings.arena, ph_setting, settings.assignments.count);
+    options->settings = found;
+    ph_each(assignment, &settings.assignments) {
+        ph_string name = {*assignment, strcspn(*assignment, ".=")};
+        const ph_pass *pass = name.chars[name.length] == '.' ? known_pass(name) : NULL;
+        ph_error error = {"it must begin with the name of a pass and a dot"};
+        if (!pass ||
+            !ph_parse_setting(pass, name.chars + name.length + 1, &found[options->setting_count++], &error)) {
+            complain("--set %s: %s; 'phial passes' lists the options", *assignment, error.cause);
+            return false;
+        }
+    }
+    return true;
+}
+
+static bool complete(ph_run_options *options)
+{
+    options->methods = (ph_globs){settings.methods.items, settings.methods.count};
+    options->pi |= settings.pi;
+    options->threads = settings.threads;
+    options->format = settings.format;
+    options->progress = show_progress;
+    options->timed = settings.time ? add_timing : NULL;
+    options->watch = watch_activity;
+    options->locate = locate_source;
+    return find_derivations(options) && find_settings(options);
+}
+
+static status with_inputs(program_task *task, ph_run_options options)
+{
     ph_sources sources = {settings.operands.items,
                           settings.operands.count,
                           settings.class_path,
@@ -88,11 +132,32 @@ status for_each_program(program_task *task, ph_run_options options)
                           settings.threads,
                           messages,
                           &allocator};
-
+    ph_sarif_log log = {options.sink, options.passes, options.pass_count};
+    if (options.format == PH_FORMAT_SARIF)
+        options.sink = ph_sarif_sink(&log);
     status result =
         settings.each ? with_each_input(task, &sources, options) : with_program(task, &sources, &options);
+    if (options.format == PH_FORMAT_SARIF && result != STATUS_WRONG_CALL && !ph_sarif_end(&log))
+        return STATUS_WRONG_CALL;
+    return result;
+}
+
+status for_each_program(program_task *task, ph_run_options options)
+{
+    output out = {0};
+    if (!complete(&options))
+        return STATUS_WRONG_CALL;
+    if (!options.sink.write) {
+        if (!output_open(&out, settings.output))
+            return STATUS_WRONG_CALL;
+        options.sink = output_sink(&out);
+    }
+    report_crashes();
+    status result = with_inputs(task, options);
     if (out.stream && !output_close(&out, result != STATUS_WRONG_CALL))
         return STATUS_WRONG_CALL;
+    if (settings.time)
+        print_timings();
     return result != STATUS_WRONG_CALL && error_count() ? STATUS_INCOMPLETE : result;
 }
 

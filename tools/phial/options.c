@@ -27,15 +27,31 @@ static bool add_pi_policy(ph_string word)
     return false;
 }
 
-static bool parse_pis(const char *list)
+static bool for_each_word(const char *list, bool (*add)(ph_string word))
 {
     for (ph_string word;; list += word.length + 1) {
         word = (ph_string){list, strcspn(list, ",")};
-        if (!add_pi_policy(word))
+        if (!add(word))
             return false;
         if (!list[word.length])
             return true;
     }
+}
+
+static bool parse_pis(const char *list)
+{
+    return for_each_word(list, add_pi_policy);
+}
+
+static bool add_derivation(ph_string word)
+{
+    ph_push(&settings.arena, &settings.derivations, ph_copy_string(&settings.arena, word));
+    return true;
+}
+
+static bool parse_derivations(const char *list)
+{
+    return for_each_word(list, add_derivation);
 }
 
 static bool add_to_class_path(const char *path)
@@ -46,6 +62,7 @@ static bool add_to_class_path(const char *path)
 }
 
 static const char *const formats[] = {"text", "jsonl", NULL};
+static const char *const formats_of_findings[] = {"text", "jsonl", "sarif", NULL};
 static const char *const edge_sets[] = {"all", "normal", NULL};
 
 static const struct {
@@ -61,6 +78,9 @@ static const struct {
     {TAKES_PIS,
      {"pi", "LIST", "none (default), all, or some of\nnull,instanceof,compare,switch,equals,deref",
       .parse = parse_pis}},
+    {TAKES_PIS,
+     {"derive", "LIST", "work on the IR that these passes derive, in this\norder; 'phial passes' marks them",
+      .parse = parse_derivations}},
     {TAKES_METHODS,
      {"method", "GLOB",
       "only these methods; * and ? are wild, and without a\ndescriptor every overload matches; may be "
@@ -76,7 +96,16 @@ static const struct {
       .number = &settings.release, MOST_RELEASES}},
     {TAKES_EACH, {"each", NULL, "treat each input as a program of its own", .flag = &settings.each}},
     {TAKES_FORMAT, {"format", NULL, "default: text", .choice = &settings.format, formats}},
-    {TAKES_FAIL_ON_FINDINGS,
+    {TAKES_FINDINGS, {"format", NULL, "default: text", .choice = &settings.format, formats_of_findings}},
+    {TAKES_FINDINGS,
+     {"source-path", "PATH",
+      "folders of sources, so that SARIF can name files\nfrom the current folder; default: "
+      "src/main/java\nand the like",
+      .text = &settings.source_path}},
+    {TAKES_INPUTS,
+     {"set", "PASS.NAME=VALUE", "set an option of a pass; may be repeated", .list = &settings.assignments}},
+    {TAKES_INPUTS, {"time", NULL, "show the time in each pass, on standard error", .flag = &settings.time}},
+    {TAKES_FINDINGS,
      {"fail-on-findings", NULL, "exit with status 3 if there are findings",
       .flag = &settings.fail_on_findings}},
     {TAKES_INPUTS,

@@ -36,15 +36,18 @@ static void replace_temporary(const char *old, const char *new)
         }
 }
 
+void handle_signal(int number, void (*handler)(int), unsigned flags)
+{
+    struct sigaction old;
+    if (sigaction(number, NULL, &old) == 0 && old.sa_handler == SIG_DFL)
+        sigaction(number, &(struct sigaction){.sa_handler = handler, .sa_flags = (int)flags}, NULL);
+}
+
 static void clean_up_on_signals(void)
 {
-    static const int fatal[] = {SIGHUP, SIGINT, SIGTERM, SIGPIPE, SIGQUIT, SIGABRT, SIGXCPU};
-    for (size_t i = 0; i < PH_COUNT(fatal); i++) {
-        struct sigaction old;
-        if (sigaction(fatal[i], NULL, &old) == 0 && old.sa_handler == SIG_DFL)
-            sigaction(fatal[i], &(struct sigaction){.sa_handler = die_cleanly, .sa_flags = (int)SA_RESETHAND},
-                      NULL);
-    }
+    static const int fatal[] = {SIGHUP, SIGINT, SIGTERM, SIGPIPE, SIGQUIT, SIGXCPU};
+    for (size_t i = 0; i < PH_COUNT(fatal); i++)
+        handle_signal(fatal[i], die_cleanly, SA_RESETHAND);
 }
 
 static mode_t mode_of_new_files(void)

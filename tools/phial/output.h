@@ -25,4 +25,7 @@ bool output_close(output *out, bool is_complete);
 /* Removes the temporary files of all open outputs. Safe in a signal handler. */
 void remove_temporary_outputs(void);
 
+/* Leaves alone a signal that is ignored, or that a sanitizer handles. */
+void handle_signal(int number, void (*handler)(int), unsigned flags);
+
 #endif

@@ -1,11 +1,9 @@
 #include "render.h"
+#include "process.h"
 
 #include <errno.h>
-#include <spawn.h>
 #include <stdio.h>
 #include <strings.h>
-#include <sys/wait.h>
-#include <unistd.h>
 
 const char *picture_format_of(const char *path)
 {
@@ -15,28 +13,6 @@ const char *picture_format_of(const char *path)
         if (strcasecmp(dot + 1, formats[i]) == 0)
             return formats[i];
     return NULL;
-}
-
-static bool run_dot(FILE *input, FILE *output, const char *format, ph_error *error)
-{
-    posix_spawn_file_actions_t actions;
-    posix_spawn_file_actions_init(&actions);
-    posix_spawn_file_actions_adddup2(&actions, fileno(input), STDIN_FILENO);
-    posix_spawn_file_actions_adddup2(&actions, fileno(output), STDOUT_FILENO);
-    const char *arguments[] = {"dot", "-T", format, NULL};
-    pid_t child;
-    int failure = posix_spawnp(&child, "dot", &actions, NULL, (char *const *)arguments, environ);
-    posix_spawn_file_actions_destroy(&actions);
-    if (failure)
-        return ph_set_error(error, "cannot run dot: %s; install Graphviz, or write a .dot file",
-                            strerror(failure));
-
-    int status;
-    if (waitpid(child, &status, 0) != child)
-        return ph_set_error(error, "cannot wait for dot: %s", strerror(errno));
-    if (WIFSIGNALED(status))
-        return ph_set_error(error, "dot was ended by a signal: %s", strsignal(WTERMSIG(status)));
-    return status == 0 || ph_set_error(error, "dot failed with status %d", WEXITSTATUS(status));
 }
 
 static bool file_error(ph_error *error)
@@ -49,7 +25,9 @@ static bool render_through(FILE *input, FILE *output, ph_text *picture, ph_strin
 {
     if (fwrite(graph.chars, graph.length, 1, input) != 1 || fflush(input) || fseek(input, 0, SEEK_SET))
         return file_error(error);
-    if (!run_dot(input, output, format, error))
+    const char *const arguments[] = {"dot", "-T", format, NULL};
+    if (!run_process(arguments, fileno(input), fileno(output), "install Graphviz, or write a .dot file",
+                     error))
         return false;
     long size = fseek(output, 0, SEEK_END) ? -1 : ftell(output);
     if (size < 0 || fseek(output, 0, SEEK_SET) ||

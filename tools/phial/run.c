@@ -1,5 +1,6 @@
 #include "driver.h"
 #include "messages.h"
+#include "plugins.h"
 
 static string_list names;
 
@@ -9,24 +10,31 @@ static status run(void)
         complain("run needs --pass; 'phial passes' lists them");
         return STATUS_WRONG_CALL;
     }
-    const ph_pass **passes = ph_new(&settings.arena, const ph_pass *, names.count);
-    for (uint32_t i = 0; i < names.count; i++)
-        if (!(passes[i] = find_pass(names.items[i])))
+    pass_list passes = {0};
+    ph_each(name, &names)
+        if (!add_passes(*name, &passes))
             return STATUS_WRONG_CALL;
-    return for_each_program(run_passes, (ph_run_options){passes, names.count});
+    ph_each(pass, &passes)
+        if ((*pass)->derive && !(*pass)->run && !(*pass)->run_program) {
+            complain("the pass %s reports nothing; use it with --derive", (*pass)->name);
+            return STATUS_WRONG_CALL;
+        }
+    return for_each_program(run_passes, (ph_run_options){passes.items, passes.count});
 }
 
 static const option_spec options[] = {
-    {"pass", "NAME", "a pass to run; may be repeated", 'p', .list = &names},
+    {"pass", "PASS", "a built-in pass, FILE.c or FILE.so; may be repeated", 'p', .list = &names},
     {0},
 };
 
 const command run_command = {
     "run",
-    "run passes",
-    .description = "Runs passes over every method, on all processors.\n\n"
-                   "  phial run --pass types Demo.java\n",
-    .takes = TAKES_A_RUN | TAKES_PIS | TAKES_FORMAT | TAKES_FAIL_ON_FINDINGS,
+    "run passes, built-in or your own",
+    .description = "Runs passes over every method, on all processors. A C file is compiled with $CC\n"
+                   "and $CFLAGS, and kept in $XDG_CACHE_HOME/phial until it changes.\n\n"
+                   "  phial run --pass nullness app.jar\n"
+                   "  phial run --pass demo.c --format sarif -o demo.sarif app.jar\n",
+    .takes = TAKES_A_RUN | TAKES_PIS | TAKES_FINDINGS,
     .options = options,
     .run = run,
 };

@@ -9,6 +9,7 @@
 #include <phial/hierarchy.h>
 #include <phial/json.h>
 #include <phial/map.h>
+#include <phial/plugin.h>
 #include <phial/print.h>
 #include <phial/solver.h>
 #include <phial/source.h>
@@ -20,10 +21,22 @@ PH_BEGIN_API
 
 typedef struct ph_context ph_context;
 
+typedef enum ph_option_type { PH_OPTION_INT, PH_OPTION_BOOL, PH_OPTION_TEXT } ph_option_type;
+
+/* Something that users set with --set PASS.NAME=VALUE, and its default. A table of them ends with a zeroed
+ * one. */
+typedef struct ph_option {
+    const char *name, *doc;
+    ph_option_type type;
+    int64_t number; /* of an int or a bool */
+    const char *text;
+} ph_option;
+
 /* Every member but `name` may be left out. */
 typedef struct ph_pass {
     const char *name;
     const char *doc; /* one line, for `phial passes` */
+    const ph_option *options;
 
     unsigned pi;                   /* the PH_PI_* that it needs, with those of the passes that it asks for */
     const ph_pi_policy *pi_policy; /* and one of its own */
@@ -41,6 +54,16 @@ typedef struct ph_pass {
     /* Reports on one method, when the pass is one of those that were asked to run. */
     void (*run)(ph_context *cx, const ph_ir *ir);
 
+    /* Makes another form of the method for --derive, in ph_arena_of(cx), or returns `ir` itself. See
+     * phial/rewriter.h. */
+    const ph_ir *(*derive)(ph_context *cx, const ph_ir *ir);
+
+    /* The same as `compute` and `run`, but once, for the whole program. Their context has no current method;
+     * ph_context_for gives one that has. ph_arena_of(cx) lasts until the run is done. `run_program` comes
+     * after all methods. */
+    const void *(*compute_program)(ph_context *cx);
+    void (*run_program)(ph_context *cx);
+
     /* For totals: each thread has `state_size` zeroed bytes (ph_state). At the end they are all merged into
      * another such state, which `finish` then reports on. The result must not depend on which thread saw
      * which method. */
@@ -49,10 +72,13 @@ typedef struct ph_pass {
     void (*finish)(ph_context *cx, void *total);
 } ph_pass;
 
-/* Defines the pass `ph_NAME_pass`: PH_PASS(nullness, .doc = "...", .run = run); */
+/* Defines the pass `ph_NAME_pass`, and lists it for the plug-in loader:
+ *
+ *     PH_PASS(nullness, .doc = "...", .run = run);
+ */
 #define PH_PASS(identifier, ...)                                                                             \
-    __attribute__((visibility("default")))                                                                   \
-    const ph_pass ph_##identifier##_pass = {.name = #identifier, __VA_ARGS__}
+    PH_LISTED_IN_PLUGIN static const char *const ph_##identifier##_symbol = "ph_" #identifier "_pass";       \
+    PH_EXPORTED_OBJECT const ph_pass ph_##identifier##_pass = {.name = #identifier, __VA_ARGS__}
 
 /* ---- What a pass can ask for ---- */
 
@@ -63,7 +89,25 @@ const void *ph_need(ph_context *cx, const ph_pass *pass);
 const ph_uses *ph_need_uses(ph_context *cx);
 const ph_names *ph_need_names(ph_context *cx);
 
-/* The IR of the current method. */
+/* The facts of a program pass, computed at most once in a run; other threads wait for them. They must not
+ * change afterwards, unless they keep a lock of their own. */
+const void *ph_need_program(ph_context *cx, const ph_pass *pass);
+
+/* A context whose current method is another one, to ask for its IR and its facts, or to report in it. It
+ * lives as long as ph_arena_of(cx), and asking again gives the same one. Its IR has the run's pis, and is
+ * derived as the run asks unless a `derive` is asking. Returns NULL, and says why, if the method has no IR.
+ * `error` may be NULL. */
+ph_context *ph_context_for(ph_context *cx, const ph_method *method, ph_error *error);
+
+/* The values of the calling pass's own options. */
+int64_t ph_int_option(ph_context *cx, const char *name);
+bool ph_bool_option(ph_context *cx, const char *name);
+const char *ph_text_option(ph_context *cx, const char *name);
+
+/* An option of any pass, with the value that it has in this run. */
+const ph_option *ph_option_of(ph_context *cx, const ph_pass *pass, const char *name);
+
+/* The IR of the current method, or NULL if there is none. */
 const ph_ir *ph_ir_of(const ph_context *cx);
 
 ph_program *ph_program_of(const ph_context *cx);
@@ -95,11 +139,16 @@ void ph_report(ph_context *cx, ph_value v, const char *format, ...) PH_PRINTF(3,
 /* Writes what a pass's `annotate` says of each value, a line or a record each. These are no findings. */
 void ph_report_facts(ph_context *cx, const ph_pass *pass);
 
-typedef enum ph_format_kind { PH_FORMAT_TEXT, PH_FORMAT_JSONL } ph_format_kind;
+/* For the printer: what a pass's `annotate` says of the current method, or if it has none, the findings of
+ * its `run`. */
+ph_annotation ph_annotation_by(ph_context *cx, const ph_pass *pass);
+
+typedef enum ph_format_kind { PH_FORMAT_TEXT, PH_FORMAT_JSONL, PH_FORMAT_SARIF } ph_format_kind;
 
 ph_format_kind ph_format_of(const ph_context *cx);
 
-/* For output that is no finding: what is appended here is written as it is, in the order of the methods. */
+/* For output that is no finding: what is appended here is written as it is, in the order of the methods.
+ * SARIF has no place for it, and leaves it out. */
 ph_text *ph_output(ph_context *cx);
 
 /* Opens a JSON Lines record in that output. End it with ph_json_end_record. */

@@ -1,0 +1,151 @@
+/* Facts on demand: of this method, of another, and of the whole program. */
+#include "context.h"
+#include <phial/verify.h>
+
+const void *ph_need(ph_context *cx, const ph_pass *pass)
+{
+    ph_worker *worker = cx->worker;
+    ph_each(known, &cx->facts) {
+        if (known->pass == pass && !known->is_done)
+            ph_give_up(cx, "the passes %s and %s need each other", pass->name, worker->activity.pass->name);
+        if (known->pass == pass)
+            return known->facts;
+    }
+    if (!pass->compute || !cx->ir)
+        ph_give_up(cx,
+                   cx->ir ? "the pass %s computes no facts of a method"
+                          : "the facts of %s were asked for outside a method",
+                   pass->name);
+
+    uint32_t index = cx->facts.count;
+    ph_push(&worker->method_arena, &cx->facts, (ph_facts){pass});
+    const ph_pass *asker = ph_turn_to(worker, pass);
+    const void *facts = pass->compute(cx, cx->ir);
+    ph_turn_to(worker, asker);
+    cx->facts.items[index] = (ph_facts){pass, facts, true};
+    return facts;
+}
+
+const ph_uses *ph_need_uses(ph_context *cx)
+{
+    if (!cx->uses) {
+        ph_uses uses = ph_compute_uses(cx->ir, ph_arena_of(cx));
+        cx->uses = ph_copy(ph_arena_of(cx), &uses, sizeof uses);
+    }
+    return cx->uses;
+}
+
+const ph_names *ph_need_names(ph_context *cx)
+{
+    if (!cx->names)
+        cx->names = ph_compute_names(cx->ir, ph_arena_of(cx));
+    return cx->names;
+}
+
+static void derive(ph_context *cx)
+{
+    ph_worker *worker = cx->worker;
+    const ph_run_options *options = worker->run->options;
+    worker->is_deriving = true;
+    for (size_t i = 0; i < options->derivation_count; i++) {
+        const ph_pass *asker = ph_turn_to(worker, options->derivations[i]);
+        const ph_ir *derived = options->derivations[i]->derive(cx, cx->ir);
+        ph_turn_to(worker, asker);
+        if (derived != cx->ir)
+            *cx = (ph_context){worker, derived};
+    }
+    worker->is_deriving = false;
+}
+
+bool ph_prepare_context(ph_context *cx, const ph_ir *ir)
+{
+    ph_worker *worker = cx->worker;
+    if (ir && worker->run->options->verify) {
+        const ph_pass *asker = ph_turn_to(worker, &ph_verifier_work);
+        if (!ph_verify(ir, &worker->method_arena, &worker->error)) {
+            ph_set_error(&worker->error, "its IR does not verify: %s", worker->error.cause);
+            ir = NULL;
+        }
+        ph_turn_to(worker, asker);
+    }
+    cx->ir = ir;
+    if (ir && !worker->is_deriving)
+        derive(cx);
+    return ir;
+}
+
+static const ph_ir *built(ph_worker *worker, const ph_method *method)
+{
+    void **ir = ph_map_slot(&worker->class_arena, &worker->built, (uintptr_t)method, 0);
+    if (!*ir) {
+        const ph_pass *asker = ph_turn_to(worker, &ph_frontend_work);
+        *ir = (void *)ph_build_ir(worker->workspace, method, &worker->run->pis, &worker->error);
+        ph_turn_to(worker, asker);
+    }
+    return *ir;
+}
+
+ph_context *ph_context_for(ph_context *cx, const ph_method *method, ph_error *error)
+{
+    ph_worker *worker = cx->worker;
+    ph_context *other = ph_map_get(&worker->contexts, (uintptr_t)method, worker->is_deriving);
+    if (other)
+        return other;
+    other = ph_copy(&worker->method_arena, &(ph_context){worker}, sizeof *other);
+    if (!ph_prepare_context(other, built(worker, method))) {
+        ph_set_error(error, "%s", worker->error.cause);
+        return NULL;
+    }
+    return *ph_map_slot(&worker->method_arena, &worker->contexts, (uintptr_t)method, worker->is_deriving) =
+               other;
+}
+
+/* The pass gets a worker of its own, whose memory lasts until the run ends. */
+static ph_facts compute_for_program(ph_run_state *run, const ph_pass *pass)
+{
+    ph_worker *own = ph_worker_new(run);
+    own->running = pass;
+    ph_turn_to(own, pass);
+    if (setjmp(own->trap.exit))
+        return (ph_facts){pass, .is_done = true, .failure = own->error.cause};
+    const void *facts = pass->compute_program(&own->context);
+    ph_turn_to(own, NULL);
+    return (ph_facts){pass, facts, true};
+}
+
+static ph_facts fetch_program_facts(ph_run_state *run, const ph_pass *pass)
+{
+    pthread_mutex_lock(&run->lock);
+    uint32_t index = 0;
+    while (index < run->program_facts.count && run->program_facts.items[index].pass != pass)
+        index++;
+    if (index == run->program_facts.count) {
+        ph_push(&run->arena, &run->program_facts, (ph_facts){pass, .failure = "it needs itself"});
+        ph_facts computed = compute_for_program(run, pass);
+        run->program_facts.items[index] = computed;
+    }
+    ph_facts facts = run->program_facts.items[index];
+    pthread_mutex_unlock(&run->lock);
+    return facts;
+}
+
+const void *ph_need_program(ph_context *cx, const ph_pass *pass)
+{
+    ph_worker *worker = cx->worker;
+    const void *known = ph_map_get(&worker->program_facts, (uintptr_t)pass, 0);
+    if (known)
+        return known;
+    if (!pass->compute_program)
+        ph_give_up(cx, "the pass %s computes no facts of the program", pass->name);
+
+    ph_activity asker = worker->activity;
+    ph_turn_to(worker, NULL);
+    worker->activity = (ph_activity){pass}; /* for a crash handler; the pass's own worker keeps its time */
+    ph_facts facts = fetch_program_facts(worker->run, pass);
+    worker->activity = (ph_activity){.method = asker.method};
+    ph_turn_to(worker, asker.pass);
+    if (facts.failure)
+        ph_give_up(cx, "the pass %s failed: %s", pass->name, facts.failure);
+    *ph_map_slot(&worker->lasting_arena, &worker->program_facts, (uintptr_t)pass, 0) = (void *)facts.facts;
+    return facts.facts;
+}

@@ -1,0 +1,83 @@
+/* A worker's life, and its clock. */
+#include "context.h"
+#include <time.h>
+
+const ph_pass ph_frontend_work = {"(frontend)"};
+const ph_pass ph_verifier_work = {"(verifier)"};
+
+ph_worker *ph_worker_new(ph_run_state *run)
+{
+    ph_arena empty = {.allocator = ph_program_allocator(run->program)};
+    ph_arena lasting = empty;
+    ph_worker *worker = ph_new(&lasting, ph_worker, 1);
+    *worker =
+        (ph_worker){run, ph_workspace_new(run->program), empty, empty, lasting, .trap.error = &worker->error};
+    ph_worker_leave_class(worker);
+
+    pthread_mutex_lock(&run->lock);
+    ph_push(&run->arena, &run->workers, worker);
+    pthread_mutex_unlock(&run->lock);
+    return worker;
+}
+
+void ph_worker_free(ph_worker *worker)
+{
+    ph_arena lasting = worker->lasting_arena;
+    ph_workspace_free(worker->workspace);
+    ph_arena_free(&worker->method_arena);
+    ph_arena_free(&worker->class_arena);
+    ph_arena_free(&lasting);
+}
+
+void ph_worker_leave_method(ph_worker *worker)
+{
+    ph_arena_reset(&worker->method_arena);
+    worker->context = (ph_context){worker};
+    worker->contexts = (ph_map){0};
+    worker->activity.method = NULL;
+    worker->is_deriving = false;
+}
+
+void ph_worker_leave_class(ph_worker *worker)
+{
+    ph_worker_leave_method(worker);
+    ph_arena_reset(&worker->class_arena);
+    worker->output = worker->discarded = worker->errors = (ph_text){&worker->class_arena};
+    worker->built = (ph_map){0};
+    if (!worker->run->options->keep)
+        ph_workspace_clear(worker->workspace);
+}
+
+static void charge(ph_worker *worker, const ph_pass *pass)
+{
+    struct timespec clock;
+    clock_gettime(CLOCK_MONOTONIC, &clock);
+    uint64_t now = (uint64_t)clock.tv_sec * 1000000000U + (uint64_t)clock.tv_nsec;
+    uint64_t elapsed = now - worker->last_tick;
+    worker->last_tick = now;
+    if (!pass)
+        return;
+    ph_each(timing, &worker->timings)
+        if (timing->pass == pass) {
+            timing->nanoseconds += elapsed;
+            return;
+        }
+    ph_push(&worker->lasting_arena, &worker->timings, (ph_timing){pass, elapsed});
+}
+
+const ph_pass *ph_turn_to(ph_worker *worker, const ph_pass *pass)
+{
+    const ph_pass *left = worker->activity.pass;
+    if (worker->run->options->timed)
+        charge(worker, left);
+    worker->activity.pass = pass;
+    return left;
+}
+
+void *ph_state_for(ph_worker *worker, const ph_pass *pass)
+{
+    void **state = ph_map_slot(&worker->lasting_arena, &worker->states, (uintptr_t)pass, 0);
+    if (!*state)
+        *state = ph_allocate_zeroed(&worker->lasting_arena, pass->state_size);
+    return *state;
+}

@@ -1,0 +1,113 @@
+#include "plugins.h"
+#include "command.h"
+#include "messages.h"
+
+#include <dlfcn.h>
+#include <errno.h>
+#include <unistd.h>
+
+static pass_list loaded;
+
+static bool ends_with(const char *text, const char *suffix)
+{
+    return strlen(text) >= strlen(suffix) && strcmp(text + strlen(text) - strlen(suffix), suffix) == 0;
+}
+
+bool names_a_plugin(const char *name)
+{
+    return ends_with(name, ".c") || ends_with(name, ".so") || strchr(name, '/');
+}
+
+/* Binding lazily lets a plug-in for another ABI load far enough to say so. Then it is bound in full, so that
+ * a missing function shows here and not in the middle of a run. */
+static void *open_checked(const char *path, const char *file)
+{
+    void *probe = dlopen(file, RTLD_LAZY);
+    const ph_plugin *plugin = probe ? dlsym(probe, "ph_this_plugin") : NULL;
+    if (probe && !plugin) {
+        complain("%s is no phial plug-in: it was not built with <phial/pass.h>", path);
+        return NULL;
+    }
+    if (probe && plugin->abi != PH_ABI) {
+        complain("%s was built for ABI %u of phial, and this is ABI %u; build it again", path, plugin->abi,
+                 PH_ABI);
+        return NULL;
+    }
+    if (probe)
+        dlclose(probe);
+    void *handle = dlopen(file, RTLD_NOW);
+    if (!handle)
+        complain("cannot load %s: %s", path, dlerror());
+    return handle;
+}
+
+void *load_plugin(const char *path)
+{
+    if (access(path, R_OK) != 0) {
+        complain("%s: %s", path, strerror(errno));
+        return NULL;
+    }
+    /* Without a slash, dlopen would search the system's libraries. */
+    const char *file = ends_with(path, ".c") ? compiled_plugin(path)
+                       : strchr(path, '/')   ? path
+                                             : ph_format(&settings.arena, "./%s", path);
+    return file ? open_checked(path, file) : NULL;
+}
+
+static void add_once(pass_list *passes, const ph_pass *pass)
+{
+    ph_each(known, passes)
+        if (*known == pass)
+            return;
+    ph_push(&settings.arena, passes, pass);
+}
+
+static bool add_from_plugin(const char *path, pass_list *passes)
+{
+    void *handle = load_plugin(path);
+    if (!handle)
+        return false;
+    const ph_plugin *plugin = dlsym(handle, "ph_this_plugin");
+    size_t count = plugin->first ? (size_t)(plugin->end - plugin->first) : 0;
+    if (!count)
+        complain("%s defines no pass; PH_PASS defines one", path);
+    /* Compilers differ on the order of a section, so passes go by name. */
+    for (const char *last = ""; count > 0; count--) {
+        const char *next = NULL;
+        for (const char *const *symbol = plugin->first; symbol < plugin->end; symbol++)
+            if (strcmp(*symbol, last) > 0 && (!next || strcmp(*symbol, next) < 0))
+                next = *symbol;
+        const ph_pass *pass = dlsym(handle, last = next);
+        if (!pass) {
+            complain("%s does not export %s", path, next);
+            return false;
+        }
+        add_once(passes, pass);
+        add_once(&loaded, pass);
+    }
+    return plugin->first != plugin->end;
+}
+
+const ph_pass *known_pass(ph_string name)
+{
+    ph_each(pass, &loaded)
+        if (ph_name_matches((*pass)->name, name))
+            return *pass;
+    for (const ph_pass *const *pass = ph_built_in_passes(); *pass; pass++)
+        if (ph_name_matches((*pass)->name, name))
+            return *pass;
+    return NULL;
+}
+
+bool add_passes(const char *name, pass_list *passes)
+{
+    if (names_a_plugin(name))
+        return add_from_plugin(name, passes);
+    for (const ph_pass *const *pass = ph_built_in_passes(); *pass; pass++)
+        if (ph_name_matches((*pass)->name, ph_string_of(name))) {
+            add_once(passes, *pass);
+            return true;
+        }
+    complain("there is no pass '%s'; 'phial passes' lists them, and a file must end in .c or .so", name);
+    return false;
+}

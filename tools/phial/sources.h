@@ -1,0 +1,11 @@
+/* Finding the source file of a class. */
+#ifndef PHIAL_TOOLS_SOURCES_H
+#define PHIAL_TOOLS_SOURCES_H
+
+#include <phial/arena.h>
+
+/* The file for a/B.java: under a folder of --source-path, among the inputs, or under a usual source folder of
+ * the current one. If it is in none of those, `source` itself. For ph_run_options. */
+const char *locate_source(const char *source, ph_arena *arena);
+
+#endif
