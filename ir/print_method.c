@@ -127,3 +127,10 @@ void ph_put_ir(ph_text *text, const ph_printer *printer)
         if (ph_is_shown(printer->options.blocks, b))
             put_block(text, printer, b);
 }
+
+const char *ph_ir_text(const ph_ir *ir, ph_arena *arena)
+{
+    ph_text text = {arena};
+    ph_put_ir(&text, ph_printer_new(ir, NULL, arena));
+    return ph_text_chars(&text);
+}

@@ -79,4 +79,6 @@ void print_overview(const command *const *commands);
 
 extern const command ir_command, dot_command, stats_command, reflect_command, run_command, passes_command;
 
+extern const command new_pass_command, test_command;
+
 #endif

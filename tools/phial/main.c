@@ -5,7 +5,17 @@
 #include <stdio.h>
 
 static const command *const commands[] = {
-    &ir_command, &dot_command, &stats_command, &reflect_command, &run_command, &passes_command, NULL,
+    // clang-format off
+    &ir_command,
+    &dot_command,
+    &stats_command,
+    &reflect_command,
+    &run_command,
+    &passes_command,
+    &new_pass_command,
+    &test_command,
+    NULL,
+    // clang-format on
 };
 
 static const command *find_command(const char *name)

@@ -25,7 +25,7 @@ static const char *base_name(const char *path)
 }
 
 /* An input need not lie in its package's folder, but one that does is the better match. */
-static const char *found_among_inputs(const char *source)
+const char *input_for_source(const char *source)
 {
     const char *namesake = NULL;
     ph_each(input, &settings.operands) {
@@ -51,7 +51,7 @@ static const char *relative_to_here(const char *path, ph_arena *arena)
 const char *locate_source(const char *source, ph_arena *arena)
 {
     const char *path = found_under(settings.source_path, source, arena);
-    path = path ? path : found_among_inputs(source);
+    path = path ? path : input_for_source(source);
     path = path ? path : found_under(usual_folders, source, arena);
     return path ? relative_to_here(path, arena) : source;
 }

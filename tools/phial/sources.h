@@ -8,4 +8,7 @@
  * the current one. If it is in none of those, `source` itself. For ph_run_options. */
 const char *locate_source(const char *source, ph_arena *arena);
 
+/* The .java input that a/B.java is, or NULL. */
+const char *input_for_source(const char *source);
+
 #endif

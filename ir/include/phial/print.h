@@ -30,6 +30,9 @@ const ph_printer *ph_printer_new(const ph_ir *ir, const ph_print_options *option
 /* Appends the whole method. */
 void ph_put_ir(ph_text *text, const ph_printer *printer);
 
+/* The same with no options, as a string that the arena owns. */
+const char *ph_ir_text(const ph_ir *ir, ph_arena *arena);
+
 /* Appends `method static Demo.len(Ljava/lang/String;)I`. */
 void ph_put_heading(ph_text *text, const ph_method *method);
 

@@ -1,0 +1,18 @@
+# `cmake --install` gives a tree that can be moved: every path in it is relative to the file that holds it.
+
+include(CMakePackageConfigHelpers)
+set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/phial)
+
+install(TARGETS phial phial_static phial_shared EXPORT phial INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
+install(FILES ${PHIAL_HEADERS} DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/phial)
+install(FILES README.md LICENSE TYPE DOC)
+install(DIRECTORY docs tools/examples TYPE DOC)
+
+install(EXPORT phial NAMESPACE phial:: FILE phial-targets.cmake DESTINATION ${package_folder})
+write_basic_package_version_file(phial-config-version.cmake COMPATIBILITY SameMinorVersion)
+install(FILES cmake/phial-config.cmake cmake/Dependencies.cmake cmake/Passes.cmake
+  ${PROJECT_BINARY_DIR}/phial-config-version.cmake DESTINATION ${package_folder})
+
+file(RELATIVE_PATH prefix_from_pc ${CMAKE_INSTALL_FULL_LIBDIR}/pkgconfig ${CMAKE_INSTALL_PREFIX})
+configure_file(cmake/phial.pc.in phial.pc @ONLY)
+install(FILES ${PROJECT_BINARY_DIR}/phial.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
