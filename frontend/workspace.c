@@ -47,6 +47,10 @@ size_t ph_workspace_size(const ph_workspace *workspace)
 
 ph_class_file *ph_open_class(ph_workspace *workspace, const ph_type *type, ph_error *error)
 {
+    if (!type || type->sort != PH_TYPE_CLASS) {
+        ph_set_error(error, "its name is no valid name for a class");
+        return NULL;
+    }
     if (workspace->latest && workspace->latest->class_->type == type)
         return workspace->latest;
     void **file = ph_map_slot(&workspace->kept, &workspace->files, (uintptr_t)type, 0);

@@ -101,11 +101,7 @@ static void run_method(ph_worker *w, ph_class_file *file, const ph_method *metho
 static void run_class(const sweep *s, ph_worker *w, const ph_input_class *input)
 {
     const ph_type *type = ph_type_named(ph_program_universe(s->run->program), input->name);
-    bool has_class_name = type && type->sort == PH_TYPE_CLASS;
-    ph_class_file *file = has_class_name ? ph_open_class(w->workspace, type, &w->error) : NULL;
-    if (!has_class_name)
-        ph_set_error(&w->error, "%.*s is no valid name for a class", (int)input->name.length,
-                     input->name.chars);
+    ph_class_file *file = ph_open_class(w->workspace, type, &w->error);
     if (!file) {
         note_failure(w, input->entry, NULL);
         return;

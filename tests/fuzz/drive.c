@@ -1,5 +1,6 @@
 #include "drive.h"
 
+#include <phial/inference.h>
 #include <phial/print.h>
 #include <phial/vector.h>
 #include <phial/verify.h>
@@ -29,7 +30,8 @@ static void check_message(void *user, ph_severity severity, const char *message)
     require(*message && !strchr(message, '\n'), "a message is not one line");
 }
 
-static void drive_method(ph_workspace *workspace, const ph_method *method, unsigned pis, ph_arena *arena)
+static void drive_method(ph_program *program, ph_workspace *workspace, const ph_method *method, unsigned pis,
+                         ph_arena *arena)
 {
     ph_error error = {""};
     const ph_ir *ir = ph_build_ir(workspace, method, &(ph_pi_options){pis}, &error);
@@ -38,15 +40,14 @@ static void drive_method(ph_workspace *workspace, const ph_method *method, unsig
         return;
     }
     require(ph_verify(ir, arena, &error), error.cause);
-    ph_put_ir(&(ph_text){arena}, ph_printer_new(ir, NULL, arena));
+    ph_print_options options = {.type = {ph_types_pass.annotate, ph_infer_types(program, ir, arena)}};
+    ph_put_ir(&(ph_text){arena}, ph_printer_new(ir, &options, arena));
     verified++;
 }
 
 static void drive_class(ph_program *program, ph_workspace *workspace, ph_string name, ph_arena *arena)
 {
     const ph_type *type = ph_type_named(ph_program_universe(program), name);
-    if (!type)
-        return;
     ph_error error = {""};
     const ph_class_file *file = ph_open_class(workspace, type, &error);
     if (!file) {
@@ -54,8 +55,8 @@ static void drive_class(ph_program *program, ph_workspace *workspace, ph_string 
         return;
     }
     ph_each_method(method, ph_class_of(file)) {
-        drive_method(workspace, method, 0, arena);
-        drive_method(workspace, method, PH_PI_ALL, arena);
+        drive_method(program, workspace, method, 0, arena);
+        drive_method(program, workspace, method, PH_PI_ALL, arena);
         ph_arena_reset(arena);
     }
 }

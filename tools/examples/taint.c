@@ -24,14 +24,14 @@ static ph_fact eval(const ph_solver *s, ph_value v)
 }
 
 /* What equals a clean value is clean. */
-static ph_fact assume(const ph_solver *s, ph_fact x, ph_rel rel, ph_fact y)
+static ph_fact assume(const ph_solver *s, ph_fact x, const ph_predicate *predicate, ph_fact y)
 {
-    return rel == PH_EQUALS && y == CLEAN ? CLEAN : x;
+    return predicate->relation == PH_EQUALS && y == CLEAN ? CLEAN : x;
 }
 
 static const void *compute(ph_context *cx, const ph_ir *ir)
 {
-    return ph_solve(cx, &(ph_domain){.eval = eval, .assume = assume, .join = ph_join_bits});
+    return ph_solve(cx, &(ph_domain){.eval = eval, .assume_predicate = assume, .join = ph_join_bits});
 }
 
 static void annotate(ph_text *text, const void *facts, ph_value v)

@@ -6,6 +6,7 @@
 #define PHIAL_SOURCE_H
 
 #include <phial/ir.h>
+#include <phial/vector.h>
 
 PH_BEGIN_API
 
