@@ -38,5 +38,6 @@ foreach(source ${test_sources})
   add_dependencies(${target} fixtures phial)
   add_test(NAME ${name} COMMAND ${target})
 endforeach()
+add_dependencies(test_tools_plugin embed exits loop_concat taint)
 
 add_subdirectory(fuzz)

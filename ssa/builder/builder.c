@@ -50,13 +50,20 @@ ph_value ph_ssa_read_deep(const ph_builder *b, uint32_t slot)
     return ph_frame_read(frames, frames->current, slot);
 }
 
+void ph_set_slot(ph_construction *c, uint32_t slot, ph_value v)
+{
+    ph_frames_write(&c->frames, slot, v);
+    use_frame(c, c->frames.current);
+}
+
 void ph_ssa_write(ph_builder *b, uint32_t slot, ph_value v)
 {
     ph_construction *c = ph_construction_of(b);
     if (ph_ssa_read(b, slot) == v)
         return;
-    ph_frames_write(&c->frames, slot, v);
-    use_frame(c, c->frames.current);
+    ph_set_slot(c, slot, v);
+    if (ph_has_pi_policies(c))
+        ph_note_holder(c, slot, v);
 }
 
 void ph_ssa_name(ph_builder *b, uint32_t local, ph_value v, uint32_t bci, bool from_start)
@@ -185,7 +192,7 @@ void ph_ssa_end_edge(ph_builder *b)
     ph_block to = c->edges[c->edge].to;
     if (to == ph_exit(&b->draft))
         return;
-    if (c->pis.built_in || c->pis.policy_count)
+    if (ph_has_pi_policies(c))
         ph_add_edge_pis(c);
     c->frame_on[c->edge] = ph_frames_snapshot(&c->frames);
     if (c->height_at[to] != b->height && c->height_at[to] != UNKNOWN_HEIGHT) {

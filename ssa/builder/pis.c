@@ -18,21 +18,40 @@ const char *ph_pi_policy_name(unsigned index)
     return index < PH_COUNT(names) ? names[index] : NULL;
 }
 
-/* Narrows c->slots to those that hold `origin` under any name, and returns its newest name. */
+void ph_note_holder(ph_construction *c, uint32_t slot, ph_value v)
+{
+    ph_arena *scratch = c->public.scratch;
+    ph_value origin = ph_origin_of(c, v);
+    if (!origin || ph_opcodes[c->public.records.items[origin].op].flags & PH_IS_CONSTANT)
+        return;
+    while (c->holders.count <= origin)
+        ph_push(scratch, &c->holders, NULL);
+    size_t seen = 0;
+    const ph_holder *known = c->holders.items[origin];
+    for (; known && known->slot != slot; known = known->next)
+        seen++;
+    ph_spend(c->budget, seen / SLOTS_PER_UNIT);
+    if (!known)
+        c->holders.items[origin] =
+            ph_copy(scratch, &(ph_holder){slot, c->holders.items[origin]}, sizeof *known);
+}
+
+/* Sets c->slots to those that hold `origin` under any name, and returns its newest name; 0 if there is none.
+ */
 static ph_value find_holders(ph_construction *c, ph_value origin)
 {
-    ph_frames_compare(&c->frames, c->frames.empty, c->frames.current, ph_slot_limit(c), &c->slots);
-    ph_spend(c->budget, c->slots.count / SLOTS_PER_UNIT);
     ph_value newest = 0;
-    uint32_t count = 0;
-    ph_each(slot, &c->slots) {
-        ph_value held = ph_ssa_read(&c->public, *slot);
+    size_t seen = 0;
+    c->slots.count = 0;
+    for (const ph_holder *h = origin < c->holders.count ? c->holders.items[origin] : NULL; h;
+         h = h->next, seen++) {
+        ph_value held = h->slot < ph_slot_limit(c) ? ph_ssa_read(&c->public, h->slot) : 0;
         if (ph_origin_of(c, held) == origin) {
-            c->slots.items[count++] = *slot;
+            ph_push(c->public.scratch, &c->slots, h->slot);
             newest = PH_MAX(newest, held);
         }
     }
-    c->slots.count = count;
+    ph_spend(c->budget, seen / SLOTS_PER_UNIT);
     return newest;
 }
 
@@ -61,8 +80,7 @@ ph_value ph_ssa_pi(ph_builder *b, ph_value value, ph_rel relation, ph_value boun
 static void add_pi(ph_construction *c, ph_predicate predicate)
 {
     ph_builder *b = &c->public;
-    ph_value origin = ph_origin_of(c, predicate.value);
-    ph_value newest = ph_has(ph_draft(c), origin, PH_IS_CONSTANT) ? 0 : find_holders(c, origin);
+    ph_value newest = find_holders(c, ph_origin_of(c, predicate.value));
     if (!newest)
         return;
     if (!predicate.bound && predicate.constant.op != PH_NONE)
@@ -71,7 +89,7 @@ static void add_pi(ph_construction *c, ph_predicate predicate)
     ph_spend(c->budget, c->slots.count);
     ph_value pi = ph_ssa_pi(b, newest, predicate.relation, predicate.bound, predicate.cause);
     ph_each(slot, &c->slots)
-        ph_ssa_write(b, *slot, pi);
+        ph_set_slot(c, *slot, pi);
 }
 
 void ph_add_pi(ph_pi_site *site, ph_value value, ph_rel relation, ph_value bound, ph_value cause)

@@ -20,6 +20,13 @@ typedef struct ph_region {
     ph_slot_list writes;
 } ph_region;
 
+/* A list of the slots to which a value was ever written, under any name, so that a pi need not look at all
+ * slots. */
+typedef struct ph_holder {
+    uint32_t slot;
+    const struct ph_holder *next;
+} ph_holder;
+
 typedef struct ph_construction {
     ph_builder public;
     const ph_plan *plan;
@@ -46,6 +53,7 @@ typedef struct ph_construction {
 
     PH_VECTOR(ph_value) constants, phis;
     PH_VECTOR(ph_value) origins; /* by value, up to the newest pi: what it renames in the end, or itself */
+    PH_VECTOR(const ph_holder *) holders; /* by origin; kept only if there are pi policies */
     PH_VECTOR(ph_binding) bindings;
     ph_value *symbols; /* a hash table over `constants` */
     uint32_t symbol_capacity;
@@ -80,6 +88,15 @@ static inline uint32_t ph_slot_limit(const ph_construction *c)
 
 /* Fills in the draft's blocks and edges, and the regions. */
 void ph_lay_out(ph_construction *c);
+
+static inline bool ph_has_pi_policies(const ph_construction *c)
+{
+    return c->pis.built_in || c->pis.policy_count;
+}
+
+/* The two halves of ph_ssa_write. */
+void ph_set_slot(ph_construction *c, uint32_t slot, ph_value v);
+void ph_note_holder(ph_construction *c, uint32_t slot, ph_value v);
 
 /* Runs the pi policies for the current edge. */
 void ph_add_edge_pis(ph_construction *c);

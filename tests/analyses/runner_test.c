@@ -74,7 +74,8 @@ static void a_cycle_fails_its_method_alone(void **state)
 {
     assert_int_equal(run(&(ph_pass){"asker", .run = report_then_need}, 2).failed, 1);
     assert_string_equal(ph_text_chars(&output), "z y w ");
-    assert_contains(ph_text_chars(&f->messages), "B.x()V: the passes circular and circular need each other\n");
+    assert_contains(ph_text_chars(&f->messages),
+                    "B.x()V: the passes circular and circular need each other\n");
 }
 
 static const void *name_of_last(ph_context *cx)
@@ -97,7 +98,8 @@ static void report_at_end(ph_context *cx)
 
 static void program_facts_are_shared_by_all_threads(void **state)
 {
-    assert_int_equal(run(&(ph_pass){"asker", .run = report_whole, .run_program = report_at_end}, 8).findings, 1);
+    assert_int_equal(run(&(ph_pass){"asker", .run = report_whole, .run_program = report_at_end}, 8).findings,
+                     1);
     assert_string_equal(ph_text_chars(&output), "wwww and w\n");
     assert_int_equal(computations, 1);
     assert_int_equal(run(&(ph_pass){"alone", .run_program = report_at_end}, 8).methods, 0);
@@ -111,8 +113,9 @@ int main(void)
         cmocka_unit_test(a_cycle_fails_its_method_alone),
         cmocka_unit_test(program_facts_are_shared_by_all_threads),
     };
-    f = fixture_assemble("class C static method w ()V return  class B static method x ()V return "
-"class A static method z ()V return  static native method n ()V  static method y ()V return");
+    f = fixture_assemble(
+        "class C static method w ()V return  class B static method x ()V return "
+        "class A static method z ()V return  static native method n ()V  static method y ()V return");
     int failed = cmocka_run_group_tests(tests, NULL, NULL);
     fixture_close(f);
     return failed;

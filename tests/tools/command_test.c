@@ -52,7 +52,8 @@ static void every_command_has_help_that_fits_a_terminal(void **state)
 {
     const char *overview = phial("--help").out;
     int commands = 0;
-    for (const char *line = strstr(overview, "Commands:\n") + strlen("Commands:\n"); *line == ' '; line = strchr(line, '\n') + 1) {
+    for (const char *line = strstr(overview, "Commands:\n") + strlen("Commands:\n"); *line == ' ';
+         line = strchr(line, '\n') + 1) {
         const char *name = ph_copy_string(&f->arena, (ph_string){line + 2, strcspn(line + 2, " ")});
         command_result help = phial(name, "--help");
         assert_int_equal(help.status, 0);
@@ -67,33 +68,45 @@ static void every_command_has_help_that_fits_a_terminal(void **state)
 
 static void methods_are_chosen_by_glob(void **state)
 {
-    assert_contains(phial("stats", "--format=jsonl", "-m", "java.lang.Math.abs", "jrt:").out, "{\"classes\":1,\"methods\":4,");
-    assert_contains(phial("stats", "--format=jsonl", "-m", "java.lang.Math.abs(I)I", "-m", "java.lang.Math.ab?(?)J", "jrt:").out, "\"methods\":2,");
+    assert_contains(phial("stats", "--format=jsonl", "-m", "java.lang.Math.abs", "jrt:").out,
+                    "{\"classes\":1,\"methods\":4,");
+    assert_contains(phial("stats", "--format=jsonl", "-m", "java.lang.Math.abs(I)I", "-m",
+                          "java.lang.Math.ab?(?)J", "jrt:")
+                        .out,
+                    "\"methods\":2,");
     assert_contains(phial("stats", "--format=jsonl", "-m", "*.sum([II)I", SAMPLES).out, "\"methods\":1,");
-    check_wrong_call(phial("ir", "-m", "String.hashcode", "jrt:java.base"), "the nearest: java.lang.String.hashCode()I");
+    check_wrong_call(phial("ir", "-m", "String.hashcode", "jrt:java.base"),
+                     "the nearest: java.lang.String.hashCode()I");
     check_wrong_call(phial("ir", "-m", "java.lang.Object.hashCode", "jrt:"), "is native");
     check_wrong_call(phial("ir", "-m", "java.lang.String.length", SAMPLES), "not among the inputs");
 }
 
 static void bad_input_is_named_and_the_rest_is_analysed(void **state)
 {
-    assembled_classes classes = assemble(&f->arena, "class A static method bad ()V iadd  static method good ()V return  class B field x I");
+    assembled_classes classes = assemble(
+        &f->arena, "class A static method bad ()V iadd  static method good ()V return  class B field x I");
     written("mixed/A.class", classes.items[0].bytes);
     written("mixed/B.class", (ph_bytes){classes.items[1].bytes.data, classes.items[1].bytes.size - 5});
     command_result result = phial("ir", path_of("mixed"));
-    assert_string_equal(result.err, ph_format(&f->arena,
-                                              "phial: error: %s: A.bad()V: at bytecode 0: the stack underflows\n"
-                                              "phial: error: %s: the class file is truncated in its fields\n",
-                                              path_of("mixed/A.class"), path_of("mixed/B.class")));
+    assert_string_equal(result.err,
+                        ph_format(&f->arena,
+                                  "phial: error: %s: A.bad()V: at bytecode 0: the stack underflows\n"
+                                  "phial: error: %s: the class file is truncated in its fields\n",
+                                  path_of("mixed/A.class"), path_of("mixed/B.class")));
     assert_contains(result.out, "method static A.good()V");
     assert_int_equal(result.status, 1);
-    assert_contains(phial("stats", "--format", "jsonl", path_of("mixed")).out, "{\"classes\":1,\"methods\":2,\"failed\":2,");
+    assert_contains(phial("stats", "--format", "jsonl", path_of("mixed")).out,
+                    "{\"classes\":1,\"methods\":2,\"failed\":2,");
 }
 
 static void output_is_the_same_on_any_number_of_threads(void **state)
 {
-    const char *one = phial("ir", "--types", "--pi", "all", "-j", "1", "jrt:java.sql", "jrt:java.logging", "jrt:java.naming").out;
-    const char *eight = phial("ir", "--types", "--pi", "all", "-j", "8", "jrt:java.naming", "jrt:java.logging", "jrt:java.sql").out;
+    const char *one = phial("ir", "--types", "--pi", "all", "-j", "1", "jrt:java.sql", "jrt:java.logging",
+                            "jrt:java.naming")
+                          .out;
+    const char *eight = phial("ir", "--types", "--pi", "all", "-j", "8", "jrt:java.naming",
+                              "jrt:java.logging", "jrt:java.sql")
+                            .out;
     assert_true(strlen(one) > 1000000);
     assert_true(strcmp(one, eight) == 0);
 }
@@ -107,7 +120,8 @@ static void normal_edges_leave_out_handlers_and_their_phi_operands(void **state)
 
 static void each_input_can_be_a_program_of_its_own(void **state)
 {
-    command_result result = phial("stats", "--each", "--format", "jsonl", "jrt:java.sql", path_of("absent.jar"), SAMPLES);
+    command_result result =
+        phial("stats", "--each", "--format", "jsonl", "jrt:java.sql", path_of("absent.jar"), SAMPLES);
     assert_contains(result.out, "{\"input\":\"jrt:java.sql\",\"classes\":");
     assert_contains(result.out, "/ir\",\"classes\":1,");
     assert_int_equal(result.status, 1);
@@ -132,10 +146,13 @@ static void a_file_is_replaced_only_when_complete(void **state)
 static void a_full_disk_or_a_closed_pipe_is_no_success(void **state)
 {
     check_wrong_call(phial("stats", "-o", "/dev/full", SAMPLES), "No space left");
-    check_wrong_call(shell("exec \"$0\" stats \"$1\" >/dev/full", SAMPLES), "cannot write to standard output");
+    check_wrong_call(shell("exec \"$0\" stats \"$1\" >/dev/full", SAMPLES),
+                     "cannot write to standard output");
     check_wrong_call(shell("exec \"$0\" \"$1\" >/dev/full", "--help"), "cannot write to standard output");
-    assert_int_equal(shell("set -o pipefail; \"$0\" ir \"$1\" | true", "jrt:java.base").status, 128 + SIGPIPE);
-    check_wrong_call(shell("set -o pipefail; trap '' PIPE; \"$0\" ir \"$1\" | true", "jrt:java.base"), "Broken pipe");
+    assert_int_equal(shell("set -o pipefail; \"$0\" ir \"$1\" | true", "jrt:java.base").status,
+                     128 + SIGPIPE);
+    check_wrong_call(shell("set -o pipefail; trap '' PIPE; \"$0\" ir \"$1\" | true", "jrt:java.base"),
+                     "Broken pipe");
 }
 
 int main(void)

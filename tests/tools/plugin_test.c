@@ -14,15 +14,19 @@ static fixture *f;
 
 static const char *written(const char *path, const char *text)
 {
-    write_file(&f->arena, ph_format(&f->arena, "%s/%s", f->folder, path), (ph_bytes){(const uint8_t *)text, strlen(text)});
+    write_file(&f->arena, ph_format(&f->arena, "%s/%s", f->folder, path),
+               (ph_bytes){(const uint8_t *)text, strlen(text)});
     return path;
 }
 
 /* A pass that does `body` for each method. */
 static const char *pass_doing(const char *path, const char *body, const char *members)
 {
-    return written(path, ph_format(&f->arena, "#include <phial/pass.h>\nstatic void run(ph_context *cx, const ph_ir *ir) { %s }\n"
-                                              "PH_PASS(types, .run = run%s);\n", body, members));
+    return written(
+        path, ph_format(&f->arena,
+                        "#include <phial/pass.h>\nstatic void run(ph_context *cx, const ph_ir *ir) { %s }\n"
+                        "PH_PASS(types, .run = run%s);\n",
+                        body, members));
 }
 
 static command_result run_on_len(const char *pass)
@@ -53,20 +57,24 @@ static void the_examples_pass_theirs(void **state)
 {
     const char *const examples[][2] = {{"exits", "Exits"}, {"loop_concat", "LoopConcat"}, {"taint", "Taint"}};
     for (size_t i = 0; i < PH_COUNT(examples); i++) {
-        command_result result = phial("test", ph_format(&f->arena, BINARY_DIR "/tools/examples/%s.so", examples[i][0]),
-                                      ph_format(&f->arena, SOURCE_DIR "/tools/examples/%s.java", examples[i][1]));
+        command_result result =
+            phial("test", ph_format(&f->arena, BINARY_DIR "/tools/examples/%s.so", examples[i][0]),
+                  ph_format(&f->arena, SOURCE_DIR "/tools/examples/%s.java", examples[i][1]));
         assert_string_equal(result.out, "ok: 2 as wanted, 0 wrong\n");
     }
-    assert_contains(run_program(&f->arena, (BINARY_DIR "/tools/examples/embed"), SAMPLES, "Samples", "len").out, "phi [b1: 0]");
+    assert_contains(
+        run_program(&f->arena, (BINARY_DIR "/tools/examples/embed"), SAMPLES, "Samples", "len").out,
+        "phi [b1: 0]");
 }
 
 static void test_names_each_mismatch(void **state)
 {
-    written("a/T.java", "\xEF\xBB\xBFpackage a;\r\nclass T {\r\n"
-                        "  String s = \"// want nothing\"; /* // want nothing */\r\n"
-                        "  void f() { System.exit(1); System.exit(2); } // want `status 2` \"status [01]$\"\r\n"
-                        "  void g() { System.exit(3); }\r\n"
-                        "  void h() {} //want: an exit \r\n}\r\n");
+    written("a/T.java",
+            "\xEF\xBB\xBFpackage a;\r\nclass T {\r\n"
+            "  String s = \"// want nothing\"; /* // want nothing */\r\n"
+            "  void f() { System.exit(1); System.exit(2); } // want `status 2` \"status [01]$\"\r\n"
+            "  void g() { System.exit(3); }\r\n"
+            "  void h() {} //want: an exit \r\n}\r\n");
     command_result result = phial("test", (BINARY_DIR "/tools/examples/exits.so"), "a/T.java");
     assert_string_equal(result.out, "a/T.java:5: unexpected finding: exits with status 3\n"
                                     "a/T.java:6: no finding matches: an exit\n"
@@ -90,32 +98,46 @@ static void a_pass_is_compiled_again_only_when_its_files_change(void **state)
 
 static void findings_come_in_three_formats(void **state)
 {
-    const char *pass = pass_doing("quote.c", "ph_report(cx, ir->blocks[2].first_instruction, \"\\\"{0}\\n[a](b)\");", "");
+    const char *pass =
+        pass_doing("quote.c", "ph_report(cx, ir->blocks[2].first_instruction, \"\\\"{0}\\n[a](b)\");", "");
     assert_string_equal(run_on_len(pass).out, "Samples.java:10: \"{0}\\u000a[a](b)\n");
-    command_result records = phial("run", "-p", pass, "-m", "Samples.len", "--format", "jsonl", "--fail-on-findings", SAMPLES);
-    assert_string_equal(through_jq(records.out, "[.pass, .file, .line, .bci, .message] | join(\" \")"), "types Samples.java 10 7 \"{0}\n[a](b)\n");
+    command_result records =
+        phial("run", "-p", pass, "-m", "Samples.len", "--format", "jsonl", "--fail-on-findings", SAMPLES);
+    assert_string_equal(through_jq(records.out, "[.pass, .file, .line, .bci, .message] | join(\" \")"),
+                        "types Samples.java 10 7 \"{0}\n[a](b)\n");
     assert_int_equal(records.status, 3);
 
     written("my sources/Samples.java", "");
-    const char *log = phial("run", "-p", pass, "-m", "Samples.len", "--format", "sarif", "--each", "--source-path", "my sources", SAMPLES, SAMPLES).out;
-    assert_string_equal(through_jq(log, "[.version, .runs[0].tool.driver.rules[].id, (.runs[0].results | length)] | join(\" \")"), "2.1.0 types 2\n");
-    assert_string_equal(through_jq(log, ".runs[0].results[1] | .message.text, (.locations[0].physicalLocation | .artifactLocation.uri, .region.startLine)"),
+    const char *log = phial("run", "-p", pass, "-m", "Samples.len", "--format", "sarif", "--each",
+                            "--source-path", "my sources", SAMPLES, SAMPLES)
+                          .out;
+    assert_string_equal(
+        through_jq(log,
+                   "[.version, .runs[0].tool.driver.rules[].id, (.runs[0].results | length)] | join(\" \")"),
+        "2.1.0 types 2\n");
+    assert_string_equal(through_jq(log,
+                                   ".runs[0].results[1] | .message.text, (.locations[0].physicalLocation | "
+                                   ".artifactLocation.uri, .region.startLine)"),
                         "\"{{0}}\\u000a[a] (b)\nmy%20sources/Samples.java\n10\n");
-    assert_string_equal(through_jq(phial("run", "-p", "types", "--format", "sarif", SAMPLES).out, ".runs[0].results | length"), "0\n");
+    assert_string_equal(through_jq(phial("run", "-p", "types", "--format", "sarif", SAMPLES).out,
+                                   ".runs[0].results | length"),
+                        "0\n");
     assert_contains(phial("ir", "--annotate", pass, "-m", "Samples.len", SAMPLES).out, "; line 10, n, \"{0}");
 }
 
 static void options_are_typed_and_passes_are_timed(void **state)
 {
-    const char *pass = pass_doing("limit.c", "ph_report(cx, 0, \"%d\", (int)ph_int_option(cx, \"most\"));",
-                                  ", .options = (const ph_option[]){{\"most\", \"a bound\", PH_OPTION_INT, 5}, {0}}");
+    const char *pass =
+        pass_doing("limit.c", "ph_report(cx, 0, \"%d\", (int)ph_int_option(cx, \"most\"));",
+                   ", .options = (const ph_option[]){{\"most\", \"a bound\", PH_OPTION_INT, 5}, {0}}");
     assert_contains(run_on_len(pass).out, ": 5\n");
     assert_contains(phial("passes", pass).out, "--set types.most=5  a bound");
     command_result result = phial("run", "-p", pass, "--set", "types.most=-7", "--time", SAMPLES);
     assert_contains(result.out, ": -7\n");
     assert_contains(result.err, "\n(frontend) ");
     assert_contains(result.err, "\ntypes ");
-    assert_contains(phial("run", "-p", pass, "--set", "types.most=many", SAMPLES).err, "types.most takes a whole number");
+    assert_contains(phial("run", "-p", pass, "--set", "types.most=many", SAMPLES).err,
+                    "types.most takes a whole number");
     assert_contains(phial("run", "-p", pass, "--set", "types.least=1", SAMPLES).err, "has no option 'least'");
 }
 
@@ -128,8 +150,11 @@ static void what_cannot_be_loaded_is_refused_clearly(void **state)
     assert_contains(run_on_len(written("none.c", "#include <phial/pass.h>\n")).err, "none.c defines no pass");
     assert_contains(run_on_len(written("text.so", "not a library")).err, "cannot load text.so");
 
-    assert_int_equal(run_program(&f->arena, "cc", "-shared", "-fPIC", "-DPH_ABI=0", ("-I" BINARY_DIR "/include"), "-o", "old.so",
-                                 pass_doing("old.c", "void gone(void); gone();", "")).status, 0);
+    assert_int_equal(run_program(&f->arena, "cc", "-shared", "-fPIC", "-DPH_ABI=0",
+                                 ("-I" BINARY_DIR "/include"), "-o", "old.so",
+                                 pass_doing("old.c", "void gone(void); gone();", ""))
+                         .status,
+                     0);
     command_result old = run_on_len("old.so");
     assert_contains(old.err, "old.so was built for ABI 0");
     assert_int_equal(old.status, 2);
@@ -138,10 +163,13 @@ static void what_cannot_be_loaded_is_refused_clearly(void **state)
 static void a_crash_names_the_pass_and_the_method(void **state)
 {
     written("crashed/keep", "");
-    const char *const crashes[] = {"*(volatile int *)0 = 1;", "__builtin_abort();", "volatile char room[999]; room[0] = 1; run(cx, ir); room[1] = room[0];"};
+    const char *const crashes[] = {"*(volatile int *)0 = 1;", "__builtin_abort();",
+                                   "volatile char room[999]; room[0] = 1; run(cx, ir); room[1] = room[0];"};
     for (size_t i = 0; i < PH_COUNT(crashes); i++) {
-        command_result result = run_program(&f->arena, "env", "ASAN_OPTIONS=handle_segv=0", "TSAN_OPTIONS=handle_segv=0", (PHIAL_COMMAND), "run", "-p",
-                                            pass_doing("crash.c", crashes[i], ""), "-m", "Samples.len", "-o", "crashed/out", SAMPLES);
+        command_result result =
+            run_program(&f->arena, "env", "ASAN_OPTIONS=handle_segv=0", "TSAN_OPTIONS=handle_segv=0",
+                        (PHIAL_COMMAND), "run", "-p", pass_doing("crash.c", crashes[i], ""), "-m",
+                        "Samples.len", "-o", "crashed/out", SAMPLES);
         assert_contains(result.err, "the pass types crashed on Samples.len(Ljava/lang/String;)I");
         assert_true(result.status > 128);
         assert_string_equal(run_program(&f->arena, "ls", "-A", "crashed").out, "keep\n");

@@ -62,30 +62,36 @@ static void add_once(pass_list *passes, const ph_pass *pass)
     ph_push(&settings.arena, passes, pass);
 }
 
+/* Compilers differ on the order of a section, so passes go by name. */
+static const char *symbol_after(const ph_plugin *plugin, const char *last)
+{
+    const char *next = NULL;
+    for (const char *const *symbol = plugin->first; symbol < plugin->end; symbol++)
+        if (strcmp(*symbol, last) > 0 && (!next || strcmp(*symbol, next) < 0))
+            next = *symbol;
+    return next;
+}
+
 static bool add_from_plugin(const char *path, pass_list *passes)
 {
     void *handle = load_plugin(path);
     if (!handle)
         return false;
     const ph_plugin *plugin = dlsym(handle, "ph_this_plugin");
-    size_t count = plugin->first ? (size_t)(plugin->end - plugin->first) : 0;
-    if (!count)
+    if (!symbol_after(plugin, "")) {
         complain("%s defines no pass; PH_PASS defines one", path);
-    /* Compilers differ on the order of a section, so passes go by name. */
-    for (const char *last = ""; count > 0; count--) {
-        const char *next = NULL;
-        for (const char *const *symbol = plugin->first; symbol < plugin->end; symbol++)
-            if (strcmp(*symbol, last) > 0 && (!next || strcmp(*symbol, next) < 0))
-                next = *symbol;
-        const ph_pass *pass = dlsym(handle, last = next);
+        return false;
+    }
+    for (const char *symbol = ""; (symbol = symbol_after(plugin, symbol));) {
+        const ph_pass *pass = dlsym(handle, symbol);
         if (!pass) {
-            complain("%s does not export %s", path, next);
+            complain("%s does not export %s", path, symbol);
             return false;
         }
         add_once(passes, pass);
         add_once(&loaded, pass);
     }
-    return plugin->first != plugin->end;
+    return true;
 }
 
 const ph_pass *known_pass(ph_string name)

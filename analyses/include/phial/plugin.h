@@ -18,12 +18,14 @@
 #define PH_EXPORTED_OBJECT __attribute__((visibility("default")))
 #endif
 
-/* The linker gathers what is so marked into one array, and names its two ends. */
+/* The linker gathers what is so marked into one array, and names its two ends. The empty entry makes sure
+ * that there is one. */
 #define PH_LISTED_IN_PLUGIN __attribute__((used, section("ph_passes")))
+PH_LISTED_IN_PLUGIN static const char *const ph_no_pass_symbol = "";
 extern const char *const ph_first_listed_pass[] __asm__("__start_ph_passes")
-    __attribute__((weak, visibility("hidden")));
+    __attribute__((visibility("hidden")));
 extern const char *const ph_end_of_listed_passes[] __asm__("__stop_ph_passes")
-    __attribute__((weak, visibility("hidden")));
+    __attribute__((visibility("hidden")));
 
 /* `abi` stays first in every release. */
 typedef struct ph_plugin {
