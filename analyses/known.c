@@ -17,6 +17,28 @@ ph_known ph_known_of_constant(ph_constant constant)
     return (ph_known){PH_NOT_KNOWN};
 }
 
+ph_constant ph_constant_of_known(ph_known value)
+{
+    return (ph_constant){value.kind < PH_COUNT(constant_opcodes) ? constant_opcodes[value.kind] : PH_NONE,
+                         {value.as.bits}};
+}
+
+// NOLINTNEXTLINE(misc-no-recursion): at most PH_MAX_DIMENSIONS deep
+bool ph_known_equals(ph_known a, ph_known b)
+{
+    if (a.kind != b.kind || a.as.bits == b.as.bits)
+        return a.kind == b.kind;
+    if (a.kind == PH_KNOWN_STRING)
+        return ph_string_equals(*a.as.string, *b.as.string);
+    if (a.kind != PH_KNOWN_ARRAY || a.as.array->type != b.as.array->type ||
+        a.as.array->count != b.as.array->count)
+        return false;
+    for (uint32_t i = 0; i < a.as.array->count; i++)
+        if (!ph_known_equals(a.as.array->items[i], b.as.array->items[i]))
+            return false;
+    return true;
+}
+
 const ph_type *ph_known_type(ph_universe *universe, ph_known value)
 {
     const ph_common_types *common = ph_common(universe);
@@ -38,6 +60,8 @@ const ph_type *ph_known_type(ph_universe *universe, ph_known value)
         break;
     case PH_KNOWN_LOOKUP: name = "java/lang/invoke/MethodHandles$Lookup"; break;
     case PH_KNOWN_LOADER: name = "java/lang/ClassLoader"; break;
+    case PH_KNOWN_PACKAGE: name = "java/lang/Package"; break;
+    case PH_KNOWN_OBJECT: return value.as.object->type;
     }
     return name ? ph_type_named(universe, ph_string_of(name)) : NULL;
 }
@@ -52,8 +76,15 @@ void ph_put_known(ph_text *text, ph_known value)
     case PH_KNOWN_METHOD_TYPE: ph_put_visible(text, ph_atom_string(value.as.signature->descriptor)); break;
     case PH_KNOWN_LOOKUP:
     case PH_KNOWN_LOADER:
-        ph_put(text, value.kind == PH_KNOWN_LOOKUP ? "lookup in " : "loader of ");
+    case PH_KNOWN_PACKAGE:
+        ph_put(text, value.kind == PH_KNOWN_LOOKUP   ? "lookup in "
+                     : value.kind == PH_KNOWN_LOADER ? "loader of "
+                                                     : "package of ");
         ph_put_type(text, value.as.type);
+        break;
+    case PH_KNOWN_OBJECT:
+        ph_put(text, value.as.object->is_exact ? "new " : "lambda ");
+        ph_put_type(text, value.as.object->type);
         break;
     case PH_KNOWN_ARRAY:
         ph_put_char(text, '{');
@@ -63,7 +94,7 @@ void ph_put_known(ph_text *text, ph_known value)
         }
         ph_put_char(text, '}');
         break;
-    default: ph_put_constant(text, (ph_constant){constant_opcodes[value.kind], {value.as.bits}});
+    default: ph_put_constant(text, ph_constant_of_known(value));
     }
 }
 

@@ -27,6 +27,8 @@ typedef enum ph_known_kind {
     PH_KNOWN_METHOD_TYPE, /* signature */
     PH_KNOWN_LOOKUP,      /* type: the class in which it has private access */
     PH_KNOWN_LOADER,      /* type: a class that it defined. It is null if that is the bootstrap loader */
+    PH_KNOWN_PACKAGE,     /* type: a class in it. Before Java 9, a loader could leave it null */
+    PH_KNOWN_OBJECT,      /* object: any other, of which little but the class is known */
 } ph_known_kind;
 
 typedef struct ph_known {
@@ -39,6 +41,7 @@ typedef struct ph_known {
         const ph_string *string;
         const ph_type *type;
         const struct ph_known_array *array;
+        const struct ph_known_object *object;
         const ph_field *field;
         const ph_method *method;
         const ph_signature *signature;
@@ -52,6 +55,12 @@ typedef struct ph_known_array {
     const ph_known *items;
     uint32_t count;
 } ph_known_array;
+
+/* Whoever makes one may keep more behind it. */
+typedef struct ph_known_object {
+    const ph_type *type;
+    bool is_exact; /* a lambda's class has no name, so `type` is then its interface */
+} ph_known_object;
 
 /* Values that occur together, such as the operands of one call. */
 typedef struct ph_tuple {
@@ -67,8 +76,28 @@ static inline ph_known ph_known_of_type(ph_known_kind kind, const ph_type *type)
     return value;
 }
 
+static inline ph_known ph_known_int(int32_t number)
+{
+    ph_known value = {PH_KNOWN_INT, {(uint64_t)(int64_t)number}};
+    return value;
+}
+
+/* It borrows the characters, and takes the rest from the arena. */
+static inline ph_known ph_known_string(ph_arena *arena, ph_string string)
+{
+    ph_known value = {PH_KNOWN_STRING, {0}};
+    value.as.string = (const ph_string *)ph_copy(arena, &string, sizeof string);
+    return value;
+}
+
 /* A method handle or a dynamic constant is not known. */
 ph_known ph_known_of_constant(ph_constant constant);
+
+/* The other way. Its `op` is PH_NONE if no constant has the value. */
+ph_constant ph_constant_of_known(ph_known value);
+
+/* Whether both say the same. Strings and arrays go by their contents, and numbers by their bits. */
+bool ph_known_equals(ph_known a, ph_known b);
 
 /* The type that a value is known to have, or NULL. A loader's class lies below it. */
 const ph_type *ph_known_type(ph_universe *universe, ph_known value);

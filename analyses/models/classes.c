@@ -1,0 +1,339 @@
+/* The models of Class, Package and the reflected members. */
+#include "model.h"
+#include <phial/hierarchy.h>
+
+bool ph_is_on_class_path(ph_program *program, const ph_type *type)
+{
+    const ph_type *element = ph_element_type(type);
+    return element->sort != PH_TYPE_CLASS || ph_load_if_present(program, element);
+}
+
+static const ph_type *type_of(const ph_model_call *call)
+{
+    return operand(call, 0).as.type;
+}
+
+static const ph_common_types *common_types(const ph_model_call *call)
+{
+    return ph_common(ph_program_universe(call->finder->program));
+}
+
+/* NULL for a missing class, an array or a primitive. */
+static const ph_class *class_of(const ph_finder *finder, const ph_type *type)
+{
+    return type->sort == PH_TYPE_CLASS ? ph_load_if_present(finder->program, type) : NULL;
+}
+
+static ph_prediction gives_class(const ph_type *type)
+{
+    return gives(type ? ph_known_of_type(PH_KNOWN_CLASS, type) : (ph_known){PH_KNOWN_NULL});
+}
+
+static ph_prediction gives_classes(const ph_model_call *call, const ph_type *const *types, uint32_t count)
+{
+    ph_known *items = ph_new(call->finder->arena, ph_known, count);
+    for (uint32_t i = 0; i < count; i++)
+        items[i] = ph_known_of_type(PH_KNOWN_CLASS, types[i]);
+    return gives_array(call, items, count);
+}
+
+/* ---- Names ---- */
+
+void ph_put_binary_name(ph_text *text, const ph_type *type)
+{
+    size_t start = text->length;
+    if (type->sort == PH_TYPE_ARRAY)
+        ph_put_descriptor(text, type);
+    else
+        ph_put(text, type->name);
+    for (size_t i = start; i < text->length; i++)
+        if (text->chars[i] == '/')
+            text->chars[i] = '.';
+}
+
+bool ph_put_class_string(ph_text *text, const ph_finder *finder, const ph_type *type)
+{
+    const ph_class *class_ = class_of(finder, type);
+    if (type->kind == PH_KIND_REFERENCE)
+        ph_put(text, class_ && class_->flags & PH_ACC_INTERFACE ? "interface " : "class ");
+    ph_put_binary_name(text, type);
+    return class_ || type->sort != PH_TYPE_CLASS;
+}
+
+static ph_prediction with_brackets(const ph_model_call *call, ph_text *text)
+{
+    for (unsigned i = 0; i < type_of(call)->dimensions; i++)
+        ph_put(text, "[]");
+    return gives_text(call, text);
+}
+
+static ph_prediction get_name(const ph_model_call *call)
+{
+    ph_text text = new_text(call);
+    ph_put_binary_name(&text, type_of(call));
+    return gives_text(call, &text);
+}
+
+static ph_prediction get_type_name(const ph_model_call *call)
+{
+    ph_text text = new_text(call);
+    ph_put_binary_name(&text, ph_element_type(type_of(call)));
+    return with_brackets(call, &text);
+}
+
+static const char *without_package(const ph_type *type)
+{
+    const char *slash = strrchr(type->name, '/');
+    return slash ? slash + 1 : type->name;
+}
+
+static ph_prediction get_package_name(const ph_model_call *call)
+{
+    const ph_type *element = ph_element_type(type_of(call));
+    if (element->sort != PH_TYPE_CLASS)
+        return gives_string(call, ph_string_of("java.lang"));
+    ph_text text = new_text(call);
+    ph_put_binary_name(&text, element);
+    size_t with_dot = (size_t)(without_package(element) - element->name);
+    text.length = with_dot ? with_dot - 1 : 0;
+    return gives_text(call, &text);
+}
+
+/* Where a class stands in its source, by its own row of InnerClasses. */
+typedef struct nesting {
+    enum { NOT_KNOWN, TOP_LEVEL, MEMBER, LOCAL } place;
+    const ph_type *outer; /* of a member */
+    ph_string simple_name;
+} nesting;
+
+static uint32_t u2_at(ph_bytes bytes, size_t offset)
+{
+    return (uint32_t)bytes.data[offset] << 8 | bytes.data[offset + 1];
+}
+
+static nesting nesting_of(const ph_finder *finder, const ph_type *type)
+{
+    enum { COUNT_SIZE = 2, ROW_SIZE = 8 };
+    nesting top_level = {TOP_LEVEL, NULL, ph_string_of(without_package(type))};
+    if (type->sort != PH_TYPE_CLASS)
+        return top_level;
+    ph_error error;
+    ph_class_file *file = class_of(finder, type) ? ph_open_class(finder->workspace, type, &error) : NULL;
+    if (!file)
+        return (nesting){NOT_KNOWN};
+    ph_bytes rows = ph_class_attribute(file, "InnerClasses");
+    bool is_in_method = ph_class_attribute(file, "EnclosingMethod").data;
+    for (size_t at = COUNT_SIZE; at + ROW_SIZE <= rows.size; at += ROW_SIZE) {
+        if (ph_pool_type(file, u2_at(rows, at)) != type)
+            continue;
+        const ph_type *outer = u2_at(rows, at + 2) ? ph_pool_type(file, u2_at(rows, at + 2)) : NULL;
+        ph_string name = ph_pool_text(file, u2_at(rows, at + 4));
+        /* Old compilers wrote rows that JDKs read in different ways. */
+        if (is_in_method ? outer != NULL : !outer || !name.chars)
+            return (nesting){NOT_KNOWN};
+        return (nesting){outer ? MEMBER : LOCAL, outer, name.chars ? name : ph_string_of("")};
+    }
+    return is_in_method ? (nesting){NOT_KNOWN} : top_level;
+}
+
+static ph_prediction get_simple_name(const ph_model_call *call)
+{
+    nesting found = nesting_of(call->finder, ph_element_type(type_of(call)));
+    ph_text text = new_text(call);
+    ph_put_bytes(&text, found.simple_name.chars, found.simple_name.length);
+    return found.place == NOT_KNOWN ? SILENT : with_brackets(call, &text);
+}
+
+static ph_prediction get_canonical_name(const ph_model_call *call)
+{
+    enum { DEEPEST = 32 };
+    ph_string names[DEEPEST];
+    unsigned depth = 0;
+    const ph_type *type = ph_element_type(type_of(call));
+    nesting found = nesting_of(call->finder, type);
+    for (; found.place == MEMBER && depth < DEEPEST; found = nesting_of(call->finder, type)) {
+        names[depth++] = found.simple_name;
+        type = found.outer;
+    }
+    if (found.place != TOP_LEVEL)
+        return found.place == LOCAL ? gives_class(NULL) : SILENT;
+    ph_text text = new_text(call);
+    ph_put_binary_name(&text, type);
+    while (depth-- > 0) {
+        ph_put_char(&text, '.');
+        ph_put_bytes(&text, names[depth].chars, names[depth].length);
+    }
+    return with_brackets(call, &text);
+}
+
+/* ---- Related classes ---- */
+
+static ph_prediction get_declaring_class(const ph_model_call *call)
+{
+    nesting found =
+        type_of(call)->sort == PH_TYPE_CLASS ? nesting_of(call->finder, type_of(call)) : (nesting){TOP_LEVEL};
+    bool asks_for_enclosing = strcmp(call->callee->name, "getEnclosingClass") == 0;
+    return found.place == NOT_KNOWN || (found.place == LOCAL && asks_for_enclosing)
+               ? SILENT
+               : gives_class(found.outer);
+}
+
+static ph_prediction get_package(const ph_model_call *call)
+{
+    return type_of(call)->sort == PH_TYPE_CLASS ? gives(ph_known_of_type(PH_KNOWN_PACKAGE, type_of(call)))
+                                                : gives_class(NULL);
+}
+
+static ph_prediction get_superclass(const ph_model_call *call)
+{
+    const ph_type *type = type_of(call);
+    if (type->sort != PH_TYPE_CLASS)
+        return gives_class(type->sort == PH_TYPE_ARRAY ? common_types(call)->object : NULL);
+    const ph_class *class_ = class_of(call->finder, type);
+    if (!class_ || class_->is_circular)
+        return SILENT;
+    return gives_class(class_->superclass && !(class_->flags & PH_ACC_INTERFACE) ? class_->superclass->type
+                                                                                 : NULL);
+}
+
+static ph_prediction get_interfaces(const ph_model_call *call)
+{
+    const ph_class *class_ = class_of(call->finder, type_of(call));
+    if (!class_ || class_->is_circular)
+        return SILENT;
+    const ph_type **types = ph_new(call->finder->arena, const ph_type *, class_->interface_count);
+    for (uint32_t i = 0; i < class_->interface_count; i++)
+        types[i] = class_->interfaces[i]->type;
+    return gives_classes(call, types, class_->interface_count);
+}
+
+static ph_prediction get_component_type(const ph_model_call *call)
+{
+    return gives_class(type_of(call)->sort == PH_TYPE_ARRAY ? type_of(call)->component : NULL);
+}
+
+static ph_prediction array_type(const ph_model_call *call)
+{
+    const ph_type *array = ph_array_of(ph_program_universe(call->finder->program), type_of(call));
+    return array ? gives_class(array) : SILENT;
+}
+
+/* ---- Tests ---- */
+
+static ph_prediction is_array(const ph_model_call *call)
+{
+    return gives_int(type_of(call)->sort == PH_TYPE_ARRAY);
+}
+
+static ph_prediction is_primitive(const ph_model_call *call)
+{
+    return gives_int(type_of(call)->kind != PH_KIND_REFERENCE);
+}
+
+static ph_prediction is_interface(const ph_model_call *call)
+{
+    const ph_class *class_ = class_of(call->finder, type_of(call));
+    return class_ || type_of(call)->sort != PH_TYPE_CLASS
+               ? gives_int(class_ && class_->flags & PH_ACC_INTERFACE)
+               : SILENT;
+}
+
+static ph_answer is_below(const ph_model_call *call, const ph_type *sub, const ph_type *super)
+{
+    ph_program *program = call->finder->program;
+    return ph_is_on_class_path(program, sub) && ph_is_on_class_path(program, super)
+               ? ph_is_subtype(program, sub, super)
+               : PH_UNKNOWN;
+}
+
+static ph_prediction is_assignable_from(const ph_model_call *call)
+{
+    ph_answer answer = is_below(call, operand(call, 1).as.type, type_of(call));
+    return answer == PH_UNKNOWN ? SILENT : gives_int(answer == PH_YES);
+}
+
+/* Where a missing class leaves it open, this is still the only result that it can have. */
+static ph_prediction as_subclass(const ph_model_call *call)
+{
+    bool fails = is_below(call, type_of(call), operand(call, 1).as.type) == PH_NO;
+    return fails ? throws("java/lang/ClassCastException") : gives(operand(call, 0));
+}
+
+const ph_model ph_class_models[] = {
+    {"getName", "", get_name},
+    {"getTypeName", "", get_type_name},
+    {"getSimpleName", "", get_simple_name},
+    {"getCanonicalName", "", get_canonical_name},
+    {"getPackageName", "", get_package_name},
+    {"getPackage", "", get_package},
+    {"getDeclaringClass", "", get_declaring_class},
+    {"getEnclosingClass", "", get_declaring_class},
+    {"getSuperclass", "", get_superclass},
+    {"getInterfaces", "", get_interfaces},
+    {"getComponentType", "", get_component_type},
+    {"componentType", "", get_component_type},
+    {"arrayType", "", array_type},
+    {"isArray", "", is_array},
+    {"isPrimitive", "", is_primitive},
+    {"isInterface", "", is_interface},
+    {"isAssignableFrom", "K", is_assignable_from},
+    {"asSubclass", "K", as_subclass},
+    {0},
+};
+
+/* ---- Packages and members ---- */
+
+static ph_prediction name_of_package(const ph_model_call *call)
+{
+    return operand(call, 0).kind == PH_KNOWN_PACKAGE ? get_package_name(call) : SILENT;
+}
+
+const ph_model ph_package_models[] = {{"getName", "", name_of_package}, {0}};
+
+static const ph_method *method_of(const ph_model_call *call)
+{
+    return operand(call, 0).kind == PH_KNOWN_METHOD ? operand(call, 0).as.method : NULL;
+}
+
+static const ph_field *field_of(const ph_model_call *call)
+{
+    return operand(call, 0).kind == PH_KNOWN_FIELD ? operand(call, 0).as.field : NULL;
+}
+
+static ph_prediction name_of_member(const ph_model_call *call)
+{
+    ph_atom name = method_of(call) ? method_of(call)->name : field_of(call) ? field_of(call)->name : NULL;
+    return name && name[0] != '<' ? gives_string(call, ph_atom_string(name)) : SILENT;
+}
+
+static ph_prediction owner_of_member(const ph_model_call *call)
+{
+    const ph_class *owner = method_of(call)  ? method_of(call)->owner
+                            : field_of(call) ? field_of(call)->owner
+                                             : NULL;
+    return owner ? gives_class(owner->type) : SILENT;
+}
+
+static ph_prediction type_of_member(const ph_model_call *call)
+{
+    const ph_type *type = method_of(call)  ? method_of(call)->signature->result
+                          : field_of(call) ? field_of(call)->type
+                                           : NULL;
+    return type ? gives_class(type) : SILENT;
+}
+
+static ph_prediction get_parameter_types(const ph_model_call *call)
+{
+    const ph_method *method = method_of(call);
+    return method ? gives_classes(call, method->signature->parameters, method->signature->parameter_count)
+                  : SILENT;
+}
+
+const ph_model ph_member_models[] = {
+    {"getName", "", name_of_member},
+    {"getDeclaringClass", "", owner_of_member},
+    {"getReturnType", "", type_of_member},
+    {"getType", "", type_of_member},
+    {"getParameterTypes", "", get_parameter_types},
+    {0},
+};
