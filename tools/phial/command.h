@@ -40,6 +40,7 @@ enum {
     TAKES_FORMAT = 1 << 4,
     TAKES_DISPLAY = 1 << 5,  /* --types, --edges and --annotate */
     TAKES_FINDINGS = 1 << 6, /* --fail-on-findings, --source-path and the format sarif */
+    TAKES_ASSERTIONS = 1 << 7,
     TAKES_A_RUN = TAKES_INPUTS | TAKES_METHODS | TAKES_EACH,
 };
 
@@ -59,8 +60,9 @@ typedef struct shared_settings {
     string_list operands, methods, annotations, derivations, assignments;
     const char *class_path, *jdk, *output, *source_path;
     unsigned release, threads, pi;
-    unsigned format; /* a ph_format_kind */
-    unsigned edges;  /* 0 for all, 1 for normal */
+    unsigned format;     /* a ph_format_kind */
+    unsigned assertions; /* a ph_assertions */
+    unsigned edges;      /* 0 for all, 1 for normal */
     bool each, types, fail_on_findings, time;
 } shared_settings;
 
@@ -79,6 +81,6 @@ void print_overview(const command *const *commands);
 
 extern const command ir_command, dot_command, stats_command, reflect_command, run_command, passes_command;
 
-extern const command new_pass_command, test_command;
+extern const command new_pass_command, test_command, eval_command;
 
 #endif

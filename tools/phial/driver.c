@@ -114,6 +114,7 @@ static bool complete(ph_run_options *options)
     options->methods = (ph_globs){settings.methods.items, settings.methods.count};
     options->pi |= settings.pi;
     options->threads = settings.threads;
+    options->assertions = settings.assertions;
     options->format = settings.format;
     options->progress = show_progress;
     options->timed = settings.time ? add_timing : NULL;

@@ -9,6 +9,7 @@ static const command *const commands[] = {
     &ir_command,
     &dot_command,
     &stats_command,
+    &eval_command,
     &reflect_command,
     &run_command,
     &passes_command,

@@ -63,6 +63,7 @@ static bool add_to_class_path(const char *path)
 
 static const char *const formats[] = {"text", "jsonl", NULL};
 static const char *const formats_of_findings[] = {"text", "jsonl", "sarif", NULL};
+static const char *const assertion_states[] = {"unknown", "on", "off", NULL};
 static const char *const edge_sets[] = {"all", "normal", NULL};
 
 static const struct {
@@ -94,6 +95,9 @@ static const struct {
     {TAKES_INPUTS,
      {"release", "N", "which entries of a multi-release jar count;\ndefault: the JDK's version",
       .number = &settings.release, MOST_RELEASES}},
+    {TAKES_ASSERTIONS,
+     {"assertions", NULL, "whether assert statements run; default: unknown,\nwhich eval takes for off",
+      .choice = &settings.assertions, assertion_states}},
     {TAKES_EACH, {"each", NULL, "treat each input as a program of its own", .flag = &settings.each}},
     {TAKES_FORMAT, {"format", NULL, "default: text", .choice = &settings.format, formats}},
     {TAKES_FINDINGS, {"format", NULL, "default: text", .choice = &settings.format, formats_of_findings}},

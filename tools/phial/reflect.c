@@ -47,7 +47,7 @@ const command reflect_command = {
                    "  phial reflect app.jar -cp 'lib/*'\n"
                    "  phial reflect --summary jrt:java.base\n"
                    "  phial reflect --level strict --format jsonl Demo.java\n",
-    .takes = TAKES_A_RUN | TAKES_FORMAT,
+    .takes = TAKES_A_RUN | TAKES_FORMAT | TAKES_ASSERTIONS,
     .options = options,
     .run = run,
 };

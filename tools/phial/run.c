@@ -34,7 +34,7 @@ const command run_command = {
                    "and $CFLAGS, and kept in $XDG_CACHE_HOME/phial until it changes.\n\n"
                    "  phial run --pass nullness app.jar\n"
                    "  phial run --pass demo.c --format sarif -o demo.sarif app.jar\n",
-    .takes = TAKES_A_RUN | TAKES_PIS | TAKES_FINDINGS,
+    .takes = TAKES_A_RUN | TAKES_PIS | TAKES_FINDINGS | TAKES_ASSERTIONS,
     .options = options,
     .run = run,
 };

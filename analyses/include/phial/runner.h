@@ -2,6 +2,7 @@
 #ifndef PHIAL_RUNNER_H
 #define PHIAL_RUNNER_H
 
+#include <phial/assertions.h>
 #include <phial/pass.h>
 #include <phial/selection.h>
 
@@ -52,6 +53,7 @@ typedef struct ph_run_options {
     unsigned threads; /* default: one for each processor */
     bool verify;      /* check each IR before the passes see it */
     bool keep;        /* hold all IR in memory until the run is done */
+    ph_assertions assertions;
     ph_format_kind format;
     const char *input_name; /* if set, each JSON record begins with it as "input" */
     ph_sink sink;

@@ -1,0 +1,384 @@
+/* The methods of java.lang.Class. Its fields are the JVM's, so whatever would read them is answered here. */
+#include "natives.h"
+
+#include <phial/reflective_api.h>
+
+vm_class *ph_vm_class_arg(const vm_call *call, uint32_t index)
+{
+    vm_class *class_ = ph_vm_secret(ph_vm_object_arg(call, index), VM_MIRRORS_CLASS);
+    if (!class_)
+        ph_vm_stop(call->m, PH_ILL_TYPED, "this Class was not made by the JVM");
+    return class_->is_loaded ? class_ : ph_vm_load(call->m, class_->type);
+}
+
+/* The JVM makes up the name of a lambda's class. */
+static const ph_type *named_type(vm_call *call)
+{
+    const vm_class *class_ = ph_vm_class_arg(call, 0);
+    if (class_->lambda)
+        ph_vm_refuse(call);
+    return class_->type;
+}
+
+static void give_class(vm_call *call, vm_class *class_)
+{
+    call->result.object = class_ ? ph_vm_mirror(call->m, class_) : NULL;
+}
+
+/* ---- Nesting ---- */
+
+/* A class's own row of InnerClasses. */
+typedef struct nesting {
+    bool is_nested;
+    const ph_type *outer; /* NULL for a local or anonymous class */
+    ph_string name;       /* empty for an anonymous one */
+    uint16_t flags;
+} nesting;
+
+static uint16_t read_u16(const uint8_t *at)
+{
+    return (uint16_t)(at[0] << 8 | at[1]);
+}
+
+static nesting nesting_of(vm *m, const ph_type *type)
+{
+    ph_class_file *file = type->sort == PH_TYPE_CLASS ? ph_open_class(m->workspace, type, NULL) : NULL;
+    ph_bytes rows = file ? ph_class_attribute(file, "InnerClasses") : (ph_bytes){0};
+    for (size_t at = 2; at + 8 <= rows.size; at += 8) {
+        const uint8_t *row = rows.data + at;
+        if (ph_pool_type(file, read_u16(row)) != type)
+            continue;
+        ph_string name = ph_pool_text(file, read_u16(row + 4));
+        return (nesting){true, ph_pool_type(file, read_u16(row + 2)), name.chars ? name : ph_string_of(""),
+                         read_u16(row + 6)};
+    }
+    return (nesting){0};
+}
+
+/* ---- Names ---- */
+
+static ph_string with_dots(ph_text *text)
+{
+    for (size_t i = 0; i < text->length; i++)
+        if (text->chars[i] == '/')
+            text->chars[i] = '.';
+    return ph_text_string(text);
+}
+
+static void put_brackets(ph_text *text, const ph_type *type)
+{
+    for (uint32_t i = 0; i < type->dimensions; i++)
+        ph_put(text, "[]");
+}
+
+static void get_name(vm_call *call)
+{
+    const ph_type *type = named_type(call);
+    ph_text text = {&call->m->scratch};
+    if (type->sort == PH_TYPE_ARRAY)
+        ph_put_descriptor(&text, type);
+    else
+        ph_put(&text, type->name);
+    call->result.object = ph_vm_literal(call->m, with_dots(&text));
+}
+
+static void get_package_name(vm_call *call)
+{
+    const ph_type *type = ph_element_type(named_type(call));
+    const char *name = type->sort == PH_TYPE_CLASS ? type->name : "java/lang/";
+    const char *slash = strrchr(name, '/');
+    ph_text text = {&call->m->scratch};
+    ph_put_bytes(&text, name, slash ? (size_t)(slash - name) : 0);
+    call->result.object = ph_vm_literal(call->m, with_dots(&text));
+}
+
+ph_string ph_vm_simple_name(vm *m, const ph_type *type)
+{
+    const ph_type *element = ph_element_type(type);
+    nesting own = nesting_of(m, element);
+    const char *slash = strrchr(element->name, '/');
+    ph_string name = own.is_nested ? own.name : ph_string_of(slash ? slash + 1 : element->name);
+    ph_text text = {&m->scratch};
+    ph_put_bytes(&text, name.chars, name.length);
+    put_brackets(&text, type);
+    return ph_text_string(&text);
+}
+
+static void get_simple_name(vm_call *call)
+{
+    call->result.object = ph_vm_new_string(call->m, ph_vm_simple_name(call->m, named_type(call)));
+}
+
+/* `chars` is NULL if it has none. */
+static ph_string canonical_name(vm *m, const ph_type *type)
+{
+    const ph_type *outermost = ph_element_type(type);
+    PH_VECTOR(ph_string) names = {0};
+    for (nesting own; (own = nesting_of(m, outermost)).is_nested; outermost = own.outer) {
+        if (!own.outer)
+            return (ph_string){0};
+        ph_vm_spend(m, 100);
+        ph_push(&m->scratch, &names, own.name);
+    }
+    ph_text text = {&m->scratch};
+    ph_put(&text, outermost->name);
+    while (names.count) {
+        ph_string name = ph_pop(&names);
+        ph_put_char(&text, '.');
+        ph_put_bytes(&text, name.chars, name.length);
+    }
+    put_brackets(&text, type);
+    return with_dots(&text);
+}
+
+static void get_canonical_name(vm_call *call)
+{
+    ph_string name = canonical_name(call->m, named_type(call));
+    call->result.object = name.chars ? ph_vm_new_string(call->m, name) : NULL;
+}
+
+const ph_type *ph_vm_type_for_name(vm *m, ph_string name)
+{
+    return ph_type_for_name(&(ph_finder){m->program, m->workspace, &m->scratch}, name);
+}
+
+/* Whether the bootstrap loader is sure to have defined it. */
+static bool is_in_base_module(const ph_type *type)
+{
+    static const char *const packages[] = {"java/io/",  "java/lang/", "java/math/",
+                                           "java/nio/", "java/util/", "sun/nio/cs/"};
+    type = ph_element_type(type);
+    for (size_t i = 0; i < PH_COUNT(packages); i++)
+        if (strncmp(type->name, packages[i], strlen(packages[i])) == 0)
+            return true;
+    return type->sort != PH_TYPE_CLASS;
+}
+
+static void get_class_loader(vm_call *call)
+{
+    if (!is_in_base_module(named_type(call)) && !ph_vm_varies(call))
+        ph_vm_refuse(call);
+}
+
+/* A class that is absent here may be present in a run. */
+static void for_name(vm_call *call)
+{
+    vm *m = call->m;
+    if (call->count == 2)
+        ph_vm_refuse(call);
+    ph_string name = ph_vm_text(m, call->args[0].object);
+    const ph_type *type = ph_vm_type_for_name(m, name);
+    const ph_type *element = type ? ph_element_type(type) : NULL;
+    if (call->count == 3 && (call->args[2].object || !type || !is_in_base_module(type)))
+        ph_vm_refuse(call);
+    if (!type || (element->sort == PH_TYPE_CLASS && !ph_load_if_present(m->program, element))) {
+        if (m->supervisor)
+            ph_vm_stop(m, PH_UNMODELLED, "a class that is looked up by name is not on the class path");
+        ph_vm_raise(m, "ClassNotFoundException", "%s", name.chars);
+    }
+    vm_class *class_ = ph_vm_load(m, type);
+    if (call->count == 1 || call->args[1].integer)
+        ph_vm_initialize(m, class_);
+    give_class(call, class_);
+}
+
+static void get_primitive_class(vm_call *call)
+{
+    vm *m = call->m;
+    ph_string name = ph_vm_text(m, call->args[0].object);
+    for (ph_sort sort = PH_TYPE_VOID; sort < PH_TYPE_NULL; sort++)
+        if (ph_string_is(name, m->common->primitive[sort]->name))
+            give_class(call, ph_vm_load(m, m->common->primitive[sort]));
+}
+
+/* ---- Kinds and relatives ---- */
+
+static bool is_interface(const vm_class *class_)
+{
+    return class_->definition && class_->definition->flags & PH_ACC_INTERFACE;
+}
+
+static void test_interface(vm_call *call)
+{
+    call->result.bits = is_interface(ph_vm_class_arg(call, 0));
+}
+
+static void test_array(vm_call *call)
+{
+    call->result.bits = ph_vm_class_arg(call, 0)->component != NULL;
+}
+
+static void test_primitive(vm_call *call)
+{
+    call->result.bits = ph_vm_class_arg(call, 0)->type->sort < PH_TYPE_NULL;
+}
+
+static void test_hidden(vm_call *call)
+{
+    call->result.bits = ph_vm_class_arg(call, 0)->lambda != NULL;
+}
+
+static void test_record(vm_call *call)
+{
+    const vm_class *superclass = ph_vm_class_arg(call, 0)->superclass;
+    call->result.bits = superclass && ph_type_is(superclass->type, "java/lang/Record");
+}
+
+static void test_instance(vm_call *call)
+{
+    const ph_object *object = call->args[1].object;
+    call->result.bits = object && ph_vm_is_subclass(call->m, object->class_, ph_vm_class_arg(call, 0));
+}
+
+static void test_assignable(vm_call *call)
+{
+    call->result.bits = ph_vm_is_subclass(call->m, ph_vm_class_arg(call, 1), ph_vm_class_arg(call, 0));
+}
+
+static void get_modifiers(vm_call *call)
+{
+    const ph_type *type = named_type(call);
+    const ph_class *element = ph_vm_class(call->m, ph_element_type(type))->definition;
+    nesting own = nesting_of(call->m, ph_element_type(type));
+    uint16_t flags = own.is_nested ? own.flags : element ? element->flags : PH_ACC_PUBLIC;
+    call->result.bits =
+        type->sort == PH_TYPE_CLASS
+            ? flags & ~(PH_ACC_SUPER | PH_ACC_MODULE)
+            : (flags & (PH_ACC_PUBLIC | PH_ACC_PROTECTED | PH_ACC_PRIVATE)) | PH_ACC_FINAL | PH_ACC_ABSTRACT;
+}
+
+static void get_component_type(vm_call *call)
+{
+    give_class(call, ph_vm_class_arg(call, 0)->component);
+}
+
+static void get_superclass(vm_call *call)
+{
+    const vm_class *class_ = ph_vm_class_arg(call, 0);
+    give_class(call, class_->component      ? ph_vm_class(call->m, call->m->common->object)
+                     : is_interface(class_) ? NULL
+                                            : class_->superclass);
+}
+
+static void get_interfaces(vm_call *call)
+{
+    vm *m = call->m;
+    const ph_class *definition = ph_vm_class_arg(call, 0)->definition;
+    if (!definition)
+        ph_vm_refuse(call);
+    ph_object *array = ph_vm_new_array(m, ph_vm_load(m, ph_array_of(m->universe, m->common->class_)),
+                                       definition->interface_count);
+    for (uint32_t i = 0; i < array->length; i++)
+        array->slots[i].object = ph_vm_mirror(m, ph_vm_class(m, definition->interfaces[i]->type));
+    call->result.object = array;
+}
+
+static void get_declaring_class(vm_call *call)
+{
+    const ph_type *outer = nesting_of(call->m, named_type(call)).outer;
+    give_class(call, outer ? ph_vm_class(call->m, outer) : NULL);
+}
+
+/* Only for the JDK, which then asks Unsafe for its offset. */
+static void get_declared_field(vm_call *call)
+{
+    vm *m = call->m;
+    const ph_class *owner = ph_vm_class_arg(call, 0)->definition;
+    const char *name = ph_vm_text(m, call->args[1].object).chars;
+    const ph_field *field =
+        owner && owner == ph_vm_caller(call, 0) ? ph_declared_field(m->program, owner, name, NULL) : NULL;
+    if (!field || !ph_vm_is_in_jdk(owner))
+        ph_vm_refuse(call);
+    call->result.object =
+        ph_vm_new_shared(m, ph_vm_system_class(m, "java/lang/reflect/Field"), VM_HANDLES_FIELD, field);
+}
+
+static void desired_assertion_status(vm_call *call)
+{
+    const ph_class *definition = ph_vm_class_arg(call, 0)->definition;
+    ph_assertions assertions = call->m->options.assertions;
+    if (!definition || ph_vm_is_in_jdk(definition) ||
+        (assertions == PH_ASSERTIONS_UNKNOWN && ph_vm_varies(call)))
+        return;
+    call->result.bits = assertions == PH_ASSERTIONS_ON;
+}
+
+/* ---- Enums. The JDK would call values() by reflection. ---- */
+
+static const ph_method *values_of(vm *m, const vm_class *class_)
+{
+    if (!class_->definition || !(class_->definition->flags & PH_ACC_ENUM) || !class_->superclass ||
+        !ph_type_is(class_->superclass->type, "java/lang/Enum"))
+        return NULL;
+    const ph_method *values = ph_declared_method(m->program, class_->definition, "values",
+                                                 ph_format(&m->scratch, "()[L%s;", class_->type->name));
+    return values && values->flags & PH_ACC_STATIC ? values : NULL;
+}
+
+static uint32_t write_values(vm_writer *w, const void *values)
+{
+    return ph_vm_put_routine(w, ph_vm_routine(w->m, values), NULL, 0);
+}
+
+static void get_enum_constants(vm_call *call)
+{
+    const ph_method *values = values_of(call->m, ph_vm_class_arg(call, 0));
+    if (values)
+        ph_vm_delegate(call, write_values, values);
+}
+
+/* Takes the constants, the class and a name. */
+static void find_enum_constant(vm_call *call)
+{
+    vm *m = call->m;
+    ph_object *constants = ph_vm_object_arg(call, 0);
+    vm_class *enum_ = ph_vm_system_class(m, "java/lang/Enum");
+    uint32_t slot = ph_vm_slot_named(m, enum_, "name");
+    ph_string name = ph_vm_text(m, call->args[2].object);
+    for (uint32_t i = constants->class_->storage == PH_TYPE_CLASS ? constants->length : 0; i-- > 0;) {
+        call->result = ph_vm_read(m, constants, i);
+        if (call->result.object && ph_vm_is_subclass(m, call->result.object->class_, enum_) &&
+            ph_string_equals(ph_vm_text(m, ph_vm_read(m, call->result.object, slot).object), name))
+            return;
+    }
+    ph_string owner = canonical_name(m, ph_mirrored_type(call->args[1].object));
+    ph_vm_raise(m, "IllegalArgumentException", "No enum constant %s.%s", owner.chars ? owner.chars : "null",
+                name.chars);
+}
+
+static uint32_t write_value_of(vm_writer *w, const void *values)
+{
+    uint32_t constants = write_values(w, values);
+    return ph_vm_put_function(w, find_enum_constant, VM_ARGS(constants, 1, 2));
+}
+
+static void get_enum_constant(vm_call *call)
+{
+    const ph_method *values = values_of(call->m, ph_vm_class_arg(call, 0));
+    if (!values)
+        ph_vm_raise(call->m, "IllegalArgumentException", "the class is no enum");
+    ph_vm_delegate(call, write_value_of, values);
+}
+
+const vm_natives ph_vm_class_natives[] = {
+    {"java/lang/Class",
+     VM_NATIVES(
+         {"getName", get_name}, {"getPackageName", get_package_name}, {"getSimpleName", get_simple_name},
+         {"getCanonicalName", get_canonical_name}, {"forName", for_name},
+         {"getPrimitiveClass", get_primitive_class}, {"isInterface", test_interface}, {"isArray", test_array},
+         {"isPrimitive", test_primitive}, {"isHidden", test_hidden}, {"isRecord", test_record},
+         {"isInstance", test_instance}, {"isAssignableFrom", test_assignable},
+         {"getModifiers", get_modifiers}, {"getComponentType", get_component_type},
+         {"componentType", get_component_type}, {"getSuperclass", get_superclass},
+         {"getInterfaces", get_interfaces}, {"getDeclaringClass", get_declaring_class},
+         {"desiredAssertionStatus", desired_assertion_status}, {"getEnumConstantsShared", get_enum_constants},
+         {"getClassLoader", get_class_loader}, {"getModule", NULL, VM_VARIES},
+         {"getPackage", NULL, VM_VARIES}, {"getDeclaredField", get_declared_field},
+         {"getDeclared*", ph_vm_refuse}, {"getMethod*", ph_vm_refuse}, {"getField*", ph_vm_refuse},
+         {"getConstructor*", ph_vm_refuse}, {"getResource*", ph_vm_refuse}, {"newInstance", ph_vm_refuse}),
+     .is_set_up_outside = true},
+    {"java/lang/reflect/Field", VM_NATIVES({"*", ph_vm_refuse}), .is_set_up_outside = true},
+    {"java/lang/reflect/AccessibleObject", VM_NATIVES({"*", ph_vm_refuse}), .is_set_up_outside = true},
+    {"java/lang/Enum", VM_NATIVES({"valueOf", get_enum_constant})},
+    {0},
+};

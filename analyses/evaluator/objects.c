@@ -1,0 +1,120 @@
+/* Making objects, and showing them to clients. */
+#include "machine.h"
+
+static ph_object *allocate(vm *m, vm_class *class_, uint64_t payload)
+{
+    uint64_t size = sizeof(ph_object) + payload;
+    if (PH_UNLIKELY((int64_t)size > m->memory_left))
+        ph_vm_stop_over_budget(m);
+    m->memory_left -= (int64_t)size;
+    ph_object *object = ph_allocate_zeroed(&m->heap, size);
+    object->class_ = class_;
+    object->owner = m->owner;
+    return object;
+}
+
+ph_object *ph_vm_new(vm *m, vm_class *class_)
+{
+    return allocate(m, class_, class_->slot_count * sizeof(ph_datum));
+}
+
+ph_object *ph_vm_new_array(vm *m, vm_class *class_, int64_t length)
+{
+    if (length < 0)
+        ph_vm_raise(m, "NegativeArraySizeException", "%d", (int)length);
+    ph_object *array = allocate(m, class_, (uint64_t)length * ph_vm_item_size(class_->storage));
+    array->length = (uint32_t)length;
+    return array;
+}
+
+ph_object *ph_vm_new_arrays(vm *m, vm_class *class_, const ph_datum *lengths, uint32_t count)
+{
+    for (uint32_t i = 0; i < count; i++)
+        if (lengths[i].integer < 0)
+            return ph_vm_new_array(m, class_, lengths[i].integer);
+    ph_object *path[PH_MAX_DIMENSIONS];
+    uint32_t filled[PH_MAX_DIMENSIONS];
+    path[0] = ph_vm_new_array(m, class_, lengths[0].integer);
+    filled[0] = 0;
+    for (uint32_t depth = 1; depth;) {
+        ph_object *array = path[depth - 1];
+        if (depth == count || filled[depth - 1] == array->length) {
+            depth--;
+            continue;
+        }
+        path[depth] = ph_vm_new_array(m, array->class_->component, lengths[depth].integer);
+        array->slots[filled[depth - 1]++].object = path[depth];
+        filled[depth++] = 0;
+    }
+    return path[0];
+}
+
+ph_object *ph_vm_new_shared(vm *m, vm_class *class_, vm_secret kind, const void *secret)
+{
+    ph_object *object =
+        ph_allocate_zeroed(&m->heap, sizeof(ph_object) + (class_->slot_count + 1) * sizeof(ph_datum));
+    object->class_ = class_;
+    object->length = kind;
+    object->slots[class_->slot_count].bits = (uintptr_t)secret;
+    return object;
+}
+
+void *ph_vm_secret(const ph_object *object, vm_secret kind)
+{
+    bool keeps_it = !object->class_->component && object->length == kind;
+    return keeps_it ? (void *)(uintptr_t)object->slots[object->class_->slot_count].bits : NULL;
+}
+
+ph_object *ph_vm_mirror(vm *m, vm_class *class_)
+{
+    if (!class_->mirror)
+        class_->mirror =
+            ph_vm_new_shared(m, ph_vm_system_class(m, "java/lang/Class"), VM_MIRRORS_CLASS, class_);
+    return class_->mirror;
+}
+
+const ph_type *ph_object_type(const ph_object *object)
+{
+    return object->class_->type;
+}
+
+bool ph_is_lambda(const ph_object *object)
+{
+    return object->class_->lambda;
+}
+
+bool ph_is_instance(ph_evaluator *evaluator, const ph_object *object, const ph_type *type)
+{
+    if (type->sort != PH_TYPE_INTERSECTION)
+        return ph_vm_is_subclass(evaluator, object->class_, ph_vm_class(evaluator, type));
+    for (uint32_t i = 0; i < type->part_count; i++)
+        if (!ph_vm_is_subclass(evaluator, object->class_, ph_vm_class(evaluator, type->parts[i])))
+            return false;
+    return true;
+}
+
+uint32_t ph_array_length(const ph_object *array)
+{
+    return array->class_->component ? array->length : 0;
+}
+
+ph_datum ph_array_item(const ph_object *array, uint32_t index)
+{
+    return ph_vm_get_item(array->slots, array->class_->storage, index);
+}
+
+bool ph_object_field(const ph_object *object, const ph_field *field, ph_datum *value)
+{
+    for (const vm_class *at = object->class_; at; at = at->superclass)
+        if (at->definition == field->owner && !(field->flags & PH_ACC_STATIC)) {
+            *value = object->slots[at->slots[ph_vm_field_index(field)]];
+            return true;
+        }
+    return false;
+}
+
+const ph_type *ph_mirrored_type(const ph_object *object)
+{
+    const vm_class *class_ = ph_vm_secret(object, VM_MIRRORS_CLASS);
+    return class_ && !class_->lambda ? class_->type : NULL;
+}
