@@ -93,6 +93,8 @@ static bool is_impossible(ph_sparse *sparse, const ph_predicate *p)
 bool ph_is_refuted(ph_sparse *sparse, ph_value branch, ph_edge e)
 {
     const ph_ir *ir = sparse->public.ir;
+    if (!sparse->domain.assume && !sparse->domain.assume_predicate)
+        return false;
     ph_predicate predicates[PH_MAX_PREDICATES];
     unsigned count = ph_edge_predicates(ir, branch, e, predicates);
     if (count > 0 && is_impossible(sparse, &predicates[0]))
@@ -121,8 +123,12 @@ static uint32_t left_for(const ph_sparse *sparse, ph_value last, ph_edge e)
 {
     const ph_ir *ir = sparse->public.ir;
     uint32_t flags = thrown_by(sparse, last);
+    /* Only a handler for everything is sure to catch that, and no other follows it. */
     if (flags & PH_THROWS_OTHER)
-        return flags;
+        return e == ph_way_out(ir, ir->edges[e].from) && ph_has_handlers(ir, ir->edges[e].from) &&
+                       ph_caught_by_name(ir->edges[e - 1].label.catch_type) == PH_THROWS
+                   ? 0
+                   : flags;
     for (ph_edge earlier = ir->blocks[ir->edges[e].from].first_out; earlier < e && flags; earlier++)
         if (ph_is_exceptional(ir, earlier))
             flags &= ~ph_caught_by_name(ir->edges[earlier].label.catch_type);

@@ -138,6 +138,8 @@ static bool try_edge(ph_sparse *sparse, ph_edge e, bool completes)
 {
     const ph_ir *ir = sparse->public.ir;
     const ph_edge_record *edge = &ir->edges[e];
+    if (sparse->domain.may_take && !sparse->domain.may_take(&sparse->public, e))
+        return false;
     if (edge->kind == PH_EDGE_EXCEPTION ? !ph_may_throw_along(sparse, e) : !completes)
         return false;
     if (edge->kind != PH_EDGE_EXCEPTION && edge->kind != PH_EDGE_FALL &&

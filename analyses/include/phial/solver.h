@@ -55,6 +55,9 @@ typedef struct ph_domain {
     /* Which of the PH_THROWS flags that its opcode has may still apply to an instruction. By default, all. */
     uint32_t (*throws)(const ph_solver *s, ph_value v, uint32_t flags);
 
+    /* Whether control may take an edge, as far as anything but the facts tells. It must not change. */
+    bool (*may_take)(const ph_solver *s, ph_edge e);
+
     /* For facts that can be the same in different words. */
     bool (*equals)(const ph_solver *s, ph_fact a, ph_fact b);
     /* For lattices with long chains. A loop has made a phi grow from `before` to `after`: gives a fact at or
