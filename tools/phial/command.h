@@ -54,6 +54,8 @@ typedef struct command {
     status (*run)(void);
 } command;
 
+typedef enum edge_set { EDGES_ALL, EDGES_NORMAL, EDGES_FEASIBLE } edge_set;
+
 /* What the shared options say. */
 typedef struct shared_settings {
     ph_arena arena; /* lasts as long as the process */
@@ -62,7 +64,7 @@ typedef struct shared_settings {
     unsigned release, threads, pi;
     unsigned format;     /* a ph_format_kind */
     unsigned assertions; /* a ph_assertions */
-    unsigned edges;      /* 0 for all, 1 for normal */
+    unsigned edges;      /* an edge_set */
     bool each, types, fail_on_findings, time;
 } shared_settings;
 

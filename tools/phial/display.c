@@ -3,6 +3,7 @@
 #include "messages.h"
 #include "plugins.h"
 
+#include <phial/feasible.h>
 #include <phial/inference.h>
 
 static pass_list annotators;
@@ -19,12 +20,16 @@ bool prepare_display(void)
         }
         settings.pi |= (*pass)->pi;
     }
+    if (settings.edges == EDGES_FEASIBLE)
+        settings.pi |= PH_PI_FEASIBLE;
     return true;
 }
 
 const ph_view *displayed_view(ph_context *cx)
 {
-    return (settings.edges ? ph_view_normal : ph_view_all)(ph_ir_of(cx), ph_arena_of(cx));
+    if (settings.edges == EDGES_FEASIBLE)
+        return ph_view_feasible(cx);
+    return (settings.edges == EDGES_NORMAL ? ph_view_normal : ph_view_all)(ph_ir_of(cx), ph_arena_of(cx));
 }
 
 ph_print_options display_options(ph_context *cx)
@@ -35,7 +40,7 @@ ph_print_options display_options(ph_context *cx)
     ph_print_options options = {.notes = notes, .note_count = annotators.count};
     if (settings.types)
         options.type = ph_annotation_by(cx, &ph_types_pass);
-    if (settings.edges) {
+    if (settings.edges != EDGES_ALL) {
         const ph_view *view = displayed_view(cx);
         options.blocks = view->blocks;
         options.edges = view->edges;

@@ -64,7 +64,7 @@ static bool add_to_class_path(const char *path)
 static const char *const formats[] = {"text", "jsonl", NULL};
 static const char *const formats_of_findings[] = {"text", "jsonl", "sarif", NULL};
 static const char *const assertion_states[] = {"unknown", "on", "off", NULL};
-static const char *const edge_sets[] = {"all", "normal", NULL};
+static const char *const edge_sets[] = {"all", "normal", "feasible", NULL};
 
 static const struct {
     unsigned group; /* 0 for every command */
@@ -72,7 +72,8 @@ static const struct {
 } shared_options[] = {
     {TAKES_DISPLAY, {"types", NULL, "show the type of each value", .flag = &settings.types}},
     {TAKES_DISPLAY,
-     {"edges", NULL, "normal leaves out exceptional edges", .choice = &settings.edges, edge_sets}},
+     {"edges", NULL, "normal leaves out exceptional edges, and\nfeasible what nullness and ranges disprove",
+      .choice = &settings.edges, edge_sets}},
     {TAKES_DISPLAY,
      {"annotate", "PASS", "show a pass's facts beside the values; may be repeated",
       .list = &settings.annotations}},

@@ -42,6 +42,15 @@ typedef struct ph_dynamic {
     const ph_type *type;
 } ph_dynamic;
 
+/* What a newvalue makes. Operand i gives field i its value, narrowed as a putfield would. The fields of a
+ * superclass come before those of its subclass, and each class's are in the order of its class file. */
+typedef struct ph_layout {
+    const ph_type *type;
+    const ph_field *const *fields;
+    uint32_t field_count;
+    bool is_identityless; /* nothing can tell the object from another with the same fields */
+} ph_layout;
+
 /* What a record says besides its opcode and operands. ops.def tells which member each opcode uses. */
 typedef union ph_detail {
     uint64_t bits;
@@ -53,6 +62,7 @@ typedef union ph_detail {
     const ph_signature *signature;
     const ph_handle *handle;
     const ph_dynamic *dynamic;
+    const ph_layout *layout;
     const ph_field_ref *field;
     const ph_method_ref *method;
     ph_rel relation;
