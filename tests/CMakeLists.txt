@@ -27,6 +27,13 @@ foreach(group ${groups})
     list(APPEND stamps ${group}.stamp)
   endif()
 endforeach()
+# Shapes.java writes class files with ASM.
+find_file(ASM_JAR asm.jar PATHS /usr/share/java REQUIRED)
+add_custom_command(OUTPUT shapes.stamp DEPENDS generators/Shapes.java VERBATIM
+  COMMAND ${CMAKE_COMMAND} -E rm -rf shapes
+  COMMAND ${Java_JAVA_EXECUTABLE} -XX:TieredStopAtLevel=1 -cp ${ASM_JAR} ${CMAKE_CURRENT_SOURCE_DIR}/generators/Shapes.java shapes
+  COMMAND ${CMAKE_COMMAND} -E touch shapes.stamp)
+list(APPEND stamps shapes.stamp)
 add_custom_target(fixtures DEPENDS ${stamps})
 
 file(GLOB_RECURSE test_sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *_test.c)
