@@ -52,6 +52,15 @@ need_run_packages() {
 
 need_test_packages() {
     need libasm-java test -e /usr/share/java/asm.jar
+    need jq has_command jq
+    need git has_command git
+    need g++ has_command c++
+    # The real programs that the oracles watch.
+    need ant test -e /usr/share/java/ant.jar
+    need libh2-java test -e /usr/share/java/h2.jar
+    need libjackson2-databind-java test -e /usr/share/java/jackson-databind.jar
+    need liblog4j2-java test -e /usr/share/java/log4j-core.jar
+    need librhino-java test -e /usr/share/java/js.jar
 }
 
 need_lint_packages() {

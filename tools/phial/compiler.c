@@ -6,6 +6,7 @@
  */
 #include "command.h"
 #include "messages.h"
+#include "output.h"
 #include "plugins.h"
 #include "process.h"
 
@@ -31,11 +32,8 @@ static const char *cache_folder(void)
         }
         base = in_settings("%s/.cache", getenv("HOME"));
     }
-    char *folder = (char *)in_settings("%s/phial/", base);
-    for (char *slash = folder; (slash = strchr(slash + 1, '/')); *slash = '/') {
-        *slash = '\0';
-        mkdir(folder, S_IRWXU);
-    }
+    const char *folder = in_settings("%s/phial/", base);
+    make_folders_for(folder, S_IRWXU);
     struct stat found;
     if (stat(folder, &found) != 0 || access(folder, W_OK) != 0)
         complain("cannot use the cache folder %s: %s; set XDG_CACHE_HOME to another", folder,

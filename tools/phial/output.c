@@ -50,6 +50,12 @@ static void clean_up_on_signals(void)
         handle_signal(fatal[i], die_cleanly, SA_RESETHAND);
 }
 
+void make_folders_for(const char *path, unsigned mode)
+{
+    for (const char *slash = path; *slash && (slash = strchr(slash + 1, '/'));)
+        mkdir(ph_copy_string(&settings.arena, (ph_string){path, (size_t)(slash - path)}), mode);
+}
+
 static mode_t mode_of_new_files(void)
 {
     mode_t mask = umask(0);

@@ -22,6 +22,9 @@ ph_sink output_sink(output *out);
  * anything could not be written. */
 bool output_close(output *out, bool is_complete);
 
+/* Makes the missing folders that lead to a file. A failure shows when the file is opened. */
+void make_folders_for(const char *path, unsigned mode);
+
 /* Removes the temporary files of all open outputs. Safe in a signal handler. */
 void remove_temporary_outputs(void);
 

@@ -1,10 +1,12 @@
 #include "driver.h"
 #include "messages.h"
+#include "metadata.h"
 
 #include <phial/reflection.h>
 
 static const ph_reflection_level *level;
 static bool summarizes;
+static const char *metadata;
 
 static bool choose_level(const char *name)
 {
@@ -26,14 +28,18 @@ static status run(void)
     ph_reflection_levels levels = ph_all_reflection_levels();
     if (!level)
         level = &ph_last(&levels);
-    return run_pass(summarizes ? &ph_reflection_summary_pass : level->pass,
-                    (ph_run_options){.user = (void *)level});
+    const ph_pass *shown = summarizes ? &ph_reflection_summary_pass : level->pass;
+    ph_run_options run_options = {.user = (void *)level};
+    return metadata ? run_with_metadata(shown, run_options, level->pass, metadata)
+                    : run_pass(shown, run_options);
 }
 
 static const option_spec options[] = {
     {"level", "LEVEL", "the rules to fold by; default: the highest\nstrict: those of GraalVM Native Image",
      .parse = choose_level},
     {"summary", NULL, "count by call, and rank why calls are not resolved", .flag = &summarizes},
+    {"metadata", "FILE", "write Native Image's reachability-metadata.json, or\nmerge into it",
+     .text = &metadata},
     {0},
 };
 
