@@ -104,6 +104,8 @@ static inline inferred of_reference(const ph_types *types, ph_value v)
     case PH_METHOD_TYPE: return (inferred){types->common->method_type, true};
     case PH_METHOD_HANDLE: return (inferred){types->common->method_handle};
     case PH_NEW:
+    case PH_NEWVALUE:
+    case PH_ALLOCATE:
     case PH_NEWARRAY: return (inferred){ph_named_type(ir, v), true};
     case PH_CATCH: return of_catch(types, v);
     case PH_PHI: return of_phi(types, v);

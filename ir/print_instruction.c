@@ -125,6 +125,19 @@ static void put_ordinary(ph_text *text, const ph_ir *ir, ph_value v)
     put_operands(text, ir, v);
 }
 
+static void put_new_value(ph_text *text, const ph_ir *ir, ph_value v)
+{
+    const ph_layout *layout = ph_layout_of(ir, v);
+    ph_put(text, layout->is_identityless ? " identityless " : " ");
+    ph_put_type(text, layout->type);
+    for (uint32_t i = 0; i < layout->field_count; i++) {
+        ph_put(text, i ? ", " : " ");
+        ph_put_visible(text, ph_atom_string(layout->fields[i]->name));
+        ph_put(text, ": ");
+        ph_put_value(text, ir, ph_arg(ir, v, i));
+    }
+}
+
 /* Appends `separator` and the annotation, or nothing if that is empty. */
 static void put_annotation(ph_text *text, const char *separator, const ph_annotation *annotation, ph_value v)
 {
@@ -156,6 +169,7 @@ void ph_put_definition(ph_text *text, const ph_printer *printer, ph_value v)
     case PH_PI:
     case PH_IF: put_predicate(text, ir, v); break;
     case PH_INVOKEDYNAMIC: put_call_site(text, printer, v); break;
+    case PH_NEWVALUE: put_new_value(text, ir, v); break;
     default: put_ordinary(text, ir, v); break;
     }
 }

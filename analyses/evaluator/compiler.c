@@ -70,6 +70,12 @@ static void add_charged(compiler *c, vm_step step)
     ph_vm_add(&c->w, step);
 }
 
+static bool compares_objects(const ph_ir *ir, ph_value branch)
+{
+    return ph_kind_of(ir, ph_arg(ir, branch, 0)) == PH_KIND_REFERENCE &&
+           !ph_is_constant(ir, ph_arg(ir, branch, 0)) && !ph_is_constant(ir, ph_arg(ir, branch, 1));
+}
+
 /* A jump holds a block, and an `if` an edge, until `patch` knows where they begin. */
 static void compile_instruction(compiler *c, ph_value v)
 {
@@ -91,8 +97,8 @@ static void compile_instruction(compiler *c, ph_value v)
             ph_vm_add_instruction(&c->w, PH_RESOLVE, v, ph_constant_of(ir, args[0]).as, NULL, 0);
         break;
     case PH_IF:
-        add_charged(c, (vm_step){VM_IF, (uint8_t)ph_relation(ir, v), .v = v, args[0], args[1],
-                                 .c = ph_out_edge(ir, block, PH_EDGE_TAKEN)});
+        add_charged(c, (vm_step){compares_objects(ir, v) ? VM_IF_SAME : VM_IF, (uint8_t)ph_relation(ir, v),
+                                 .v = v, args[0], args[1], .c = ph_out_edge(ir, block, PH_EDGE_TAKEN)});
         return;
     case PH_SWITCH: add_charged(c, (vm_step){VM_SWITCH, .v = v, args[0]}); return;
     case PH_ATHROW: add_charged(c, (vm_step){VM_THROW, .v = v, args[0]}); return;
@@ -183,7 +189,7 @@ static void patch(compiler *c)
     ph_each(step, &c->w.steps) {
         if (step->operation == VM_JUMP)
             step->c = c->block_starts[step->c];
-        else if (step->operation == VM_IF)
+        else if (step->operation == VM_IF || step->operation == VM_IF_SAME)
             step->c = c->edge_starts[step->c];
     }
 }

@@ -152,6 +152,15 @@ static ph_object *new_array(vm *m, const vm_step *step, const ph_datum *r)
     return array;
 }
 
+/* A class's slots are in the order of its layout. */
+static ph_object *new_value(vm *m, const vm_step *step, const ph_datum *r)
+{
+    ph_object *object = ph_vm_new(m, step->class_);
+    for (uint32_t i = 0; i < step->count; i++)
+        object->slots[i].number = ph_narrowed(step->class_->fields[i]->type->sort, r[step->args[i]].number);
+    return object;
+}
+
 INLINE vm_step *enter(vm *m, vm_routine *routine, const vm_step *step, const ph_datum *r)
 {
     if (PH_UNLIKELY(!routine->steps))
@@ -246,7 +255,7 @@ static vm_step *run_rare_step(vm *m, vm_step *step, ph_datum *r)
     case VM_CALL_C: return call_c(m, NULL, step, r);
     case VM_INITIALIZE: ph_vm_initialize(m, step->class_); break;
     case VM_CONSTANT:
-        r[step->a] = ph_vm_constant(m, ph_constant_of(routine->ir, step->a), routine->caller);
+        r[step->a] = ph_vm_constant(m, ph_constant_of(routine->ir, step->a), ph_vm_rights(m));
         break;
     case VM_CHECK_PI: ph_vm_check_pi(m, step->v); break;
     case VM_SEE_VALUE: observer->on_value(observer->user, routine->ir, step->v, r); break;
@@ -277,6 +286,10 @@ void ph_vm_interpret(vm *m)
             step = branch(m, frame, step,
                           step->detail & ph_compare_integers(r[step->a].integer, r[step->b].integer));
             continue;
+        case VM_IF_SAME:
+            step = branch(m, frame, step,
+                          ph_vm_are_same(m, r[step->a].object, r[step->b].object) == (step->detail == PH_EQ));
+            continue;
         case VM_SWITCH: step = choose_case(m, frame->routine, step, r[step->a]); continue;
         case VM_LOAD_BYTE: load(m, PH_TYPE_BYTE, step, r); break;
         case VM_LOAD_CHAR: load(m, PH_TYPE_CHAR, step, r); break;
@@ -299,6 +312,7 @@ void ph_vm_interpret(vm *m)
             ph_vm_initialize(m, step->class_);
             r[step->v].object = ph_vm_new(m, step->class_);
             break;
+        case VM_NEW_VALUE: r[step->v].object = new_value(m, step, r); break;
         case VM_NEW_ARRAY: r[step->v].object = new_array(m, step, r); break;
         case VM_GET_STATIC: r[step->v] = *static_of(m, step); break;
         case VM_PUT_STATIC: *static_of(m, step) = narrowed(step, r[step->a]); break;

@@ -4,6 +4,17 @@
 
 #include <phial/resolution.h>
 
+const ph_method *ph_vm_author(const vm *m)
+{
+    const vm_routine *routine = m->frame->routine;
+    return routine->ir ? ph_method_of(routine->ir, m->frame->step->v) : routine->method;
+}
+
+const ph_class *ph_vm_rights(const vm *m)
+{
+    return m->frame->routine->ir ? ph_vm_author(m)->owner : m->frame->routine->caller;
+}
+
 static void check_linkage(vm *m, ph_linkage linkage, const ph_class *missing, const char *name)
 {
     if (linkage == PH_LINKAGE_UNKNOWN)
@@ -14,7 +25,7 @@ static void check_linkage(vm *m, ph_linkage linkage, const ph_class *missing, co
 
 static void check_access(vm *m, const ph_type *named, const ph_class *owner, uint16_t flags, const char *name)
 {
-    const ph_class *caller = m->frame->routine->caller;
+    const ph_class *caller = ph_vm_rights(m);
     if (caller && ph_is_accessible(m->program, caller, named, owner, flags) == PH_NO)
         check_linkage(m, PH_ILLEGAL_ACCESS_ERROR, NULL, name);
 }
@@ -29,13 +40,13 @@ static vm_class *resolve_class(vm *m, const ph_type *type)
     return class_;
 }
 
-static bool may_assign_final(const vm_routine *routine, const ph_field *field)
+static bool may_assign_final(const vm *m, const ph_field *field)
 {
     enum { FIRST_STRICT_VERSION = 53 };
-    return routine->caller == field->owner &&
+    const ph_method *author = ph_vm_author(m);
+    return ph_vm_rights(m) == field->owner &&
            (field->owner->major_version < FIRST_STRICT_VERSION ||
-            (routine->method &&
-             strcmp(routine->method->name, field->flags & PH_ACC_STATIC ? "<clinit>" : "<init>") == 0));
+            (author && strcmp(author->name, field->flags & PH_ACC_STATIC ? "<clinit>" : "<init>") == 0));
 }
 
 static void link_field(vm *m, vm_step *step, ph_opcode op)
@@ -50,7 +61,7 @@ static void link_field(vm *m, vm_step *step, ph_opcode op)
     bool is_write = ph_opcodes[op].flags & PH_WRITES;
     if (is_static != ((field->flags & PH_ACC_STATIC) != 0))
         check_linkage(m, PH_INCOMPATIBLE_CLASS_CHANGE_ERROR, NULL, ref->name);
-    if (is_write && field->flags & PH_ACC_FINAL && !may_assign_final(m->frame->routine, field))
+    if (is_write && field->flags & PH_ACC_FINAL && !may_assign_final(m, field))
         check_linkage(m, PH_ILLEGAL_ACCESS_ERROR, NULL, ref->name);
 
     vm_class *owner = ph_vm_load(m, field->owner->type);
@@ -85,7 +96,7 @@ static void link_call(vm *m, vm_step *step, ph_opcode op)
     if ((op == PH_INVOKESTATIC) != ((method->flags & PH_ACC_STATIC) != 0))
         check_linkage(m, PH_INCOMPATIBLE_CLASS_CHANGE_ERROR, NULL, ref->name);
 
-    const ph_class *caller = m->frame->routine->caller;
+    const ph_class *caller = ph_vm_rights(m);
     if (ph_is_signature_polymorphic(method)) {
         step->routine = ph_vm_polymorphic_call(m, ref);
         step->operation = VM_CALL_DIRECT;
@@ -118,7 +129,7 @@ void ph_vm_link(vm *m, vm_step *step)
     ph_mark mark = ph_arena_mark(&m->scratch);
     ph_opcode op = step->detail;
     if (op == PH_INVOKEDYNAMIC) {
-        step->routine = ph_vm_bootstrap(m, step->symbol.dynamic, m->frame->routine->caller);
+        step->routine = ph_vm_bootstrap(m, step->symbol.dynamic, ph_vm_rights(m));
         step->operation = VM_CALL_STATIC;
     } else if (ph_opcodes[op].detail == PH_DETAIL_METHOD) {
         link_call(m, step, op);
@@ -127,6 +138,12 @@ void ph_vm_link(vm *m, vm_step *step)
     } else {
         switch (op) {
         case PH_NEW: link_type(m, step, VM_NEW); break;
+        case PH_INITIALIZE: link_type(m, step, VM_INITIALIZE); break;
+        case PH_NEWVALUE:
+        case PH_ALLOCATE:
+            step->class_ = ph_vm_load(m, ph_named_type(m->frame->routine->ir, step->v));
+            step->operation = VM_NEW_VALUE;
+            break;
         case PH_NEWARRAY: link_type(m, step, VM_NEW_ARRAY); break;
         case PH_CHECKCAST: link_type(m, step, VM_CAST); break;
         case PH_INSTANCEOF: link_type(m, step, VM_INSTANCE_OF); break;

@@ -1,5 +1,6 @@
 /* Making objects, and showing them to clients. */
 #include "machine.h"
+#include <phial/objects.h>
 
 static ph_object *allocate(vm *m, vm_class *class_, uint64_t payload)
 {
@@ -47,6 +48,38 @@ ph_object *ph_vm_new_arrays(vm *m, vm_class *class_, const ph_datum *lengths, ui
         filled[depth++] = 0;
     }
     return path[0];
+}
+
+static bool are_values_of_one_class(const ph_object *a, const ph_object *b)
+{
+    return a && b && a->class_ == b->class_ && a->class_->definition &&
+           ph_is_value_class(a->class_->definition);
+}
+
+bool ph_vm_are_same(vm *m, const ph_object *a, const ph_object *b)
+{
+    if (a == b || !are_values_of_one_class(a, b))
+        return a == b;
+    ph_mark mark = ph_arena_mark(&m->scratch);
+    PH_VECTOR(const ph_object *) pairs = {0};
+    ph_push(&m->scratch, &pairs, a);
+    ph_push(&m->scratch, &pairs, b);
+    bool are_same = true;
+    while (are_same && pairs.count) {
+        b = ph_pop(&pairs);
+        a = ph_pop(&pairs);
+        ph_vm_spend(m, a->class_->slot_count);
+        for (uint32_t i = 0; are_same && i < a->class_->slot_count; i++) {
+            if (a->slots[i].bits == b->slots[i].bits)
+                continue;
+            are_same = a->class_->fields[i]->type->kind == PH_KIND_REFERENCE &&
+                       are_values_of_one_class(a->slots[i].object, b->slots[i].object);
+            ph_push(&m->scratch, &pairs, a->slots[i].object);
+            ph_push(&m->scratch, &pairs, b->slots[i].object);
+        }
+    }
+    ph_arena_rewind(&m->scratch, mark);
+    return are_same;
 }
 
 ph_object *ph_vm_new_shared(vm *m, vm_class *class_, vm_secret kind, const void *secret)

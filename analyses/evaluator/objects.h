@@ -116,6 +116,9 @@ ph_object *ph_vm_new_arrays(vm *m, vm_class *class_, const ph_datum *lengths, ui
  * whoever comes first. */
 ph_object *ph_vm_new_shared(vm *m, vm_class *class_, vm_secret kind, const void *secret);
 
+/* What == gives. Objects of a value class (JEP 401) are the same if their fields are. */
+bool ph_vm_are_same(vm *m, const ph_object *a, const ph_object *b);
+
 /* NULL unless the object keeps this kind of secret. */
 void *ph_vm_secret(const ph_object *object, vm_secret kind);
 

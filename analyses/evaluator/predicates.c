@@ -36,7 +36,10 @@ static bool holds(vm *m, const ph_ir *ir, ph_value pi, const ph_datum *values)
     case PH_NO_CASE:
         return ir->edges[ph_switch_edge(ir, ph_block_of(ir, cause), (int32_t)value.integer)].kind !=
                PH_EDGE_CASE;
-    default: return relation & compare(ph_kind_of(ir, pi), value, values[bound]);
+    default:
+        if (ph_kind_of(ir, pi) == PH_KIND_REFERENCE)
+            return ph_vm_are_same(m, value.object, values[bound].object) == (relation == PH_EQ);
+        return relation & compare(ph_kind_of(ir, pi), value, values[bound]);
     }
 }
 

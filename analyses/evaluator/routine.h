@@ -15,6 +15,7 @@ typedef enum vm_operation {
     VM_MOVE = PH_OPCODE_COUNT, /* v = a */
     VM_JUMP,                   /* to step c */
     VM_IF,                     /* a `detail` b, to step c */
+    VM_IF_SAME,                /* the same, for references that may be value objects */
     VM_SWITCH,                 /* a */
     VM_RETURN,                 /* a, narrowed to the sort `detail` */
     VM_THROW,                  /* a */
@@ -42,6 +43,7 @@ typedef enum vm_operation {
     VM_LINK,         /* becomes one of the next, by its `opcode` and `symbol`, when it first runs */
     VM_NOTHING,      /* what is left of a `resolve` */
     VM_NEW,          /* class */
+    VM_NEW_VALUE,    /* class, which it does not initialise, with its fields or nothing as arguments */
     VM_NEW_ARRAY,    /* class, with the lengths as arguments */
     VM_GET_STATIC,   /* class, field index b */
     VM_PUT_STATIC,   /* class, field index b = a */
@@ -133,6 +135,10 @@ void ph_vm_compile(vm *m, vm_routine *routine);
 ph_datum ph_vm_plain_constant(vm *m, ph_constant constant);
 
 /* ---- linker.c ---- */
+
+/* The method whose code the current step is, or NULL in a stub; and the class whose rights the step has. */
+const ph_method *ph_vm_author(const vm *m);
+const ph_class *ph_vm_rights(const vm *m);
 
 /* Resolves the symbol of a VM_LINK step of the current frame, and gives the step its operation. */
 void ph_vm_link(vm *m, vm_step *step);

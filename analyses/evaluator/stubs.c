@@ -30,6 +30,7 @@ static uint8_t operation_for(ph_opcode op)
                                : (uint8_t)(loads[op - PH_IASTORE] + VM_STORE_BYTE - VM_LOAD_BYTE);
     switch (op) {
     case PH_ARRAYLENGTH: return VM_LENGTH;
+    case PH_FENCE: return VM_NOTHING;
     case PH_MONITORENTER: return VM_LOCK;
     case PH_MONITOREXIT: return VM_UNLOCK;
     default: return ph_is_arithmetic(op) ? (uint8_t)op : VM_LINK;

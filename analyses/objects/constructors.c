@@ -4,14 +4,9 @@
 
 enum { THIS = 1 };
 
-static bool is_constructor_call(const ph_ir *ir, ph_value v)
-{
-    return ph_op(ir, v) == PH_INVOKESPECIAL && strcmp(ph_callee(ir, v)->name, "<init>") == 0;
-}
-
 const ph_method *ph_called_constructor(ph_context *cx, const ph_ir *ir, ph_value call)
 {
-    return is_constructor_call(ir, call)
+    return ph_is_constructor_call(ir, call)
                ? ph_resolve_method(ph_program_of(cx), ph_callee(ir, call), ph_arena_of(cx)).method
                : NULL;
 }
@@ -49,7 +44,7 @@ static bool needs_its_frame(const ph_ir *ir, ph_value v)
 {
     ph_opcode op = ph_op(ir, v);
     if (op == PH_INVOKESPECIAL)
-        return !is_constructor_call(ir, v);
+        return !ph_is_constructor_call(ir, v);
     return op == PH_MONITORENTER || op == PH_MONITOREXIT ||
            (ph_callee(ir, v) && looks_at_its_caller(ph_callee(ir, v)));
 }
@@ -81,13 +76,15 @@ static void note_next(ph_context *cx, ph_code_summary *code, const ph_ir *ir, ph
         object_to(&code->leak, PH_CONSTRUCTOR_IS_UNKNOWN, ir->method);
     else if (ph_is_accessible(ph_program_of(cx), owner, owner->type, next->owner, next->flags) != PH_YES)
         object_to(&code->against_inlining, PH_CONSTRUCTOR_IS_INACCESSIBLE, next);
+    if (code->next)
+        object_to(&code->against_inlining, PH_CONSTRUCTION_IS_IRREGULAR, ir->method);
     code->next = next;
 }
 
 static void note_use_of_this(ph_context *cx, ph_code_summary *code, const ph_ir *ir, ph_value v,
                              uint32_t index)
 {
-    if (index == 0 && is_constructor_call(ir, v))
+    if (index == 0 && ph_is_constructor_call(ir, v))
         note_next(cx, code, ir, v);
     else if (index == 0 && ph_op(ir, v) == PH_GETFIELD)
         object_to(&code->against_inlining, PH_CONSTRUCTOR_READS_FIELD, ir->method);

@@ -48,11 +48,12 @@ const ph_field *ph_loaded_field(ph_context *cx, const ph_ir *ir, ph_value load, 
 {
     ph_opcode op = ph_op(ir, load);
     if (op == PH_GETFIELD)
-        return linked_field(cx, ir->method->owner, ph_accessed_field(ir, load));
+        return linked_field(cx, ph_method_of(ir, load)->owner, ph_accessed_field(ir, load));
     if ((op != PH_INVOKEVIRTUAL && op != PH_INVOKEINTERFACE) || ph_arg_count(ir, load) != 1 ||
         ph_kind_of(ir, load) == PH_KIND_VOID)
         return NULL;
-    const ph_method *method = selected_method(cx, ir->method->owner, ph_callee(ir, load), receiver);
+    const ph_method *method =
+        selected_method(cx, ph_method_of(ir, load)->owner, ph_callee(ir, load), receiver);
     if (!method)
         return NULL;
     bool is_new;

@@ -4,10 +4,10 @@
 
 enum { NIL = PH_MAY_BE_NULL, OBJECT = PH_MAY_BE_OBJECT, ANY = NIL | OBJECT };
 
-static ph_fact of_static_call(const ph_solver *s, ph_value v)
+bool ph_is_null_check(const ph_ir *ir, ph_value v)
 {
-    bool checks = ph_method_ref_is(ph_callee(s->ir, v), "java/util/Objects", "requireNonNull", NULL);
-    return checks && ph_arg_count(s->ir, v) ? ph_arg_fact(s, v, 0) & OBJECT : ANY;
+    return ph_op(ir, v) == PH_INVOKESTATIC && ph_arg_count(ir, v) && ph_kind_of(ir, v) == PH_KIND_REFERENCE &&
+           ph_method_ref_is(ph_callee(ir, v), "java/util/Objects", "requireNonNull", NULL);
 }
 
 static ph_fact eval(const ph_solver *s, ph_value v)
@@ -18,7 +18,7 @@ static ph_fact eval(const ph_solver *s, ph_value v)
     switch (ph_op(s->ir, v)) {
     case PH_NULL: return NIL;
     case PH_CHECKCAST: return ph_arg_fact(s, v, 0);
-    case PH_INVOKESTATIC: return of_static_call(s, v);
+    case PH_INVOKESTATIC: return ph_is_null_check(s->ir, v) ? ph_arg_fact(s, v, 0) & OBJECT : ANY;
     case PH_INVOKEDYNAMIC: return ph_lambda_target(ph_call_site(s->ir, v)) ? OBJECT : ANY;
     default: return ph_has(s->ir, v, PH_NEVER_NULL) ? OBJECT : ANY;
     }

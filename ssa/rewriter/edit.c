@@ -36,8 +36,8 @@ void ph_remove_instruction(ph_rewriter *r, ph_value v)
 static ph_value insert(ph_rewriter *r, ph_instruction instruction, uint32_t bci, ph_block body, ph_value at)
 {
     ph_value *args = ph_copy(r->scratch, instruction.args, instruction.arg_count * sizeof *args);
-    ph_value v = add_node(
-        r, (ph_node){instruction.op, instruction.kind, bci, instruction.as, args, instruction.arg_count});
+    ph_value v = add_node(r, (ph_node){instruction.op, instruction.kind, bci, instruction.as, args,
+                                       instruction.arg_count, instruction.method});
     ph_place_node(r, v, body, at);
     return v;
 }
@@ -45,6 +45,8 @@ static ph_value insert(ph_rewriter *r, ph_instruction instruction, uint32_t bci,
 ph_value ph_insert_before(ph_rewriter *r, ph_value at, ph_instruction instruction)
 {
     ph_node model = r->nodes.items[at];
+    if (!instruction.method)
+        instruction.method = model.method;
     ph_value v = insert(r, instruction, model.bci, model.body, at);
     r->nodes.items[v].handlers = model.handlers;
     return v;

@@ -176,8 +176,14 @@ static const ph_origin *map_to_origin(const emitter *e, const ph_ir *ir, ph_aren
     const ph_rewriter *r = e->r;
     ph_value *values = ph_new(result, ph_value, ir->value_count);
     ph_value *derived = ph_new(result, ph_value, r->ir->value_count);
+    const ph_method **methods = NULL;
     ph_each(one, &e->copies) {
         ph_value v = ph_ssa_number(e->builder, one->draft);
+        const ph_node *node = &r->nodes.items[one->node];
+        if (node->method && node->op != PH_PI && node->op != PH_PHI && ph_definition(ir, v)) {
+            methods = methods ? methods : ph_new(result, const ph_method *, ir->value_count);
+            methods[v] = node->method;
+        }
         if (v && !values[v] && one->node < r->ir->value_count && ph_op(ir, v) == ph_op(r->ir, one->node))
             values[v] = one->node;
     }
@@ -188,7 +194,7 @@ static const ph_origin *map_to_origin(const emitter *e, const ph_ir *ir, ph_aren
         derived[v] = ph_ssa_number(e->builder, e->latest[node]);
     }
 
-    ph_origin origin = {r->ir, values, .derived = derived};
+    ph_origin origin = {r->ir, values, .derived = derived, .methods = methods};
     if (r->parameters)
         origin.parameters = ph_copy(result, r->parameters, ph_parameter_count(ir) * sizeof *r->parameters);
     map_graph(e, ir, &origin, result);

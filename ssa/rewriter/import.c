@@ -31,6 +31,8 @@ static void import_values(ph_rewriter *r, const ph_ir *ir, offsets offset)
         ph_push(r->scratch, &r->nodes,
                 (ph_node){record->op, record->kind, record->bci, record->as, args + record->first_operand,
                           ph_arg_count(ir, v), .body = b == PH_NO_BLOCK ? b : offset.block + b});
+        if (ph_method_of(ir, v) != r->ir->method)
+            ph_last(&r->nodes).method = ph_method_of(ir, v);
         if (record->op == PH_PI)
             ph_last(&r->nodes).as.on_edge.cause += offset.value;
     }

@@ -26,6 +26,7 @@ typedef struct ph_node {
                      `phi.block` */
     ph_value *args;
     uint32_t arg_count;
+    const ph_method *method; /* whose code it is; NULL for the IR's own */
 
     ph_value replacement;
     bool is_removed;

@@ -68,7 +68,8 @@ static void cut_block(planner *p, ph_block block)
         const ph_node *node = &r->nodes.items[v];
         if (node->callee.end && block != copy->body)
             ph_fail(p->trap, "v%u is an inlined call, so its block cannot be cloned", v);
-        if (node->callee.end || (piece.thrower && !node->is_removed))
+        bool would_fill_entry = block == PH_ENTRY && piece.is_first && node->op != PH_NONE;
+        if (node->callee.end || (piece.thrower && !node->is_removed) || would_fill_entry)
             piece = end_piece(p, piece, v);
         if (has_handlers(r, v))
             piece.thrower = v;
@@ -90,7 +91,7 @@ static void sew_pieces(planner *p)
             p->pieces.items[p->first_piece[callee.end - 1]].next = piece->next;
             piece->next = p->first_piece[callee.first];
         }
-        if (piece->thrower)
+        if (piece->thrower || piece == p->pieces.items)
             piece->sewn = PH_NO_PIECE;
         else if (!piece->end && links.first < links.end && r->links.items[links.first].is_seam)
             piece->sewn = p->first_piece[r->links.items[links.first].to];

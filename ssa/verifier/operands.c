@@ -141,6 +141,19 @@ static void check_new_array(verifier *check, ph_value v)
     expect_operands(check, v, lengths, PH_KIND_INT);
 }
 
+static void check_new_value(verifier *check, ph_value v)
+{
+    const ph_layout *layout = ph_layout_of(check->ir, v);
+    REQUIRE(check, layout->type && layout->type->sort == PH_TYPE_CLASS, "v%u: a newvalue needs a class", v);
+    expect_count(check, v, layout->field_count);
+    for (uint32_t i = 0; i < layout->field_count; i++) {
+        const ph_field *field = layout->fields[i];
+        REQUIRE(check, (field->flags & (PH_ACC_FINAL | PH_ACC_STATIC)) == PH_ACC_FINAL,
+                "v%u: its field %u is no final instance field", v, i);
+        expect_operand(check, v, i, field->type->kind);
+    }
+}
+
 /* What ops.def leaves to the instruction. */
 static void check_varying(verifier *check, ph_value v)
 {
@@ -150,6 +163,7 @@ static void check_varying(verifier *check, ph_value v)
     case PH_PI: check_pi(check, v); break;
     case PH_IF: check_if(check, v); break;
     case PH_NEWARRAY: check_new_array(check, v); break;
+    case PH_NEWVALUE: check_new_value(check, v); break;
     case PH_GETSTATIC:
     case PH_GETFIELD: expect_result(check, v, ph_accessed_field(ir, v)->type->kind); break;
     case PH_PUTSTATIC:

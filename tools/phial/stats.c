@@ -5,7 +5,7 @@
 static bool verifies, infers_types, keeps;
 
 typedef struct counts {
-    size_t blocks, instructions, phis, pis;
+    size_t blocks, instructions, phis, pis, newvalues;
 } counts;
 
 static void add(ph_context *cx, void *total, const void *part)
@@ -16,6 +16,7 @@ static void add(ph_context *cx, void *total, const void *part)
     sum->instructions += more->instructions;
     sum->phis += more->phis;
     sum->pis += more->pis;
+    sum->newvalues += more->newvalues;
 }
 
 static void count(ph_context *cx, const ph_ir *ir)
@@ -26,6 +27,7 @@ static void count(ph_context *cx, const ph_ir *ir)
     ph_each_instruction(v, ir) {
         here.phis += ph_op(ir, v) == PH_PHI;
         here.pis += ph_op(ir, v) == PH_PI;
+        here.newvalues += ph_op(ir, v) == PH_NEWVALUE;
         here.instructions += ph_op(ir, v) != PH_PHI && ph_op(ir, v) != PH_PI && ph_op(ir, v) != PH_CATCH;
     }
     add(cx, ph_state(cx), &here);
@@ -46,6 +48,7 @@ static void finish(ph_context *cx, void *state)
         {"instructions", all->instructions},
         {"phis", all->phis},
         {"pis", all->pis},
+        {"newvalues", all->newvalues},
     };
     if (ph_format_of(cx) == PH_FORMAT_TEXT) {
         for (size_t i = 0; i < PH_COUNT(rows); i++)

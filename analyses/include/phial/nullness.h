@@ -25,6 +25,9 @@ static inline bool ph_is_never_null(const ph_solver *nullness, ph_value v)
     return ph_fact_of(nullness, v) == PH_MAY_BE_OBJECT;
 }
 
+/* Whether it calls Objects.requireNonNull, which gives its first operand unless that is null. */
+bool ph_is_null_check(const ph_ir *ir, ph_value v);
+
 /* The PH_THROWS flags that cannot apply to a reached instruction. */
 uint32_t ph_disproved_by_nullness(const ph_solver *nullness, ph_value v);
 

@@ -57,6 +57,11 @@ ph_obstacle ph_obstacle_to_immutability(ph_context *cx, const ph_class *class_);
 /* The most values that the IR of a chain may have in all, and the most constructors. */
 enum { PH_MOST_INLINED_VALUES = 512, PH_MOST_CHAINED_CONSTRUCTORS = 32 };
 
+static inline bool ph_is_constructor_call(const ph_ir *ir, ph_value v)
+{
+    return ph_op(ir, v) == PH_INVOKESPECIAL && strcmp(ph_callee(ir, v)->name, "<init>") == 0;
+}
+
 /* The constructor that an instruction calls, or NULL if it calls none, or none that is known. */
 const ph_method *ph_called_constructor(ph_context *cx, const ph_ir *ir, ph_value call);
 

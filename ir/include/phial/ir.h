@@ -108,6 +108,7 @@ typedef struct ph_origin {
     const ph_value
         *derived; /* by original value: what stands for it, in one of its clones; 0 if it is gone */
     const ph_assumed_type *parameters; /* from 0, for v1; NULL if nothing is assumed */
+    const ph_method *const *methods;   /* by derived value, for ph_method_of; NULL if all are the IR's own */
 } ph_origin;
 
 /* `records`, `blocks` and `edges` each have one more element, which only ends the ranges of the last. */
@@ -190,6 +191,13 @@ static inline uint32_t ph_bci(const ph_ir *ir, ph_value v)
     return ir->records[v].bci;
 }
 
+/* The method whose code an instruction is, and so whose access rights it has. Only inlining makes that
+ * another than the IR's own. */
+static inline const ph_method *ph_method_of(const ph_ir *ir, ph_value v)
+{
+    return ir->origin && ir->origin->methods && ir->origin->methods[v] ? ir->origin->methods[v] : ir->method;
+}
+
 /* With `this`. They are the values from 1 on. */
 static inline uint32_t ph_parameter_count(const ph_ir *ir)
 {
@@ -230,8 +238,15 @@ static inline const ph_field_ref *ph_accessed_field(const ph_ir *ir, ph_value v)
     return ph_opcodes[ph_op(ir, v)].detail == PH_DETAIL_FIELD ? ir->records[v].as.field : NULL;
 }
 
+static inline const ph_layout *ph_layout_of(const ph_ir *ir, ph_value v)
+{
+    return ph_op(ir, v) == PH_NEWVALUE ? ir->records[v].as.layout : NULL;
+}
+
 static inline const ph_type *ph_named_type(const ph_ir *ir, ph_value v)
 {
+    if (ph_op(ir, v) == PH_NEWVALUE)
+        return ir->records[v].as.layout->type;
     return ph_opcodes[ph_op(ir, v)].detail == PH_DETAIL_TYPE ? ir->records[v].as.type : NULL;
 }
 

@@ -38,6 +38,7 @@ typedef struct ph_instruction {
     ph_detail as;
     const ph_value *args;
     uint32_t arg_count;
+    const ph_method *method; /* for ph_method_of; by default, that of the place where it goes */
 } ph_instruction;
 
 ph_value ph_rewriter_constant(ph_rewriter *r, ph_constant constant);

@@ -11,9 +11,9 @@
  * Unless the IR is derived, it is there whenever an instruction may throw past the handlers.
  * 4. Order. Every block but the exit is first entered from an earlier one, and so is reachable. An edge goes
  *    backwards only to close a loop.
- * 5. Operands. Counts and kinds are those of ops.def, the field, the callee or the method. A phi has an
- *    operand for each incoming edge. The relation of an `if` or a pi suits its operands. No constant stands
- *    twice in the symbol table.
+ * 5. Operands. Counts and kinds are those of ops.def, the field, the layout, the callee or the method. A phi
+ * has an operand for each incoming edge. The relation of an `if` or a pi suits its operands. No constant
+ * stands twice in the symbol table.
  * 6. SSA. Each definition dominates its uses, in the sense of phial/dominators.h, and each cause its pi. Each
  *    phi and pi reaches a real use. No phi merges just one value.
  * 7. Source map. Lines and bindings are in order, and name values and blocks that exist.

@@ -1,0 +1,204 @@
+/* Fusion. The constructors are inlined where they were called, each store to `this` becomes an assignment to
+ * a variable, and a newvalue of those variables takes the place of the call. */
+#include "editing.h"
+#include <phial/dominators.h>
+#include <phial/escape.h>
+#include <phial/resolution.h>
+
+/* A constructor may make more objects, even of its own class, so growth needs limits. */
+enum { MOST_ROUNDS = 3, MOST_ADDED_VALUES = 1 << 16, THIS = 1 };
+
+/* An IR, and what has been needed of it so far. */
+typedef struct surveyor {
+    ph_context *cx;
+    const ph_ir *ir;
+    ph_uses uses;
+    const ph_dominators *dominators;
+} surveyor;
+
+typedef struct site {
+    ph_value allocation, call;
+    const ph_method *constructor;
+} site;
+
+/* ---- Whether to fuse ---- */
+
+static bool completes_before(surveyor *s, ph_value call, ph_value user, uint32_t index)
+{
+    const ph_ir *ir = s->ir;
+    ph_block b = ph_block_of(ir, call);
+    bool is_straight = ph_block_of(ir, ph_arg(ir, call, 0)) == b &&
+                       (call != ph_last_instruction(ir, b) || !ph_has_handlers(ir, b));
+    if (is_straight)
+        return user > call || user < ph_arg(ir, call, 0);
+    if (!s->dominators)
+        s->dominators = ph_compute_dominators(ph_view_all(ir, ph_arena_of(s->cx)), ph_arena_of(s->cx));
+    return ph_dominates_use(s->dominators, call, user, index);
+}
+
+/* Whether the object's first use, on every path, is one call to a constructor of its class. */
+static bool find_construction(surveyor *s, site *at)
+{
+    const ph_ir *ir = s->ir;
+    if (!s->uses.first)
+        s->uses = ph_compute_uses(ir, ph_arena_of(s->cx));
+    ph_each_use(user, &s->uses, at->allocation) {
+        if (!ph_is_constructor_call(ir, user) || ph_arg(ir, user, 0) != at->allocation)
+            continue;
+        if (at->call)
+            return false;
+        at->call = user;
+    }
+    if (!at->call || ph_callee(ir, at->call)->owner != ph_named_type(ir, at->allocation))
+        return false;
+    ph_value previous = 0;
+    ph_each_use(user, &s->uses, at->allocation) {
+        for (uint32_t i = 0; user != at->call && user != previous && i < ph_arg_count(ir, user); i++)
+            if (ph_arg(ir, user, i) == at->allocation && !completes_before(s, at->call, user, i))
+                return false;
+        previous = user;
+    }
+    return true;
+}
+
+static ph_obstacle survey(surveyor *s, site *at)
+{
+    ph_program *program = ph_program_of(s->cx);
+    const ph_class *class_ = ph_load(program, ph_named_type(s->ir, at->allocation), PH_HIERARCHY);
+    ph_obstacle obstacle = ph_obstacle_to_immutability(s->cx, class_);
+    if (obstacle.kind)
+        return obstacle;
+    if (class_->flags & (PH_ACC_ABSTRACT | PH_ACC_INTERFACE))
+        return (ph_obstacle){PH_CLASS_IS_ABSTRACT, class_};
+    if (!class_->superclass)
+        return (ph_obstacle){PH_CLASS_IS_ONLY_IDENTITY, class_};
+    if (!find_construction(s, at))
+        return (ph_obstacle){PH_CONSTRUCTION_IS_IRREGULAR};
+    at->constructor = ph_called_constructor(s->cx, s->ir, at->call);
+    if (!at->constructor)
+        return (ph_obstacle){PH_CONSTRUCTOR_IS_UNKNOWN};
+    const ph_class *from = ph_method_of(s->ir, at->call)->owner;
+    if (ph_is_accessible(program, from, class_->type, class_, class_->flags & PH_ACC_PUBLIC) != PH_YES ||
+        ph_is_accessible(program, from, class_->type, class_, at->constructor->flags) != PH_YES)
+        return (ph_obstacle){PH_CONSTRUCTOR_IS_INACCESSIBLE, .method = at->constructor};
+    return ph_obstacle_to_inlining(s->cx, at->constructor);
+}
+
+static const void *new_surveyor(ph_context *cx, const ph_ir *ir)
+{
+    return ph_copy(ph_arena_of(cx), &(surveyor){cx, ir}, sizeof(surveyor));
+}
+
+ph_obstacle ph_obstacle_to_fusion(ph_context *cx, ph_value allocation)
+{
+    static const ph_pass pass = {"fusion", .compute = new_surveyor};
+    return survey((surveyor *)ph_need(cx, &pass), &(site){allocation});
+}
+
+/* ---- Fusing ---- */
+
+typedef struct fusion {
+    ph_editing editing;
+    const ph_escapes *escapes;
+    ph_map variables; /* by field. No two constructions overlap, so they share them */
+    uint32_t added_values;
+    bool has_new_allocations;
+} fusion;
+
+static ph_value variable_for(fusion *f, const ph_field *field)
+{
+    ph_arena *arena = ph_arena_of(f->editing.cx);
+    void **variable = ph_map_slot(arena, &f->variables, (uintptr_t)field, 0);
+    if (!*variable)
+        *variable =
+            ph_copy(arena, &(ph_value){ph_rewriter_variable(ph_editor(&f->editing), field->type->kind)},
+                    sizeof(ph_value));
+    return *(ph_value *)*variable;
+}
+
+/* Inlines one constructor of the chain, and moves `at` on to its call of the next, if it has one. */
+static void inline_constructor(fusion *f, site *at)
+{
+    ph_context *cx = f->editing.cx;
+    ph_rewriter *r = ph_editor(&f->editing);
+    ph_error error;
+    ph_context *own = ph_context_for(cx, at->constructor, &error);
+    if (!own)
+        ph_give_up(cx, "%s cannot be inlined: %s", ph_method_name(ph_arena_of(cx), at->constructor),
+                   error.cause);
+    const ph_ir *code = ph_ir_of(own);
+    ph_value offset = ph_inline_call(r, at->call, code);
+    f->added_values += code->value_count;
+    at->constructor = NULL;
+    ph_each_instruction(v, code) {
+        f->has_new_allocations |= ph_op(code, v) == PH_NEW;
+        if (!ph_dereferenced(code, v) || ph_without_pis(code, ph_arg(code, v, 0)) != THIS)
+            continue;
+        if (ph_op(code, v) == PH_PUTFIELD) {
+            const ph_field *field =
+                ph_resolve_field(ph_program_of(cx), ph_accessed_field(code, v), ph_arena_of(cx)).field;
+            ph_assign_before(r, offset + v, variable_for(f, field), offset + ph_arg(code, v, 1));
+            ph_remove_instruction(r, offset + v);
+        } else {
+            *at = (site){at->allocation, offset + v, ph_called_constructor(cx, code, v)};
+        }
+    }
+}
+
+static bool has_initializer(ph_context *cx, const ph_class *class_)
+{
+    ph_classes supertypes = ph_supertypes(class_, ph_arena_of(cx));
+    ph_each(supertype, &supertypes)
+        if ((*supertype)->superclass && ph_declared_method(ph_program_of(cx), *supertype, "<clinit>", NULL))
+            return true;
+    return false;
+}
+
+static void fuse(fusion *f, site at)
+{
+    ph_context *cx = f->editing.cx;
+    const ph_ir *ir = f->editing.ir;
+    ph_rewriter *r = ph_editor(&f->editing);
+    const ph_class *class_ = at.constructor->owner;
+    ph_layout layout = *ph_layout_of_class(ph_program_of(cx), class_->type, ph_arena_of(cx));
+    if (!f->escapes)
+        f->escapes = ph_analyze_escapes(cx, ir);
+    layout.is_identityless |= !ph_identity_shows_at(f->escapes, at.allocation);
+
+    ph_value *fields = ph_new_uninitialized(ph_arena_of(cx), ph_value, layout.field_count);
+    for (uint32_t i = 0; i < layout.field_count; i++) {
+        fields[i] = variable_for(f, layout.fields[i]);
+        ph_assign_before(r, at.call, fields[i], ph_zero_for(&f->editing, layout.fields[i]));
+    }
+    /* A copy of the call is inlined, so that the call itself marks the place after it. */
+    site link = at;
+    link.call = ph_insert_before(r, at.call,
+                                 (ph_instruction){PH_INVOKESPECIAL, PH_KIND_VOID, ir->records[at.call].as,
+                                                  ph_args(ir, at.call), ph_arg_count(ir, at.call)});
+    while (link.constructor && link.constructor->owner->superclass)
+        inline_constructor(f, &link);
+    ph_remove_instruction(r, link.call);
+
+    const ph_layout *kept = ph_copy(ph_arena_of(cx), &layout, sizeof layout);
+    ph_replace_value(r, at.allocation, ph_insert_before(r, at.call, ph_new_value(kept, fields)));
+    ph_remove_instruction(r, at.call);
+    if (has_initializer(cx, class_))
+        ph_insert_before(r, at.allocation, (ph_instruction){PH_INITIALIZE, .as.type = class_->type});
+    ph_remove_instruction(r, at.allocation);
+}
+
+const ph_ir *ph_fuse_newvalues(ph_context *cx, const ph_ir *ir)
+{
+    fusion f = {.has_new_allocations = true};
+    for (unsigned round = 0; round < MOST_ROUNDS && f.has_new_allocations; round++) {
+        f = (fusion){{cx, ir}, .added_values = f.added_values};
+        surveyor s = {cx, ir};
+        ph_each_instruction(v, ir) {
+            site at = {v};
+            if (ph_op(ir, v) == PH_NEW && f.added_values < MOST_ADDED_VALUES && !survey(&s, &at).kind)
+                fuse(&f, at);
+        }
+        ir = ph_edited(&f.editing);
+    }
+    return ir;
+}
