@@ -51,21 +51,24 @@ static const rule rules[128] = {
                     "ArithmeticException", "NullPointerException", "ClassCastException",
                     "IndexOutOfBoundsException", "ArrayStoreException", "NegativeArraySizeException",
                     "java/io/IOException", "Error", "LinkageError")},
+    ['m'] = {ONE_OF("", "", "1 isub", "1 iadd", "$k $o", "$L irem", "$L 1 isub iand")},
+    ['L'] = {ONE_OF("aload 19 arraylength")},
     ['n'] = {ONE_OF("iload $i 3 iand", "0", "1", "2", "3"), ONE_OF("$I 3 iand", "$I 5 irem")},
 
     /* Expressions: int, long, float, double, Object, Node, Pair, String and int[]. */
     ['I'] = {ONE_OF("iload $i", "iload $i", "iload 0", "$k", "getstatic count I"),
-             ONE_OF("$I $I $o", "$I $I $o", "$I $k $o", "$I ineg", "$I i2b", "$I i2c", "$I i2s", "$J l2i",
-                    "$F f2i", "$D d2i", "$J $J lcmp", "$F $F fcmpl", "$D $D dcmpg",
-                    "$C %a $I goto %b %a: $I %b:", "$I dup istore $i", "iload $i iinc $i -3",
-                    "$I $I swap isub", "$I $I dup_x1 isub imul", "$Y $n iaload", "$Y arraylength",
-                    "$Y $n $I dup_x2 iastore", "$E", "$A instanceof $t", "$N getfield Node.number I",
-                    "$N getfield Node.small B", "$N $I invokevirtual Node.mix (I)I",
-                    "$N invokeinterface Shape.sides ()I", "$P getfield Pair.first I",
-                    "$P invokevirtual Pair.sum ()I", "$T invokevirtual String.length ()I",
-                    "$T $n invokevirtual String.charAt (I)C", "$T invokevirtual String.hashCode ()I",
-                    "$A checkcast Integer invokevirtual Integer.intValue ()I", "$I $H",
-                    "$I invokestatic Node.narrow (I)S")},
+             ONE_OF(
+                 "$I $I $o", "$I $I $o", "$I $k $o", "$I ineg", "$I i2b", "$I i2c", "$I i2s", "$J l2i",
+                 "$F f2i", "$D d2i", "$J $J lcmp", "$F $F fcmpl", "$D $D dcmpg",
+                 "$C %a $I goto %b %a: $I %b:", "$I dup istore $i", "iload $i iinc $i -3", "$I $I swap isub",
+                 "$I $I dup_x1 isub imul", "$Y $n iaload", "$Y arraylength", "$Y $n $I dup_x2 iastore", "$E",
+                 "$A instanceof $t", "$N getfield Node.number I", "$N getfield Node.small B",
+                 "$N $I invokevirtual Node.mix (I)I", "$N invokeinterface Shape.sides ()I",
+                 "$P getfield Pair.first I", "$P invokevirtual Pair.sum ()I", "$V invokevirtual Span.low ()B",
+                 "$V getfield Span.inner LPair; getfield Pair.first I", "$T invokevirtual String.length ()I",
+                 "$T $n invokevirtual String.charAt (I)C", "$T invokevirtual String.hashCode ()I",
+                 "$A checkcast Integer invokevirtual Integer.intValue ()I", "$I $H",
+                 "$I invokestatic Node.narrow (I)S")},
     ['E'] = {ONE_OF("aload 22 $n baload", "aload 23 $n caload"),
              ONE_OF("2 newarray boolean dup 1 $I bastore 1 baload",
                     "1 newarray short dup 0 $I sastore 0 saload",
@@ -96,6 +99,9 @@ static const rule rules[128] = {
              ONE_OF("new Pair dup $I $J $A invokespecial Pair.<init> (IJLjava/lang/Object;)V",
                     "new Triple dup $I $T invokespecial Triple.<init> (ILjava/lang/Object;)V",
                     "$C %a $P goto %b %a: $P %b:", "$A checkcast Pair")},
+    ['V'] = {ONE_OF("new Span dup iload $i iload $i invokespecial Span.<init> (II)V"),
+             ONE_OF("new Span dup $I $I invokespecial Span.<init> (II)V",
+                    "$C %a $V goto %b %a: $V %b:", "$C %a $V goto %b %a: aconst_null %b:")},
     ['T'] = {ONE_OF("aload 20", "aload 20", "\"\"", "\"ab\"", "\"1\"", "\"caf\\u00e9\\u4e16\""),
              ONE_OF(
                  "$I invokestatic String.valueOf (I)Ljava/lang/String;", "$A checkcast String",
@@ -140,6 +146,10 @@ static const rule rules[128] = {
                     "%+a %+b %a:" SPEND "ifle %b $C %b $B goto %a %b:",
                     "%+a %+b %a: $B" SPEND "ifle %b $C %a %b:",
                     "0 istore %1 %a: iload %1 $n if_icmpge %b $B iload %1" FOLD "iinc %1 1 goto %a %b:",
+                    "aload 19 astore %2 $n istore %1 %a:" SPEND "ifle %b iload %1 $L $c %b "
+                    "aload %2 iload %1 $m iaload" FOLD "$B iload %1 $n iadd istore %1 goto %a %b:",
+                    "aload 19 astore %2 $L $m istore %1 %a:" SPEND "ifle %b iload %1 iflt %b "
+                    "aload %2 iload %1 $m iaload" FOLD "$s aload 19 astore %2 iinc %1 -1 goto %a %b:",
                     "$C %b %a: $B %b: $B" SPEND "ifle %c $C %a %c:",
                     "%+a %+b %+c $n lookupswitch %a 1=%b,2=%c %a: $B $G %b: $B $G %c: $B $G",
                     /* Switches. */
@@ -195,7 +205,14 @@ static const char common_classes[] =
     "public final class Triple extends Pair  final field third I "
     "  method <init> (ILjava/lang/Object;)V  aload 0 iload 1 5L aload 2 "
     "    invokespecial Pair.<init> (IJLjava/lang/Object;)V  aload 0 100 iload 1 irem putfield third I return "
-    "  method sum ()I  aload 0 getfield third I ireturn\n";
+    "  method sum ()I  aload 0 getfield third I ireturn "
+    "public final class Span  final field low B  final field inner LPair; "
+    "  method low ()B  aload 0 getfield low B ireturn "
+    "  method <init> (II)V  aload 0 init Object  iload 1 iload 2 if_icmpgt backwards "
+    "    from: aload 0 iload 1 putfield low B  aload 0 new Triple dup iload 2 \"s\" "
+    "    invokespecial Triple.<init> (ILjava/lang/Object;)V putfield inner LPair; to: return "
+    "    backwards: aload 0 iload 2 putfield low B  iload 2 ifge done  aconst_null athrow "
+    "    failed: pop  aload 0 -1 putfield low B  done: return  try from to failed ArithmeticException\n";
 
 typedef struct generator {
     ph_text *text;
