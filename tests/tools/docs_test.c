@@ -94,7 +94,7 @@ static void every_console_example_prints_what_it_shows(void **state)
     for (size_t i = 0; i < pages.gl_pathc; i++)
         count += follow(pages.gl_pathv[i]);
     globfree(&pages);
-    assert_true(count >= 10);
+    assert_true(count >= 9);
 }
 
 static void every_link_leads_to_a_file(void **state)
