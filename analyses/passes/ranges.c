@@ -16,6 +16,7 @@ typedef struct guard {
     const struct guard *earlier; /* of the same array */
     ph_edge edge;                /* a test of the length, or PH_NO_EDGE */
     ph_value access;             /* or an access that has completed */
+    ph_value index;              /* of that access, without pis */
     int64_t least_length;
 } guard;
 
@@ -212,9 +213,10 @@ static bool prove(prover *p, ph_value access)
     if (is_natural && is_at_most(&q, NULL, index, -1))
         return true;
 
+    ph_value plain_index = original(ir, index);
     const guard *g = ph_map_get(&p->guards, q.array, 0);
     for (unsigned i = 0; g && i < MOST_GUARDS; g = g->earlier, i++) {
-        bool repeats = g->access && original(ir, ph_arg(ir, g->access, 1)) == original(ir, index);
+        bool repeats = g->index == plain_index;
         question guarded = q;
         guarded.steps = 0;
         guarded.least_length = g->least_length;
@@ -224,7 +226,7 @@ static bool prove(prover *p, ph_value access)
             return true;
     }
     int64_t least_index = PH_MAX(ph_interval_of(p->intervals, index).low, 0);
-    add_guard(p, q.array, (guard){.edge = PH_NO_EDGE, access, least_index + 1});
+    add_guard(p, q.array, (guard){.edge = PH_NO_EDGE, access, plain_index, least_index + 1});
     return false;
 }
 

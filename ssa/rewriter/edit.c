@@ -156,6 +156,7 @@ ph_block ph_clone_block(ph_rewriter *r, ph_block block)
         ph_push(r->scratch, &r->links, link);
     }
     clone.normal_links.end = r->links.count;
+    r->bodies.items[model.body].is_cloned = true;
     ph_push(r->scratch, &r->blocks, clone);
     ph_push(r->scratch, &r->bodies, (ph_body){0});
     return r->blocks.count - 1;

@@ -12,6 +12,8 @@ typedef struct emitter {
     ph_builder *builder;
     ph_budget budget;
     ph_value *latest; /* by node: the draft value of its most recent copy */
+    ph_block *latest_in; /* by node: the block of the model that this copy was made for */
+    ph_block block;      /* that is being emitted */
     PH_VECTOR(copy) copies;
     PH_VECTOR(ph_value) buffer;
 } emitter;
@@ -25,6 +27,7 @@ static ph_opcode draft_op(const emitter *e, ph_value draft)
 static void note(emitter *e, ph_value v, ph_value draft)
 {
     e->latest[v] = draft;
+    e->latest_in[v] = e->block;
     ph_push(e->r->scratch, &e->copies, (copy){v, draft});
 }
 
@@ -51,6 +54,14 @@ static void define(emitter *e, ph_value v, ph_value draft)
         ph_ssa_write(e->builder, e->planned.slots[v], draft);
 }
 
+/* An instruction without a result has no variable, so only within a clone is it known which copy has run. */
+static ph_value copy_of_cause(const emitter *e, ph_value v)
+{
+    const ph_node *cause = &e->r->nodes.items[v];
+    bool is_in_doubt = cause->kind == PH_KIND_VOID && e->r->bodies.items[cause->body].is_cloned;
+    return is_in_doubt && e->latest_in[v] != e->block ? 0 : own_value(e, v);
+}
+
 /* A pi that has lost its cause or its bound is just its operand. */
 static void emit_pi(emitter *e, ph_value v, bool edge_has_changed)
 {
@@ -58,7 +69,7 @@ static void emit_pi(emitter *e, ph_value v, bool edge_has_changed)
     const ph_node *cause = &e->r->nodes.items[pi->as.on_edge.cause];
     ph_value value = value_for_use(e, pi->args[0]);
     ph_value bound = pi->arg_count > 1 ? value_for_use(e, pi->args[1]) : 0;
-    ph_value proof = own_value(e, pi->as.on_edge.cause);
+    ph_value proof = copy_of_cause(e, pi->as.on_edge.cause);
     bool holds = value && (bound || pi->arg_count == 1) && !edge_has_changed && !pi->is_removed &&
                  !cause->is_removed && draft_op(e, proof) == cause->op &&
                  !(ph_opcodes[draft_op(e, value)].flags & PH_IS_CONSTANT);
@@ -123,6 +134,7 @@ static void emit_link(emitter *e, const ph_link *link, ph_edge_kind kind)
 
 static void emit_piece(emitter *e, const ph_piece *piece)
 {
+    e->block = piece->block;
     if (piece->is_first)
         ph_each(phi, &e->r->bodies.items[e->r->blocks.items[piece->block].body].phis)
             note(e, *phi, own_value(e, *phi));
@@ -207,7 +219,7 @@ const ph_ir *ph_rewriter_finish(ph_rewriter *r, ph_arena *result, ph_error *erro
     if (setjmp(trap.exit))
         return NULL;
     emitter e = {r, ph_plan_rewriting(r, &trap), .budget = {&trap},
-                 .latest = ph_new(r->scratch, ph_value, r->nodes.count)};
+                 .latest = ph_new(r->scratch, ph_value, r->nodes.count), .latest_in = ph_new(r->scratch, ph_block, r->nodes.count)};
     e.builder = ph_ssa_begin(&e.planned.plan, NULL, &e.budget, r->scratch, result);
     for (ph_block block = PH_ENTRY; block < ph_exit(&e.builder->draft); block++)
         emit_block(&e, block);

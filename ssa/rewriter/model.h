@@ -54,6 +54,7 @@ typedef struct ph_body {
     ph_value first, last;
     uint32_t bci, in_count;
     ph_block origin;
+    bool is_cloned;
     bool may_throw_out; /* past all handlers */
 } ph_body;
 

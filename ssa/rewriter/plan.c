@@ -114,14 +114,11 @@ static void give_slots(planner *p, ph_range nodes)
 static void find_slots(planner *p)
 {
     const ph_rewriter *r = p->r;
-    bool *is_cloned = ph_new(r->scratch, bool, r->bodies.count);
     bool *is_taken = ph_new(r->scratch, bool, r->nodes.count); /* by catch */
-    for (ph_block b = 0; b < r->blocks.count; b++)
-        is_cloned[r->blocks.items[b].body] |= r->blocks.items[b].body != b;
     memset(p->slots, 0xFF, r->nodes.count * sizeof *p->slots);
     for (ph_value v = 1; v < r->nodes.count; v++) {
         const ph_node *node = &r->nodes.items[v];
-        if (node->op == PH_PHI || (node->body != PH_NO_BLOCK && is_cloned[node->body]))
+        if (node->op == PH_PHI || (node->body != PH_NO_BLOCK && r->bodies.items[node->body].is_cloned))
             give_slots(p, (ph_range){v, v + 1});
         for (ph_edge e = node->handlers.first; e < node->handlers.end && may_throw(node); e++) {
             ph_range values = r->links.items[e].values;

@@ -104,6 +104,9 @@ static void take_declaration(assembly *as, class_parts *parts)
         parts->interfaces.count++;
     } else if (take_keyword(as, "source")) {
         add_index_attribute(as, &parts->attributes, "SourceFile", pool_utf8(as, take_word(as)));
+    } else if (take_keyword(as, "identityless")) {
+        parts->version = 0xFFFF0000U | 72;
+        parts->flags &= ~(uint32_t)PH_ACC_SUPER;
     } else if (take_keyword(as, "version")) {
         parts->version = (uint32_t)take_integer(as);
     } else {
