@@ -11,7 +11,7 @@ typedef struct emitter {
     ph_rewriting_plan planned;
     ph_builder *builder;
     ph_budget budget;
-    ph_value *latest; /* by node: the draft value of its most recent copy */
+    ph_value *latest;    /* by node: the draft value of its most recent copy */
     ph_block *latest_in; /* by node: the block of the model that this copy was made for */
     ph_block block;      /* that is being emitted */
     PH_VECTOR(copy) copies;
@@ -219,7 +219,8 @@ const ph_ir *ph_rewriter_finish(ph_rewriter *r, ph_arena *result, ph_error *erro
     if (setjmp(trap.exit))
         return NULL;
     emitter e = {r, ph_plan_rewriting(r, &trap), .budget = {&trap},
-                 .latest = ph_new(r->scratch, ph_value, r->nodes.count), .latest_in = ph_new(r->scratch, ph_block, r->nodes.count)};
+                 .latest = ph_new(r->scratch, ph_value, r->nodes.count),
+                 .latest_in = ph_new(r->scratch, ph_block, r->nodes.count)};
     e.builder = ph_ssa_begin(&e.planned.plan, NULL, &e.budget, r->scratch, result);
     for (ph_block block = PH_ENTRY; block < ph_exit(&e.builder->draft); block++)
         emit_block(&e, block);
