@@ -1,6 +1,7 @@
 #include <phial/constants.h>
 #include <phial/dead_code.h>
 #include <phial/escape.h>
+#include <phial/heap.h>
 #include <phial/inference.h>
 #include <phial/liveness.h>
 #include <phial/newvalue.h>
@@ -10,17 +11,9 @@
 const ph_pass *const *ph_built_in_passes(void)
 {
     static const ph_pass *const passes[] = {
-        &ph_constants_pass,
-        &ph_dead_code_pass,
-        &ph_escape_pass,
-        &ph_liveness_pass,
-        &ph_lower_pass,
-        &ph_newvalue_pass,
-        &ph_nullness_pass,
-        &ph_ranges_pass,
-        &ph_reflection_pass,
-        &ph_types_pass,
-        NULL,
+        &ph_constants_pass, &ph_dead_code_pass,  &ph_escape_pass,   &ph_heap_pass,
+        &ph_liveness_pass,  &ph_lower_pass,      &ph_newvalue_pass, &ph_nullness_pass,
+        &ph_ranges_pass,    &ph_reflection_pass, &ph_types_pass,    NULL,
     };
     return passes;
 }

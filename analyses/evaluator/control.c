@@ -84,13 +84,18 @@ void ph_vm_stop_over_budget(vm *m)
     ph_vm_stop(m, PH_OVER_BUDGET, "the budget of %zu bytes of memory is spent", budgets->memory);
 }
 
+void ph_vm_resume(vm *m)
+{
+    longjmp(m->exit, RESUME);
+}
+
 void ph_vm_run_first(vm *m, vm_routine *routine)
 {
     routine->runs_first = true;
     ph_vm_push(m, routine);
-    if (routine->initializes && !m->supervisor)
+    if (routine->initializes)
         routine->initializes->state = VM_INITIALIZING;
-    longjmp(m->exit, RESUME);
+    ph_vm_resume(m);
 }
 
 /* The JDK's own constructor makes the exception, from a message or a cause. */
@@ -107,7 +112,7 @@ static PH_NORETURN void throw_new(vm *m, const char *name, const char *descripto
         thrower = *ph_vm_memo(m, type, (uintptr_t)descriptor) = ph_vm_end_stub(&w, exception);
     }
     ph_vm_push(m, thrower)->values[1] = argument;
-    longjmp(m->exit, RESUME);
+    ph_vm_resume(m);
 }
 
 void ph_vm_raise(vm *m, const char *name, const char *format, ...)
@@ -171,11 +176,8 @@ void ph_vm_unwind(vm *m, ph_object *exception)
         const vm_routine *routine = m->frame->routine;
         if (routine->ir && enter_handler(m, m->frame, exception))
             return;
-        if (routine->initializes && m->supervisor) {
-            m->supervisor->finish_class(m, routine->initializes, exception);
-            ph_vm_pop(m);
-            return;
-        }
+        if (routine->initializes && m->supervisor)
+            m->supervisor->finish_class(m, exception);
         bool holds_locks = m->locks.count > m->frame->first_lock;
         if (routine->initializes)
             routine->initializes->state = VM_ERRONEOUS;

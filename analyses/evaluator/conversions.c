@@ -76,7 +76,7 @@ uint32_t ph_vm_put_conversion(vm_writer *w, uint32_t value, const ph_type *from,
                                       : ph_vm_put(w, PH_CHECKCAST, (ph_detail){.type = to}, VM_ARGS(value));
 }
 
-static ph_opcode opcode_of(ph_handle_kind kind)
+ph_opcode ph_vm_opcode_of_handle(ph_handle_kind kind)
 {
     static const uint8_t opcodes[] = {
         [PH_REF_GET_FIELD] = PH_GETFIELD,
@@ -96,7 +96,7 @@ uint32_t ph_vm_put_handle(vm_writer *w, const ph_handle *handle, const uint32_t 
                           const ph_type *const *types, uint32_t count, const ph_type **result)
 {
     vm *m = w->m;
-    ph_opcode op = opcode_of(handle->kind);
+    ph_opcode op = ph_vm_opcode_of_handle(handle->kind);
     const ph_type *owner = handle->field ? handle->field->owner : handle->method->owner;
     bool is_write = handle->field && ph_opcodes[op].flags & PH_WRITES;
     ph_signature signature =

@@ -61,11 +61,9 @@ const ph_method *ph_vm_class_initializer(vm *m, const ph_class *class_)
 static void finish(vm_call *call)
 {
     vm *m = call->m;
-    vm_class *class_ = m->frame->routine->initializes;
     if (m->supervisor)
-        m->supervisor->finish_class(m, class_, NULL);
-    else
-        class_->state = VM_INITIALIZED;
+        m->supervisor->finish_class(m, NULL);
+    m->frame->routine->initializes->state = VM_INITIALIZED;
 }
 
 vm_routine *ph_vm_prepare_initializer(vm *m, vm_class *class_)

@@ -123,8 +123,7 @@ static void lock(vm *m, ph_object *object)
     ph_push(&m->arena, &m->locks, object);
 }
 
-/* A null passes a type test without its class being resolved. */
-static bool needs_no_link(const vm_step *step, ph_datum *r)
+bool ph_vm_needs_no_link(const vm_step *step, ph_datum *r)
 {
     if ((step->detail != PH_CHECKCAST && step->detail != PH_INSTANCEOF) || r[step->a].object)
         return false;
@@ -248,7 +247,7 @@ static vm_step *run_rare_step(vm *m, vm_step *step, ph_datum *r)
     case VM_LOCK: lock(m, dereference(m, r[step->a])); break;
     case VM_UNLOCK: unlock(m, dereference(m, r[step->a])); break;
     case VM_LINK:
-        if (needs_no_link(step, r))
+        if (ph_vm_needs_no_link(step, r))
             break;
         ph_vm_link(m, step);
         return step;

@@ -42,10 +42,10 @@ static vm_class *resolve_class(vm *m, const ph_type *type)
 
 static bool may_assign_final(const vm *m, const ph_field *field)
 {
-    enum { FIRST_STRICT_VERSION = 53 };
+
     const ph_method *author = ph_vm_author(m);
     return ph_vm_rights(m) == field->owner &&
-           (field->owner->major_version < FIRST_STRICT_VERSION ||
+           (field->owner->major_version < VM_FIRST_WITH_STRICT_FINALS ||
             (author && strcmp(author->name, field->flags & PH_ACC_STATIC ? "<clinit>" : "<init>") == 0));
 }
 

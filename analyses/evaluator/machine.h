@@ -32,8 +32,8 @@ typedef struct vm_supervisor {
     bool (*admit)(vm *m, vm_step *step);
     /* In place of ph_vm_initialize. */
     void (*use_class)(vm *m, vm_class *class_);
-    /* When an initializer is over. `exception` is NULL unless it threw. */
-    void (*finish_class)(vm *m, vm_class *class_, ph_object *exception);
+    /* When an initializer is over; `exception` is NULL unless it threw. It pops the frame and resumes. */
+    void (*finish_class)(vm *m, ph_object *exception);
     /* After a stop. Leaves the machine at the step from which to go on. */
     void (*recover)(vm *m);
     /* These stop unless a native may read or write a slot of an object, or the items of an array. */
@@ -57,6 +57,7 @@ struct ph_evaluator {
     ph_workspace *workspace;
     ph_evaluator_options options;
     const vm_supervisor *supervisor; /* or NULL */
+    void *supervised;                /* its state */
     ph_arena arena;                  /* classes, routines and tables */
     ph_arena scratch;                /* emptied whenever the interpreter is entered */
 
@@ -84,11 +85,12 @@ static inline bool ph_vm_is_unknown(const vm *m, ph_datum datum)
     return datum.bits == VM_UNKNOWN && m->supervisor;
 }
 
+/* Only the JDK can define a class in java.*, wherever its file comes from. */
 static inline bool ph_vm_is_in_jdk(const ph_class *class_)
 {
     return class_->entry && (ph_entry_role(class_->entry) == PH_FROM_JDK ||
                              strncmp(class_->type->name, "java/", strlen("java/")) == 0 ||
-                             strncmp(class_->type->name, "jdk/internal/", strlen("jdk/internal/")) == 0);
+                             ph_entry_is_in_image(class_->entry));
 }
 
 /* ---- control.c ---- */
@@ -105,6 +107,9 @@ PH_NORETURN void ph_vm_stop_over_budget(vm *m);
 /* Makes the current step throw a new exception of a class in java.lang. Without a format it has no message.
  */
 PH_NORETURN void ph_vm_raise(vm *m, const char *name, const char *format, ...) PH_PRINTF(3, 4);
+
+/* Goes on with the step of the top frame. */
+PH_NORETURN void ph_vm_resume(vm *m);
 
 /* Runs a routine before the current step, which is then tried again. */
 PH_NORETURN void ph_vm_run_first(vm *m, vm_routine *routine);
@@ -137,6 +142,9 @@ static inline vm_frame *ph_vm_push(vm *m, vm_routine *routine)
     ph_mark mark = ph_arena_mark(&m->stack);
     vm_frame *frame = ph_allocate(&m->stack, size);
     *frame = (vm_frame){m->frame, routine, routine->steps, mark, m->locks.count};
+    /* A supervisor looks at registers that may not have been assigned. */
+    if (PH_UNLIKELY(m->supervisor))
+        memset(frame->values, 0, size - sizeof *frame);
     for (uint32_t i = 0; i < routine->constant_count; i++)
         frame->values[routine->first_constant + i] = routine->constants[i];
     return m->frame = frame;
@@ -156,6 +164,9 @@ static inline void ph_vm_pop(vm *m)
 
 /* Returns when no frame is left. */
 void ph_vm_interpret(vm *m);
+
+/* Does a VM_LINK step that is a type test of null, which passes without its class being resolved. */
+bool ph_vm_needs_no_link(const vm_step *step, ph_datum *r);
 
 /* ---- initialization.c ---- */
 

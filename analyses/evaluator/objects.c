@@ -136,14 +136,28 @@ ph_datum ph_array_item(const ph_object *array, uint32_t index)
     return ph_vm_get_item(array->slots, array->class_->storage, index);
 }
 
-bool ph_object_field(const ph_object *object, const ph_field *field, ph_datum *value)
+uint32_t ph_vm_slot_of(const ph_object *object, const ph_field *field)
 {
     for (const vm_class *at = object->class_; at; at = at->superclass)
-        if (at->definition == field->owner && !(field->flags & PH_ACC_STATIC)) {
-            *value = object->slots[at->slots[ph_vm_field_index(field)]];
-            return true;
-        }
-    return false;
+        if (at->definition == field->owner && !(field->flags & PH_ACC_STATIC))
+            return at->slots[ph_vm_field_index(field)];
+    return VM_NO_SLOT;
+}
+
+bool ph_object_field(const ph_object *object, const ph_field *field, ph_datum *value)
+{
+    uint32_t slot = ph_vm_slot_of(object, field);
+    if (slot != VM_NO_SLOT)
+        *value = object->slots[slot];
+    return slot != VM_NO_SLOT;
+}
+
+bool ph_set_object_field(ph_object *object, const ph_field *field, ph_datum value)
+{
+    uint32_t slot = ph_vm_slot_of(object, field);
+    if (slot != VM_NO_SLOT)
+        object->slots[slot] = value;
+    return slot != VM_NO_SLOT;
 }
 
 const ph_type *ph_mirrored_type(const ph_object *object)

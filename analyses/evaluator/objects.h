@@ -44,9 +44,15 @@ struct ph_object {
     uint32_t length; /* of an array; of an instance, its vm_secret */
     uint32_t owner;  /* the supervisor's */
     uint32_t hash;   /* 0 until it is asked for */
-    uint32_t marks;  /* the supervisor's */
+    uint32_t marks;  /* VM_HOLDS_STRING, and the supervisor's */
     ph_datum slots[];
 };
+
+/* Marks the array of a string's characters, which never changes again. */
+enum { VM_HOLDS_STRING = 1 << 0 };
+
+/* From this version of class files on, only initializers may assign final fields. */
+enum { VM_FIRST_WITH_STRICT_FINALS = 53 };
 
 /* What an instance keeps in one more slot than its class declares. */
 typedef enum vm_secret {
@@ -118,6 +124,11 @@ ph_object *ph_vm_new_shared(vm *m, vm_class *class_, vm_secret kind, const void 
 
 /* What == gives. Objects of a value class (JEP 401) are the same if their fields are. */
 bool ph_vm_are_same(vm *m, const ph_object *a, const ph_object *b);
+
+#define VM_NO_SLOT UINT32_MAX
+
+/* VM_NO_SLOT unless the object has this instance field. */
+uint32_t ph_vm_slot_of(const ph_object *object, const ph_field *field);
 
 /* NULL unless the object keeps this kind of secret. */
 void *ph_vm_secret(const ph_object *object, vm_secret kind);

@@ -119,9 +119,10 @@ typedef struct vm_routine {
     bool is_observed;
     void *supervised; /* the supervisor's */
 
-    bool runs_first;       /* its caller's step is tried again, and takes no result */
-    vm_class *initializes; /* or NULL */
-    const char *wrapper;   /* the Error that wraps any other exception that leaves it, or NULL */
+    const bool *holds_reference; /* of a stub: which registers hold an object that its steps got */
+    bool runs_first;             /* its caller's step is tried again, and takes no result */
+    vm_class *initializes;       /* or NULL */
+    const char *wrapper;         /* the Error that wraps any other exception that leaves it, or NULL */
 } vm_routine;
 
 /* ---- compiler.c ---- */
@@ -153,6 +154,7 @@ typedef struct vm_writer {
     vm *m;
     PH_VECTOR(vm_step) steps;
     PH_VECTOR(ph_datum) constants;
+    PH_VECTOR(bool) holds_reference;
     uint32_t register_count;
 } vm_writer;
 
@@ -192,6 +194,9 @@ uint32_t ph_vm_put_value_of(vm_writer *w, uint32_t value, const ph_type *type);
 
 /* Converts as MethodHandle.asType does: by widening, boxing, unboxing or a cast. */
 uint32_t ph_vm_put_conversion(vm_writer *w, uint32_t value, const ph_type *from, const ph_type *to);
+
+/* The instruction that a handle stands for. */
+ph_opcode ph_vm_opcode_of_handle(ph_handle_kind kind);
 
 /* Does what a handle does, with arguments of the given types. Gives the type of the result. */
 uint32_t ph_vm_put_handle(vm_writer *w, const ph_handle *handle, const uint32_t *args,

@@ -84,6 +84,7 @@ static ph_object *new_string(vm *m, const vm_chars *parts, uint32_t part_count)
     if (length << is_wide > INT32_MAX)
         ph_vm_raise(m, "OutOfMemoryError", "Overflow: String length out of range");
     ph_object *value = ph_vm_new_array(m, strings->bytes, length << is_wide);
+    value->marks = VM_HOLDS_STRING;
     size_t at = 0;
     for (const vm_chars *part = parts; part < parts + part_count; part++)
         for (uint32_t i = 0; i < part->count; i++)

@@ -55,15 +55,16 @@ void ph_vm_add_instruction(vm_writer *w, ph_opcode op, uint32_t v, ph_detail sym
 /* Every register of a stub starts from a constant, which for most is 0. */
 vm_writer ph_vm_begin_stub(vm *m, uint32_t parameter_count)
 {
-    vm_writer w = {m, .register_count = 1 + parameter_count};
-    for (uint32_t i = 0; i < w.register_count; i++)
-        ph_push(&m->scratch, &w.constants, (ph_datum){0});
+    vm_writer w = {m};
+    while (w.register_count <= parameter_count)
+        ph_vm_put_datum(&w, (ph_datum){0});
     return w;
 }
 
 uint32_t ph_vm_put_datum(vm_writer *w, ph_datum datum)
 {
     ph_push(&w->m->scratch, &w->constants, datum);
+    ph_push(&w->m->scratch, &w->holds_reference, false);
     return w->register_count++;
 }
 
@@ -74,6 +75,7 @@ vm_routine *ph_vm_end_stub(vm_writer *w, uint32_t result)
     vm_routine *routine = ph_new(arena, vm_routine, 1);
     routine->steps = ph_copy(arena, w->steps.items, w->steps.count * sizeof(vm_step));
     routine->constants = ph_copy(arena, w->constants.items, w->constants.count * sizeof(ph_datum));
+    routine->holds_reference = ph_copy(arena, w->holds_reference.items, w->register_count * sizeof(bool));
     routine->register_count = routine->constant_count = w->register_count;
     return routine;
 }
@@ -93,9 +95,19 @@ static const uint32_t *keep(vm_writer *w, const uint32_t *args, uint32_t count)
     return ph_copy(&w->m->arena, args, count * sizeof *args);
 }
 
+static bool gives_reference(ph_opcode op, ph_detail symbol)
+{
+    const ph_opcode_info *info = &ph_opcodes[op];
+    if (info->result != PH_VARIES)
+        return info->result == PH_KIND_REFERENCE;
+    return (info->detail == PH_DETAIL_FIELD ? symbol.field->type : symbol.method->signature->result)->kind ==
+           PH_KIND_REFERENCE;
+}
+
 uint32_t ph_vm_put(vm_writer *w, ph_opcode op, ph_detail symbol, const uint32_t *args, uint32_t count)
 {
     uint32_t v = ph_vm_put_datum(w, (ph_datum){0});
+    w->holds_reference.items[v] = gives_reference(op, symbol);
     ph_vm_add_instruction(w, op, v, symbol, keep(w, args, count), count);
     return v;
 }

@@ -246,6 +246,9 @@ ph_run_result ph_run(ph_program *program, const ph_run_options *options)
     if (!result.stopped && (result.classes || !result.unmatched))
         result = conclude(&run, result);
 
+    ph_each(computed, &run.program_facts)
+        if (computed->facts && computed->pass->release_program)
+            computed->pass->release_program((void *)computed->facts);
     ph_each(w, &run.workers) {
         ph_each(timing, &(*w)->timings)
             options->timed(options->user, *timing);

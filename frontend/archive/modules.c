@@ -139,3 +139,8 @@ bool ph_open_jdk_modules(ph_opener *opener, const char *module)
     add_modules(opener, "jrt:", opener->jdk_image, module);
     return true;
 }
+
+bool ph_entry_is_in_image(const ph_entry *entry)
+{
+    return ph_container_of(entry)->kind == &modules_kind;
+}

@@ -126,7 +126,7 @@ static const rule rules[128] = {
              "aload $a $T invokestatic java/util/Objects.equals (Ljava/lang/Object;Ljava/lang/Object;)Z $b")},
 
     /* Statements: simple ones, those that jump or fail, and compound ones. */
-    ['s'] = {ONE_OF("$I" FOLD, "$I istore $i", "$I istore $i", "iinc $i 1", "iinc $i -200", "$J lstore $j",
+    ['s'] = {ONE_OF(("$I" FOLD), "$I istore $i", "$I istore $i", "iinc $i 1", "iinc $i -200", "$J lstore $j",
                     "$F fstore $f", "$D dstore $d", "$A astore $a", "$N astore 18", "$Y astore 19",
                     "$T astore 20", "$I pop", "$J pop2", "$I putstatic count I",
                     "$A putstatic kept Ljava/lang/Object;", "$Y $n $I iastore", "aload 21 $n $A aastore",
@@ -263,8 +263,7 @@ static const char *put_directive(generator *g, const char *at, uint32_t expansio
     return at;
 }
 
-/* NOLINTNEXTLINE(misc-no-recursion): only leaves are taken past MOST_DEPTH / 2, and they end in a few steps.
- */
+/* NOLINTNEXTLINE(misc-no-recursion): past MOST_DEPTH / 2 it takes only leaves, which soon end. */
 static void expand(generator *g, char symbol, uint32_t depth)
 {
     if (symbol == 'H') {

@@ -11,6 +11,7 @@ static const command *const commands[] = {
     &stats_command,
     &eval_command,
     &reflect_command,
+    &heap_command,
     &run_command,
     &passes_command,
     &new_pass_command,

@@ -222,6 +222,7 @@ const vm_natives ph_vm_environment_natives[] = {
     {"java/util/concurrent/ForkJoinPool",
      VM_NATIVES({"getCommonPoolParallelism", give_one, VM_VARIES}, {"*", ph_vm_refuse}),
      .is_set_up_outside = true},
+    {"java/nio/ByteOrder", VM_NATIVES({"nativeOrder", ph_vm_decline, VM_VARIES})},
     {"java/nio/charset/Charset", VM_NATIVES({"defaultCharset", get_charset, VM_VARIES})},
     {"jdk/internal/access/SharedSecrets",
      VM_NATIVES({"getJavaLangAccess", get_java_lang_access, VM_REPLACES})},

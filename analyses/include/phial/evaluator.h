@@ -124,6 +124,9 @@ ph_datum ph_array_item(const ph_object *array, uint32_t index);
 /* Whether the object has this instance field; if so, gives its value. */
 bool ph_object_field(const ph_object *object, const ph_field *field, ph_datum *value);
 
+/* Changes such a field, to a value of its kind. */
+bool ph_set_object_field(ph_object *object, const ph_field *field, ph_datum value);
+
 /* If the object is a string, appends it in modified UTF-8. */
 bool ph_put_object_string(ph_text *text, const ph_evaluator *evaluator, const ph_object *object);
 

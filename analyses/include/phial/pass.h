@@ -63,6 +63,8 @@ typedef struct ph_pass {
      * after all methods. */
     const void *(*compute_program)(ph_context *cx);
     void (*run_program)(ph_context *cx);
+    /* Frees what the facts of `compute_program` hold outside the arena, when the run is done. */
+    void (*release_program)(void *facts);
 
     /* For totals: each thread has `state_size` zeroed bytes (ph_state). At the end they are all merged into
      * another such state, which `finish` then reports on. The result must not depend on which thread saw

@@ -66,6 +66,9 @@ bool ph_entry_read(const ph_entry *entry, ph_arena *arena, ph_bytes *bytes, ph_e
 
 ph_role ph_entry_role(const ph_entry *entry);
 
+/* Whether the entry is in a run-time image, such as the JDK's, whatever its role. */
+bool ph_entry_is_in_image(const ph_entry *entry);
+
 /* Where the entry lies, for messages: "app.jar!/a/B.class". The arena owns the result. */
 const char *ph_entry_location(const ph_entry *entry, ph_arena *arena);
 

@@ -1,0 +1,70 @@
+/* Which members each method names, and which methods name a member that few can. It reads bytecode, so that
+ * no IR is built for the many methods that turn out not to matter. */
+#ifndef PHIAL_HEAP_CODE_INDEX_H
+#define PHIAL_HEAP_CODE_INDEX_H
+
+#include <phial/map.h>
+#include <phial/vector.h>
+#include <phial/workspace.h>
+
+typedef struct code_index {
+    ph_program *program;
+    ph_workspace *workspace;
+    ph_arena *arena;
+    ph_arena scratch;
+    ph_map mentions;   /* by method */
+    ph_map members;    /* by reference */
+    ph_map scopes;     /* by host, or by the first class of a package */
+    ph_map answers;    /* for immutability.c */
+    ph_map reflectors; /* by type: the inputs that name it and look up fields */
+    bool has_reflectors;
+} code_index;
+
+/* An instruction that names a field, a method or the class of a new object; or a method handle, as the
+ * instruction that it stands for. */
+typedef struct mention {
+    ph_opcode op;
+    bool is_handle;
+    ph_detail named;
+    const ph_method *in; /* NULL for a handle that is found in a constant pool */
+} mention;
+
+typedef PH_VECTOR(mention) mention_list;
+
+/* The classes that can name some member. */
+typedef struct code_scope {
+    bool is_complete; /* all of them could be read */
+    ph_map by_name;   /* a mention_list for each atom */
+    ph_dictionary strings;
+    bool lists_fields; /* by reflection */
+} code_scope;
+
+/* The index owns all that these give. The list is NULL if the code cannot be read. */
+const mention_list *ph_mentions_in(code_index *index, const ph_method *method);
+
+mention ph_mention_of_handle(const ph_handle *handle, const ph_method *in);
+
+/* The field or method that a mention resolves to, or NULL. */
+const void *ph_mentioned_member(code_index *index, const mention *m);
+
+/* The class and its nestmates. */
+const code_scope *ph_nest_of(code_index *index, const ph_class *class_);
+
+/* The inputs in the class's package. */
+const code_scope *ph_package_of(code_index *index, const ph_class *class_);
+
+/* The mentions of any member of this name. */
+mention_list ph_mentions_of(const code_scope *scope, ph_atom name);
+
+/* NULL if it cannot be read. */
+ph_class_file *ph_open_input(code_index *index, const ph_input_class *input);
+
+/* ---- reflected.c ---- */
+
+bool ph_lists_fields(const ph_class_file *file);
+
+/* Whether reflection that could be resolved may reach a private field: its nest holds its name as a string or
+ * lists fields, or another input does so, looks up fields, and names its class. */
+bool ph_may_be_reflected(code_index *index, const ph_field *field);
+
+#endif

@@ -1,0 +1,195 @@
+/* Which objects code can change, given what it can reach and what it does with each field.
+ *
+ * An array or a collection of the JDK is frozen if every path to it ends in a field whose readers only read
+ * it, or in an object that guards it. Any other object can change as far as its fields are not stable.
+ */
+#include "simulation.h"
+
+/* No method of these changes the object, caches aside, or hands out its parts. */
+static bool guards_its_parts(const vm_class *class_)
+{
+    static const char *const names[] = {"java/math/BigDecimal",
+                                        "java/math/BigInteger",
+                                        "java/util/Collections$Empty*",
+                                        "java/util/Collections$Singleton*",
+                                        "java/util/Collections$Unmodifiable*",
+                                        "java/util/ImmutableCollections$List12",
+                                        "java/util/ImmutableCollections$ListN",
+                                        "java/util/ImmutableCollections$Map1",
+                                        "java/util/ImmutableCollections$MapN",
+                                        "java/util/ImmutableCollections$Set12",
+                                        "java/util/ImmutableCollections$SetN",
+                                        "java/util/Locale",
+                                        "sun/util/locale/BaseLocale",
+                                        NULL};
+    const char *name = class_->type->name;
+    /* The wrappers' iterators are nested in them. */
+    return ph_is_listed(name, names) && !strstr(name, "$1") && !strstr(name, "terator");
+}
+
+/* The collections whose reading methods are known to readers.c, with their nodes and views. */
+static bool is_container(const ph_object *object)
+{
+    static const char *const names[] = {"java/util/ArrayList",
+                                        "java/util/Arrays$ArrayList",
+                                        "java/util/EnumMap",
+                                        "java/util/EnumMap$*",
+                                        "java/util/HashMap",
+                                        "java/util/HashMap$*",
+                                        "java/util/HashSet",
+                                        "java/util/LinkedHashMap",
+                                        "java/util/LinkedHashMap$*",
+                                        "java/util/LinkedHashSet",
+                                        "java/util/RegularEnumSet",
+                                        "java/util/TreeMap",
+                                        "java/util/TreeMap$*",
+                                        "java/util/TreeSet",
+                                        "java/util/concurrent/ConcurrentHashMap",
+                                        "java/util/concurrent/ConcurrentHashMap$*",
+                                        NULL};
+    /* Even reading changes a map that keeps the order of access. */
+    return ph_is_listed(object->class_->type->name, names) &&
+           (!ph_type_is(object->class_->type, "java/util/LinkedHashMap") ||
+            !ph_field_named(object, "accessOrder").bits);
+}
+
+typedef struct visit {
+    ph_object *object;
+    protection level;
+} visit;
+
+typedef struct walk {
+    simulation *s;
+    uint32_t owner, mark;
+    object_list *marked;
+    PH_VECTOR(visit) pending;
+    ph_map met;
+} walk;
+
+static void reach(walk *w, ph_datum reference, protection level)
+{
+    ph_arena *scratch = &w->s->index.scratch;
+    ph_object *object = reference.object;
+    if (!object || reference.bits == VM_UNKNOWN || object->class_ == w->s->m->strings.class_ ||
+        object->marks & VM_HOLDS_STRING)
+        return;
+    if (object->owner != w->owner) {
+        /* It leads to nothing of the owner's, but its methods may. */
+        if (w->marked)
+            ph_push(scratch, w->marked, object);
+        return;
+    }
+    if (object->marks & w->mark)
+        return;
+    void **is_met = ph_map_slot(scratch, &w->met, (uintptr_t)object, level);
+    if (!*is_met)
+        ph_push(scratch, &w->pending, (visit){object, level});
+    *is_met = w;
+}
+
+/* In a container, what is declared as Object or Comparator is the user's, and the rest is its own. */
+static protection protection_of_part(const simulation *s, const ph_type *type)
+{
+    const ph_type *element = ph_element_type(type);
+    return type->dimensions +
+           (element != s->m->common->object && !ph_type_is(element, "java/util/Comparator"));
+}
+
+static bool may_be_frozen(const ph_datum value)
+{
+    return value.object && value.bits != VM_UNKNOWN &&
+           (value.object->class_->component || is_container(value.object));
+}
+
+/* Proofs take time, so none is sought where it would say nothing. Code that was skipped may be a
+ * constructor's, which the proofs leave out. */
+static protection protection_through(walk *w, const ph_field *field, ph_datum value)
+{
+    return w->mark == EXPOSED && may_be_frozen(value) ? ph_protection_of(&w->s->index, field) : 0;
+}
+
+static void visit_object(walk *w, ph_object *object, protection level)
+{
+    const vm_class *class_ = object->class_;
+    bool is_safe = class_->component ? level > 0
+                                     : class_->definition &&
+                                           ((level > 0 && is_container(object)) ||
+                                            ((level > 0 || w->mark == EXPOSED) && guards_its_parts(class_)));
+    if (!is_safe) {
+        object->marks |= w->mark;
+        if (w->marked)
+            ph_push(&w->s->index.scratch, w->marked, object);
+    }
+    for (uint32_t i = 0; class_->storage == PH_TYPE_CLASS && i < object->length; i++)
+        reach(w, object->slots[i], level - is_safe);
+    for (uint32_t i = 0; i < class_->slot_count; i++) {
+        const ph_field *field = class_->fields[i];
+        if (field->type->kind == PH_KIND_REFERENCE)
+            reach(w, object->slots[i],
+                  is_safe          ? protection_of_part(w->s, field->type)
+                  : class_->lambda ? 0
+                                   : protection_through(w, field, object->slots[i]));
+    }
+}
+
+static void complete(walk *w)
+{
+    while (w->pending.count) {
+        visit next = ph_pop(&w->pending);
+        if (!(next.object->marks & w->mark))
+            visit_object(w, next.object, next.level);
+    }
+}
+
+void ph_mark_escaped(simulation *s, ph_datum root, protection level, object_list *marked)
+{
+    walk w = {s, s->running->number, ESCAPED, marked};
+    reach(&w, root, level);
+    complete(&w);
+}
+
+static void mark_exposed(simulation *s, initializer *owner)
+{
+    ph_mark mark = ph_arena_mark(&s->index.scratch);
+    walk w = {s, owner->number, EXPOSED};
+    for (uint32_t i = 0; i < owner->definition->field_count; i++) {
+        const ph_field *field = &owner->definition->fields[i];
+        ph_datum value = owner->class_->statics[i];
+        if (field->flags & PH_ACC_STATIC && field->type->kind == PH_KIND_REFERENCE)
+            reach(&w, value, protection_through(&w, field, value));
+    }
+    complete(&w);
+    ph_arena_rewind(&s->index.scratch, mark);
+    owner->is_exposure_known = true;
+}
+
+bool ph_is_frozen(simulation *s, ph_object *object)
+{
+    if (object->marks & ESCAPED)
+        return false;
+    if (!object->owner || object->marks & VM_HOLDS_STRING || object->class_ == s->m->strings.class_ ||
+        (object->class_->component && !object->length))
+        return true;
+    initializer *owner = s->started.items[object->owner - 1];
+    if (!owner->is_exposure_known)
+        mark_exposed(s, owner);
+    return !(object->marks & EXPOSED);
+}
+
+uint32_t ph_last_write_behind(simulation *s, uint32_t owner, ph_datum root)
+{
+    ph_mark mark = ph_arena_mark(&s->index.scratch);
+    walk w = {s, owner};
+    uint32_t last = 1;
+    for (reach(&w, root, 0); w.pending.count;) {
+        const ph_object *object = ph_pop(&w.pending).object;
+        const vm_class *class_ = object->class_;
+        last = PH_MAX(last, object->hash);
+        uint32_t count = class_->storage == PH_TYPE_CLASS ? object->length : class_->slot_count;
+        for (uint32_t i = 0; i < count; i++)
+            if (class_->component || class_->fields[i]->type->kind == PH_KIND_REFERENCE)
+                reach(&w, object->slots[i], 0);
+    }
+    ph_arena_rewind(&s->index.scratch, mark);
+    return last;
+}

@@ -1,0 +1,107 @@
+/* The values that hold at any time after initialisation. */
+#include "shadow.h"
+
+ph_known ph_fold_static(ph_heap *heap, const ph_field *field, const ph_method *reader)
+{
+    LOCKED(heap);
+    simulation *s = &heap->simulation;
+    if (!(field->flags & PH_ACC_STATIC) || !ph_is_stable(&s->index, field))
+        return (ph_known){0};
+    shadow *holder = ph_statics_of(heap, field->owner);
+    ph_known value = ph_values_of(heap, holder)[ph_vm_field_index(field)];
+    if (!value.kind || (reader && !ph_reads_when_settled(s, holder->owner, field, reader)))
+        return (ph_known){0};
+    ph_reach_field(heap, field);
+    return value;
+}
+
+ph_known ph_fold_field(ph_heap *heap, ph_known object, const ph_field *field)
+{
+    LOCKED(heap);
+    shadow *holder = ph_shadow_of(heap, object);
+    uint32_t slot = holder ? ph_vm_slot_of(holder->hosted, field) : VM_NO_SLOT;
+    if (slot == VM_NO_SLOT || !ph_is_stable(&heap->simulation.index, field))
+        return (ph_known){0};
+    ph_known value = ph_values_of(heap, holder)[slot];
+    if (value.kind)
+        ph_reach_field(heap, field);
+    return value;
+}
+
+ph_known ph_fold_length(ph_heap *heap, ph_known array)
+{
+    LOCKED(heap);
+    const shadow *own = ph_shadow_of(heap, array);
+    return own && own->hosted->class_->component ? ph_known_int((int32_t)own->count) : (ph_known){0};
+}
+
+ph_known ph_fold_unboxing(ph_heap *heap, ph_known box)
+{
+    LOCKED(heap);
+    const shadow *own = ph_shadow_of(heap, box);
+    if (!own || own->count != 1 || !ph_vm_primitive_of(heap->simulation.m, own->known.type))
+        return (ph_known){0};
+    return ph_fold_field(heap, box, ph_field_at(own, 0));
+}
+
+static const ph_known *shadows_of(ph_heap *heap, const ph_datum *hosted, uint32_t count)
+{
+    ph_known *values = ph_new(heap->arena, ph_known, count);
+    for (uint32_t i = 0; i < count; i++)
+        values[i] = ph_shadow_value(heap, PH_KIND_REFERENCE, hosted[i]);
+    return values;
+}
+
+/* A transformer on a field of the JDK's collections could give them other contents than the hosted ones. */
+static const ph_contents *read_collection(ph_heap *heap, const shadow *own)
+{
+    ph_arena *scratch = &heap->simulation.index.scratch;
+    ph_mark mark = ph_arena_mark(scratch);
+    hosted_contents hosted;
+    ph_contents *contents = NULL;
+    if (!heap->transforms_collections && ph_read_collection(&heap->simulation, own->hosted, &hosted)) {
+        uint32_t count = hosted.items.count;
+        contents = ph_new(heap->arena, ph_contents, 1);
+        *contents =
+            (ph_contents){shadows_of(heap, hosted.items.items, count), NULL, count, hosted.is_ordered};
+        if (hosted.is_map)
+            contents->values = shadows_of(heap, hosted.values.items, count);
+    }
+    ph_arena_rewind(scratch, mark);
+    return contents;
+}
+
+bool ph_fold_contents(ph_heap *heap, ph_known object, ph_contents *contents)
+{
+    LOCKED(heap);
+    shadow *own = ph_shadow_of(heap, object);
+    if (!own || !ph_is_frozen(&heap->simulation, own->hosted))
+        return false;
+    if (own->hosted->class_->component) {
+        *contents = (ph_contents){ph_values_of(heap, own), NULL, own->count, true};
+        return true;
+    }
+    if (!own->contents)
+        own->contents = read_collection(heap, own);
+    if (own->contents)
+        *contents = *own->contents;
+    return own->contents;
+}
+
+const ph_field *ph_enum_constant_of(ph_heap *heap, ph_known object)
+{
+    LOCKED(heap);
+    const shadow *own = ph_shadow_of(heap, object);
+    const ph_class *owner = own && own->owner ? own->owner->definition : NULL;
+    for (uint32_t i = 0; owner && i < owner->field_count; i++)
+        if (owner->fields[i].flags & PH_ACC_ENUM && own->owner->class_->statics[i].object == own->hosted)
+            return &owner->fields[i];
+    return NULL;
+}
+
+const ph_dynamic *ph_lambda_site_of(ph_heap *heap, ph_known object)
+{
+    LOCKED(heap);
+    const shadow *own = ph_shadow_of(heap, object);
+    return own && own->hosted->class_->lambda ? own->hosted->class_->lambda->site : NULL;
+}

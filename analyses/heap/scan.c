@@ -1,0 +1,274 @@
+/* What skipped code may do to the running class.
+ *
+ * The scan follows the calls that can be seen: those to the method that a reference resolves to, to the
+ * methods of the objects that the code makes or is given, and to the initializers that it starts. Code in the
+ * JDK cannot name a class outside it, so then the scan stays out of the JDK. Past a limit it assumes the
+ * worst.
+ */
+#include "simulation.h"
+
+#include <phial/ascent.h>
+
+enum { MOST_SCANNED = 4000, MOST_SCANNED_IN_JDK = 300 };
+
+/* A class is met twice: as started, and with this added, as one whose objects' methods may be called. */
+enum { AS_RECEIVER = 1 };
+
+typedef struct scan {
+    simulation *s;
+    initializer *init;
+    PH_VECTOR(const ph_method *) methods;
+    object_list escaped;
+    ph_mark mark;
+} scan;
+
+static ph_arena *scratch_of(const scan *c)
+{
+    return &c->s->index.scratch;
+}
+
+static bool is_new(scan *c, const void *thing, uintptr_t as)
+{
+    void **is_met = ph_map_slot(&c->s->m->arena, &c->s->met, (uintptr_t)c->init, (uintptr_t)thing + as);
+    bool was_met = *is_met;
+    *is_met = c->s;
+    return !was_met;
+}
+
+static bool matters(const scan *c, const ph_class *class_)
+{
+    return !ph_is_opaque(class_) && (c->init->is_in_jdk || !ph_vm_is_in_jdk(class_));
+}
+
+static void escape(scan *c, ph_datum reference, protection level)
+{
+    ph_mark_escaped(c->s, reference, level, &c->escaped);
+}
+
+/* ---- The running class's fields ---- */
+
+static void may_read(scan *c, const ph_field *field, protection level)
+{
+    uint32_t index = ph_vm_field_index(field);
+    static_state *state = &c->init->statics[index];
+    if (field->type->kind != PH_KIND_REFERENCE || (state->is_read && state->read_with <= level))
+        return;
+    state->is_read = true;
+    state->read_with = level;
+    escape(c, c->init->class_->statics[index], level);
+}
+
+static void may_write(scan *c, const ph_field *field)
+{
+    may_read(c, field, 0);
+    c->init->statics[ph_vm_field_index(field)].is_written = true;
+}
+
+static void access_own(scan *c, const mention *m, const ph_field *field, bool is_direct)
+{
+    code_index *index = &c->s->index;
+    ph_datum *value = &c->init->class_->statics[ph_vm_field_index(field)];
+    if (m->op == PH_GETSTATIC)
+        ph_note_early_read(c->s, field, m->in, c->init->clock);
+    if (is_direct) {
+        /* It happens now or never. An old value may stay, behind a reference that is then unknown. */
+        if (field->type->kind == PH_KIND_REFERENCE)
+            escape(c, *value, 0);
+        if (m->op == PH_PUTSTATIC)
+            value->bits = VM_UNKNOWN;
+    } else if (m->op == PH_PUTSTATIC) {
+        may_write(c, field);
+    } else if (field->type->kind == PH_KIND_REFERENCE) {
+        may_read(c, field, ph_runs_only_in_initializer(index, m->in) ? 0 : ph_protection_of(index, field));
+    }
+}
+
+static void assume_worst(scan *c)
+{
+    initializer *init = c->init;
+    if (init->is_scan_cut)
+        return;
+    init->is_scan_cut = true;
+    init->cut_at = init->clock;
+    for (uint32_t i = 0; i < init->definition->field_count; i++) {
+        const ph_field *field = &init->definition->fields[i];
+        if (!(field->flags & PH_ACC_STATIC))
+            continue;
+        if (!ph_is_stable(&c->s->index, field))
+            may_write(c, field);
+        else if (field->type->kind == PH_KIND_REFERENCE && !field->constant_value)
+            may_read(c, field, ph_protection_of(&c->s->index, field));
+    }
+}
+
+/* ---- Following code ---- */
+
+/* The class's own methods are always scanned, since the worst case counts on that for its private helpers. */
+static void add_method(scan *c, const ph_method *method)
+{
+    initializer *init = c->init;
+    bool is_own = method->owner == init->definition;
+    if (!method->code_offset || (init->is_scan_cut && !is_own) || !matters(c, method->owner) ||
+        !is_new(c, method, 0))
+        return;
+    if (!is_own && ++init->scanned_count > (init->is_in_jdk ? MOST_SCANNED_IN_JDK : MOST_SCANNED))
+        assume_worst(c);
+    else
+        ph_push(scratch_of(c), &c->methods, method);
+}
+
+static void add_class(scan *c, const ph_class *class_, uintptr_t as)
+{
+    ph_program *program = c->s->m->program;
+    ph_ascent ascent = {0};
+    for (const ph_class *at = class_; at; at = ascent.program ? ph_ascent_next(&ascent) : NULL) {
+        bool is_started = at == c->init->definition && as != AS_RECEIVER;
+        if (is_started || !matters(c, at) || !is_new(c, at, as))
+            continue;
+        at = ph_load(program, at->type, PH_SIGNATURES);
+        ph_each_method(method, at)
+            if (as == AS_RECEIVER
+                    ? !(method->flags & (PH_ACC_STATIC | PH_ACC_PRIVATE)) && method->name[0] != '<'
+                    : strcmp(method->name, "<clinit>") == 0)
+                add_method(c, method);
+        if (!ascent.program)
+            ascent = ph_ascent_from(program, NULL, scratch_of(c));
+        ph_ascend(&ascent, at, PH_SUPERCLASS_FIRST);
+    }
+}
+
+static void add_mention(scan *c, const mention *m, bool is_direct)
+{
+    if (m->op == PH_NEW) {
+        const ph_class *class_ =
+            m->named.type->sort == PH_TYPE_CLASS ? ph_load_if_present(c->s->m->program, m->named.type) : NULL;
+        if (class_) {
+            class_ = ph_load(c->s->m->program, class_->type, PH_SIGNATURES);
+            add_class(c, class_, 0);
+            add_class(c, class_, AS_RECEIVER);
+        }
+        return;
+    }
+    if (m->op == PH_GETFIELD || m->op == PH_PUTFIELD)
+        return;
+    const void *member = ph_mentioned_member(&c->s->index, m);
+    if (member && ph_opcodes[m->op].detail == PH_DETAIL_METHOD) {
+        const ph_method *method = member;
+        add_method(c, method);
+        if (method->flags & PH_ACC_STATIC)
+            add_class(c, method->owner, 0);
+    } else if (member) {
+        const ph_field *field = member;
+        if (field->owner == c->init->definition && field->flags & PH_ACC_STATIC)
+            access_own(c, m, field, is_direct);
+        add_class(c, field->owner, 0);
+    }
+}
+
+static void add_handle(scan *c, const ph_handle *handle, const ph_method *in)
+{
+    mention m = ph_mention_of_handle(handle, in);
+    if (handle->kind == PH_REF_NEW_INVOKE_SPECIAL)
+        add_mention(c, &(mention){PH_NEW, true, {.type = handle->method->owner}}, false);
+    if (in || handle->method)
+        add_mention(c, &m, false);
+}
+
+static void add_bootstrap(scan *c, const ph_bootstrap *bootstrap, const ph_method *in)
+{
+    add_handle(c, bootstrap->handle, in);
+    for (uint32_t i = 0; i < bootstrap->argument_count; i++) {
+        if (bootstrap->arguments[i].op == PH_METHOD_HANDLE)
+            add_handle(c, bootstrap->arguments[i].as.handle, in);
+        else if (bootstrap->arguments[i].op == PH_DYNAMIC)
+            assume_worst(c);
+    }
+}
+
+static void add_object(scan *c, const ph_object *object)
+{
+    const vm_class *class_ = object->class_;
+    if (class_->lambda)
+        add_handle(c, ph_lambda_target(class_->lambda->site), NULL);
+    else if (class_->definition)
+        add_class(c, class_->definition, AS_RECEIVER);
+}
+
+static scan begin(simulation *s)
+{
+    return (scan){s, s->running, .mark = ph_arena_mark(&s->index.scratch)};
+}
+
+static void complete(scan *c)
+{
+    for (uint32_t next = 0; next < c->methods.count || c->escaped.count;) {
+        if (c->escaped.count) {
+            add_object(c, ph_pop(&c->escaped));
+            continue;
+        }
+        const ph_method *method = c->methods.items[next++];
+        if (c->init->is_scan_cut && method->owner != c->init->definition)
+            continue;
+        const mention_list *mentions = ph_mentions_in(&c->s->index, method);
+        if (!mentions)
+            assume_worst(c);
+        for (uint32_t i = 0; mentions && i < mentions->count; i++)
+            add_mention(c, &mentions->items[i], false);
+    }
+    ph_arena_rewind(scratch_of(c), c->mark);
+}
+
+void ph_scan_instruction(simulation *s, const ph_ir *ir, ph_value v)
+{
+    ph_opcode op = ph_op(ir, v);
+    ph_detail named = ir->records[v].as;
+    scan c = begin(s);
+    if (op == PH_RESOLVE) {
+        op = ph_constant_of(ir, ph_arg(ir, v, 0)).op;
+        named = ph_constant_of(ir, ph_arg(ir, v, 0)).as;
+    }
+    if (op == PH_NEW || ph_accessed_field(ir, v) || ph_callee(ir, v))
+        add_mention(&c, &(mention){op, false, named, ir->method}, true);
+    else if (op == PH_INVOKEDYNAMIC || op == PH_DYNAMIC)
+        add_bootstrap(&c, named.dynamic->bootstrap, ir->method);
+    else if (op == PH_METHOD_HANDLE)
+        add_handle(&c, named.handle, ir->method);
+    complete(&c);
+}
+
+void ph_scan_initializer(simulation *s, const ph_class *class_)
+{
+    scan c = begin(s);
+    add_class(&c, class_, 0);
+    complete(&c);
+}
+
+void ph_scan_own_initializer(simulation *s)
+{
+    scan c = begin(s);
+    const ph_class *definition = c.init->definition;
+    assume_worst(&c);
+    for (uint32_t i = 0; i < definition->field_count; i++)
+        if (definition->fields[i].flags & PH_ACC_STATIC && c.init->has_code &&
+            !definition->fields[i].constant_value)
+            may_write(&c, &definition->fields[i]);
+    const ph_method *code = ph_declared_method(s->m->program, definition, "<clinit>", "()V");
+    if (code)
+        add_method(&c, code);
+    complete(&c);
+}
+
+void ph_escape(simulation *s, ph_datum reference, protection level)
+{
+    if (!reference.object || reference.bits == VM_UNKNOWN)
+        return;
+    scan c = begin(s);
+    escape(&c, reference, level);
+    complete(&c);
+}
+
+bool ph_may_start(const simulation *s, const initializer *skipper, const initializer *other)
+{
+    return (skipper->is_scan_cut && !(skipper->is_core && other->is_core)) ||
+           ph_map_get(&s->met, (uintptr_t)skipper, (uintptr_t)other->definition);
+}

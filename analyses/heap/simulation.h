@@ -1,0 +1,168 @@
+/* Simulating class initializers, as the evaluator's supervisor.
+ *
+ * Each initializer is simulated as if any others might have run before it or not. It owns the objects that it
+ * makes. Of other classes' state it sees only what cannot change, and what it writes there is dropped. So its
+ * result does not depend on the order of the queries.
+ *
+ * What cannot be simulated is skipped: its results become unknown, and all that it could touch escapes. Hence
+ * the invariant that an unknown reference never leads to an object of the running initializer that has not
+ * escaped. The values that remain hold if the initializer completes.
+ */
+#ifndef PHIAL_HEAP_SIMULATION_H
+#define PHIAL_HEAP_SIMULATION_H
+
+#include "evaluator/machine.h"
+#include "immutability.h"
+
+#include <phial/heap.h>
+
+/* The marks of an object. The evaluator has bit 0. */
+enum {
+    ESCAPED = 1 << 1,  /* to skipped code, so only its stable fields are known */
+    EXPOSED = 1 << 2,  /* to code that may change it after initialisation */
+    INTERNED = 1 << 3, /* a string that may or may not be the pool's */
+};
+
+/* What skipped code may do with a static field of the running class, at any time from now on. */
+typedef struct static_state {
+    bool is_written, is_read;
+    protection read_with;
+    uint32_t assigned_at, settled_at; /* by the initializer's clock. The second is 0 until it is asked for */
+} static_state;
+
+typedef struct initializer {
+    vm_class *class_;
+    const ph_class *definition;
+    bool is_in_jdk;
+    bool is_core;
+    bool has_code;
+    uint32_t number; /* from 1, in the order of starting. Its objects have it as their owner */
+
+    /* Initializers that start each other form a group, which Tarjan's algorithm finds. */
+    uint32_t lowest_reached;
+    bool is_open;
+    PH_VECTOR(struct initializer *) dependencies;
+    const struct initializer *last_user;
+
+    /* While it runs. */
+    struct initializer *outer;
+    vm_frame *base;
+    int64_t outer_steps, outer_memory, outer_depth;
+    bool has_overlay;
+    uint32_t clock; /* counts its writes. Each of its objects has the time of its last write as its `hash` */
+
+    const char *reason; /* why it is not whole */
+    bool has_failed;    /* it throws */
+    bool uses_layout;   /* it has seen the evaluator's own offsets, which no JVM shares */
+    bool is_exposure_known;
+    static_state *statics; /* by field index */
+
+    /* Of the code that it skipped. */
+    uint32_t scanned_count;
+    bool is_scan_cut;
+    uint32_t cut_at;
+} initializer;
+
+typedef struct simulation {
+    vm *m;
+    code_index index;
+    const ph_type *unsafe;
+    initializer *running;
+    PH_VECTOR(initializer *) started; /* by number, from 1 */
+    PH_VECTOR(initializer *) open;
+    int64_t steps_before_step;
+    ph_map met;         /* by initializer, and by what it depends on or has scanned */
+    ph_map overlay;     /* by initializer and slot: what it cached in the objects of others */
+    ph_map first_reads; /* by static field and method: the clock of the field's initializer */
+} simulation;
+
+static inline simulation *ph_simulation_of(const vm *m)
+{
+    return m->supervised;
+}
+
+/* ---- initializers.c ---- */
+
+void ph_simulation_init(simulation *s, ph_program *program, const ph_heap_options *options);
+void ph_simulation_free(simulation *s);
+
+/* Whether the class is in the JDK's core, whose initializers never fail and may run before any program. */
+bool ph_is_core(const ph_class *class_);
+
+/* The class's initializer, simulated with its whole group. No other may be running. */
+initializer *ph_simulated(simulation *s, const ph_class *class_);
+
+/* Starts the class's initializer if that has not run, and makes the running one depend on it. */
+initializer *ph_use_class(simulation *s, vm_class *class_);
+
+/* Pops the running initializer's frames, and resumes what started it. */
+PH_NORETURN void ph_end_initializer(simulation *s);
+
+/* Gives the running initializer its reason, with the place, unless it has one. */
+void ph_note_reason(simulation *s, const char *format, ...) PH_PRINTF(2, 3);
+
+/* Whether the static fields of `other` are complete, whichever of the two classes a run initialises first. */
+bool ph_is_independent(const simulation *s, const initializer *other);
+
+/* Notes that a method may read a static field now, while the field's class is being initialised. */
+void ph_note_early_read(simulation *s, const ph_field *field, const ph_method *reader, uint32_t time);
+
+/* Whether the method reads the field only once it and all that it leads to are complete. */
+bool ph_reads_when_settled(simulation *s, initializer *owner, const ph_field *field, const ph_method *reader);
+
+/* ---- guard.c ---- */
+
+bool ph_admit(vm *m, vm_step *step);
+void ph_check_read(vm *m, ph_object *object, uint32_t slot);
+void ph_check_write(vm *m, ph_object *object);
+
+/* ---- recovery.c ---- */
+
+void ph_recover(vm *m);
+
+/* Stops if a handler could go on after an exception from the current step. Otherwise an exception ends the
+ * initializer, and need not be thought of. */
+void ph_allow_exception(simulation *s, const char *cause);
+
+/* ---- scan.c ---- */
+
+/* These account for code that runs unseen: an instruction, or what initialises a class. */
+void ph_scan_instruction(simulation *s, const ph_ir *ir, ph_value v);
+void ph_scan_initializer(simulation *s, const ph_class *class_);
+void ph_scan_own_initializer(simulation *s);
+
+/* Marks an object, and all that it leads to, as ESCAPED. */
+void ph_escape(simulation *s, ph_datum reference, protection level);
+
+/* Whether the code that one initializer skipped may start another's class. */
+bool ph_may_start(const simulation *s, const initializer *skipper, const initializer *other);
+
+/* ---- exposure.c ---- */
+
+typedef PH_VECTOR(ph_object *) object_list;
+
+/* Marks the running initializer's objects that code with a reference to `root` may change. Adds them, and the
+ * others' objects that they lead to, to `marked`, in the index's scratch arena. */
+void ph_mark_escaped(simulation *s, ph_datum root, protection level, object_list *marked);
+
+/* Whether nothing changes the object once its initializer is over, as it must be. Caches do not count. */
+bool ph_is_frozen(simulation *s, ph_object *object);
+
+/* The last time at which the owner wrote to anything that a value leads to. */
+uint32_t ph_last_write_behind(simulation *s, uint32_t owner, ph_datum root);
+
+/* ---- collections.c ---- */
+
+typedef struct hosted_contents {
+    PH_VECTOR(ph_datum) items;
+    PH_VECTOR(ph_datum) values;
+    bool is_map, is_ordered;
+} hosted_contents;
+
+/* Reads a frozen collection of the JDK, in the index's scratch arena. Returns false for any other object. */
+bool ph_read_collection(simulation *s, ph_object *object, hosted_contents *contents);
+
+/* The value of the instance field with this name, or unknown if the object has none. */
+ph_datum ph_field_named(const ph_object *object, const char *name);
+
+#endif

@@ -1,0 +1,177 @@
+/* The shadow heap: what class initializers leave behind, as far as every run agrees on it.
+ *
+ * Initializers are simulated on the evaluator when a query first needs them. The evaluator's objects are the
+ * hosted heap. Each has at most one shadow, a PH_KNOWN_OBJECT whose fields are read once, in one batch;
+ * strings and classes are PH_KNOWN_STRING and PH_KNOWN_CLASS instead. Two shadows are the same object just if
+ * their `as.object` is. The heap owns all that it gives.
+ *
+ * Every function is thread-safe, and no value depends on what was asked before. Callbacks run under the
+ * heap's lock, and may ask the heap again. docs/heap.md has the rules and the assumptions.
+ */
+#ifndef PHIAL_HEAP_H
+#define PHIAL_HEAP_H
+
+#include <phial/evaluator.h>
+#include <phial/known.h>
+#include <phial/pass.h>
+
+PH_BEGIN_API
+
+typedef struct ph_heap ph_heap;
+
+/* The budgets are for each initializer, without those that it starts. What is 0 takes its default. */
+typedef struct ph_heap_options {
+    ph_assertions assertions;
+    ph_budgets budgets;
+} ph_heap_options;
+
+enum { PH_INITIALIZER_STEPS = 4000000, PH_INITIALIZER_DEPTH = 500, PH_INITIALIZER_MEMORY = 16 << 20 };
+
+/* The caller frees the result, before closing the program. `options` may be NULL. */
+ph_heap *ph_heap_new(ph_program *program, const ph_heap_options *options);
+void ph_heap_free(ph_heap *heap);
+
+/* The heap that all passes of a run share, for the run's assertions. */
+ph_heap *ph_need_heap(ph_context *cx);
+extern const ph_pass ph_heap_pass;
+
+/* ---- Folding. These give what holds whenever the access completes, in every run; or else PH_NOT_KNOWN, as
+ * they do for a value that is no shadow of this heap. Folding a field makes the field and its class
+ * reachable, but not the object. ---- */
+
+/* A static field that is final, or is proved to be assigned only by its initializer. `reader` is the method
+ * that has the getstatic: if it may run before the value is complete, the value is not known. NULL stands for
+ * code that runs after initialisation. */
+ph_known ph_fold_static(ph_heap *heap, const ph_field *field, const ph_method *reader);
+
+/* An instance field that only the object's constructors assign. */
+ph_known ph_fold_field(ph_heap *heap, ph_known object, const ph_field *field);
+
+/* The length of an array, as an int. */
+ph_known ph_fold_length(ph_heap *heap, ph_known array);
+
+/* The number, character or boolean in a box. */
+ph_known ph_fold_unboxing(ph_heap *heap, ph_known box);
+
+/* What an array, a list, a set or a map holds. Any item may be PH_NOT_KNOWN. */
+typedef struct ph_contents {
+    const ph_known *items;  /* of a map, its keys */
+    const ph_known *values; /* of a map; otherwise NULL */
+    uint32_t count;
+    bool is_ordered; /* for an array or a list */
+} ph_contents;
+
+/* Gives the contents only if it is proved that nothing changes them after initialisation. */
+bool ph_fold_contents(ph_heap *heap, ph_known object, ph_contents *contents);
+
+/* The field that declares this constant of an enum, or NULL if it is none. */
+const ph_field *ph_enum_constant_of(ph_heap *heap, ph_known object);
+
+/* The call site that made a lambda, or NULL if it is none. What it captured are the values of its snapshot.
+ */
+const ph_dynamic *ph_lambda_site_of(ph_heap *heap, ph_known object);
+
+/* ---- The state at the end of initialisation, which later code may change ---- */
+
+typedef struct ph_simulation {
+    bool has_initializer;
+    /* It ran whole, on known values and without effect on other classes, and so did the initializers that it
+     * starts, those of the JDK's core aside. Then it is safe to initialise the class at build time. */
+    bool is_whole;
+    const char *reason; /* the first cause why it is not, or NULL */
+} ph_simulation;
+
+ph_simulation ph_simulate(ph_heap *heap, const ph_class *class_);
+
+ph_known ph_initial_static(ph_heap *heap, const ph_field *field);
+
+/* The fields of an object, inherited ones first, or the items of an array. */
+typedef struct ph_snapshot {
+    const ph_field *const *fields; /* NULL for an array */
+    const ph_known *values;
+    uint32_t count;
+} ph_snapshot;
+
+/* Empty for a value that is no shadow. */
+ph_snapshot ph_snapshot_of(ph_heap *heap, ph_known object);
+
+/* ---- Hooks. Transformers and replacers are refused, with false, once the heap has given out a value. ----
+ */
+
+typedef struct ph_transformer {
+    /* Gives the value that a field has in place of `original`. `holder` is not known for a static field. */
+    ph_known (*transform)(void *user, const ph_field *field, ph_known holder, ph_known original);
+    void *user;
+    bool is_after_analysis; /* the field is not known until ph_finish_analysis */
+} ph_transformer;
+
+/* A field has at most one. */
+bool ph_add_transformer(ph_heap *heap, const ph_field *field, ph_transformer transformer);
+
+/* Sees each hosted object before it gets a shadow, which may be one that never becomes reachable. Returns
+ * that object or another. Objects with the same replacement have the same shadow. */
+typedef struct ph_replacer {
+    ph_object *(*replace)(void *user, ph_evaluator *host, ph_object *hosted);
+    void *user;
+} ph_replacer;
+
+bool ph_add_replacer(ph_heap *heap, ph_replacer replacer);
+
+/* Each function is called once for each thing that becomes reachable after it was added. Any may be NULL. */
+typedef struct ph_reachability_handler {
+    void (*on_object)(void *user, ph_known object);
+    void (*on_type)(void *user, const ph_type *type);
+    void (*on_field)(void *user, const ph_field *field);
+    void *user;
+} ph_reachability_handler;
+
+void ph_add_reachability_handler(ph_heap *heap, ph_reachability_handler handler);
+
+/* ---- Reachability. An object that is reachable reaches its type, its items, and the values of its fields
+ * that are read. Marking is refused, with false, once the heap is sealed. ---- */
+
+/* A static field that is read is a root. */
+bool ph_mark_read(ph_heap *heap, const ph_field *field);
+
+/* So is a constant in the code of a method, or a value that was folded into it. */
+bool ph_mark_embedded(ph_heap *heap, ph_known value, const ph_method *method);
+
+/* For clients without a call graph: from now on an instance field is read unless no code at all can read it.
+ */
+void ph_assume_open_world(ph_heap *heap);
+
+/* The last link of a chain from a root to an object. */
+typedef struct ph_reach {
+    bool is_reachable;
+    ph_known holder;         /* not known for a root */
+    const ph_field *field;   /* NULL for an item, and for an embedded constant */
+    uint32_t index;          /* of an item */
+    const ph_method *method; /* of an embedded constant */
+} ph_reach;
+
+ph_reach ph_reach_of(ph_heap *heap, ph_known object);
+bool ph_is_type_reachable(ph_heap *heap, const ph_type *type);
+bool ph_is_field_reachable(ph_heap *heap, const ph_field *field);
+
+/* ---- The end of the heap's life ---- */
+
+/* Runs the transformers that had to wait. */
+void ph_finish_analysis(ph_heap *heap);
+
+/* Finishes the analysis. From then on, no value that was read changes and nothing becomes reachable. */
+void ph_seal_heap(ph_heap *heap);
+
+/* A value that is no longer what was read. */
+typedef struct ph_heap_change {
+    ph_known holder;       /* not known for a static field */
+    const ph_field *field; /* NULL for an item */
+    uint32_t index;
+    ph_known before, after;
+} ph_heap_change;
+
+/* Reads again all that was read, through the transformers, and returns the number of changes. Until the heap
+ * is sealed it also takes them over, which may make more reachable. `report` may be NULL. */
+size_t ph_verify_heap(ph_heap *heap, void (*report)(void *user, const ph_heap_change *change), void *user);
+
+PH_END_API
+#endif

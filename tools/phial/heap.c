@@ -1,0 +1,152 @@
+#include "driver.h"
+#include "heap_listing.h"
+#include "messages.h"
+#include "render.h"
+
+enum { MOST_EDGES_IN_PICTURE = 2000 };
+enum { AS_TEXT, AS_RECORDS, AS_DOT };
+
+static string_list globs;
+static unsigned format;
+static bool summarizes;
+
+static bool is_chosen(const ph_method *initializer, bool *has_matched, ph_arena *arena)
+{
+    bool is_chosen = globs.count == 0;
+    for (uint32_t i = 0; i < globs.count; i++)
+        if (ph_method_matches(initializer, globs.items[i], arena))
+            is_chosen = has_matched[i] = true;
+    return is_chosen;
+}
+
+/* Returns false if a glob matches nothing. */
+static bool choose_classes(ph_program *program, heap_listing *listing)
+{
+    bool *has_matched = ph_new(listing->arena, bool, globs.count);
+    ph_input_classes inputs =
+        ph_candidate_classes(program, (ph_globs){globs.items, globs.count}, listing->arena);
+    ph_each(input, &inputs) {
+        const ph_type *type = ph_type_named(ph_program_universe(program), input->name);
+        const ph_class *class_ =
+            type && type->sort == PH_TYPE_CLASS ? ph_load(program, type, PH_SIGNATURES) : NULL;
+        const ph_method *initializer = class_ ? ph_declared_method(program, class_, "<clinit>", "()V") : NULL;
+        if (!class_ || class_->fault || class_->is_phantom)
+            complain("%s: %s", ph_entry_location(input->entry, listing->arena),
+                     class_ && class_->fault ? class_->fault : "it is no valid class");
+        else if (initializer && is_chosen(initializer, has_matched, listing->arena))
+            ph_push(listing->arena, &listing->classes, class_);
+    }
+    bool have_all_matched = true;
+    for (uint32_t i = 0; i < globs.count; i++) {
+        if (!has_matched[i])
+            complain("no class with an initializer matches '%.*s'",
+                     (int)(strrchr(globs.items[i], '.') - globs.items[i]), globs.items[i]);
+        have_all_matched &= has_matched[i];
+    }
+    return have_all_matched;
+}
+
+static void put_summary(ph_context *cx, const heap_listing *listing)
+{
+    uint32_t whole = 0;
+    ph_each(class_, &listing->classes)
+        whole += ph_simulate(listing->heap, *class_).is_whole;
+    if (format != AS_RECORDS) {
+        ph_put_format(ph_output(cx), "%u of %u initializers are simulated whole\n", whole,
+                      listing->classes.count);
+        return;
+    }
+    ph_json json = ph_begin_record(cx);
+    ph_json_int(ph_json_key(&json, "initializers"), listing->classes.count);
+    ph_json_int(ph_json_key(&json, "simulated"), whole);
+    ph_json_end_record(&json);
+}
+
+static bool put_graph(ph_context *cx, const heap_listing *listing)
+{
+    const char *picture_format = picture_format_of(settings.output);
+    ph_drawing *drawing = ph_drawing_new(listing->arena);
+    draw_heap(drawing, listing);
+    ph_text graph = {listing->arena};
+    ph_put_drawing(picture_format ? &graph : ph_output(cx), drawing);
+    if (!picture_format)
+        return true;
+    ph_error error;
+    bool is_rendered =
+        ph_drawn_edge_count(drawing) > MOST_EDGES_IN_PICTURE
+            ? ph_set_error(&error, "it would have more than %d edges; choose classes with --class",
+                           MOST_EDGES_IN_PICTURE)
+            : render(ph_output(cx), ph_text_string(&graph), picture_format, &error);
+    if (!is_rendered)
+        complain("cannot render %s: %s", settings.output, error.cause);
+    return is_rendered;
+}
+
+static bool show_heap(ph_context *cx)
+{
+    heap_listing listing = {ph_need_heap(cx), ph_arena_of(cx)};
+    if (!choose_classes(ph_program_of(cx), &listing))
+        return false;
+    if (summarizes) {
+        put_summary(cx, &listing);
+        return true;
+    }
+    list_objects(&listing);
+    if (format == AS_DOT)
+        return put_graph(cx, &listing);
+    format == AS_RECORDS ? put_heap_records(cx, &listing) : put_heap_text(ph_output(cx), &listing);
+    return true;
+}
+
+static void run_program(ph_context *cx)
+{
+    *(bool *)ph_user(cx) = show_heap(cx);
+}
+
+static status show_program(ph_program *program, const ph_run_options *options)
+{
+    status result = run_passes(program, options);
+    return *(bool *)options->user ? result : STATUS_WRONG_CALL;
+}
+
+static status run(void)
+{
+    static const ph_pass pass = {"heap", .run_program = run_program};
+    static const ph_pass *const passes[] = {&pass};
+    if (picture_format_of(settings.output))
+        format = AS_DOT;
+    if (format == AS_DOT && (summarizes || settings.each)) {
+        complain("a graph can show neither --summary nor --each");
+        return STATUS_WRONG_CALL;
+    }
+    settings.format = format == AS_RECORDS ? PH_FORMAT_JSONL : PH_FORMAT_TEXT;
+    ph_each(glob, &globs)
+        *glob = ph_format(&settings.arena, "%s.<clinit>", *glob);
+    bool is_shown = false;
+    return for_each_program(show_program, (ph_run_options){passes, 1, .user = &is_shown});
+}
+
+static const char *const formats[] = {"text", "jsonl", "dot", NULL};
+
+static const option_spec options[] = {
+    {"class", "GLOB", "only these classes; * and ? are wild; may be repeated", .list = &globs},
+    {"summary", NULL, "only count the initializers", .flag = &summarizes},
+    {"format", NULL, "default: text; -o with .svg, .png or .pdf renders\nthe graph", .choice = &format,
+     formats},
+    {0},
+};
+
+const command heap_command = {
+    "heap",
+    "simulate class initializers, and show their objects",
+    .description = "Runs each class's initializer without running the program. A class that is\n"
+                   "simulated is safe to initialise at build time; for any other, the reason is given.\n"
+                   "Then come the objects, each with what makes it reachable. A value that depends\n"
+                   "on the run is shown as ?.\n\n"
+                   "  phial heap --assertions off app.jar -cp 'lib/*'\n"
+                   "  phial heap --class java.util.concurrent.TimeUnit -o units.svg jrt:\n"
+                   "  phial heap --format jsonl --set heap.steps=20000000 Tables.java\n",
+    .takes = TAKES_INPUTS | TAKES_EACH | TAKES_ASSERTIONS,
+    .options = options,
+    .run = run,
+};
