@@ -12,6 +12,16 @@ ph_text *ph_output(ph_context *cx)
     return ph_format_of(cx) == PH_FORMAT_SARIF ? &worker->discarded : &worker->output;
 }
 
+bool ph_flush(ph_context *cx)
+{
+    ph_worker *worker = cx->worker;
+    const ph_sink *sink = &ph_run_options_of(cx)->sink;
+    if (worker->output.length && sink->write && !worker->tally.stopped)
+        worker->tally.stopped = !sink->write(sink->user, worker->output.chars, worker->output.length);
+    worker->output.length = worker->discarded.length = 0;
+    return !worker->tally.stopped;
+}
+
 ph_json ph_begin_record(ph_context *cx)
 {
     ph_json json = {ph_output(cx)};

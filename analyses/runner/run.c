@@ -86,7 +86,8 @@ static void run_method(ph_worker *w, ph_class_file *file, const ph_method *metho
     w->activity.method = method;
     if (setjmp(w->trap.exit) == 0) {
         bool *wants = ph_copy(&w->method_arena, want_class, w->run->options->pass_count);
-        if (!ask_passes(w, file, method, wants))
+        if (!ask_passes(w, file, method, wants) ||
+            (w->run->options->selects && !w->run->options->selects(&w->context, method)))
             return;
         w->tally.methods++;
         if (analyse(w, method, wants))
@@ -206,9 +207,7 @@ static ph_run_result conclude(ph_run_state *run, ph_run_result total)
         conclude_pass(last, options->passes[i]);
     ph_turn_to(last, NULL);
     watch(last, NULL);
-    if (last->output.length && options->sink.write)
-        last->tally.stopped =
-            !options->sink.write(options->sink.user, last->output.chars, last->output.length);
+    ph_flush(&last->context);
     return last->tally;
 }
 

@@ -21,11 +21,24 @@ struct ph_entry {
     _Atomic(const ph_container *) container;
 };
 
+/* A file that says something of the classes beside it: a manifest, a module-info, or a list of service
+ * providers. */
+typedef struct ph_note {
+    ph_string path;
+    ph_role role;
+    ph_bytes content;
+} ph_note;
+
+typedef PH_VECTOR(ph_note) ph_notes;
+
 typedef struct ph_container_kind {
     bool (*read)(const ph_entry *entry, ph_arena *arena, ph_bytes *bytes, ph_error *error);
     const char *(*locate)(const ph_entry *entry, ph_arena *arena);
 
-    /* Only for probed containers; `list` only for those that can be inputs. */
+    /* For the containers in the class path's `containers`. A note that cannot be read is left out. */
+    void (*read_notes)(const ph_container *container, ph_arena *arena, ph_notes *notes);
+
+    /* Only for probed containers. */
     const ph_entry *(*probe)(ph_container *container, ph_string name);
     void (*list)(ph_container *container, ph_arena *arena, ph_class_list *classes);
 } ph_container_kind;
@@ -81,7 +94,8 @@ struct ph_class_path {
     unsigned threads;
     const char *jdk;
     ph_tier tiers[PH_FROM_JDK + 1];
-    PH_VECTOR(ph_member *) input_members;
+    PH_VECTOR(ph_member *) input_members, other_members;
+    PH_VECTOR(const ph_container *) containers; /* all but single class files */
 
     pthread_mutex_t lock;
     atomic_bool is_scanned;
@@ -105,6 +119,9 @@ static inline const ph_member *ph_as_input_member(const ph_entry *entry)
     const ph_container *container = ph_container_of(entry);
     return container->role == PH_FROM_INPUT && !container->kind->probe ? (const ph_member *)entry : NULL;
 }
+
+bool ph_is_note(ph_string path);
+void ph_read_folder_notes(const ph_container *folder, ph_arena *arena, ph_notes *notes);
 
 /* Looks among the libraries or in the JDK. */
 const ph_entry *ph_find_in_tier(ph_class_path *path, ph_role role, ph_string name);

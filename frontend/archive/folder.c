@@ -70,8 +70,24 @@ static const ph_entry *probe(ph_container *container, ph_string name)
     return entry;
 }
 
-static const ph_container_kind input_kind = {read_member, locate_member};
-static const ph_container_kind library_kind = {read_member, locate_member, probe};
+static void list(ph_container *container, ph_arena *arena, ph_class_list *classes)
+{
+    ph_opener walker = {
+        .path = container->path, .role = container->role, .scratch = {.allocator = arena->allocator}};
+    ph_paths files = {0};
+    ph_list_folder(&walker, container->location, &files);
+    size_t root_length = strlen(ph_join_path(&walker.scratch, container->location, ""));
+    ph_each(file, &files) {
+        ph_string name = ph_string_of(*file + root_length);
+        const ph_entry *entry = ph_take_suffix(&name, ".class") ? probe(container, name) : NULL;
+        if (entry)
+            ph_push(arena, classes, (ph_input_class){((const ph_member *)entry)->name, entry});
+    }
+    ph_arena_free(&walker.scratch);
+}
+
+static const ph_container_kind input_kind = {read_member, locate_member, ph_read_folder_notes};
+static const ph_container_kind library_kind = {read_member, locate_member, ph_read_folder_notes, probe, list};
 
 static int compare_paths(const void *a, const void *b)
 {

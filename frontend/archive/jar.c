@@ -44,7 +44,21 @@ static const char *locate_member(const ph_entry *entry, ph_arena *arena)
     return locate_record(ph_container_of(entry), ((const ph_member *)entry)->handle, arena);
 }
 
-static const ph_container_kind archive_kind = {read_member, locate_member};
+static void read_notes(const ph_container *container, ph_arena *arena, ph_notes *notes)
+{
+    const ph_zip *zip = &((const archive *)container)->zip;
+    uint64_t room = MAX_CLASS_SIZE;
+    for (const ph_zip_record *record = NULL; (record = ph_zip_next(zip, record));) {
+        ph_note note = {ph_zip_name(record), container->role};
+        if (ph_is_note(note.path) && ph_zip_describe(record).size <= room) {
+            room -= ph_zip_describe(record).size;
+            if (ph_zip_read(zip, record, MAX_CLASS_SIZE, arena, &note.content, NULL))
+                ph_push(arena, notes, note);
+        }
+    }
+}
+
+static const ph_container_kind archive_kind = {read_member, locate_member, read_notes};
 
 static ph_string path_of(ph_opener *opener, const ph_zip_record *record)
 {

@@ -70,6 +70,7 @@ void ph_add_class_files(ph_opener *opener, const ph_container *container, const 
                         ph_string manifest)
 {
     ph_arena scratch = {.allocator = opener->arena->allocator};
+    ph_push(opener->arena, &opener->path->containers, container);
     unsigned release = ph_is_multi_release(manifest, &scratch) ? ph_release(opener) : 0;
     release = release > BASE_RELEASE ? release : 0;
 

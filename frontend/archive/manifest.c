@@ -6,8 +6,7 @@
 #include <phial/text.h>
 #include <stdlib.h>
 
-/* The value of an attribute of the main section, which ends at a blank line; "" if it is absent. */
-static ph_string main_attribute(ph_string manifest, const char *name, ph_arena *arena)
+ph_string ph_main_attribute(ph_string manifest, const char *name, ph_arena *arena)
 {
     ph_text value = {arena};
     bool is_wanted = false;
@@ -27,7 +26,7 @@ static ph_string main_attribute(ph_string manifest, const char *name, ph_arena *
 
 bool ph_is_multi_release(ph_string manifest, ph_arena *scratch)
 {
-    return ph_is_ignoring_case(main_attribute(manifest, "Multi-Release", scratch), "true");
+    return ph_is_ignoring_case(ph_main_attribute(manifest, "Multi-Release", scratch), "true");
 }
 
 static const char *decode_url(ph_string url, ph_arena *arena)
@@ -49,7 +48,7 @@ static const char *decode_url(ph_string url, ph_arena *arena)
 void ph_list_manifest_class_path(ph_string manifest, const char *jar, ph_arena *arena, ph_paths *paths)
 {
     const char *folder = ph_folder_of(arena, jar);
-    for (ph_string urls = main_attribute(manifest, "Class-Path", arena); urls.length;) {
+    for (ph_string urls = ph_main_attribute(manifest, "Class-Path", arena); urls.length;) {
         ph_string url = ph_take_field(&urls, ' ');
         if (!url.length)
             continue;

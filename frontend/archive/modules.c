@@ -97,7 +97,19 @@ static void list(ph_container *container, ph_arena *arena, ph_class_list *classe
                 container->location, cause);
 }
 
-static const ph_container_kind modules_kind = {read_resource, locate_resource, probe, list};
+static void read_notes(const ph_container *container, ph_arena *arena, ph_notes *notes)
+{
+    const modules *m = (const modules *)container;
+    ph_resource r;
+    for (uint32_t slot = 0; slot < m->image.slot_count && ph_image_resource(&m->image, slot, &r); slot++) {
+        ph_note note = {ph_string_of("module-info.class"), container->role};
+        if (!r.parent[0] && strcmp(r.base, "module-info") == 0 &&
+            ph_image_read(&m->image, slot, arena, &note.content, NULL))
+            ph_push(arena, notes, note);
+    }
+}
+
+static const ph_container_kind modules_kind = {read_resource, locate_resource, read_notes, probe, list};
 
 /* `prefix` stands before a resource's name in messages, and ends with a separator. */
 static const modules *add_modules(ph_opener *opener, const char *prefix, const ph_image *image,

@@ -21,6 +21,7 @@ ph_container ph_new_container(ph_opener *opener, const ph_container_kind *kind, 
 void ph_add_probed(ph_opener *opener, ph_container *container)
 {
     ph_push(opener->arena, &opener->path->tiers[container->role].probed, container);
+    ph_push(opener->arena, &opener->path->containers, container);
 }
 
 void ph_add_member(ph_opener *opener, const ph_container *container, ph_string name, const void *handle)
@@ -33,6 +34,7 @@ void ph_add_member(ph_opener *opener, const ph_container *container, ph_string n
         ph_push(opener->arena, &opener->path->input_members, member);
         return;
     }
+    ph_push(opener->arena, &opener->path->other_members, member);
     void **first = ph_dictionary_slot(opener->arena, &opener->path->tiers[container->role].members, name);
     if (!*first)
         *first = member;

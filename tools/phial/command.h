@@ -60,7 +60,7 @@ typedef enum edge_set { EDGES_ALL, EDGES_NORMAL, EDGES_FEASIBLE } edge_set;
 typedef struct shared_settings {
     ph_arena arena; /* lasts as long as the process */
     string_list operands, methods, annotations, derivations, assignments;
-    const char *class_path, *jdk, *output, *source_path;
+    const char *class_path, *jdk, *output, *source_path, *main_class;
     unsigned release, threads, pi;
     unsigned format;     /* a ph_format_kind */
     unsigned assertions; /* a ph_assertions */

@@ -113,6 +113,7 @@ static bool complete(ph_run_options *options)
 {
     options->methods = (ph_globs){settings.methods.items, settings.methods.count};
     options->pi |= settings.pi;
+    options->main_class = settings.main_class;
     options->threads = settings.threads;
     options->assertions = settings.assertions;
     options->format = settings.format;

@@ -99,6 +99,8 @@ static const struct {
     {TAKES_ASSERTIONS,
      {"assertions", NULL, "whether assert statements run; default: unknown,\nwhich eval takes for off",
       .choice = &settings.assertions, assertion_states}},
+    {TAKES_INPUTS,
+     {"main", "CLASS", "the entry point; no other code calls in", .text = &settings.main_class}},
     {TAKES_EACH, {"each", NULL, "treat each input as a program of its own", .flag = &settings.each}},
     {TAKES_FORMAT, {"format", NULL, "default: text", .choice = &settings.format, formats}},
     {TAKES_FINDINGS, {"format", NULL, "default: text", .choice = &settings.format, formats_of_findings}},

@@ -153,6 +153,10 @@ ph_format_kind ph_format_of(const ph_context *cx);
  * SARIF has no place for it, and leaves it out. */
 ph_text *ph_output(ph_context *cx);
 
+/* For `run_program` and `finish`, whose output can be large: writes it out now. Returns false if no more is
+ * wanted. */
+bool ph_flush(ph_context *cx);
+
 /* Opens a JSON Lines record in that output. End it with ph_json_end_record. */
 ph_json ph_begin_record(ph_context *cx);
 

@@ -46,6 +46,8 @@ typedef struct ph_run_options {
     const ph_pass *const
         *derivations; /* passes with `derive`, applied in this order before any pass sees a method */
     size_t derivation_count;
+    /* Narrows `methods` further. It is asked only of methods that a pass wants. */
+    bool (*selects)(ph_context *cx, const ph_method *method);
     const ph_setting *settings;
     size_t setting_count;
     ph_globs methods; /* default: all */
@@ -54,6 +56,8 @@ typedef struct ph_run_options {
     bool verify;      /* check each IR before the passes see it */
     bool keep;        /* hold all IR in memory until the run is done */
     ph_assertions assertions;
+    const char
+        *main_class; /* the entry point, as users write it. It closes the world: no other code calls in */
     ph_format_kind format;
     const char *input_name; /* if set, each JSON record begins with it as "input" */
     ph_sink sink;

@@ -1,0 +1,32 @@
+/* What a whole class path holds, for analyses of whole programs. These read much, and are thread-safe. The
+ * arena owns each result. */
+#ifndef PHIAL_SURVEY_H
+#define PHIAL_SURVEY_H
+
+#include <phial/class_path.h>
+
+PH_BEGIN_API
+
+/* Every class file of the inputs, the libraries and the JDK, sorted by name. A file is hidden by a namesake
+ * if it is not the one that ph_class_path_find gives. */
+ph_input_classes ph_all_class_files(ph_class_path *path, ph_arena *arena);
+
+/* The entry point that the first input with one names in its manifest, as Start-Class or Main-Class; or NULL.
+ */
+const char *ph_manifest_main_class(ph_class_path *path, ph_arena *arena);
+
+/* Both are internal names. */
+typedef struct ph_provider {
+    ph_string service, provider;
+} ph_provider;
+
+typedef struct ph_providers {
+    const ph_provider *items;
+    uint32_t count;
+} ph_providers;
+
+/* What ServiceLoader can find: all that META-INF/services and module-info declare. */
+ph_providers ph_all_providers(ph_class_path *path, ph_arena *arena);
+
+PH_END_API
+#endif
