@@ -160,6 +160,20 @@ bool ph_is_stable(code_index *index, const ph_field *field)
     return remembered(index, field, STABILITY, is_stable);
 }
 
+/* The code that can name a field, or NULL if any can. No source can name the table that javac makes for a switch
+ * on an enum, so that is left to the classes that were compiled with it. */
+static const code_scope *scope_of(code_index *index, const ph_field *field)
+{
+    if (ph_vm_is_in_jdk(field->owner) && !(field->flags & PH_ACC_STATIC))
+        return NULL;
+    if (field->flags & PH_ACC_PRIVATE)
+        return ph_nest_of(index, field->owner);
+    bool is_switch_map = field->flags & field->owner->flags & PH_ACC_SYNTHETIC && strncmp(field->name, "$SwitchMap$", strlen("$SwitchMap$")) == 0;
+    if (is_switch_map && field->owner->nest_host)
+        return ph_nest_of(index, field->owner);
+    return is_switch_map && ph_is_input(field->owner) ? ph_package_of(index, field->owner) : NULL;
+}
+
 static protection protection_in(code_index *index, const ph_method *method, const ph_field *field,
                                 uint32_t *work)
 {
@@ -184,12 +198,11 @@ static unsigned protection_of(code_index *index, const void *member)
     const ph_field *field = member;
     if (is_trusted_table(field))
         return MOST_PROTECTION;
-    if (!(field->flags & PH_ACC_PRIVATE) ||
-        (ph_vm_is_in_jdk(field->owner) && !(field->flags & PH_ACC_STATIC)))
+    const code_scope *scope = scope_of(index, field);
+    if (!scope || !scope->is_complete)
         return 0;
-    const code_scope *nest = ph_nest_of(index, field->owner);
-    mention_list mentions = ph_mentions_of(nest, field->name);
-    protection least = nest->is_complete ? MOST_PROTECTION : 0;
+    mention_list mentions = ph_mentions_of(scope, field->name);
+    protection least = MOST_PROTECTION;
     uint32_t work = MOST_WORK_FOR_FIELD;
     const ph_method *checked = NULL;
     ph_each(m, &mentions) {

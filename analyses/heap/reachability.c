@@ -38,17 +38,27 @@ void ph_reach_field(ph_heap *heap, const ph_field *field)
     NOTIFY(heap, on_field, field);
 }
 
+/* A class or a member has no shadow to keep its link in. */
+static void reach_named(ph_heap *heap, ph_known value, ph_reach reach)
+{
+    void **link = ph_map_slot(heap->arena, &heap->links, value.as.bits, value.kind);
+    if (!*link)
+        *link = ph_copy(heap->arena, &reach, sizeof reach);
+    if (value.kind == PH_KNOWN_CLASS)
+        reach_type(heap, value.as.type);
+}
+
 static void reach_value(ph_heap *heap, ph_known value, ph_reach reach)
 {
     shadow *object = ph_shadow_of(heap, value);
-    if (value.kind == PH_KNOWN_STRING || value.kind == PH_KNOWN_CLASS)
+    if (object && !object->reach.is_reachable) {
+        object->reach = reach;
+        ph_push(heap->arena, &heap->pending, object);
+    } else if (!object && value.kind >= PH_KNOWN_STRING) {
         reach_type(heap, ph_known_type(heap->simulation.m->universe, value));
-    if (value.kind == PH_KNOWN_CLASS)
-        reach_type(heap, value.as.type);
-    if (!object || object->reach.is_reachable)
-        return;
-    object->reach = reach;
-    ph_push(heap->arena, &heap->pending, object);
+        if (value.kind != PH_KNOWN_STRING)
+            reach_named(heap, value, reach);
+    }
 }
 
 static void follow(ph_heap *heap, shadow *holder, uint32_t index)
@@ -164,7 +174,8 @@ ph_reach ph_reach_of(ph_heap *heap, ph_known object)
 {
     LOCKED(heap);
     const shadow *own = ph_shadow_of(heap, object);
-    return own ? own->reach : (ph_reach){0};
+    const ph_reach *link = own ? &own->reach : ph_map_get(&heap->links, object.as.bits, object.kind);
+return link ? *link : (ph_reach){0};
 }
 
 bool ph_is_type_reachable(ph_heap *heap, const ph_type *type)

@@ -106,7 +106,11 @@ static ph_known make_shadow(ph_heap *heap, ph_object *hosted)
         return string_value(heap, hosted);
     if (ph_mirrored_type(hosted))
         return ph_known_of_type(PH_KNOWN_CLASS, ph_mirrored_type(hosted));
-    /* The evaluator's stand-ins are not what a JVM would have. */
+    if (ph_vm_secret(hosted, VM_REFLECTS_FIELD))
+        return (ph_known){PH_KNOWN_FIELD, {.field = ph_vm_secret(hosted, VM_REFLECTS_FIELD)}};
+    if (ph_vm_secret(hosted, VM_REFLECTS_METHOD))
+        return (ph_known){PH_KNOWN_METHOD, {.method = ph_vm_secret(hosted, VM_REFLECTS_METHOD)}};
+    /* The evaluator's other stand-ins are not what a JVM would have. */
     if (!hosted->owner && !class_->lambda)
         return (ph_known){0};
     shadow *made = ph_new(heap->arena, shadow, 1);
@@ -184,7 +188,7 @@ static bool is_part_known(simulation *s, const shadow *holder, const ph_field *f
 {
     ph_object *hosted = holder->hosted;
     if (hosted->class_->lambda ||
-        (!(hosted->marks & ESCAPED) && (!holder->owner->is_core || ph_is_frozen(s, hosted))))
+        (!(hosted->marks & ESCAPED) && (!holder->owner->is_core || (!field && ph_is_frozen(s, hosted)))))
         return true;
     return field && ph_is_stable(&s->index, field);
 }

@@ -8,6 +8,12 @@ enum { MOST_DRAWN_LINES = 24 };
          field && field < (class_)->fields + (class_)->field_count; field++)                                 \
         if (field->flags & PH_ACC_STATIC)
 
+/* Strings are shown as values. */
+static bool is_object(ph_known value)
+{
+    return value.kind > PH_KNOWN_STRING;
+}
+
 /* 0 for a value that is no object. */
 static uint32_t id_of(const heap_listing *listing, ph_known value)
 {
@@ -16,7 +22,7 @@ static uint32_t id_of(const heap_listing *listing, ph_known value)
 
 static void number(heap_listing *listing, ph_known value)
 {
-    if ((value.kind != PH_KNOWN_OBJECT && value.kind != PH_KNOWN_CLASS) || id_of(listing, value))
+    if (!is_object(value) || id_of(listing, value))
         return;
     ph_push(listing->arena, &listing->objects, value);
     *ph_map_slot(listing->arena, &listing->ids, value.as.bits, value.kind) =
@@ -56,12 +62,6 @@ static void put_field_name(ph_text *text, ph_snapshot snapshot, uint32_t index)
             return;
         }
     ph_put_visible(text, ph_atom_string(field->name));
-}
-
-static bool is_reachable(const heap_listing *listing, ph_known object)
-{
-    return object.kind == PH_KNOWN_CLASS ? ph_is_type_reachable(listing->heap, object.as.type)
-                                         : ph_reach_of(listing->heap, object).is_reachable;
 }
 
 /* The last link only: the holder tells the one before. */
@@ -164,7 +164,7 @@ void put_heap_text(ph_text *text, const heap_listing *listing)
 
 static void json_value(ph_json *json, const heap_listing *listing, const ph_type *type, ph_known value)
 {
-    if (value.kind == PH_KNOWN_OBJECT || value.kind == PH_KNOWN_CLASS) {
+    if (is_object(value)) {
         ph_json_open(json, '{');
         ph_json_int(ph_json_key(json, "ref"), id_of(listing, value));
         ph_json_close(json, '}');
@@ -236,14 +236,14 @@ static void put_object_record(ph_context *cx, const heap_listing *listing, ph_kn
         ph_put_method_ref(text, ph_lambda_target(lambda)->method);
         json_text(&json, "lambda", text);
     }
-    ph_json_bool(ph_json_key(&json, "reachable"), is_reachable(listing, object));
+    ph_json_bool(ph_json_key(&json, "reachable"), reach.is_reachable);
     if (reach.is_reachable) {
         put_why(text, listing, reach);
         json_text(&json, "from", text);
     }
     if (ph_fold_contents(listing->heap, object, &contents))
         ph_json_bool(ph_json_key(&json, "immutable"), true);
-    if (object.kind == PH_KNOWN_CLASS) {
+    if (object.kind != PH_KNOWN_OBJECT) {
         ph_json_open(ph_json_key(&json, "fields"), '{');
         ph_json_known(ph_json_key(&json, "name"), object, listing->arena);
         ph_json_close(&json, '}');
@@ -282,7 +282,7 @@ static void draw_objects(ph_drawing *drawing, const heap_listing *listing)
         else
             ph_put_known(&label, *object);
         ph_draw_node(drawing, ph_string_of(ph_format(listing->arena, "object%u", id_of(listing, *object))),
-                     ph_text_string(&label), is_reachable(listing, *object) ? NULL : &unreachable);
+                     ph_text_string(&label), ph_reach_of(listing->heap, *object).is_reachable ? NULL : &unreachable);
     }
     for (uint32_t node = 0; node < listing->objects.count; node++) {
         ph_snapshot snapshot = ph_snapshot_of(listing->heap, listing->objects.items[node]);

@@ -9,7 +9,7 @@ typedef struct heap_listing {
     ph_heap *heap;
     ph_arena *arena;
     PH_VECTOR(const ph_class *) classes;
-    PH_VECTOR(ph_known) objects; /* by id, from 1: shadows, and the Class objects among their values */
+    PH_VECTOR(ph_known) objects; /* by id, from 1: shadows, and the classes and members among their values */
     ph_map ids;
 } heap_listing;
 

@@ -146,7 +146,7 @@ const ph_type *ph_vm_type_for_name(vm *m, ph_string name)
 static bool is_in_base_module(const ph_type *type)
 {
     static const char *const packages[] = {"java/io/",  "java/lang/", "java/math/",
-                                           "java/nio/", "java/util/", "sun/nio/cs/"};
+                                           "java/nio/", "java/security/", "java/time/", "java/util/", "sun/nio/cs/"};
     type = ph_element_type(type);
     for (size_t i = 0; i < PH_COUNT(packages); i++)
         if (strncmp(type->name, packages[i], strlen(packages[i])) == 0)
@@ -172,7 +172,7 @@ static void for_name(vm_call *call)
     if (call->count == 3 && (call->args[2].object || !type || !is_in_base_module(type)))
         ph_vm_refuse(call);
     if (!type || (element->sort == PH_TYPE_CLASS && !ph_load_if_present(m->program, element))) {
-        if (m->supervisor)
+        if (m->supervisor && !(type && is_in_base_module(type)))
             ph_vm_stop(m, PH_UNMODELLED, "a class that is looked up by name is not on the class path");
         ph_vm_raise(m, "ClassNotFoundException", "%s", name.chars);
     }
@@ -279,20 +279,6 @@ static void get_declaring_class(vm_call *call)
     give_class(call, outer ? ph_vm_class(call->m, outer) : NULL);
 }
 
-/* Only for the JDK, which then asks Unsafe for its offset. */
-static void get_declared_field(vm_call *call)
-{
-    vm *m = call->m;
-    const ph_class *owner = ph_vm_class_arg(call, 0)->definition;
-    const char *name = ph_vm_text(m, call->args[1].object).chars;
-    const ph_field *field =
-        owner && owner == ph_vm_caller(call, 0) ? ph_declared_field(m->program, owner, name, NULL) : NULL;
-    if (!field || !ph_vm_is_in_jdk(owner))
-        ph_vm_refuse(call);
-    call->result.object =
-        ph_vm_new_shared(m, ph_vm_system_class(m, "java/lang/reflect/Field"), VM_HANDLES_FIELD, field);
-}
-
 static void desired_assertion_status(vm_call *call)
 {
     const ph_class *definition = ph_vm_class_arg(call, 0)->definition;
@@ -373,12 +359,11 @@ const vm_natives ph_vm_class_natives[] = {
          {"getInterfaces", get_interfaces}, {"getDeclaringClass", get_declaring_class},
          {"desiredAssertionStatus", desired_assertion_status}, {"getEnumConstantsShared", get_enum_constants},
          {"getClassLoader", get_class_loader}, {"getModule", NULL, VM_VARIES},
-         {"getPackage", NULL, VM_VARIES}, {"getDeclaredField", get_declared_field},
+         {"getPackage", NULL, VM_VARIES}, {"getDeclaredField", ph_vm_find_member}, {"getDeclaredMethod", ph_vm_find_member}, {"getDeclaredConstructor", ph_vm_find_member},
+{"getField", ph_vm_find_member}, {"getMethod", ph_vm_find_member}, {"getConstructor", ph_vm_find_member},
          {"getDeclared*", ph_vm_refuse}, {"getMethod*", ph_vm_refuse}, {"getField*", ph_vm_refuse},
          {"getConstructor*", ph_vm_refuse}, {"getResource*", ph_vm_refuse}, {"newInstance", ph_vm_refuse}),
      .is_set_up_outside = true},
-    {"java/lang/reflect/Field", VM_NATIVES({"*", ph_vm_refuse}), .is_set_up_outside = true},
-    {"java/lang/reflect/AccessibleObject", VM_NATIVES({"*", ph_vm_refuse}), .is_set_up_outside = true},
     {"java/lang/Enum", VM_NATIVES({"valueOf", get_enum_constant})},
     {0},
 };

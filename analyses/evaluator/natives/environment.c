@@ -2,6 +2,8 @@
  * the locale en_US, the charset UTF-8, and a JDK whose tuning properties are not set. */
 #include "natives.h"
 
+#include <strings.h>
+
 const ph_class *ph_vm_caller(vm_call *call, unsigned skipped)
 {
     for (const vm_frame *frame = call->m->frame; frame && !frame->routine->initializes; frame = frame->caller)
@@ -13,6 +15,13 @@ const ph_class *ph_vm_caller(vm_call *call, unsigned skipped)
 static void get_caller_class(vm_call *call)
 {
     call->result.object = ph_vm_mirror(call->m, ph_vm_class(call->m, ph_vm_caller(call, 1)->type));
+}
+
+/* The JDK asks only in order to check permissions, and if one is refused, the initializer fails. */
+static void get_security_manager(vm_call *call)
+{
+    if (call->m->supervisor && !ph_vm_is_in_jdk(ph_vm_caller(call, 0)))
+        ph_vm_varies(call);
 }
 
 /* ---- Properties ---- */
@@ -90,6 +99,20 @@ static void get_locale(vm_call *call)
 static void get_charset(vm_call *call)
 {
     give_static(call, "sun/nio/cs/UTF_8", "INSTANCE");
+}
+
+/* The JDK would go through its caches and providers. */
+static void get_named_charset(vm_call *call)
+{
+    static const char *const charsets[][2] = {{"UTF-8", "UTF_8"}, {"UTF8", "UTF_8"}, {"ISO-8859-1", "ISO_8859_1"}, {"US-ASCII", "US_ASCII"},
+        {"ASCII", "US_ASCII"}, {"UTF-16", "UTF_16"}, {"UTF-16BE", "UTF_16BE"}, {"UTF-16LE", "UTF_16LE"}};
+    const char *name = call->args[0].object ? ph_vm_text(call->m, call->args[0].object).chars : "";
+    for (size_t i = 0; i < PH_COUNT(charsets); i++)
+        if (strcasecmp(name, charsets[i][0]) == 0) {
+            give_static(call, "java/nio/charset/StandardCharsets", charsets[i][1]);
+            return;
+        }
+    ph_vm_decline(call);
 }
 
 /* Formatter asks for the digits and signs of its locale, which the JDK would load from resources. */
@@ -181,6 +204,12 @@ static void get_local(vm_call *call)
         ph_vm_delegate(call, write_initial_value, NULL);
 }
 
+/* Like an identity hash, it differs from run to run and matters only to the map that is not modelled. */
+static void get_local_hash(vm_call *call)
+{
+    call->result.bits = call->m->supervisor ? VM_UNKNOWN : 0;
+}
+
 static void remove_local(vm_call *call)
 {
     *local_cell(call) = NULL;
@@ -191,7 +220,7 @@ enum { SYSTEM_BOOTED = 4 };
 const vm_natives ph_vm_environment_natives[] = {
     {"java/lang/System",
      VM_NATIVES({"arraycopy", ph_vm_copy_array}, {"identityHashCode", ph_vm_identity_hash, VM_VARIES},
-                {"getSecurityManager"}, {"getProperty", get_property},
+                {"getSecurityManager", get_security_manager}, {"getProperty", get_property},
                 {"lineSeparator", get_line_separator, VM_VARIES}, {"getProperties", NULL, VM_VARIES},
                 {"getenv", NULL, VM_VARIES}, {"nanoTime", NULL, VM_VARIES},
                 {"currentTimeMillis", NULL, VM_VARIES}, {"gc"}, {"exit", ph_vm_refuse},
@@ -202,7 +231,7 @@ const vm_natives ph_vm_environment_natives[] = {
      VM_NATIVES({"currentThread", get_own_instance, VM_VARIES}, {"holdsLock", ph_vm_holds_lock, VM_VARIES},
                 {"onSpinWait"}, {"*", ph_vm_refuse}),
      .is_set_up_outside = true},
-    {"java/lang/ThreadLocal", VM_NATIVES({"get", get_local}, {"set", set_local}, {"remove", remove_local})},
+    {"java/lang/ThreadLocal", VM_NATIVES({"get", get_local}, {"set", set_local}, {"remove", remove_local}, {"nextHashCode", get_local_hash})},
     {"java/lang/ClassLoader", VM_NATIVES({"*", ph_vm_refuse}), .is_set_up_outside = true},
     {"java/security/AccessController",
      VM_NATIVES({"ensureMaterializedForStackWalk"}, {"getContext", NULL, VM_VARIES})},
@@ -223,7 +252,7 @@ const vm_natives ph_vm_environment_natives[] = {
      VM_NATIVES({"getCommonPoolParallelism", give_one, VM_VARIES}, {"*", ph_vm_refuse}),
      .is_set_up_outside = true},
     {"java/nio/ByteOrder", VM_NATIVES({"nativeOrder", ph_vm_decline, VM_VARIES})},
-    {"java/nio/charset/Charset", VM_NATIVES({"defaultCharset", get_charset, VM_VARIES})},
+    {"java/nio/charset/Charset", VM_NATIVES({"defaultCharset", get_charset, VM_VARIES}, {"lookup", get_named_charset})},
     {"jdk/internal/access/SharedSecrets",
      VM_NATIVES({"getJavaLangAccess", get_java_lang_access, VM_REPLACES})},
     {"jdk/internal/misc/CDS",

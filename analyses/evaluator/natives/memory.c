@@ -109,7 +109,7 @@ static void get_array_scale(vm_call *call)
 static void get_field_offset(vm_call *call)
 {
     vm *m = call->m;
-    const ph_field *field = ph_vm_secret(ph_vm_object_arg(call, 1), VM_HANDLES_FIELD);
+    const ph_field *field = ph_vm_secret(ph_vm_object_arg(call, 1), VM_REFLECTS_FIELD);
     vm_class *class_ = field ? ph_vm_load(m, field->owner->type) : ph_vm_class_arg(call, 1);
     if (!class_->definition)
         ph_vm_refuse(call);

@@ -33,7 +33,7 @@ enum { VM_IS_BIG_ENDIAN = __BYTE_ORDER__ == __ORDER_BIG_ENDIAN__ };
 #define VM_NATIVES(...) ((const vm_native[]){__VA_ARGS__, {0}})
 
 extern const vm_natives ph_vm_class_natives[], ph_vm_environment_natives[], ph_vm_memory_natives[],
-    ph_vm_number_natives[], ph_vm_object_natives[];
+    ph_vm_number_natives[], ph_vm_object_natives[], ph_vm_reflection_natives[];
 
 /* ---- table.c ---- */
 
@@ -82,6 +82,11 @@ ph_string ph_vm_simple_name(vm *m, const ph_type *type);
 
 /* The type for a name as Class.forName takes it, or NULL. */
 const ph_type *ph_vm_type_for_name(vm *m, ph_string name);
+
+/* ---- reflection.c ---- */
+
+/* Class.getMethod and the like. */
+vm_function ph_vm_find_member;
 
 /* ---- environment.c ---- */
 

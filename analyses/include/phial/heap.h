@@ -2,7 +2,7 @@
  *
  * Initializers are simulated on the evaluator when a query first needs them. The evaluator's objects are the
  * hosted heap. Each has at most one shadow, a PH_KNOWN_OBJECT whose fields are read once, in one batch;
- * strings and classes are PH_KNOWN_STRING and PH_KNOWN_CLASS instead. Two shadows are the same object just if
+ * strings, classes and reflected members have their own kinds of ph_known instead. Two shadows are the same object just if
  * their `as.object` is. The heap owns all that it gives.
  *
  * Every function is thread-safe, and no value depends on what was asked before. Callbacks run under the

@@ -1,0 +1,105 @@
+/* Looking up members by name. The results are stand-ins that tell which member they are, and little else. */
+#include "natives.h"
+
+#include <phial/reflective_api.h>
+
+static ph_known parameter_types(vm_call *call, ph_object *array)
+{
+    vm *m = call->m;
+    if (!array)
+        return (ph_known){PH_KNOWN_NULL};
+    ph_known *items = ph_new(&m->scratch, ph_known, array->length);
+    for (uint32_t i = 0; i < array->length; i++) {
+        const ph_object *item = ph_vm_read(m, array, i).object;
+        if (!item || !ph_mirrored_type(item))
+            ph_vm_refuse(call);
+        items[i] = ph_known_of_type(PH_KNOWN_CLASS, ph_mirrored_type(item));
+    }
+    ph_known_array known = {array->class_->type, items, array->length};
+    return (ph_known){PH_KNOWN_ARRAY, {.array = ph_copy(&m->scratch, &known, sizeof known)}};
+}
+
+static ph_known operand(vm_call *call, char role, uint32_t index)
+{
+    if (role == PH_OPERAND_PARAMETERS)
+        return parameter_types(call, call->args[index].object);
+    if (role == PH_OPERAND_CLASS && !ph_vm_class_arg(call, index)->lambda)
+        return ph_known_of_type(PH_KNOWN_CLASS, ph_vm_class_arg(call, index)->type);
+    if (role != PH_OPERAND_NAME)
+        ph_vm_refuse(call);
+    ph_string name = ph_vm_text(call->m, call->args[index].object);
+    return (ph_known){PH_KNOWN_STRING, {.string = ph_copy(&call->m->scratch, &name, sizeof name)}};
+}
+
+static ph_target look_up(vm_call *call)
+{
+    vm *m = call->m;
+    ph_finder finder = {m->program, m->workspace, &m->scratch};
+    ph_method_ref callee = {call->method->owner->type, call->method->name, call->method->signature};
+    const ph_reflective_api *api;
+    if (ph_match_reflective_api(&finder, &callee, false, &api) != PH_YES)
+        ph_vm_refuse(call);
+    ph_known *operands = ph_new(&m->scratch, ph_known, call->count);
+    for (uint32_t i = 0; i < call->count; i++)
+        operands[i] = operand(call, api->operands[i], i);
+    ph_targets targets = {0};
+    ph_vm_spend(m, 100);
+    ph_look_up(&finder, api, (ph_tuple){operands, call->count}, &targets);
+    if (targets.count != 1 || targets.items[0].kind == PH_TARGET_UNKNOWN)
+        ph_vm_refuse(call);
+    return targets.items[0];
+}
+
+void ph_vm_find_member(vm_call *call)
+{
+    vm *m = call->m;
+    ph_target target = look_up(call);
+    if (target.kind == PH_TARGET_EXCEPTION)
+        ph_vm_raise(m, target.exception + strlen("java/lang/"), NULL);
+    vm_class *class_ = ph_vm_load(m, call->method->signature->result);
+    call->result.object = target.kind == PH_TARGET_FIELD ? ph_vm_new_shared(m, class_, VM_REFLECTS_FIELD, target.field)
+                                                         : ph_vm_new_shared(m, class_, VM_REFLECTS_METHOD, target.method);
+}
+
+typedef struct member {
+    const ph_class *owner;
+    ph_atom name;
+    uint16_t flags;
+} member;
+
+static member member_of(vm_call *call)
+{
+    const ph_field *field = ph_vm_secret(call->args[0].object, VM_REFLECTS_FIELD);
+    const ph_method *method = ph_vm_secret(call->args[0].object, VM_REFLECTS_METHOD);
+    if (!field && !method)
+        ph_vm_refuse(call);
+    return field ? (member){field->owner, field->name, field->flags} : (member){method->owner, method->name, method->flags};
+}
+
+static void get_name(vm_call *call)
+{
+    call->result.object = ph_vm_literal(call->m, ph_atom_string(member_of(call).name));
+}
+
+static void get_declaring_class(vm_call *call)
+{
+    call->result.object = ph_vm_mirror(call->m, ph_vm_class(call->m, member_of(call).owner->type));
+}
+
+/* What the JDK's modules open depends on the command line. Nothing that is modelled heeds the flag. */
+static void set_accessible(vm_call *call)
+{
+    if (call->method->flags & PH_ACC_STATIC || ph_vm_is_in_jdk(member_of(call).owner))
+        ph_vm_refuse(call);
+}
+
+#define ANY_MEMBER {"getDeclaringClass", get_declaring_class}, {"setAccessible", set_accessible}, {"*", ph_vm_refuse}
+
+const vm_natives ph_vm_reflection_natives[] = {
+    {"java/lang/reflect/AccessibleObject", VM_NATIVES({"*", ph_vm_refuse}), true},
+    {"java/lang/reflect/Constructor", VM_NATIVES(ANY_MEMBER), true},
+    {"java/lang/reflect/Executable", VM_NATIVES({"*", ph_vm_refuse}), true},
+    {"java/lang/reflect/Field", VM_NATIVES({"getName", get_name}, ANY_MEMBER), true},
+    {"java/lang/reflect/Method", VM_NATIVES({"getName", get_name}, ANY_MEMBER), true},
+    {0},
+};
