@@ -22,7 +22,7 @@ foreach(group ${groups})
   if(java_sources)
     add_custom_command(OUTPUT ${group}.stamp DEPENDS ${java_sources} VERBATIM
       COMMAND ${CMAKE_COMMAND} -E rm -rf ${group}
-      COMMAND ${Java_JAVAC_EXECUTABLE} -J-XX:TieredStopAtLevel=1 -g -encoding UTF-8 -nowarn -d ${group} ${java_sources}
+      COMMAND ${Java_JAVAC_EXECUTABLE} -J-XX:TieredStopAtLevel=1 -g -XDignore.symbol.file -encoding UTF-8 -nowarn -d ${group} ${java_sources}
       COMMAND ${CMAKE_COMMAND} -E touch ${group}.stamp)
     list(APPEND stamps ${group}.stamp)
   endif()

@@ -57,6 +57,7 @@ need_test_packages() {
     need g++ has_command c++
     # The real programs that the oracles watch.
     need ant test -e /usr/share/java/ant.jar
+    need libguava-java test -e /usr/share/java/guava.jar
     need libh2-java test -e /usr/share/java/h2.jar
     need libjackson2-databind-java test -e /usr/share/java/jackson-databind.jar
     need liblog4j2-java test -e /usr/share/java/log4j-core.jar

@@ -57,12 +57,12 @@ enum { VM_FIRST_WITH_STRICT_FINALS = 53 };
 /* What an instance keeps in one more slot than its class declares. */
 typedef enum vm_secret {
     VM_NO_SECRET,
-    VM_MIRRORS_CLASS, /* a Class: its vm_class */
-    VM_HANDLES_FIELD, /* a VarHandle: its ph_field */
-VM_REFLECTS_FIELD, /* a Field: likewise */
-VM_REFLECTS_METHOD, /* a Method or a Constructor: its ph_method */
-    VM_LOOKS_UP,      /* a Lookup: its ph_class */
-    VM_STANDS_IN,     /* an object whose methods are natives: what they need */
+    VM_MIRRORS_CLASS,   /* a Class: its vm_class */
+    VM_HANDLES_FIELD,   /* a VarHandle: its ph_field */
+    VM_REFLECTS_FIELD,  /* a Field: likewise */
+    VM_REFLECTS_METHOD, /* a Method or a Constructor: its ph_method */
+    VM_LOOKS_UP,        /* a Lookup: its ph_class */
+    VM_STANDS_IN,       /* an object whose methods are natives: what they need */
 } vm_secret;
 
 typedef struct vm_string_layout {

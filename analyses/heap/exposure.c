@@ -19,7 +19,12 @@ static bool guards_its_parts(const vm_class *class_)
                                         "java/util/ImmutableCollections$MapN",
                                         "java/util/ImmutableCollections$Set12",
                                         "java/util/ImmutableCollections$SetN",
-                                        "java/util/Locale", "java/util/regex/Pattern", "java/util/regex/Pattern$*", "jdk/internal/math/FloatingDecimal$*",
+                                        "java/util/Locale",
+                                        "java/util/regex/Pattern",
+                                        "java/util/regex/Pattern$*",
+                                        "java/util/Formatter$Flags",
+                                        "jdk/internal/math/FDBigInteger",
+                                        "jdk/internal/math/FloatingDecimal$*",
                                         "sun/util/locale/BaseLocale",
                                         NULL};
     const char *name = class_->type->name;

@@ -33,7 +33,7 @@ static PH_NORETURN void stop(simulation *s, const char *cause)
 
 static void note_field(simulation *s, const char *verb, const ph_field *field, const char *remark)
 {
-    if (s->running->reason)
+    if (s->running->has_own_reason)
         return;
     ph_text name = {&s->m->scratch};
     ph_put_field(&name, field);

@@ -160,15 +160,16 @@ bool ph_is_stable(code_index *index, const ph_field *field)
     return remembered(index, field, STABILITY, is_stable);
 }
 
-/* The code that can name a field, or NULL if any can. No source can name the table that javac makes for a switch
- * on an enum, so that is left to the classes that were compiled with it. */
+/* The code that can name a field, or NULL if any can. No source can name the table that javac makes for a
+ * switch on an enum, so that is left to the classes that were compiled with it. */
 static const code_scope *scope_of(code_index *index, const ph_field *field)
 {
     if (ph_vm_is_in_jdk(field->owner) && !(field->flags & PH_ACC_STATIC))
         return NULL;
     if (field->flags & PH_ACC_PRIVATE)
         return ph_nest_of(index, field->owner);
-    bool is_switch_map = field->flags & field->owner->flags & PH_ACC_SYNTHETIC && strncmp(field->name, "$SwitchMap$", strlen("$SwitchMap$")) == 0;
+    bool is_switch_map = field->flags & field->owner->flags & PH_ACC_SYNTHETIC &&
+                         strncmp(field->name, "$SwitchMap$", strlen("$SwitchMap$")) == 0;
     if (is_switch_map && field->owner->nest_host)
         return ph_nest_of(index, field->owner);
     return is_switch_map && ph_is_input(field->owner) ? ph_package_of(index, field->owner) : NULL;

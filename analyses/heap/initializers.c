@@ -44,8 +44,15 @@ static void put_places(ph_text *text, const simulation *s)
     ph_put_char(text, ')');
 }
 
+static void set_reason(simulation *s, ph_text *text)
+{
+    put_places(text, s);
+    s->running->reason = ph_copy_string(&s->m->arena, ph_text_string(text));
+}
+
 void ph_note_reason(simulation *s, const char *format, ...)
 {
+    s->running->has_own_reason = true;
     if (s->running->reason)
         return;
     ph_text text = {&s->m->scratch};
@@ -53,8 +60,14 @@ void ph_note_reason(simulation *s, const char *format, ...)
     va_start(arguments, format);
     ph_put_vformat(&text, format, arguments);
     va_end(arguments);
-    put_places(&text, s);
-    s->running->reason = ph_copy_string(&s->m->arena, ph_text_string(&text));
+    set_reason(s, &text);
+}
+
+static void blame(simulation *s, const initializer *other)
+{
+    ph_text text = {&s->m->scratch};
+    ph_put_format(&text, "it starts the initializer of %s, which is not simulated", name_of(s, other));
+    set_reason(s, &text);
 }
 
 /* ---- Starting and ending ---- */
@@ -127,8 +140,8 @@ void ph_end_initializer(simulation *s)
 {
     vm *m = s->m;
     initializer *init = s->running;
-    if (init->uses_layout && !init->reason)
-        init->reason = "it depends on how the JVM is set up";
+    if (init->uses_layout)
+        ph_note_reason(s, "it depends on how the JVM is set up");
     for (const vm_frame *below = init->base->caller; m->frame != below;)
         ph_vm_pop(m);
     s->steps_before_step = m->steps_left = init->outer_steps;
@@ -192,8 +205,8 @@ static void depend_on(simulation *s, initializer *other)
     bool is_entangled = other->is_open || may_lead_back(s, other);
     if (other->is_open)
         init->lowest_reached = PH_MIN(init->lowest_reached, other->lowest_reached);
-    else if (other->reason && !other->is_core)
-        ph_note_reason(s, "it starts the initializer of %s, which is not simulated", name_of(s, other));
+    else if (other->reason && !other->is_core && !init->reason)
+        blame(s, other);
     if (is_entangled && init->has_code)
         ph_scan_initializer(s, other->definition);
     *ph_map_slot(&s->m->arena, &s->met, (uintptr_t)init, (uintptr_t)other) =
@@ -251,7 +264,7 @@ bool ph_reads_when_settled(simulation *s, initializer *owner, const ph_field *fi
 static void note_unknown(vm *m, const ph_method *native)
 {
     simulation *s = ph_simulation_of(m);
-    if (!s->running->reason)
+    if (!s->running->has_own_reason)
         ph_note_reason(s, "%s depends on the run", ph_method_name(&m->scratch, native));
 }
 
@@ -293,7 +306,7 @@ initializer *ph_simulated(simulation *s, const ph_class *class_)
         return own->supervised;
     /* It cannot be loaded. No initializer gets as far as using it, so this one is seen by no other. */
     initializer *init = new_initializer(s, own, ph_load(s->m->program, class_->type, PH_SIGNATURES));
-    init->has_failed = true;
+    init->has_failed = init->has_own_reason = true;
     init->reason = ph_copy_string(&s->m->arena, ph_string_of(outcome.reason));
     return init;
 }

@@ -175,7 +175,7 @@ ph_reach ph_reach_of(ph_heap *heap, ph_known object)
     LOCKED(heap);
     const shadow *own = ph_shadow_of(heap, object);
     const ph_reach *link = own ? &own->reach : ph_map_get(&heap->links, object.as.bits, object.kind);
-return link ? *link : (ph_reach){0};
+    return link ? *link : (ph_reach){0};
 }
 
 bool ph_is_type_reachable(ph_heap *heap, const ph_type *type)

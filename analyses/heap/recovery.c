@@ -262,6 +262,7 @@ void ph_recover(vm *m)
 {
     simulation *s = ph_simulation_of(m);
     ph_note_reason(s, "%s", m->outcome.reason);
+    ph_scan_enum_constants(s);
     const vm_frame *catcher = outermost_catcher(s);
     bool is_spent = --m->steps_left < 0;
     bool is_under_way = false;

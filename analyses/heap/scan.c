@@ -258,6 +258,18 @@ void ph_scan_own_initializer(simulation *s)
     complete(&c);
 }
 
+void ph_scan_enum_constants(simulation *s)
+{
+    const ph_class *definition = s->running->definition;
+    const ph_method *values = definition->flags & PH_ACC_ENUM
+                                  ? ph_declared_method(s->m->program, definition, "values", NULL)
+                                  : NULL;
+    scan c = begin(s);
+    if (values)
+        add_method(&c, values);
+    complete(&c);
+}
+
 void ph_escape(simulation *s, ph_datum reference, protection level)
 {
     if (!reference.object || reference.bits == VM_UNKNOWN)

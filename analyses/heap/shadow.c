@@ -230,7 +230,7 @@ ph_simulation ph_simulate(ph_heap *heap, const ph_class *class_)
 {
     LOCKED(heap);
     const initializer *init = ph_simulated(&heap->simulation, class_);
-    return (ph_simulation){init->has_code, !init->reason, init->reason};
+    return (ph_simulation){init->has_code, !init->reason, !init->has_own_reason, init->reason};
 }
 
 ph_known ph_initial_static(ph_heap *heap, const ph_field *field)

@@ -34,8 +34,8 @@ struct ph_heap {
     shadow_list read; /* those that have values */
 
     ph_map reached; /* types and fields; a field also as read */
-    ph_map links; /* a ph_reach for each class or member that is a reachable value */
-ph_map waiting; /* by field that is not read: the reachable shadows that have it */
+    ph_map links;   /* a ph_reach for each class or member that is a reachable value */
+    ph_map waiting; /* by field that is not read: the reachable shadows that have it */
     shadow_list pending;
     bool is_marking;
 };

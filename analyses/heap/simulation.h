@@ -51,9 +51,10 @@ typedef struct initializer {
     bool has_overlay;
     uint32_t clock; /* counts its writes. Each of its objects has the time of its last write as its `hash` */
 
-    const char *reason; /* why it is not whole */
-    bool has_failed;    /* it throws */
-    bool uses_layout;   /* it has seen the evaluator's own offsets, which no JVM shares */
+    const char *reason;  /* why it is not whole */
+    bool has_own_reason; /* besides the initializers that it starts */
+    bool has_failed;     /* it throws */
+    bool uses_layout;    /* it has seen the evaluator's own offsets, which no JVM shares */
     bool is_exposure_known;
     static_state *statics; /* by field index */
 
@@ -130,6 +131,9 @@ void ph_allow_exception(simulation *s, const char *cause);
 void ph_scan_instruction(simulation *s, const ph_ir *ir, ph_value v);
 void ph_scan_initializer(simulation *s, const ph_class *class_);
 void ph_scan_own_initializer(simulation *s);
+
+/* If the running class is an enum, any code can get its constants by way of its Class. */
+void ph_scan_enum_constants(simulation *s);
 
 /* Marks an object, and all that it leads to, as ESCAPED. */
 void ph_escape(simulation *s, ph_datum reference, protection level);

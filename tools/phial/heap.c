@@ -49,16 +49,23 @@ static bool choose_classes(ph_program *program, heap_listing *listing)
 static void put_summary(ph_context *cx, const heap_listing *listing)
 {
     uint32_t whole = 0;
-    ph_each(class_, &listing->classes)
-        whole += ph_simulate(listing->heap, *class_).is_whole;
+    uint32_t blocked = 0;
+    ph_each(class_, &listing->classes) {
+        ph_simulation simulation = ph_simulate(listing->heap, *class_);
+        whole += simulation.is_whole;
+        blocked += simulation.is_own_code_whole && !simulation.is_whole;
+    }
     if (format != AS_RECORDS) {
-        ph_put_format(ph_output(cx), "%u of %u initializers are simulated whole\n", whole,
-                      listing->classes.count);
+        ph_put_format(
+            ph_output(cx),
+            "%u of %u initializers are simulated\n%u more run whole, but start one that is not simulated\n",
+            whole, listing->classes.count, blocked);
         return;
     }
     ph_json json = ph_begin_record(cx);
     ph_json_int(ph_json_key(&json, "initializers"), listing->classes.count);
     ph_json_int(ph_json_key(&json, "simulated"), whole);
+    ph_json_int(ph_json_key(&json, "blocked"), blocked);
     ph_json_end_record(&json);
 }
 

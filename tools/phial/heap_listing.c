@@ -183,6 +183,8 @@ static void put_class_record(ph_context *cx, const heap_listing *listing, const 
     ph_json_bool(ph_json_key(&json, "simulated"), simulation.is_whole);
     if (!simulation.is_whole)
         ph_json_chars(ph_json_key(&json, "reason"), simulation.reason);
+    if (!simulation.is_whole && simulation.is_own_code_whole)
+        ph_json_bool(ph_json_key(&json, "blocked"), true);
     ph_json_open(ph_json_key(&json, "statics"), '{');
     each_static(field, class_) {
         ph_known value = ph_initial_static(listing->heap, field);
@@ -282,7 +284,8 @@ static void draw_objects(ph_drawing *drawing, const heap_listing *listing)
         else
             ph_put_known(&label, *object);
         ph_draw_node(drawing, ph_string_of(ph_format(listing->arena, "object%u", id_of(listing, *object))),
-                     ph_text_string(&label), ph_reach_of(listing->heap, *object).is_reachable ? NULL : &unreachable);
+                     ph_text_string(&label),
+                     ph_reach_of(listing->heap, *object).is_reachable ? NULL : &unreachable);
     }
     for (uint32_t node = 0; node < listing->objects.count; node++) {
         ph_snapshot snapshot = ph_snapshot_of(listing->heap, listing->objects.items[node]);

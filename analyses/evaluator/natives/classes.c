@@ -145,8 +145,8 @@ const ph_type *ph_vm_type_for_name(vm *m, ph_string name)
 /* Whether the bootstrap loader is sure to have defined it. */
 static bool is_in_base_module(const ph_type *type)
 {
-    static const char *const packages[] = {"java/io/",  "java/lang/", "java/math/",
-                                           "java/nio/", "java/security/", "java/time/", "java/util/", "sun/nio/cs/"};
+    static const char *const packages[] = {"java/io/",       "java/lang/", "java/math/", "java/nio/",
+                                           "java/security/", "java/time/", "java/util/", "sun/nio/cs/"};
     type = ph_element_type(type);
     for (size_t i = 0; i < PH_COUNT(packages); i++)
         if (strncmp(type->name, packages[i], strlen(packages[i])) == 0)
@@ -306,11 +306,29 @@ static uint32_t write_values(vm_writer *w, const void *values)
     return ph_vm_put_routine(w, ph_vm_routine(w->m, values), NULL, 0);
 }
 
+/* The JDK keeps one such array for each enum, whoever asks first. So this copy belongs to nobody. */
+static void share_constants(vm_call *call)
+{
+    ph_object *constants = ph_vm_object_arg(call, 0);
+    ph_vm_will_read(call->m, constants);
+    if (constants->class_->storage != PH_TYPE_CLASS)
+        return;
+    call->result.object = ph_vm_new_array(call->m, constants->class_, constants->length);
+    memcpy(call->result.object->slots, constants->slots, constants->length * sizeof(ph_datum));
+    call->result.object->owner = 0;
+}
+
+static uint32_t write_shared_values(vm_writer *w, const void *values)
+{
+    uint32_t constants = write_values(w, values);
+    return ph_vm_put_function(w, share_constants, VM_ARGS(constants));
+}
+
 static void get_enum_constants(vm_call *call)
 {
     const ph_method *values = values_of(call->m, ph_vm_class_arg(call, 0));
     if (values)
-        ph_vm_delegate(call, write_values, values);
+        ph_vm_delegate(call, write_shared_values, values);
 }
 
 /* Takes the constants, the class and a name. */
@@ -359,10 +377,12 @@ const vm_natives ph_vm_class_natives[] = {
          {"getInterfaces", get_interfaces}, {"getDeclaringClass", get_declaring_class},
          {"desiredAssertionStatus", desired_assertion_status}, {"getEnumConstantsShared", get_enum_constants},
          {"getClassLoader", get_class_loader}, {"getModule", NULL, VM_VARIES},
-         {"getPackage", NULL, VM_VARIES}, {"getDeclaredField", ph_vm_find_member}, {"getDeclaredMethod", ph_vm_find_member}, {"getDeclaredConstructor", ph_vm_find_member},
-{"getField", ph_vm_find_member}, {"getMethod", ph_vm_find_member}, {"getConstructor", ph_vm_find_member},
-         {"getDeclared*", ph_vm_refuse}, {"getMethod*", ph_vm_refuse}, {"getField*", ph_vm_refuse},
-         {"getConstructor*", ph_vm_refuse}, {"getResource*", ph_vm_refuse}, {"newInstance", ph_vm_refuse}),
+         {"getPackage", NULL, VM_VARIES}, {"getDeclaredField", ph_vm_find_member},
+         {"getDeclaredMethod", ph_vm_find_member}, {"getDeclaredConstructor", ph_vm_find_member},
+         {"getField", ph_vm_find_member}, {"getMethod", ph_vm_find_member},
+         {"getConstructor", ph_vm_find_member}, {"getDeclared*", ph_vm_refuse}, {"getMethod*", ph_vm_refuse},
+         {"getField*", ph_vm_refuse}, {"getConstructor*", ph_vm_refuse}, {"getResource*", ph_vm_refuse},
+         {"newInstance", ph_vm_refuse}),
      .is_set_up_outside = true},
     {"java/lang/Enum", VM_NATIVES({"valueOf", get_enum_constant})},
     {0},

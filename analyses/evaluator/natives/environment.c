@@ -104,8 +104,9 @@ static void get_charset(vm_call *call)
 /* The JDK would go through its caches and providers. */
 static void get_named_charset(vm_call *call)
 {
-    static const char *const charsets[][2] = {{"UTF-8", "UTF_8"}, {"UTF8", "UTF_8"}, {"ISO-8859-1", "ISO_8859_1"}, {"US-ASCII", "US_ASCII"},
-        {"ASCII", "US_ASCII"}, {"UTF-16", "UTF_16"}, {"UTF-16BE", "UTF_16BE"}, {"UTF-16LE", "UTF_16LE"}};
+    static const char *const charsets[][2] = {
+        {"UTF-8", "UTF_8"},    {"UTF8", "UTF_8"},    {"ISO-8859-1", "ISO_8859_1"}, {"US-ASCII", "US_ASCII"},
+        {"ASCII", "US_ASCII"}, {"UTF-16", "UTF_16"}, {"UTF-16BE", "UTF_16BE"},     {"UTF-16LE", "UTF_16LE"}};
     const char *name = call->args[0].object ? ph_vm_text(call->m, call->args[0].object).chars : "";
     for (size_t i = 0; i < PH_COUNT(charsets); i++)
         if (strcasecmp(name, charsets[i][0]) == 0) {
@@ -140,6 +141,14 @@ static void get_locale_of_symbols(vm_call *call)
 static void give_one(vm_call *call)
 {
     call->result.integer = 1;
+}
+
+/* ConcurrentHashMap asks only in order to share out work, which leaves the same map. */
+static void count_processors(vm_call *call)
+{
+    if (ph_type_is(ph_vm_caller(call, 0)->type, "java/util/concurrent/ConcurrentHashMap") ||
+        !ph_vm_varies(call))
+        give_one(call);
 }
 
 /* ---- Singletons ---- */
@@ -226,12 +235,13 @@ const vm_natives ph_vm_environment_natives[] = {
                 {"currentTimeMillis", NULL, VM_VARIES}, {"gc"}, {"exit", ph_vm_refuse},
                 {"load*", ph_vm_refuse}, {"getLogger", ph_vm_refuse}),
      .is_set_up_outside = true},
-    {"java/lang/Runtime", VM_NATIVES({"availableProcessors", give_one, VM_VARIES})},
+    {"java/lang/Runtime", VM_NATIVES({"availableProcessors", count_processors})},
     {"java/lang/Thread",
      VM_NATIVES({"currentThread", get_own_instance, VM_VARIES}, {"holdsLock", ph_vm_holds_lock, VM_VARIES},
                 {"onSpinWait"}, {"*", ph_vm_refuse}),
      .is_set_up_outside = true},
-    {"java/lang/ThreadLocal", VM_NATIVES({"get", get_local}, {"set", set_local}, {"remove", remove_local}, {"nextHashCode", get_local_hash})},
+    {"java/lang/ThreadLocal", VM_NATIVES({"get", get_local}, {"set", set_local}, {"remove", remove_local},
+                                         {"nextHashCode", get_local_hash})},
     {"java/lang/ClassLoader", VM_NATIVES({"*", ph_vm_refuse}), .is_set_up_outside = true},
     {"java/security/AccessController",
      VM_NATIVES({"ensureMaterializedForStackWalk"}, {"getContext", NULL, VM_VARIES})},
@@ -252,7 +262,8 @@ const vm_natives ph_vm_environment_natives[] = {
      VM_NATIVES({"getCommonPoolParallelism", give_one, VM_VARIES}, {"*", ph_vm_refuse}),
      .is_set_up_outside = true},
     {"java/nio/ByteOrder", VM_NATIVES({"nativeOrder", ph_vm_decline, VM_VARIES})},
-    {"java/nio/charset/Charset", VM_NATIVES({"defaultCharset", get_charset, VM_VARIES}, {"lookup", get_named_charset})},
+    {"java/nio/charset/Charset",
+     VM_NATIVES({"defaultCharset", get_charset, VM_VARIES}, {"lookup", get_named_charset})},
     {"jdk/internal/access/SharedSecrets",
      VM_NATIVES({"getJavaLangAccess", get_java_lang_access, VM_REPLACES})},
     {"jdk/internal/misc/CDS",

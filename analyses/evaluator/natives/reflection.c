@@ -57,8 +57,9 @@ void ph_vm_find_member(vm_call *call)
     if (target.kind == PH_TARGET_EXCEPTION)
         ph_vm_raise(m, target.exception + strlen("java/lang/"), NULL);
     vm_class *class_ = ph_vm_load(m, call->method->signature->result);
-    call->result.object = target.kind == PH_TARGET_FIELD ? ph_vm_new_shared(m, class_, VM_REFLECTS_FIELD, target.field)
-                                                         : ph_vm_new_shared(m, class_, VM_REFLECTS_METHOD, target.method);
+    call->result.object = target.kind == PH_TARGET_FIELD
+                              ? ph_vm_new_shared(m, class_, VM_REFLECTS_FIELD, target.field)
+                              : ph_vm_new_shared(m, class_, VM_REFLECTS_METHOD, target.method);
 }
 
 typedef struct member {
@@ -73,12 +74,18 @@ static member member_of(vm_call *call)
     const ph_method *method = ph_vm_secret(call->args[0].object, VM_REFLECTS_METHOD);
     if (!field && !method)
         ph_vm_refuse(call);
-    return field ? (member){field->owner, field->name, field->flags} : (member){method->owner, method->name, method->flags};
+    return field ? (member){field->owner, field->name, field->flags}
+                 : (member){method->owner, method->name, method->flags};
 }
 
 static void get_name(vm_call *call)
 {
     call->result.object = ph_vm_literal(call->m, ph_atom_string(member_of(call).name));
+}
+
+static void get_modifiers(vm_call *call)
+{
+    call->result.bits = member_of(call).flags;
 }
 
 static void get_declaring_class(vm_call *call)
@@ -93,7 +100,12 @@ static void set_accessible(vm_call *call)
         ph_vm_refuse(call);
 }
 
-#define ANY_MEMBER {"getDeclaringClass", get_declaring_class}, {"setAccessible", set_accessible}, {"*", ph_vm_refuse}
+#define ANY_MEMBER                                                                                           \
+    {"getDeclaringClass", get_declaring_class}, {"getModifiers", get_modifiers},                             \
+        {"setAccessible", set_accessible},                                                                   \
+    {                                                                                                        \
+        "*", ph_vm_refuse                                                                                    \
+    }
 
 const vm_natives ph_vm_reflection_natives[] = {
     {"java/lang/reflect/AccessibleObject", VM_NATIVES({"*", ph_vm_refuse}), true},

@@ -3,7 +3,7 @@
 
 static const vm_natives *natives_of(const ph_class *class_)
 {
-    static const vm_natives *const tables[] = {ph_vm_class_natives, ph_vm_environment_natives,
+    static const vm_natives *const tables[] = {ph_vm_class_natives,  ph_vm_environment_natives,
                                                ph_vm_memory_natives, ph_vm_number_natives,
                                                ph_vm_object_natives, ph_vm_reflection_natives};
     for (size_t i = 0; i < PH_COUNT(tables); i++)

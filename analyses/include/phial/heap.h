@@ -2,8 +2,8 @@
  *
  * Initializers are simulated on the evaluator when a query first needs them. The evaluator's objects are the
  * hosted heap. Each has at most one shadow, a PH_KNOWN_OBJECT whose fields are read once, in one batch;
- * strings, classes and reflected members have their own kinds of ph_known instead. Two shadows are the same object just if
- * their `as.object` is. The heap owns all that it gives.
+ * strings, classes and reflected members have their own kinds of ph_known instead. Two shadows are the same
+ * object just if their `as.object` is. The heap owns all that it gives.
  *
  * Every function is thread-safe, and no value depends on what was asked before. Callbacks run under the
  * heap's lock, and may ask the heap again. docs/heap.md has the rules and the assumptions.
@@ -78,7 +78,8 @@ typedef struct ph_simulation {
     /* It ran whole, on known values and without effect on other classes, and so did the initializers that it
      * starts, those of the JDK's core aside. Then it is safe to initialise the class at build time. */
     bool is_whole;
-    const char *reason; /* the first cause why it is not, or NULL */
+    bool is_own_code_whole; /* only the initializers that it starts may stand in the way */
+    const char *reason;     /* the first cause why it is not whole, or NULL */
 } ph_simulation;
 
 ph_simulation ph_simulate(ph_heap *heap, const ph_class *class_);
