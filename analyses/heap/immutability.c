@@ -152,7 +152,8 @@ static unsigned is_stable(code_index *index, const void *member)
             return false;
         checked = m->in;
     }
-    return nest->is_complete && (is_final || !ph_may_be_reflected(index, field));
+    /* The JVM itself assigns a field of the JDK that no code does. */
+    return nest->is_complete && (is_final || ((checked || !is_in_jdk) && !ph_may_be_reflected(index, field)));
 }
 
 bool ph_is_stable(code_index *index, const ph_field *field)

@@ -8,6 +8,8 @@
 
 #include <phial/dominators.h>
 
+enum { STEPS_FOR_RECOVERY = 100 };
+
 /* What is known of a routine's control flow, once it is needed. */
 typedef struct flow {
     ph_bitset returns; /* the blocks from which a return can be reached */
@@ -67,9 +69,11 @@ static bool may_catch(simulation *s, const vm_frame *frame)
 static vm_frame *outermost_catcher(simulation *s)
 {
     vm_frame *catcher = NULL;
-    for (vm_frame *frame = s->m->frame; frame != s->running->base; frame = frame->caller)
+    for (vm_frame *frame = s->m->frame; frame != s->running->base; frame = frame->caller) {
+        s->m->steps_left--;
         if (may_catch(s, frame))
             catcher = frame;
+    }
     return catcher;
 }
 
@@ -264,7 +268,7 @@ void ph_recover(vm *m)
     ph_note_reason(s, "%s", m->outcome.reason);
     ph_scan_enum_constants(s);
     const vm_frame *catcher = outermost_catcher(s);
-    bool is_spent = --m->steps_left < 0;
+    bool is_spent = (m->steps_left -= STEPS_FOR_RECOVERY) < 0;
     bool is_under_way = false;
     while (m->frame != s->running->base) {
         catcher = m->frame == catcher ? NULL : catcher;

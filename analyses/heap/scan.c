@@ -11,8 +11,8 @@
 
 enum { MOST_SCANNED = 4000, MOST_SCANNED_IN_JDK = 300 };
 
-/* A class is met twice: as started, and with this added, as one whose objects' methods may be called. */
-enum { AS_RECEIVER = 1 };
+/* A class is met twice: as started, and as one whose objects' methods may be called. */
+enum { AS_STARTED, AS_RECEIVER };
 
 typedef struct scan {
     simulation *s;
@@ -29,7 +29,7 @@ static ph_arena *scratch_of(const scan *c)
 
 static bool is_new(scan *c, const void *thing, uintptr_t as)
 {
-    void **is_met = ph_map_slot(&c->s->m->arena, &c->s->met, (uintptr_t)c->init, (uintptr_t)thing + as);
+    void **is_met = ph_map_slot(&c->init->arena, &c->init->scanned, (uintptr_t)thing, as);
     bool was_met = *is_met;
     *is_met = c->s;
     return !was_met;
@@ -122,10 +122,12 @@ static void add_class(scan *c, const ph_class *class_, uintptr_t as)
     ph_program *program = c->s->m->program;
     ph_ascent ascent = {0};
     for (const ph_class *at = class_; at; at = ascent.program ? ph_ascent_next(&ascent) : NULL) {
-        bool is_started = at == c->init->definition && as != AS_RECEIVER;
+        bool is_started = at == c->init->definition && as == AS_STARTED;
         if (is_started || !matters(c, at) || !is_new(c, at, as))
             continue;
-        at = ph_load(program, at->type, PH_SIGNATURES);
+        if (as == AS_STARTED)
+ph_push(&c->init->arena, &c->init->may_start, at);
+at = ph_load(program, at->type, PH_SIGNATURES);
         ph_each_method(method, at)
             if (as == AS_RECEIVER
                     ? !(method->flags & (PH_ACC_STATIC | PH_ACC_PRIVATE)) && method->name[0] != '<'
@@ -144,7 +146,7 @@ static void add_mention(scan *c, const mention *m, bool is_direct)
             m->named.type->sort == PH_TYPE_CLASS ? ph_load_if_present(c->s->m->program, m->named.type) : NULL;
         if (class_) {
             class_ = ph_load(c->s->m->program, class_->type, PH_SIGNATURES);
-            add_class(c, class_, 0);
+            add_class(c, class_, AS_STARTED);
             add_class(c, class_, AS_RECEIVER);
         }
         return;
@@ -156,12 +158,12 @@ static void add_mention(scan *c, const mention *m, bool is_direct)
         const ph_method *method = member;
         add_method(c, method);
         if (method->flags & PH_ACC_STATIC)
-            add_class(c, method->owner, 0);
+            add_class(c, method->owner, AS_STARTED);
     } else if (member) {
         const ph_field *field = member;
         if (field->owner == c->init->definition && field->flags & PH_ACC_STATIC)
             access_own(c, m, field, is_direct);
-        add_class(c, field->owner, 0);
+        add_class(c, field->owner, AS_STARTED);
     }
 }
 
@@ -239,7 +241,7 @@ void ph_scan_instruction(simulation *s, const ph_ir *ir, ph_value v)
 void ph_scan_initializer(simulation *s, const ph_class *class_)
 {
     scan c = begin(s);
-    add_class(&c, class_, 0);
+    add_class(&c, class_, AS_STARTED);
     complete(&c);
 }
 
@@ -277,6 +279,15 @@ void ph_escape(simulation *s, ph_datum reference, protection level)
     scan c = begin(s);
     escape(&c, reference, level);
     complete(&c);
+}
+
+void ph_end_scan(simulation *s)
+{
+    initializer *init = s->running;
+    if (!init->is_scan_cut || init->is_core)
+        ph_each(class_, &init->may_start)
+            *ph_map_slot(&s->m->arena, &s->met, (uintptr_t)init, (uintptr_t)*class_) = s;
+    ph_arena_free(&init->arena);
 }
 
 bool ph_may_start(const simulation *s, const initializer *skipper, const initializer *other)

@@ -59,7 +59,10 @@ typedef struct initializer {
     static_state *statics; /* by field index */
 
     /* Of the code that it skipped. */
-    uint32_t scanned_count;
+    ph_arena arena; /* holds the next two until it ends */
+ph_map scanned; /* methods and classes */
+PH_VECTOR(const ph_class *) may_start;
+uint32_t scanned_count;
     bool is_scan_cut;
     uint32_t cut_at;
 } initializer;
@@ -72,7 +75,7 @@ typedef struct simulation {
     PH_VECTOR(initializer *) started; /* by number, from 1 */
     PH_VECTOR(initializer *) open;
     int64_t steps_before_step;
-    ph_map met;         /* by initializer, and by what it depends on or has scanned */
+    ph_map met;         /* by initializer, and by another that it depends on or a class that it may start */
     ph_map overlay;     /* by initializer and slot: what it cached in the objects of others */
     ph_map first_reads; /* by static field and method: the clock of the field's initializer */
 } simulation;
@@ -137,6 +140,9 @@ void ph_scan_enum_constants(simulation *s);
 
 /* Marks an object, and all that it leads to, as ESCAPED. */
 void ph_escape(simulation *s, ph_datum reference, protection level);
+
+/* Keeps what ph_may_start needs of the running initializer's scans, and frees the rest. */
+void ph_end_scan(simulation *s);
 
 /* Whether the code that one initializer skipped may start another's class. */
 bool ph_may_start(const simulation *s, const initializer *skipper, const initializer *other);
