@@ -121,8 +121,8 @@ static void visit_object(walk *w, ph_object *object, protection level)
                                            ((level > 0 && is_container(object)) ||
                                             ((level > 0 || w->mark == EXPOSED) && guards_its_parts(class_)));
     if (w->mark == ESCAPED && class_->storage == PH_TYPE_CLASS)
-w->s->m->steps_left -= object->length;
-if (!is_safe) {
+        w->s->m->steps_left -= object->length;
+    if (!is_safe) {
         object->marks |= w->mark;
         if (w->marked)
             ph_push(&w->s->index.scratch, w->marked, object);

@@ -82,7 +82,7 @@ static initializer *new_initializer(simulation *s, vm_class *class_, const ph_cl
     init->number = init->lowest_reached = s->started.count;
     init->statics = ph_new(arena, static_state, definition->field_count);
     init->clock = 1;
-init->arena.allocator = arena->allocator;
+    init->arena.allocator = arena->allocator;
     return init;
 }
 
@@ -144,7 +144,7 @@ void ph_end_initializer(simulation *s)
     if (init->uses_layout)
         ph_note_reason(s, "it depends on how the JVM is set up");
     ph_end_scan(s);
-for (const vm_frame *below = init->base->caller; m->frame != below;)
+    for (const vm_frame *below = init->base->caller; m->frame != below;)
         ph_vm_pop(m);
     s->steps_before_step = m->steps_left = init->outer_steps;
     m->memory_left = init->outer_memory;

@@ -126,8 +126,8 @@ static void add_class(scan *c, const ph_class *class_, uintptr_t as)
         if (is_started || !matters(c, at) || !is_new(c, at, as))
             continue;
         if (as == AS_STARTED)
-ph_push(&c->init->arena, &c->init->may_start, at);
-at = ph_load(program, at->type, PH_SIGNATURES);
+            ph_push(&c->init->arena, &c->init->may_start, at);
+        at = ph_load(program, at->type, PH_SIGNATURES);
         ph_each_method(method, at)
             if (as == AS_RECEIVER
                     ? !(method->flags & (PH_ACC_STATIC | PH_ACC_PRIVATE)) && method->name[0] != '<'

@@ -60,9 +60,9 @@ typedef struct initializer {
 
     /* Of the code that it skipped. */
     ph_arena arena; /* holds the next two until it ends */
-ph_map scanned; /* methods and classes */
-PH_VECTOR(const ph_class *) may_start;
-uint32_t scanned_count;
+    ph_map scanned; /* methods and classes */
+    PH_VECTOR(const ph_class *) may_start;
+    uint32_t scanned_count;
     bool is_scan_cut;
     uint32_t cut_at;
 } initializer;

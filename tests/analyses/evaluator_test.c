@@ -1,5 +1,5 @@
-/* What the evaluator does besides agreeing with the JVM on ordinary code: stopping, checking the IR, and being
- * observed. differential_test.c has the rest. */
+/* What the evaluator does besides agreeing with the JVM on ordinary code: stopping, checking the IR, and
+ * being observed. differential_test.c has the rest. */
 #include "support/fixture.h"
 #include "support/jvm_trial.h"
 #include "support/test.h"
@@ -43,7 +43,8 @@ static void budgets_end_what_would_not_end(void **state)
     const ph_budgets small = {10000, 1000, 1 << 20};
     expect("top: goto top", small, PH_OVER_BUDGET, "the budget of 10000 steps is spent");
     expect("aconst_null a: athrow b: try a b a any", (ph_budgets){10000}, PH_OVER_BUDGET, "steps");
-    expect("iload 0 invokestatic run (I)I ireturn", small, PH_OVER_BUDGET, "1000 nested calls is spent (in Test.run(I)I");
+    expect("iload 0 invokestatic run (I)I ireturn", small, PH_OVER_BUDGET,
+           "1000 nested calls is spent (in Test.run(I)I");
     expect("2147483647 newarray long arraylength ireturn", any, PH_OVER_BUDGET, "bytes of memory");
     expect("65536 65536 multianewarray [[I 2 arraylength ireturn", small, PH_OVER_BUDGET, "memory");
     expect("\"a\" top: dup monitorenter goto top", (ph_budgets){.memory = 1 << 20}, PH_OVER_BUDGET, "memory");
@@ -57,11 +58,15 @@ static void deep_calls_need_no_stack_of_ours(void **state)
 
 static void the_world_outside_is_out_of_reach(void **state)
 {
-    expect("getstatic System.out Ljava/io/PrintStream; pop 0 ireturn", any, PH_UNMODELLED, "java.lang.System.out");
-    expect("invokestatic System.nanoTime ()J l2i ireturn", any, PH_UNMODELLED, "depends on the world outside");
-    expect("\"user.home\" invokestatic System.getProperty (Ljava/lang/String;)Ljava/lang/String; pop 0 ireturn", any,
-           PH_UNMODELLED, "the system property user.home");
-    expect("0 invokestatic System.exit (I)V 0 ireturn", any, PH_UNMODELLED, "System.exit(I)V is not modelled");
+    expect("getstatic System.out Ljava/io/PrintStream; pop 0 ireturn", any, PH_UNMODELLED,
+           "java.lang.System.out");
+    expect("invokestatic System.nanoTime ()J l2i ireturn", any, PH_UNMODELLED,
+           "depends on the world outside");
+    expect(
+        "\"user.home\" invokestatic System.getProperty (Ljava/lang/String;)Ljava/lang/String; pop 0 ireturn",
+        any, PH_UNMODELLED, "the system property user.home");
+    expect("0 invokestatic System.exit (I)V 0 ireturn", any, PH_UNMODELLED,
+           "System.exit(I)V is not modelled");
     expect("invokestatic outside ()I ireturn  static native method outside ()I", any, PH_UNMODELLED,
            "the native method Test.outside()I");
     expect("invokestatic broken ()I ireturn  static method broken ()I iadd ireturn", any, PH_UNMODELLED,
@@ -81,7 +86,8 @@ static void ill_typed_code_is_refused(void **state)
         "1 newarray int invokevirtual String.length ()I ireturn",
         "new String invokevirtual String.hashCode ()I ireturn",
         "new Class invokevirtual Class.isArray ()Z ireturn",
-        "\"a\" 1 invokestatic java/lang/reflect/Array.newInstance (Ljava/lang/Class;I)Ljava/lang/Object; pop 0 ireturn",
+        "\"a\" 1 invokestatic java/lang/reflect/Array.newInstance (Ljava/lang/Class;I)Ljava/lang/Object; pop "
+        "0 ireturn",
     };
     for (size_t i = 0; i < PH_COUNT(bodies); i++)
         expect(bodies[i], any, PH_ILL_TYPED, "(in ");
@@ -108,7 +114,8 @@ static void linkage_errors_are_the_jvms(void **state)
         "o: getstatic Other.FIXED I ireturn "
         "z: aconst_null getfield Other.absent I ireturn "
         "public abstract interface Face  public abstract method get ()I "
-        "public abstract class Abstract  method <init> ()V aload 0 init Object return  abstract method get ()I "
+        "public abstract class Abstract  method <init> ()V aload 0 init Object return  abstract method get "
+        "()I "
         "public class Other extends Abstract  field own I  private static field hidden I "
         "  static final field FIXED I = 7  static method shared ()I 0 ireturn "
         "  method <init> ()V aload 0 init Abstract return"));
@@ -120,8 +127,10 @@ static void linkage_errors_are_the_jvms(void **state)
 
 static void dynamic_constants_are_computed_once(void **state)
 {
-    expect("dynamic n I make (" LOOKUP_AND_NAME "Ljava/lang/Class;I)I { dynamic m I make (" LOOKUP_AND_NAME "Ljava/lang/Class;I)I { 5 } } "
-           "istore 1 iload 0 ifeq end  0 invokestatic run (I)I ireturn  end: iload 1 getstatic calls I iadd ireturn "
+    expect("dynamic n I make (" LOOKUP_AND_NAME "Ljava/lang/Class;I)I { dynamic m I make (" LOOKUP_AND_NAME
+           "Ljava/lang/Class;I)I { 5 } } "
+           "istore 1 iload 0 ifeq end  0 invokestatic run (I)I ireturn  end: iload 1 getstatic calls I iadd "
+           "ireturn "
            "static field calls I "
            "static method make (" LOOKUP_AND_NAME "Ljava/lang/Class;I)I "
            "  getstatic calls I 1 iadd putstatic calls I iload 3 10 imul ireturn",
@@ -138,8 +147,8 @@ static void switches_on_patterns_find_their_label(void **state)
         "static method run (I)I  iload 0 tableswitch 0 d a,b,c "
         "a: aconst_null goto go  b: \"b\" goto go  c: 1 newarray int goto go "
         "d: iload 0 invokestatic Integer.valueOf (I)Ljava/lang/Integer; "
-        "go: 1 invokedynamic typeSwitch (Ljava/lang/Object;I)I java/lang/runtime/SwitchBootstraps.typeSwitch ("
-        LOOKUP_AND_NAME "Ljava/lang/invoke/MethodType;[Ljava/lang/Object;)Ljava/lang/invoke/CallSite; "
+        "go: 1 invokedynamic typeSwitch (Ljava/lang/Object;I)I java/lang/runtime/SwitchBootstraps.typeSwitch "
+        "(" LOOKUP_AND_NAME "Ljava/lang/invoke/MethodType;[Ljava/lang/Object;)Ljava/lang/invoke/CallSite; "
         "{ String.class \"a\" \"b\" 3 Number.class } ireturn");
     static const char *const labels[] = {"-1", "2", "5", "3", "4"};
     for (int32_t i = 0; i < (int32_t)PH_COUNT(labels); i++)
@@ -168,7 +177,8 @@ static result run_ir(fixture *f, const ph_ir *ir, int32_t argument)
 
 static void a_false_pi_is_a_fault(void **state)
 {
-    fixture *f = fixture_assemble("static method run (I)I  iload 0 ifle low  iload 0 ireturn  low: 0 ireturn");
+    fixture *f =
+        fixture_assemble("static method run (I)I  iload 0 ifle low  iload 0 ireturn  low: 0 ireturn");
     ph_ir ir = *fixture_ir(f, "Test.run", PH_PI_ALL);
     assert_string_equal(run_ir(f, &ir, 1).text, "1");
     ph_record *records = ph_copy(&f->arena, ir.records, (ir.value_count + 1) * sizeof *records);
@@ -225,13 +235,15 @@ static void an_observer_sees_each_value_and_edge(void **state)
     assert_string_equal(ph_text_chars(&trace), "parameter=2 > idiv=3 > > phi=3 > > ");
     trace.length = 0;
     run_in(f, &options, 0);
-    assert_string_equal(ph_text_chars(&trace), "parameter=0 > ! catch:java/lang/ArithmeticException > phi=-1 ? ! ");
+    assert_string_equal(ph_text_chars(&trace),
+                        "parameter=0 > ! catch:java/lang/ArithmeticException > phi=-1 ? ! ");
     fixture_close(f);
 }
 
 static void an_initializer_that_was_cut_short_stays_unusable(void **state)
 {
-    fixture *f = fixture_assemble("static method run (I)I 0 ireturn  static method <clinit> ()V top: goto top");
+    fixture *f =
+        fixture_assemble("static method run (I)I 0 ireturn  static method <clinit> ()V top: goto top");
     ph_evaluator *evaluator = ph_evaluator_new(f->program, &(ph_evaluator_options){{1000}});
     const ph_method *method = fixture_method(f, "Test.run");
     assert_int_equal(ph_evaluate(evaluator, method, &(ph_datum){0}).ending, PH_OVER_BUDGET);

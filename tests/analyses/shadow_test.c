@@ -171,7 +171,8 @@ static void verification_takes_changes_over_until_the_heap_is_sealed(void **stat
     ph_set_object_field(hosted, of_node("cache"), (ph_datum){8});
     ph_heap_change change;
     assert_int_equal(ph_verify_heap(heap, keep_change, &change), 1);
-    assert_true(change.field == of_node("cache") && change.before.as.integer == 7 && change.after.as.integer == 8);
+    assert_true(change.field == of_node("cache") && change.before.as.integer == 7 &&
+                change.after.as.integer == 8);
     assert_int_equal(last.values[CACHE].as.integer, 7);
     assert_false(ph_mark_read(heap, of_graph("ALL")));
     assert_false(is_reachable(root("ALL")) || ph_is_field_reachable(heap, of_graph("ALL")));
