@@ -1,3 +1,4 @@
+#include <phial/call_graph.h>
 #include <phial/constants.h>
 #include <phial/dead_code.h>
 #include <phial/escape.h>
@@ -11,9 +12,19 @@
 const ph_pass *const *ph_built_in_passes(void)
 {
     static const ph_pass *const passes[] = {
-        &ph_constants_pass, &ph_dead_code_pass,  &ph_escape_pass,   &ph_heap_pass,
-        &ph_liveness_pass,  &ph_lower_pass,      &ph_newvalue_pass, &ph_nullness_pass,
-        &ph_ranges_pass,    &ph_reflection_pass, &ph_types_pass,    NULL,
+        &ph_callgraph_pass,
+        &ph_constants_pass,
+        &ph_dead_code_pass,
+        &ph_escape_pass,
+        &ph_heap_pass,
+        &ph_liveness_pass,
+        &ph_lower_pass,
+        &ph_newvalue_pass,
+        &ph_nullness_pass,
+        &ph_ranges_pass,
+        &ph_reflection_pass,
+        &ph_types_pass,
+        NULL,
     };
     return passes;
 }

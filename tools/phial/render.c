@@ -1,4 +1,5 @@
 #include "render.h"
+#include "command.h"
 #include "process.h"
 
 #include <errno.h>
@@ -48,4 +49,14 @@ bool render(ph_text *picture, ph_string graph, const char *format, ph_error *err
     if (output)
         fclose(output);
     return is_done;
+}
+
+void put_picture(ph_context *cx, const ph_drawing *drawing)
+{
+    const char *format = picture_format_of(settings.output);
+    ph_text graph = {ph_arena_of(cx)};
+    ph_error error;
+    ph_put_drawing(format ? &graph : ph_output(cx), drawing);
+    if (format && !render(ph_output(cx), ph_text_string(&graph), format, &error))
+        ph_give_up(cx, "cannot render %s: %s", settings.output, error.cause);
 }

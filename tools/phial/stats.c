@@ -1,3 +1,4 @@
+#include "counts.h"
 #include "driver.h"
 
 #include <phial/inference.h>
@@ -37,10 +38,7 @@ static void finish(ph_context *cx, void *state)
 {
     const counts *all = state;
     const ph_run_result *totals = ph_totals(cx);
-    const struct {
-        const char *name;
-        size_t number;
-    } rows[] = {
+    const count_row rows[] = {
         {"classes", totals->classes},
         {"methods", totals->methods},
         {"failed", totals->failed},
@@ -50,15 +48,7 @@ static void finish(ph_context *cx, void *state)
         {"pis", all->pis},
         {"newvalues", all->newvalues},
     };
-    if (ph_format_of(cx) == PH_FORMAT_TEXT) {
-        for (size_t i = 0; i < PH_COUNT(rows); i++)
-            ph_put_format(ph_output(cx), "%-12s %10zu\n", rows[i].name, rows[i].number);
-        return;
-    }
-    ph_json json = ph_begin_record(cx);
-    for (size_t i = 0; i < PH_COUNT(rows); i++)
-        ph_json_int(ph_json_key(&json, rows[i].name), (int64_t)rows[i].number);
-    ph_json_end_record(&json);
+    put_counts(cx, rows, PH_COUNT(rows));
 }
 
 static status run(void)

@@ -117,6 +117,9 @@ ph_program *ph_program_of(const ph_context *cx);
 /* This thread's workspace. The runner may clear it after each class. */
 ph_workspace *ph_workspace_of(const ph_context *cx);
 
+/* Another, which the runner never clears, and frees when the run is done. */
+ph_workspace *ph_new_workspace_of(ph_context *cx);
+
 /* Memory that lives until the current method is done. */
 ph_arena *ph_arena_of(ph_context *cx);
 

@@ -1,0 +1,263 @@
+/* One engine for all three algorithms.
+ *
+ * Points-to analysis follows objects and ints through a graph of nodes. A node that gathers too many objects
+ * saturates (Wimmer et al., "Scaling Type-Based Points-to Analysis with Saturation", 2024): its objects
+ * *escape*, and it then stands for every escaped object of its type. So does all that passes through code
+ * that cannot be seen. A call on a saturated receiver goes through a *selector*, which dispatches on each
+ * escaped object below one type. Blocks are entered only once a value can take an edge to them (Kozak et al.,
+ * "SkipFlow", 2025).
+ *
+ * RTA is the case in which every receiver is saturated and every object escapes. It needs no nodes, so there
+ * every node is NULL, and the functions here do nothing for a NULL node. CHA is RTA with every class of the
+ * class path taken as instantiated.
+ *
+ *     flow.c        nodes, and propagation     objects.c     objects, their escape, and their fields
+ *     calls.c       linking and dispatch       methods.c     the instructions of reachable blocks
+ *     dynamic.c     lambdas and bootstraps     reflection.c  resolved reflection, services and proxies
+ *     runtime.c     what the JVM itself does   roots.c       entry points, and the fixed point
+ */
+#ifndef PHIAL_ANALYSES_CALLGRAPH_ENGINE_H
+#define PHIAL_ANALYSES_CALLGRAPH_ENGINE_H
+
+#include <phial/call_graph.h>
+#include <phial/inference.h>
+#include <phial/reflection.h>
+#include <phial/survey.h>
+
+typedef struct ph_call_graph engine;
+typedef struct node node;
+typedef struct object object;
+typedef struct site site;
+typedef struct reached reached;
+typedef PH_VECTOR(object *) object_list;
+
+/* A type, with what has escaped below it. */
+typedef struct cone {
+    const ph_type *type;
+    object_list escaped;
+    PH_VECTOR(site *) selectors;
+    node *all;       /* holds `escaped`; made on demand */
+    object *summary; /* all instances of just this type that have no object of their own */
+    PH_VECTOR(struct cone *) supertypes;       /* with itself, once it has an instance */
+    PH_VECTOR(const ph_method *) initializers; /* that initialising it runs */
+    const ph_method *finalizer;
+    bool has_initializers, knows_finalizer, is_exposed, is_conjured;
+} cone;
+
+/* What a lambda runs, and with what. */
+typedef struct lambda {
+    ph_atom name;
+    PH_VECTOR(const ph_signature *) signatures;
+    ph_handle_kind kind;
+    ph_method_ref target;
+    node **captures;
+    uint32_t capture_count;
+    ph_call made_at;
+    site *body; /* made when it is first called */
+} lambda;
+
+typedef struct own_field {
+    const ph_field *field;
+    node *contents;
+} own_field;
+
+struct object {
+    ph_allocation allocation;
+    cone *shape; /* whose `supertypes` are its own; a lambda or a proxy has a private one */
+    lambda *lambda;
+    bool is_proxy, has_escaped;
+    PH_VECTOR(own_field) fields;
+    node *elements;
+};
+
+/* Is told of each object that comes to a node, and with NULL of any other change. */
+typedef struct watcher {
+    void (*notify)(engine *e, struct watcher *w, const node *watched, object *arrived);
+    void *subject;
+    node *other;
+    ph_value value;
+} watcher;
+
+/* For a reference, ANY_NUMBER says that it may be an object which the analysis never saw. */
+typedef enum number_state { NO_NUMBER, ONE_NUMBER, ANY_NUMBER } number_state;
+
+struct node {
+    cone *filter; /* NULL for an int */
+    object_list objects;
+    PH_VECTOR(node *) successors;
+    PH_VECTOR(watcher *) watchers;
+    uint32_t announced; /* how many objects have been passed on */
+    int32_t number;
+    uint8_t state; /* a number_state */
+    bool is_saturated, is_queued, has_news, is_open, is_leaking;
+};
+
+/* A call; or, with no caller, a selector or the body of a lambda, to which calls delegate. */
+struct site {
+    ph_call call;
+    int32_t serial; /* among the calls of its caller */
+    ph_method_ref ref;
+    const ph_method *resolved;
+    node **args; /* with the receiver; NULL if any escaped object may be passed */
+    uint32_t arg_count;
+    node *result;
+    PH_VECTOR(reached *) callees;
+    PH_VECTOR(site *) delegates;
+};
+
+/* What a call does to the objects that it is given, where following the callee would let them escape for
+ * nothing. */
+typedef enum shortcut { NO_SHORTCUT, KEEPS_NOTHING, RETURNS_FIRST, COPIES_ELEMENTS } shortcut;
+
+struct reached {
+    const ph_method *method;
+    uint32_t rank; /* in the sorted list */
+    ph_calls calls;
+    shortcut shortcut;
+    node **parameters; /* each NULL if it is unused */
+    node *result;
+
+    const ph_ir *ir;
+    const ph_types *types;
+    node **nodes; /* by value */
+    ph_bitset blocks, edges;
+    const ph_reflective_calls *reflective;
+};
+
+typedef struct pending_block {
+    reached *method;
+    ph_block block;
+} pending_block;
+
+struct ph_call_graph {
+    ph_context *cx;
+    ph_program *program;
+    const ph_common_types *common;
+    ph_arena *arena;
+    ph_arena *scratch;
+    ph_workspace *workspace;
+    ph_algorithm algorithm;
+    uint32_t most_objects;
+    bool uses_predicates, is_library;
+
+    ph_map methods, cones, selectors, fields, links, selections, resolutions, shortcuts;
+    ph_map modelled; /* the methods and names of which runtime.def says more */
+    PH_VECTOR(reached *) reachable;
+    PH_VECTOR(cone *) array_cones;
+    object_list escaped_arrays;
+    ph_calls roots;
+    uint32_t own_root_count; /* the first of `roots` are the program's own */
+    ph_methods sorted;
+    node *nothing, *sink, *any_int;
+    site *to_handlers; /* what a call on any proxy runs */
+    ph_providers providers;
+    bool has_providers;
+    PH_VECTOR(site *) serializers;
+
+    PH_VECTOR(node *) changed;
+    object_list escaping;
+    PH_VECTOR(site *) new_selectors;
+    PH_VECTOR(pending_block) pending;
+    PH_VECTOR(const object *) new_bodies;
+    uint32_t next_method;
+};
+
+/* ---- flow.c ---- */
+
+/* NULL for a type that is not followed. */
+node *ph_cg_new_node(engine *e, const ph_type *type);
+void ph_cg_add_object(engine *e, node *n, object *o);
+void ph_cg_add_number(engine *e, node *n, number_state state, int32_t number);
+/* Between an int and a reference, or from NULL, it opens `to`: there is boxing between them. */
+void ph_cg_connect(engine *e, node *from, node *to);
+void ph_cg_watch(engine *e, node *n, watcher w);
+/* Makes a node hold any int, or every escaped object of its type. */
+void ph_cg_open(engine *e, node *n);
+/* Makes all that it holds escape. */
+void ph_cg_leak(engine *e, node *n);
+void ph_cg_announce(engine *e, node *n);
+
+/* ---- objects.c ---- */
+
+cone *ph_cg_cone_of(engine *e, const ph_type *type);
+bool ph_cg_may_be_instance(const engine *e, const object *o, const cone *type);
+/* The object for an allocation at `where`, or for the whole type if that is NULL. */
+object *ph_cg_instantiate(engine *e, const ph_type *type, const ph_call *where);
+/* A lambda or a proxy, with these interfaces. */
+object *ph_cg_new_synthetic(engine *e, const ph_type *const *interfaces, uint32_t count,
+                            const ph_call *where);
+void ph_cg_escape(engine *e, object *o);
+void ph_cg_publish_escape(engine *e, object *o);
+/* Notes that unseen code makes instances of just this type, if it can have any, and fills their fields. */
+void ph_cg_conjure(engine *e, const ph_type *type);
+/* Notes that unseen code reads and writes the fields of a class. */
+void ph_cg_expose(engine *e, const ph_class *class_);
+/* The field in all objects that have escaped or stand for a whole type; or a static one. */
+node *ph_cg_shared_field(engine *e, const ph_field *field);
+/* `field` is NULL for an element. */
+void ph_cg_load_from(engine *e, node *base, const ph_field *field, node *result);
+void ph_cg_store_in(engine *e, node *base, const ph_field *field, node *value);
+
+/* ---- calls.c ---- */
+
+site *ph_cg_new_site(engine *e, ph_call call);
+/* Adds a call at the same place as `like`. */
+site *ph_cg_site_beside(engine *e, const ph_call *like, ph_call_kind kind);
+void ph_cg_give_reason(engine *e, site *s, const char *reason);
+/* With a `receiver`, that alone is passed as `this`. */
+void ph_cg_link_to(engine *e, site *s, const ph_method *callee, object *receiver);
+/* Resolves `ref` and calls it as the opcode would. `from` is the caller's class, for invokespecial. */
+void ph_cg_invoke(engine *e, site *s, ph_opcode op, const ph_method_ref *ref, const ph_class *from);
+/* The same for a method that is known, with any escaped objects as its arguments; a constructor gets a new
+ * one. */
+void ph_cg_invoke_blindly(engine *e, site *s, const ph_method *method);
+void ph_cg_start_selector(engine *e, site *selector);
+void ph_cg_dispatch(engine *e, site *s, object *receiver);
+void ph_cg_delegate(engine *e, site *from, uint32_t first_from, site *to, uint32_t first_to);
+/* Adds a call beside `where` to the initializers that using the class may run. */
+void ph_cg_initialize(engine *e, const ph_call *where, const ph_class *class_);
+
+/* ---- methods.c ---- */
+
+reached *ph_cg_reach(engine *e, const ph_method *method);
+void ph_cg_enter_method(engine *e, reached *m);
+void ph_cg_scan_block(engine *e, reached *m, ph_block block);
+
+/* ---- dynamic.c ---- */
+
+void ph_cg_invoke_dynamic(engine *e, site *s, const ph_dynamic *dynamic);
+void ph_cg_resolve_constant(engine *e, const ph_call *where, ph_constant constant);
+/* Returns false if the call is to none of the lambda's own methods. */
+bool ph_cg_call_lambda(engine *e, site *s, const object *o);
+void ph_cg_start_lambda(engine *e, const object *o);
+
+/* ---- reflection.c ---- */
+
+/* Adds what the reflective calls at `s` reach. */
+void ph_cg_apply_reflection(engine *e, reached *m, const site *s);
+void ph_cg_call_proxy(engine *e, site *s);
+
+/* ---- runtime.c ---- */
+
+/* The first must come before any method is reached. */
+void ph_cg_learn_runtime(engine *e);
+void ph_cg_start_runtime(engine *e);
+/* Adds what the JVM does on behalf of a method that has just become reachable. */
+void ph_cg_model_method(engine *e, reached *m);
+/* Adds what it does for a call at `s` of a method that writes fields behind the analysis's back. */
+void ph_cg_model_call(engine *e, const reached *m, const site *s);
+/* The same for an object that has just been made, or has just escaped. */
+void ph_cg_model_allocation(engine *e, object *o, const ph_call *where);
+void ph_cg_model_escape(engine *e, object *o);
+
+/* The method, if the class path has it. A NULL descriptor matches the first of that name. */
+const ph_method *ph_cg_method_called(engine *e, const char *owner, const char *name, const char *descriptor);
+
+static inline bool ph_cg_is_of_jdk(const ph_class *class_)
+{
+    const char *name = class_->type->name;
+    return class_->entry && (ph_entry_role(class_->entry) == PH_FROM_JDK || strncmp(name, "java/", 5) == 0 ||
+                             strncmp(name, "jdk/internal/", 13) == 0 || strncmp(name, "sun/", 4) == 0);
+}
+
+#endif

@@ -1,0 +1,303 @@
+/* What each instruction of a reachable block adds to the graph, and which blocks are reachable. */
+#include "engine.h"
+#include <phial/arithmetic.h>
+#include <phial/resolution.h>
+
+static node *node_of(engine *e, reached *m, ph_value v)
+{
+    if (!m->nodes || m->nodes[v])
+        return m->nodes ? m->nodes[v] : NULL;
+    if (ph_op(m->ir, v) == PH_NULL)
+        return e->nothing;
+    node *n = m->nodes[v] = ph_cg_new_node(e, ph_type_of(m->types, v));
+    if (ph_op(m->ir, v) == PH_INT)
+        ph_cg_add_number(e, n, ONE_NUMBER, (int32_t)m->ir->records[v].as.integer);
+    else if (ph_has(m->ir, v, PH_IS_CONSTANT) || ph_op(m->ir, v) == PH_CATCH)
+        ph_cg_open(e, n);
+    return n;
+}
+
+static node *arg_node(engine *e, reached *m, ph_value v, uint32_t index)
+{
+    return node_of(e, m, ph_arg(m->ir, v, index));
+}
+
+static void build(engine *e, reached *m)
+{
+    ph_error error;
+    if (m->method->code_offset && !(m->ir = ph_build_ir(e->workspace, m->method, NULL, &error))) {
+        const char *name = ph_method_name(e->arena, m->method);
+        ph_diagnose(ph_program_diagnostics(e->program), ph_is_input(m->method->owner) ? PH_ERROR : PH_WARNING,
+                    "%s: %s: %s", ph_entry_location(m->method->owner->entry, e->arena), name, error.cause);
+    }
+}
+
+/* An unused parameter gets no node. Otherwise all objects would meet, and escape, in the constructor of
+ * Object. */
+static void make_nodes(engine *e, reached *m)
+{
+    const ph_method *method = m->method;
+    bool has_this = !(method->flags & PH_ACC_STATIC);
+    uint32_t count = method->signature->parameter_count + has_this;
+    m->parameters = ph_new(e->arena, node *, count + 1);
+    m->result = ph_cg_new_node(e, method->signature->result);
+    build(e, m);
+    if (!m->ir) {
+        for (uint32_t i = 0; i < count; i++)
+            m->parameters[i] = ph_cg_new_node(
+                e, has_this && i == 0 ? method->owner->type : method->signature->parameters[i - has_this]);
+        return;
+    }
+    m->types = ph_infer_types(e->program, m->ir, e->arena);
+    m->nodes = ph_new(e->arena, node *, m->ir->value_count);
+    for (uint32_t i = 0; i < m->ir->records[m->ir->value_count].first_operand; i++)
+        if (m->ir->operands[i] <= count)
+            m->parameters[m->ir->operands[i] - 1] = node_of(e, m, m->ir->operands[i]);
+}
+
+reached *ph_cg_reach(engine *e, const ph_method *method)
+{
+    void **known = ph_map_slot(e->arena, &e->methods, (uintptr_t)method, 0);
+    if (*known)
+        return *known;
+    reached *m = *known = ph_copy(e->arena, &(reached){method}, sizeof *m);
+    m->shortcut = (shortcut)(uintptr_t)ph_map_get(&e->shortcuts, (uintptr_t)method, 0);
+    ph_push(e->arena, &e->reachable, m);
+    if (e->algorithm == PH_POINTS_TO)
+        make_nodes(e, m);
+    return m;
+}
+
+static void enter_unseen_code(engine *e, reached *m)
+{
+    const ph_method *method = m->method;
+    ph_cg_conjure(e, method->signature->result);
+    ph_cg_open(e, m->result);
+    for (uint32_t i = 0; m->parameters && i <= method->signature->parameter_count; i++)
+        ph_cg_leak(e, m->parameters[i]);
+    if (method->code_offset || !ph_cg_is_of_jdk(method->owner))
+        ph_cg_site_beside(e, &(ph_call){method, PH_NO_BCI}, PH_CALLS_RUNTIME)->call.reason =
+            method->code_offset ? "its code is malformed" : "native code may call anything";
+}
+
+static void find_reflective_calls(engine *e, reached *m)
+{
+    const ph_pass *level = &ph_reflection_pass;
+    ph_class_file *file = ph_open_class(e->workspace, m->method->owner->type, NULL);
+    if (ph_method_may_reflect(e->cx, file, m->method) ||
+        (!ph_cg_is_of_jdk(m->method->owner) && level->wants_method(e->cx, file, m->method))) {
+        ph_context *own = ph_context_for(e->cx, m->method, NULL);
+        m->reflective = own ? ph_need(own, level) : NULL;
+    }
+}
+
+void ph_cg_enter_method(engine *e, reached *m)
+{
+    if (e->algorithm != PH_POINTS_TO)
+        build(e, m);
+    ph_cg_model_method(e, m);
+    if (!m->ir) {
+        enter_unseen_code(e, m);
+        return;
+    }
+    find_reflective_calls(e, m);
+    if (e->algorithm != PH_POINTS_TO) {
+        ph_each_block(b, m->ir)
+            ph_cg_scan_block(e, m, b);
+        m->ir = NULL;
+        return;
+    }
+    m->blocks = ph_bitset_new(e->arena, m->ir->block_count);
+    m->edges = ph_bitset_new(e->arena, m->ir->edge_count);
+    ph_cg_scan_block(e, m, PH_ENTRY);
+}
+
+static void take_edge(engine *e, reached *m, ph_edge edge)
+{
+    ph_block to = m->ir->edges[edge].to;
+    if (!ph_bitset_add(m->edges, edge))
+        return;
+    ph_each_phi(phi, m->ir, to)
+        ph_cg_connect(e, node_of(e, m, ph_phi_arg(m->ir, phi, edge)), node_of(e, m, phi));
+    if (ph_bitset_add(m->blocks, to))
+        ph_push(e->arena, &e->pending, (pending_block){m, to});
+}
+
+/* Any reference may be null, so of a test against null only the other edge has to wait. */
+static bool can_take(engine *e, reached *m, ph_value branch, ph_edge edge)
+{
+    const ph_ir *ir = m->ir;
+    const node *a = arg_node(e, m, branch, 0);
+    if (ph_op(ir, branch) == PH_SWITCH)
+        return a->state == ANY_NUMBER ||
+               (a->state == ONE_NUMBER && edge == ph_switch_edge(ir, ir->edges[edge].from, a->number));
+    const node *b = arg_node(e, m, branch, 1);
+    ph_rel rel = ir->edges[edge].kind == PH_EDGE_TAKEN ? ph_relation(ir, branch)
+                                                       : ph_rel_negated(ph_relation(ir, branch));
+    if (a->filter)
+        return rel == PH_EQ || a->state || a->objects.count || b->state || b->objects.count;
+    return a->state && b->state &&
+           (a->state == ANY_NUMBER || b->state == ANY_NUMBER ||
+            rel & ph_compare_integers(a->number, b->number));
+}
+
+static void take_possible_edges(engine *e, reached *m, ph_block block, ph_value branch)
+{
+    ph_each_out_edge(edge, m->ir, block)
+        if (!branch || ph_is_exceptional(m->ir, edge) || can_take(e, m, branch, edge))
+            take_edge(e, m, edge);
+}
+
+static void on_tested(engine *e, watcher *w, const node *tested, object *arrived)
+{
+    reached *m = w->subject;
+    if (!arrived || arrived == tested->objects.items[0])
+        take_possible_edges(e, m, ph_block_of(m->ir, w->value), w->value);
+}
+
+static void on_operand(engine *e, watcher *w, const node *operand, object *arrived)
+{
+    reached *m = w->subject;
+    const node *a = arg_node(e, m, w->value, 0);
+    const node *b = arg_node(e, m, w->value, ph_arg_count(m->ir, w->value) - 1);
+    ph_opcode op = ph_op(m->ir, w->value);
+    if (a->state == ANY_NUMBER || b->state == ANY_NUMBER)
+        ph_cg_add_number(e, w->other, ANY_NUMBER, 0);
+    else if (a->state && b->state && !ph_divides_by_zero(op, ph_long_number(b->number)))
+        ph_cg_add_number(
+            e, w->other, ONE_NUMBER,
+            (int32_t)ph_compute(op, ph_long_number(a->number), ph_long_number(b->number)).integer);
+}
+
+static void on_instance(engine *e, watcher *w, const node *tested, object *arrived)
+{
+    if (!arrived || ph_cg_may_be_instance(e, arrived, w->subject))
+        ph_cg_add_number(e, w->other, ONE_NUMBER, 1);
+}
+
+static void watch_operands(engine *e, reached *m, ph_value v, watcher w)
+{
+    for (uint32_t i = 0; i < ph_arg_count(m->ir, v); i++)
+        ph_cg_watch(e, arg_node(e, m, v, i), w);
+}
+
+static void allocate(engine *e, reached *m, ph_value v, const ph_call *where)
+{
+    const ph_type *type = ph_named_type(m->ir, v);
+    object *o = ph_cg_instantiate(e, type, where);
+    ph_cg_add_object(e, node_of(e, m, v), o);
+    if (ph_op(m->ir, v) == PH_NEW) {
+        ph_cg_initialize(e, where, type->loaded);
+        ph_cg_model_allocation(e, o, where);
+    }
+    for (uint32_t i = 1; i < ph_arg_count(m->ir, v); i++) {
+        object *inner = ph_cg_instantiate(e, type = type->component, where);
+        ph_cg_add_object(e, o->elements, inner);
+        o = inner;
+    }
+}
+
+static void access_field(engine *e, reached *m, ph_value v, const ph_call *where)
+{
+    const ph_ir *ir = m->ir;
+    bool is_static = ph_has(ir, v, PH_INITIALIZES);
+    if (!is_static && !m->nodes)
+        return;
+    const ph_field *field = ph_resolve_field(e->program, ph_accessed_field(ir, v), e->scratch).field;
+    if (field && is_static)
+        ph_cg_initialize(e, where, field->owner);
+    node *base = is_static ? NULL : arg_node(e, m, v, 0);
+    node *value = ph_has(ir, v, PH_WRITES) ? arg_node(e, m, v, !is_static) : NULL;
+    if (!field) {
+        ph_cg_leak(e, value);
+        ph_cg_open(e, node_of(e, m, v));
+    } else if (ph_has(ir, v, PH_WRITES)) {
+        ph_cg_store_in(e, base, field, value);
+    } else {
+        ph_cg_load_from(e, base, field, node_of(e, m, v));
+    }
+}
+
+static void call(engine *e, reached *m, ph_value v, const ph_call *where)
+{
+    static const ph_call_kind kinds[] = {PH_CALLS_VIRTUAL, PH_CALLS_SPECIAL, PH_CALLS_INTERFACE,
+                                         PH_CALLS_STATIC, PH_CALLS_DYNAMIC};
+    const ph_ir *ir = m->ir;
+    site *s = ph_cg_site_beside(e, where, kinds[ph_op(ir, v) - PH_INVOKEVIRTUAL]);
+    if (m->nodes) {
+        s->arg_count = ph_arg_count(ir, v);
+        s->args = ph_new(e->arena, node *, s->arg_count);
+        for (uint32_t i = 0; i < s->arg_count; i++)
+            s->args[i] = arg_node(e, m, v, i);
+        s->result = node_of(e, m, v);
+    }
+    if (ph_op(ir, v) == PH_INVOKEDYNAMIC) {
+        ph_cg_invoke_dynamic(e, s, ph_call_site(ir, v));
+        return;
+    }
+    ph_cg_invoke(e, s, ph_op(ir, v), ph_callee(ir, v), m->method->owner);
+    ph_cg_model_call(e, m, s);
+    if (m->reflective)
+        ph_cg_apply_reflection(e, m, s);
+}
+
+/* These only move values about, so they matter to points-to analysis alone. */
+static void follow(engine *e, reached *m, ph_value v)
+{
+    const ph_ir *ir = m->ir;
+    switch (ph_op(ir, v)) {
+    case PH_AALOAD: ph_cg_load_from(e, arg_node(e, m, v, 0), NULL, node_of(e, m, v)); break;
+    case PH_AASTORE: ph_cg_store_in(e, arg_node(e, m, v, 0), NULL, arg_node(e, m, v, 2)); break;
+    case PH_ATHROW: ph_cg_leak(e, arg_node(e, m, v, 0)); break;
+    case PH_CHECKCAST:
+        /* Array.newInstance makes arrays of any type, and the cast that follows tells which. */
+        if (ph_named_type(ir, v)->sort == PH_TYPE_ARRAY)
+            ph_cg_escape(e, ph_cg_instantiate(e, ph_named_type(ir, v), NULL));
+        ph_cg_connect(e, arg_node(e, m, v, 0), node_of(e, m, v));
+        break;
+    case PH_INSTANCEOF:
+        ph_cg_add_number(e, node_of(e, m, v), ONE_NUMBER, 0);
+        watch_operands(e, m, v,
+                       (watcher){on_instance, ph_cg_cone_of(e, ph_named_type(ir, v)), node_of(e, m, v)});
+        break;
+    case PH_RETURN:
+        if (ph_arg_count(ir, v))
+            ph_cg_connect(e, arg_node(e, m, v, 0), m->result);
+        break;
+    default:
+        if (ph_kind_of(ir, v) != PH_KIND_INT)
+            break;
+        if (ph_is_arithmetic(ph_op(ir, v)) && ph_kind_of(ir, ph_arg(ir, v, 0)) == PH_KIND_INT)
+            watch_operands(e, m, v, (watcher){on_operand, m, node_of(e, m, v), v});
+        else if (m->nodes[v])
+            ph_cg_open(e, m->nodes[v]);
+        else
+            m->nodes[v] = e->any_int;
+    }
+}
+
+void ph_cg_scan_block(engine *e, reached *m, ph_block block)
+{
+    const ph_ir *ir = m->ir;
+    ph_each_in_block(v, ir, block) {
+        ph_call where = {m->method, ph_bci(ir, v), ph_has(ir, v, PH_THROWS_ERROR) ? ph_line_of(ir, v) : 0};
+        if (ph_has(ir, v, PH_IS_CALL))
+            call(e, m, v, &where);
+        else if (ph_accessed_field(ir, v))
+            access_field(e, m, v, &where);
+        else if (ph_has(ir, v, PH_ALLOCATES))
+            allocate(e, m, v, &where);
+        else if (ph_op(ir, v) == PH_RESOLVE)
+            ph_cg_resolve_constant(e, &where, ph_constant_of(ir, ph_arg(ir, v, 0)));
+        else if (m->nodes)
+            follow(e, m, v);
+    }
+    if (!m->nodes)
+        return;
+    ph_value last = ph_last_instruction(ir, block);
+    ph_value branch =
+        e->uses_predicates && (ph_op(ir, last) == PH_IF || ph_op(ir, last) == PH_SWITCH) ? last : 0;
+    take_possible_edges(e, m, block, branch);
+    if (branch)
+        watch_operands(e, m, branch, (watcher){on_tested, m, .value = branch});
+}

@@ -1,0 +1,126 @@
+/* What resolved reflective calls reach. A member that is looked up counts as used, since its use may be a
+ * call that no level resolves. */
+#include "engine.h"
+
+static void use_field(engine *e, const ph_call *where, const ph_field *field)
+{
+    ph_cg_expose(e, field->owner);
+    if (field->flags & PH_ACC_STATIC)
+        ph_cg_initialize(e, where, field->owner);
+}
+
+static void make_proxy(engine *e, const ph_call *where, const ph_known_array *classes)
+{
+    PH_VECTOR(const ph_type *) interfaces = {0};
+    ph_each(class_, classes)
+        if (class_->kind == PH_KNOWN_CLASS && class_->as.type->sort == PH_TYPE_CLASS)
+            ph_push(e->arena, &interfaces, class_->as.type);
+    ph_push(e->arena, &interfaces, e->common->serializable);
+    object *proxy = ph_cg_new_synthetic(e, interfaces.items, interfaces.count, where);
+    proxy->is_proxy = true;
+    ph_cg_escape(e, proxy);
+}
+
+void ph_cg_call_proxy(engine *e, site *s)
+{
+    const ph_method *invoke = ph_cg_method_called(e, "java/lang/reflect/InvocationHandler", "invoke", NULL);
+    if (!e->to_handlers && invoke)
+        ph_cg_invoke_blindly(e, e->to_handlers = ph_cg_new_site(e, (ph_call){0}), invoke);
+    for (uint32_t i = 0; i < s->arg_count; i++)
+        ph_cg_leak(e, s->args[i]);
+    if (e->to_handlers)
+        ph_cg_delegate(e, s, 0, e->to_handlers, 0);
+    ph_cg_open(e, s->result);
+}
+
+static void make_with_constructor(engine *e, const ph_call *where, const ph_class *class_)
+{
+    const ph_method *factory = class_ ? ph_declared_method(e->program, class_, "provider", NULL) : NULL;
+    const ph_method *constructor = class_ ? ph_declared_method(e->program, class_, "<init>", "()V") : NULL;
+    if (factory && factory->flags & PH_ACC_STATIC && !factory->signature->parameter_count)
+        ph_cg_invoke_blindly(e, ph_cg_site_beside(e, where, PH_CALLS_REFLECTION), factory);
+    if (constructor)
+        ph_cg_invoke_blindly(e, ph_cg_site_beside(e, where, PH_CALLS_REFLECTION), constructor);
+}
+
+static void load_service(engine *e, const ph_call *where, const ph_type *service)
+{
+    if (!e->has_providers)
+        e->providers = ph_all_providers(ph_program_class_path(e->program), e->arena);
+    e->has_providers = true;
+    ph_each(one, &e->providers)
+        if (service->sort == PH_TYPE_CLASS && ph_string_equals(one->service, ph_atom_string(service->name)))
+            make_with_constructor(e, where,
+                                  ph_find_class(e->program, ph_copy_string(e->arena, one->provider)));
+}
+
+static bool lists_members(ph_search search)
+{
+    return search == PH_SEARCH_FIELDS || search == PH_SEARCH_METHODS || search == PH_SEARCH_CONSTRUCTORS ||
+           search == PH_SEARCH_RECORD_COMPONENTS;
+}
+
+static void reach_target(engine *e, const ph_call *where, ph_search search, const ph_target *target)
+{
+    if (target->kind == PH_TARGET_METHOD && !lists_members(search))
+        ph_cg_invoke_blindly(e, ph_cg_site_beside(e, where, PH_CALLS_REFLECTION), target->method);
+    else if (target->kind == PH_TARGET_FIELD)
+        use_field(e, where, target->field);
+    else if (target->kind == PH_TARGET_PROXY)
+        make_proxy(e, where, target->interfaces);
+    else if (target->kind == PH_TARGET_BUNDLE)
+        make_with_constructor(e, where, ph_find_class(e->program, ph_copy_string(e->arena, *target->name)));
+    else if (target->kind == PH_TARGET_CLASS && (search == PH_SEARCH_ALLOCATION || search == PH_SEARCH_ARRAY))
+        ph_cg_conjure(e, target->type);
+    if (target->kind == PH_TARGET_CLASS && target->type->sort == PH_TYPE_CLASS &&
+        (search == PH_SEARCH_CLASS || search == PH_SEARCH_ALLOCATION))
+        ph_cg_initialize(e, where, ph_load(e->program, target->type, PH_HIERARCHY));
+}
+
+/* Whether code may run that the targets do not show. A bundle may have a class for each locale. */
+static const char *gap_in(engine *e, const ph_reflective_call *call)
+{
+    ph_search search = call->api->search;
+    bool can_run_code =
+        search == PH_SEARCH_CLASS || search == PH_SEARCH_BUNDLE ||
+        (call->api->registration != PH_REGISTER_TYPE && call->api->registration != PH_REGISTER_RESOURCE);
+    if (!can_run_code || call->status == PH_CALL_UNREACHABLE)
+        return NULL;
+    ph_text reason = {e->arena};
+    if (call->status != PH_CALL_RESOLVED) {
+        ph_put(&reason, "unresolved reflection: ");
+        ph_put_reason(&reason, call->reason);
+    } else if (search == PH_SEARCH_BUNDLE) {
+        ph_put(&reason, "the locale decides which bundle is loaded");
+    }
+    ph_each(target, &call->targets)
+        if (target->kind == PH_TARGET_UNKNOWN && !reason.length)
+            ph_put_format(&reason, "the class %s is missing", ph_type_name(e->arena, target->type));
+    return reason.length ? ph_text_chars(&reason) : NULL;
+}
+
+void ph_cg_apply_reflection(engine *e, reached *m, const site *s)
+{
+    ph_each(call, m->reflective) {
+        if (call->bci != s->call.bci)
+            continue;
+        ph_each(target, &call->targets)
+            reach_target(e, &s->call, call->api->search, target);
+        if (call->api->search == PH_SEARCH_SERVICE)
+            ph_each(operands, &call->values)
+                if (operands->items[0].kind == PH_KNOWN_CLASS)
+                    load_service(e, &s->call, operands->items[0].as.type);
+        if (call->api->search == PH_SEARCH_PROXY && call->status != PH_CALL_RESOLVED)
+            ph_cg_call_proxy(e, ph_cg_site_beside(e, &s->call, PH_CALLS_REFLECTION));
+
+        const char *gap = gap_in(e, call);
+        if (gap)
+            ph_cg_site_beside(e, &s->call, PH_CALLS_REFLECTION)->call.reason = gap;
+        /* What the JDK does with these, it does in native or generated code. */
+        if (call->api->registration != PH_REGISTER_TYPE && s->args) {
+            for (uint32_t i = 0; i < s->arg_count; i++)
+                ph_cg_leak(e, s->args[i]);
+            ph_cg_open(e, s->result);
+        }
+    }
+}

@@ -1,0 +1,261 @@
+/* The entry points, and the work lists that lead from them to the fixed point. */
+#include "engine.h"
+#include <phial/parallel.h>
+#include <phial/runner.h>
+#include <stdlib.h>
+
+const char *const ph_algorithm_names[] = {"cha", "rta", "points-to", NULL};
+
+static ph_call root_call(const char *reason)
+{
+    return (ph_call){NULL, PH_NO_BCI, .reason = reason};
+}
+
+/* Since Java 25, `main` need be neither static nor public, nor take arguments. */
+static void start_at_main(engine *e, const char *name)
+{
+    const ph_class *class_ = ph_find_class(e->program, name);
+    const ph_method *main_method = NULL;
+    for (const char *const *descriptor = (const char *const[]){"([Ljava/lang/String;)V", "()V", NULL};
+         *descriptor; descriptor++)
+        for (const ph_class *super = class_; super && !main_method; super = super->superclass)
+            main_method = ph_declared_method(e->program, super, "main", *descriptor);
+    if (!main_method)
+        ph_give_up(e->cx,
+                   class_ ? "the entry point %s has no main method"
+                          : "the entry point %s is not on the class path",
+                   name);
+
+    ph_call root = root_call("it is the program's entry point");
+    const ph_method *constructor = ph_declared_method(e->program, class_, "<init>", "()V");
+    ph_cg_initialize(e, &root, class_);
+    if (constructor && !(main_method->flags & PH_ACC_STATIC))
+        ph_cg_invoke_blindly(e, ph_cg_site_beside(e, &root, PH_CALLS_RUNTIME), constructor);
+    ph_cg_invoke_blindly(e, ph_cg_site_beside(e, &root, PH_CALLS_RUNTIME), main_method);
+}
+
+static const ph_class *class_named(const engine *e, ph_string name, ph_level level)
+{
+    const ph_type *type = ph_type_named(ph_program_universe(e->program), name);
+    return type && type->sort == PH_TYPE_CLASS ? ph_load(e->program, type, level) : NULL;
+}
+
+/* A client's subclass may inherit any method, so each is reached whether or not the library instantiates its
+ * class. */
+static void start_at_class(engine *e, const ph_class *class_, const ph_call *root)
+{
+    ph_cg_initialize(e, root, class_);
+    ph_cg_escape(e, ph_cg_instantiate(e, class_->type, NULL));
+    ph_classes supertypes = ph_supertypes(class_, e->arena);
+    ph_each(super, &supertypes) {
+        if (!ph_is_input(*super) || (*super != class_ && (*super)->flags & PH_ACC_PUBLIC))
+            continue;
+        ph_each_method(method, ph_load(e->program, (*super)->type, PH_SIGNATURES)) {
+            if (!(method->flags & (PH_ACC_PUBLIC | PH_ACC_PROTECTED)))
+                continue;
+            site *s = ph_cg_site_beside(e, root, PH_CALLS_RUNTIME);
+            ph_cg_invoke_blindly(e, s, method);
+            if (!(method->flags & PH_ACC_ABSTRACT))
+                ph_cg_link_to(e, s, method, NULL);
+        }
+    }
+}
+
+static void start_at_api(engine *e)
+{
+    ph_call root = root_call("it is part of the public API");
+    ph_input_classes inputs = ph_class_path_inputs(ph_program_class_path(e->program));
+    ph_each(input, &inputs) {
+        const ph_class *class_ = class_named(e, input->name, PH_HIERARCHY);
+        if (class_ && class_->flags & PH_ACC_PUBLIC)
+            start_at_class(e, class_, &root);
+    }
+}
+
+static void start_at_method(engine *e, ph_string spelling)
+{
+    const char *glob = ph_copy_string(e->arena, spelling);
+    const char *dot = strrchr(glob, '.');
+    const ph_class *class_ = dot ? ph_find_class(e->program, ph_copy_string(e->arena, (ph_string){glob, (size_t)(dot - glob)})) : NULL;
+    ph_call root = root_call("it was named as an entry point");
+    uint32_t before = e->roots.count;
+    if (class_)
+        ph_each_method(method, class_)
+            if (ph_method_matches(method, glob, e->scratch))
+                ph_cg_invoke_blindly(e, ph_cg_site_beside(e, &root, PH_CALLS_RUNTIME), method);
+    if (e->roots.count == before)
+        ph_give_up(e->cx, "the entry point %s is no method of the class path", glob);
+}
+
+static void start_at_methods(engine *e, const char *list)
+{
+    for (size_t length; *list; list += length + (list[length] == ',')) {
+        length = strcspn(list, ",");
+        start_at_method(e, (ph_string){list, length});
+    }
+}
+
+typedef struct world {
+    const engine *e;
+    ph_input_classes files;
+    const ph_class **classes;
+} world;
+
+static bool load_one(void *user, unsigned worker, size_t index)
+{
+    world *w = user;
+    w->classes[index] = class_named(w->e, w->files.items[index].name, PH_HIERARCHY);
+    return true;
+}
+
+static void instantiate_everything(engine *e)
+{
+    world w = {e, ph_all_class_files(ph_program_class_path(e->program), e->arena)};
+    w.classes = ph_new(e->arena, const ph_class *, w.files.count);
+    ph_parallel_for(ph_run_options_of(e->cx)->threads, w.files.count, load_one, &w);
+    for (size_t i = 0; i < w.files.count; i++)
+        if (w.classes[i] && !w.classes[i]->is_phantom &&
+            !(w.classes[i]->flags & (PH_ACC_ABSTRACT | PH_ACC_INTERFACE)))
+            ph_cg_instantiate(e, w.classes[i]->type, NULL);
+}
+
+/* Cheap steps come first, so that sets have saturated before much is built on them. */
+static bool take_step(engine *e, size_t memory_limit)
+{
+    if (e->escaping.count) {
+        ph_cg_publish_escape(e, ph_pop(&e->escaping));
+    } else if (e->changed.count) {
+        ph_cg_announce(e, ph_pop(&e->changed));
+    } else if (e->new_selectors.count) {
+        ph_cg_start_selector(e, ph_pop(&e->new_selectors));
+    } else if (e->new_bodies.count) {
+        ph_cg_start_lambda(e, ph_pop(&e->new_bodies));
+    } else if (e->pending.count) {
+        pending_block next = ph_pop(&e->pending);
+        ph_cg_scan_block(e, next.method, next.block);
+    } else if (e->next_method < e->reachable.count) {
+        if (e->algorithm != PH_POINTS_TO && ph_workspace_size(e->workspace) > memory_limit)
+            ph_workspace_clear(e->workspace);
+        ph_cg_enter_method(e, e->reachable.items[e->next_method++]);
+    } else {
+        return false;
+    }
+    return true;
+}
+
+static int by_class_and_position(const void *left, const void *right)
+{
+    const ph_method *a = (*(reached *const *)left)->method;
+    const ph_method *b = (*(reached *const *)right)->method;
+    return a->owner != b->owner ? strcmp(a->owner->type->name, b->owner->type->name) : (a > b) - (a < b);
+}
+
+static int by_bci(const void *left, const void *right)
+{
+    const ph_call *a = *(const ph_call *const *)left;
+    const ph_call *b = *(const ph_call *const *)right;
+    return a->bci != b->bci ? (a->bci > b->bci) - (a->bci < b->bci)
+                            : ((const site *)a)->serial - ((const site *)b)->serial;
+}
+
+static void put_in_order(engine *e)
+{
+    if (e->reachable.count)
+        qsort(e->reachable.items, e->reachable.count, sizeof(reached *), by_class_and_position);
+    ph_each(m, &e->reachable) {
+        (*m)->rank = e->sorted.count;
+        ph_push(e->arena, &e->sorted, (*m)->method);
+        if ((*m)->calls.count > 1)
+            qsort((*m)->calls.items, (*m)->calls.count, sizeof(ph_call *), by_bci);
+    }
+}
+
+static int64_t option(const engine *e, const char *name)
+{
+    return ph_option_of(e->cx, &ph_callgraph_pass, name)->number;
+}
+
+static engine *new_engine(ph_context *cx, ph_algorithm algorithm)
+{
+    engine *e = ph_new(ph_arena_of(cx), engine, 1);
+    *e = (engine){cx,
+                  ph_program_of(cx),
+                  ph_common(ph_program_universe(ph_program_of(cx))),
+                  ph_arena_of(cx),
+                  ph_lasting_arena_of(cx),
+                  .algorithm = algorithm};
+    e->most_objects = (uint32_t)PH_MIN(PH_MAX(option(e, "saturation"), 1), UINT16_MAX);
+    e->uses_predicates = option(e, "predicates");
+    e->nothing = ph_cg_new_node(e, e->common->object);
+    e->sink = ph_cg_new_node(e, e->common->object);
+    e->any_int = ph_cg_new_node(e, e->common->primitive[PH_TYPE_INT]);
+    if (algorithm == PH_POINTS_TO) {
+        e->sink->is_saturated = e->sink->is_open = true;
+        e->sink->state = e->any_int->state = ANY_NUMBER;
+    }
+    return e;
+}
+
+const ph_call_graph *ph_build_call_graph(ph_context *cx, ph_algorithm algorithm)
+{
+    engine *e = new_engine(cx, algorithm);
+    const char *main_class = ph_run_options_of(cx)->main_class;
+    if (!main_class && !option(e, "library"))
+        main_class = ph_manifest_main_class(ph_program_class_path(e->program), e->arena);
+    e->is_library = !main_class;
+    e->workspace = ph_new_workspace_of(cx);
+
+    ph_cg_learn_runtime(e);
+    if (main_class)
+        start_at_main(e, main_class);
+    else
+        start_at_api(e);
+    start_at_methods(e, ph_option_of(cx, &ph_callgraph_pass, "entries")->text);
+    e->own_root_count = e->roots.count;
+    ph_cg_start_runtime(e);
+    if (algorithm == PH_CHA)
+        instantiate_everything(e);
+    for (size_t memory_limit = (size_t)option(e, "ir-megabytes") << 20; take_step(e, memory_limit);)
+        continue;
+    put_in_order(e);
+    return e;
+}
+
+static const void *compute(ph_context *cx)
+{
+    const char *name = ph_text_option(cx, "algorithm");
+    for (ph_algorithm algorithm = 0; ph_algorithm_names[algorithm]; algorithm++)
+        if (strcmp(name, ph_algorithm_names[algorithm]) == 0)
+            return ph_build_call_graph(cx, algorithm);
+    ph_give_up(cx, "the algorithm must be cha, rta or points-to, not '%s'", name);
+}
+
+const ph_call_graph *ph_need_call_graph(ph_context *cx)
+{
+    return ph_need_program(cx, &ph_callgraph_pass);
+}
+
+bool ph_is_reachable_in_run(ph_context *cx, const ph_method *method)
+{
+    return ph_is_reachable(ph_need_call_graph(cx), method);
+}
+
+/* Finds what is never reached. */
+static void run(ph_context *cx, const ph_ir *ir)
+{
+    if (!(ir->method->flags & PH_ACC_SYNTHETIC) && !ph_is_reachable_in_run(cx, ir->method))
+        ph_report(cx, 0, "the call graph does not reach %s", ph_method_name(ph_arena_of(cx), ir->method));
+}
+
+static const ph_option options[] = {
+    {"algorithm", "cha, rta or points-to", PH_OPTION_TEXT, .text = "points-to"},
+    {"entries", "more entry points, between commas: a.B.run,a.C.*", PH_OPTION_TEXT, .text = ""},
+    {"library", "start from the public API even if a manifest names a main class", PH_OPTION_BOOL, false},
+    {"saturation", "the most objects in a points-to set", PH_OPTION_INT, 48},
+    {"predicates", "leave out the branches that no value can take", PH_OPTION_BOOL, true},
+    {"ir-megabytes", "cha and rta drop their IR and class files past this", PH_OPTION_INT, 128},
+    {0},
+};
+
+PH_PASS(callgraph, .doc = "the call graph; reports the methods that it does not reach", .options = options,
+        .run = run, .compute_program = compute);

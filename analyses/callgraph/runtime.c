@@ -1,0 +1,180 @@
+/* What the JVM itself does: start-up, threads, finalizers, serialization, and writes that no putfield shows.
+ */
+#include "engine.h"
+
+typedef struct fact {
+    enum {
+        MADE,       /* it makes instances of the class, and fills their fields */
+        FILLED,     /* it only writes the fields */
+        CALLED,     /* it calls every overload, at start-up, at exit, or to link */
+        CALLS,      /* the native method calls back; within one class, on its own receiver */
+        SHORTCUT,   /* for every overload */
+        OFFSETS,    /* callers of any method of this name go on to write fields by offset or by handle */
+        SERIALIZES, /* the method runs that callback of any serializable object */
+    } what;
+    const char *owner, *name, *callback_owner, *callback;
+    shortcut shortcut;
+} fact;
+
+static const fact facts[] = {
+#include "runtime.def"
+};
+
+const ph_method *ph_cg_method_called(engine *e, const char *owner, const char *name, const char *descriptor)
+{
+    const ph_type *type = ph_type_named(ph_program_universe(e->program), ph_string_of(owner));
+    const ph_class *class_ = ph_load_if_present(e->program, type);
+    return class_ ? ph_declared_method(e->program, class_, name, descriptor) : NULL;
+}
+
+static void note_fact(engine *e, const fact *f, const ph_method *method)
+{
+    if (f->what == SHORTCUT)
+        *ph_map_slot(e->arena, &e->shortcuts, (uintptr_t)method, 0) = (void *)(uintptr_t)f->shortcut;
+    else if (f->what != CALLED)
+        *ph_map_slot(e->arena, &e->modelled, (uintptr_t)method, 0) = e;
+}
+
+void ph_cg_learn_runtime(engine *e)
+{
+    for (const fact *f = facts; f < facts + PH_COUNT(facts); f++) {
+        const ph_class *owner = f->owner && f->name ? ph_find_class(e->program, f->owner) : NULL;
+        if (f->what == OFFSETS)
+            *ph_map_slot(e->arena, &e->modelled,
+                         (uintptr_t)ph_intern(ph_program_universe(e->program), ph_string_of(f->name)), 0) = e;
+        if (!owner)
+            continue;
+        ph_each_method(method, owner)
+            if (strcmp(method->name, f->name) == 0)
+                note_fact(e, f, method);
+    }
+}
+
+void ph_cg_start_runtime(engine *e)
+{
+    const ph_call by_jvm = {NULL, PH_NO_BCI, .reason = "the JVM calls it"};
+    for (const fact *f = facts; f < facts + PH_COUNT(facts); f++) {
+        const ph_class *owner = f->what <= CALLED ? ph_find_class(e->program, f->owner) : NULL;
+        if (!owner)
+            continue;
+        if (f->what == MADE)
+            ph_cg_conjure(e, owner->type);
+        if (f->what != CALLED) {
+            ph_cg_expose(e, owner);
+            ph_cg_initialize(e, &by_jvm, owner);
+            continue;
+        }
+        ph_each_method(method, owner)
+            if (strcmp(method->name, f->name) == 0)
+                ph_cg_invoke_blindly(e, ph_cg_site_beside(e, &by_jvm, PH_CALLS_RUNTIME), method);
+    }
+}
+
+static void call_back(engine *e, reached *m, const fact *f)
+{
+    const ph_method *callback = ph_cg_method_called(e, f->callback_owner, f->callback, NULL);
+    if (!callback || !(m->method->flags & PH_ACC_NATIVE))
+        return;
+    site *s = ph_cg_site_beside(e, &(ph_call){m->method, PH_NO_BCI}, PH_CALLS_RUNTIME);
+    if (m->parameters && callback->owner == m->method->owner &&
+        !((callback->flags | m->method->flags) & PH_ACC_STATIC)) {
+        s->args = m->parameters;
+        s->arg_count = 1;
+    }
+    ph_cg_invoke_blindly(e, s, callback);
+}
+
+/* Reading an object runs the first constructor above its serializable classes, or its own if it is
+ * externalizable, and writes its fields. Linking every constructor without arguments covers both. */
+static void serialize(engine *e, site *s, object *o)
+{
+    bool is_reading = strcmp(s->ref.name, "<init>") == 0;
+    if (o->lambda || o->is_proxy || o->allocation.type->sort != PH_TYPE_CLASS)
+        return;
+    for (const ph_class *class_ = o->allocation.type->loaded; class_; class_ = class_->superclass) {
+        const ph_method *callback =
+            ph_declared_method(e->program, class_, s->ref.name, is_reading ? "()V" : NULL);
+        bool is_serializable = ph_is_subtype(e->program, class_->type, e->common->serializable) != PH_NO;
+        if (is_serializable)
+            ph_cg_expose(e, class_);
+        if (callback && !(callback->flags & (PH_ACC_STATIC | PH_ACC_ABSTRACT)) &&
+            (!is_reading || !is_serializable || ph_declared_method(e->program, class_, "readExternal", NULL)))
+            ph_cg_link_to(e, s, callback, o);
+    }
+}
+
+static void start_serializer(engine *e, const reached *m, const fact *f)
+{
+    site *s = ph_cg_site_beside(e, &(ph_call){m->method, PH_NO_BCI}, PH_CALLS_RUNTIME);
+    s->ref.name = f->callback;
+    ph_push(e->arena, &e->serializers, s);
+    const cone *serializable = ph_cg_cone_of(e, e->common->serializable);
+    for (uint32_t i = 0; i < serializable->escaped.count; i++)
+        serialize(e, s, serializable->escaped.items[i]);
+}
+
+void ph_cg_model_method(engine *e, reached *m)
+{
+    if (!ph_map_get(&e->modelled, (uintptr_t)m->method, 0))
+        return;
+    for (const fact *f = facts; f < facts + PH_COUNT(facts); f++) {
+        if (!f->callback || !ph_type_is(m->method->owner->type, f->owner) ||
+            strcmp(m->method->name, f->name) != 0)
+            continue;
+        if (f->what == CALLS)
+            call_back(e, m, f);
+        else
+            start_serializer(e, m, f);
+    }
+}
+
+/* The class is named nearby: it is the caller's own, or a literal in the same method. */
+void ph_cg_model_call(engine *e, const reached *m, const site *s)
+{
+    if (e->algorithm != PH_POINTS_TO || !ph_map_get(&e->modelled, (uintptr_t)s->ref.name, 0))
+        return;
+    ph_cg_expose(e, m->method->owner);
+    ph_each_constant(v, m->ir)
+        if (ph_op(m->ir, v) == PH_CLASS && ph_named_type(m->ir, v)->sort == PH_TYPE_CLASS)
+            ph_cg_expose(e, ph_load(e->program, ph_named_type(m->ir, v), PH_HIERARCHY));
+}
+
+/* A missing supertype may call whatever the object could have overridden. */
+static void call_from_missing(engine *e, object *o, const ph_call *where)
+{
+    site *s = ph_cg_site_beside(e, where, PH_CALLS_RUNTIME);
+    ph_cg_escape(e, o);
+    if (o->lambda) {
+        s->ref = (ph_method_ref){o->allocation.type, o->lambda->name, o->lambda->signatures.items[0]};
+        ph_cg_call_lambda(e, s, o);
+        return;
+    }
+    ph_each(super, &o->shape->supertypes) {
+        const ph_class *class_ = ph_load(e->program, (*super)->type, PH_SIGNATURES);
+        ph_each_method(method, class_)
+            if (!ph_cg_is_of_jdk(class_) && method->name[0] != '<' &&
+                !(method->flags & (PH_ACC_STATIC | PH_ACC_PRIVATE | PH_ACC_ABSTRACT)))
+                ph_cg_link_to(e, s, method, o);
+    }
+}
+
+void ph_cg_model_allocation(engine *e, object *o, const ph_call *where)
+{
+    const ph_class *class_ = o->allocation.type->loaded;
+    if (!class_->is_complete)
+        call_from_missing(e, o, where);
+    cone *shape = o->shape;
+    for (; !shape->knows_finalizer && !shape->finalizer && class_ && class_->superclass;
+         class_ = class_->superclass)
+        shape->finalizer = ph_declared_method(e->program, class_, "finalize", "()V");
+    shape->knows_finalizer = true;
+    if (shape->finalizer && !o->lambda)
+        ph_cg_link_to(e, ph_cg_site_beside(e, where, PH_CALLS_RUNTIME), shape->finalizer, o);
+}
+
+void ph_cg_model_escape(engine *e, object *o)
+{
+    if (e->serializers.count && ph_cg_may_be_instance(e, o, ph_cg_cone_of(e, e->common->serializable)))
+        for (uint32_t i = 0; i < e->serializers.count; i++)
+            serialize(e, e->serializers.items[i], o);
+}

@@ -1,0 +1,104 @@
+/* Call graphs, built on the fly from the entry points, so that only what they reach is loaded.
+ * docs/call-graphs.md has the rules.
+ *
+ * The entry point is the run's `main_class`, or else that of an input's manifest, or else the whole public
+ * API of the inputs. A call that may have targets which the graph cannot see says why. A graph never changes,
+ * so any thread may ask it.
+ */
+#ifndef PHIAL_CALL_GRAPH_H
+#define PHIAL_CALL_GRAPH_H
+
+#include <phial/pass.h>
+
+PH_BEGIN_API
+
+typedef enum ph_algorithm {
+    PH_CHA,       /* a receiver is of any class below its declared type */
+    PH_RTA,       /* of any such class that reachable code instantiates */
+    PH_POINTS_TO, /* one of the objects that flow there; and branches that no value can take are dead */
+} ph_algorithm;
+
+/* "cha", "rta" and "points-to", and then NULL. */
+extern const char *const ph_algorithm_names[];
+
+typedef struct ph_call_graph ph_call_graph;
+
+/* Builds a graph in ph_arena_of(cx), from a program pass. The options of ph_callgraph_pass apply, but for its
+ * algorithm. */
+const ph_call_graph *ph_build_call_graph(ph_context *cx, ph_algorithm algorithm);
+
+/* The run's own graph, by the algorithm that the option callgraph.algorithm names. */
+const ph_call_graph *ph_need_call_graph(ph_context *cx);
+extern const ph_pass ph_callgraph_pass;
+
+typedef enum ph_call_kind {
+    PH_CALLS_STATIC,
+    PH_CALLS_SPECIAL,
+    PH_CALLS_VIRTUAL,
+    PH_CALLS_INTERFACE,
+    PH_CALLS_DYNAMIC,     /* a bootstrap method, or what its call site runs */
+    PH_CALLS_HANDLE,      /* the target of a method handle constant */
+    PH_CALLS_INITIALIZER, /* of a class */
+    PH_CALLS_REFLECTION,
+    PH_CALLS_RUNTIME, /* by the JVM: a thread's run, a finalizer, a callback of serialization */
+} ph_call_kind;
+
+/* "static" and so on. */
+const char *ph_call_kind_name(ph_call_kind kind);
+
+#define PH_NO_BCI UINT32_MAX
+
+/* One instruction can make several, such as a call and a class initialisation. */
+typedef struct ph_call {
+    const ph_method *caller; /* NULL for an entry point */
+    uint32_t bci;            /* PH_NO_BCI for a call by native code */
+    uint32_t line;
+    ph_call_kind kind;
+    const char *reason; /* of an entry point: why it is one. Of another call, ask ph_unseen_targets */
+} ph_call;
+
+typedef PH_VECTOR(const ph_method *) ph_methods;
+typedef PH_VECTOR(const ph_call *) ph_calls;
+
+/* By class name, and then in the order of the class file; so are all lists of methods here. */
+ph_methods ph_reachable_methods(const ph_call_graph *graph);
+bool ph_is_reachable(const ph_call_graph *graph, const ph_method *method);
+
+/* The same for the run's own graph, as the `selects` of ph_run_options. */
+bool ph_is_reachable_in_run(ph_context *cx, const ph_method *method);
+
+/* The calls that a method makes, by bci; or for NULL, the entry points. */
+ph_calls ph_calls_in(const ph_call_graph *graph, const ph_method *method);
+
+/* The arena owns the results of these two. The second looks at every call of the graph. */
+ph_methods ph_callees(const ph_call_graph *graph, const ph_call *call, ph_arena *arena);
+ph_calls ph_callers(const ph_call_graph *graph, const ph_method *method, ph_arena *arena);
+
+/* Why the call may have targets besides its callees, or NULL. `arena` is for scratch. */
+const char *ph_unseen_targets(const ph_call *call, ph_arena *arena);
+
+/* A shortest chain of calls from an entry point to the method, or none if it is not reachable. A chain from
+ * the program's own entry points is preferred to one from the JVM's. */
+ph_calls ph_why_reachable(const ph_call_graph *graph, const ph_method *method, ph_arena *arena);
+
+/* What is allocated at one place outside the JDK, or else all objects of one type. A lambda or a proxy has
+ * its interface as its type. */
+typedef struct ph_allocation {
+    const ph_type *type;
+    const ph_method *method; /* NULL if it stands for a whole type */
+    uint32_t bci;
+} ph_allocation;
+
+typedef struct ph_points_to_set {
+    PH_VECTOR(const ph_allocation *) objects;
+    bool is_saturated; /* it was given up as too large, and so holds every object of its type that has escaped
+                        */
+} ph_points_to_set;
+
+/* For a reference in a PH_POINTS_TO graph. Values are numbered as in the method's IR without pis. The arena
+ * owns the result. */
+ph_points_to_set ph_points_to(const ph_call_graph *graph, const ph_method *method, ph_value v,
+                              ph_arena *arena);
+
+PH_END_API
+#endif

@@ -1,0 +1,270 @@
+#include "counts.h"
+#include "driver.h"
+#include "messages.h"
+#include "render.h"
+
+#include <phial/call_graph.h>
+
+static unsigned algorithm = PH_POINTS_TO;
+static bool lists_methods, summarizes, draws;
+static const char *why;
+static bool is_unmatched;
+
+enum { FLUSH_SIZE = 1 << 16, MOST_NEIGHBOURS = 40 };
+
+static bool is_chosen(ph_context *cx, const ph_method *method)
+{
+    ph_each(glob, &settings.methods)
+        if (ph_method_matches(method, *glob, ph_arena_of(cx)))
+            return true;
+    return !settings.methods.count;
+}
+
+static bool goes_on(ph_context *cx)
+{
+    return ph_output(cx)->length < FLUSH_SIZE || ph_flush(cx);
+}
+
+/* Just one of `callee` and `reason` is set. */
+static void put_edge(ph_context *cx, const char *caller, const ph_call *call, const char *callee,
+                     const char *reason)
+{
+    if (ph_format_of(cx) == PH_FORMAT_TEXT) {
+        ph_text *out = ph_output(cx);
+        ph_put(out, call->line ? "  line " : "  ");
+        if (call->line) {
+            ph_put_int(out, call->line);
+            ph_put(out, ": ");
+        }
+        ph_put(out, ph_call_kind_name(call->kind));
+        ph_put(out, callee ? " " : " ? ");
+        ph_put_visible(out, ph_string_of(callee ? callee : reason));
+        ph_put_char(out, '\n');
+        return;
+    }
+    ph_json json = ph_begin_record(cx);
+    if (caller)
+        ph_json_chars(ph_json_key(&json, "caller"), caller);
+    if (call->bci != PH_NO_BCI)
+        ph_json_int(ph_json_key(&json, "bci"), call->bci);
+    if (call->line)
+        ph_json_int(ph_json_key(&json, "line"), call->line);
+    ph_json_chars(ph_json_key(&json, callee ? "callee" : "reason"), callee ? callee : reason);
+    ph_json_chars(ph_json_key(&json, "kind"), ph_call_kind_name(call->kind));
+    ph_json_end_record(&json);
+}
+
+static void put_method(ph_context *cx, const ph_call_graph *graph, const ph_method *method, ph_arena *scratch)
+{
+    const char *name = ph_method_name(scratch, method);
+    if (ph_format_of(cx) == PH_FORMAT_TEXT) {
+        ph_put_format(ph_output(cx), "%s\n", name);
+    } else if (lists_methods) {
+        ph_json json = ph_begin_record(cx);
+        ph_json_chars(ph_json_key(&json, "method"), name);
+        ph_json_end_record(&json);
+    }
+    ph_calls calls = lists_methods ? (ph_calls){0} : ph_calls_in(graph, method);
+    ph_each(call, &calls) {
+        ph_methods callees = ph_callees(graph, *call, scratch);
+        ph_each(callee, &callees)
+            put_edge(cx, name, *call, ph_method_name(scratch, *callee), NULL);
+        const char *reason = ph_unseen_targets(*call, scratch);
+        if (reason)
+            put_edge(cx, name, *call, NULL, reason);
+    }
+}
+
+static void put_chain(ph_context *cx, const ph_call_graph *graph, const ph_method *method)
+{
+    ph_arena *arena = ph_arena_of(cx);
+    ph_calls chain = ph_why_reachable(graph, method, arena);
+    if (ph_format_of(cx) == PH_FORMAT_TEXT && !chain.count)
+        ph_put_format(ph_output(cx), "%s is not reachable\n", ph_method_name(arena, method));
+    for (uint32_t i = 0; i < chain.count; i++) {
+        const ph_call *call = chain.items[i];
+        const char *callee = ph_method_name(arena, i + 1 < chain.count ? chain.items[i + 1]->caller : method);
+        if (call->caller)
+            put_edge(cx, ph_method_name(arena, call->caller), call, callee, NULL);
+        else if (ph_format_of(cx) == PH_FORMAT_TEXT)
+            ph_put_format(ph_output(cx), "%s: %s\n", callee, call->reason);
+    }
+}
+
+static void explain(ph_context *cx, const ph_call_graph *graph)
+{
+    ph_methods reachable = ph_reachable_methods(graph);
+    size_t matches = 0;
+    ph_each(method, &reachable)
+        if (ph_method_matches(*method, why, ph_arena_of(cx)) && goes_on(cx)) {
+            put_chain(cx, graph, *method);
+            matches++;
+        }
+    const char *dot = memrchr(why, '.', strlen(why));
+    const ph_class *class_ =
+        dot && !matches
+            ? ph_find_class(ph_program_of(cx),
+                            ph_copy_string(ph_arena_of(cx), (ph_string){why, (size_t)(dot - why)}))
+            : NULL;
+    if (class_)
+        ph_each_method(method, class_)
+            if (ph_method_matches(method, why, ph_arena_of(cx))) {
+                put_chain(cx, graph, method);
+                matches++;
+            }
+    if (!matches)
+        ph_report_no_match(ph_program_of(cx), why);
+    is_unmatched |= !matches;
+}
+
+static void summarize(ph_context *cx, const ph_call_graph *graph, ph_arena *scratch)
+{
+    count_row rows[] = {{"methods"}, {"input_methods"}, {"calls"}, {"unresolved"}};
+    ph_methods reachable = ph_reachable_methods(graph);
+    ph_each(method, &reachable) {
+        ph_calls calls = ph_calls_in(graph, *method);
+        rows[0].number++;
+        rows[1].number += ph_is_input((*method)->owner);
+        rows[2].number += calls.count;
+        ph_each(call, &calls)
+            rows[3].number += ph_unseen_targets(*call, scratch) != NULL;
+        ph_arena_reset(scratch);
+    }
+    put_counts(cx, rows, PH_COUNT(rows));
+}
+
+typedef struct sketch {
+    ph_context *cx;
+    ph_drawing *drawing;
+    ph_map nodes, edges;
+    uint32_t node_count;
+} sketch;
+
+static uint32_t node_for(sketch *s, const void *key, const char *label, const ph_look *look)
+{
+    ph_arena *arena = ph_arena_of(s->cx);
+    void **known = ph_map_slot(arena, &s->nodes, (uintptr_t)key, 0);
+    if (!*known)
+        *known = (void *)(uintptr_t)(1 + ph_draw_node(s->drawing,
+                                                      ph_string_of(ph_format(arena, "m%u", s->node_count++)),
+                                                      ph_string_of(label), look));
+    return (uint32_t)(uintptr_t)*known - 1;
+}
+
+static uint32_t method_node(sketch *s, const ph_method *method)
+{
+    static const ph_look chosen = {.fill = "#fff3c4"};
+    return node_for(s, method, ph_method_name(ph_arena_of(s->cx), method),
+                    is_chosen(s->cx, method) ? &chosen : NULL);
+}
+
+static void draw_call(sketch *s, const ph_call *call, uint32_t to)
+{
+    uint32_t from = method_node(s, call->caller);
+    void **is_drawn = ph_map_slot(ph_arena_of(s->cx), &s->edges, from, to);
+    if (!*is_drawn)
+        ph_draw_edge(s->drawing, from, to, ph_string_of(ph_call_kind_name(call->kind)), NULL);
+    *is_drawn = s;
+}
+
+static void draw_neighbours(sketch *s, const ph_call_graph *graph, const ph_method *method)
+{
+    static const ph_look aside = {.style = "dashed"};
+    ph_arena *arena = ph_arena_of(s->cx);
+    uint32_t centre = method_node(s, method);
+    ph_calls callers = ph_callers(graph, method, arena);
+    for (uint32_t i = 0; i < callers.count && i < MOST_NEIGHBOURS; i++)
+        draw_call(s, callers.items[i], centre);
+    if (callers.count > MOST_NEIGHBOURS)
+        ph_draw_edge(s->drawing,
+                     node_for(s, callers.items,
+                              ph_format(arena, "%u more calls", callers.count - MOST_NEIGHBOURS), &aside),
+                     centre, ph_string_of(""), NULL);
+    ph_calls calls = ph_calls_in(graph, method);
+    ph_each(call, &calls) {
+        ph_methods callees = ph_callees(graph, *call, arena);
+        for (uint32_t i = 0; i < callees.count && callees.count <= MOST_NEIGHBOURS; i++)
+            draw_call(s, *call, method_node(s, callees.items[i]));
+        if (callees.count > MOST_NEIGHBOURS)
+            draw_call(s, *call,
+                      node_for(s, callees.items,
+                               ph_format(arena, "%u methods named %s", callees.count, callees.items[0]->name),
+                               &aside));
+        const char *reason = ph_unseen_targets(*call, arena);
+        if (reason)
+            draw_call(s, *call, node_for(s, reason, ph_format(arena, "? %s", reason), &aside));
+    }
+}
+
+static void report(ph_context *cx)
+{
+    const ph_call_graph *graph = ph_need_call_graph(cx);
+    ph_methods reachable = ph_reachable_methods(graph);
+    ph_arena scratch = {.allocator = ph_arena_of(cx)->allocator};
+    sketch s = {cx, ph_drawing_new(ph_arena_of(cx))};
+    size_t chosen = 0;
+    ph_begin_figure(s.drawing, ph_string_of("callers and callees"));
+    if (why)
+        explain(cx, graph);
+    else if (summarizes)
+        summarize(cx, graph, &scratch);
+    for (uint32_t i = 0; i < reachable.count && !why && !summarizes && goes_on(cx); i++) {
+        if (!is_chosen(cx, reachable.items[i]))
+            continue;
+        chosen++;
+        if (draws)
+            draw_neighbours(&s, graph, reachable.items[i]);
+        else
+            put_method(cx, graph, reachable.items[i], &scratch);
+        ph_arena_reset(&scratch);
+    }
+    ph_arena_free(&scratch);
+    if (!chosen && !why && !summarizes && settings.methods.count)
+        complain("no reachable method matches %s; --why says more", settings.methods.items[0]);
+    is_unmatched |= !chosen && !why && !summarizes && settings.methods.count;
+    if (draws)
+        put_picture(cx, s.drawing);
+}
+
+static status build_and_report(ph_program *program, const ph_run_options *options)
+{
+    ph_run_result result = ph_run(program, options);
+    return result.stopped || result.failed || is_unmatched ? STATUS_WRONG_CALL : STATUS_DONE;
+}
+
+static status run(void)
+{
+    draws |= picture_format_of(settings.output) != NULL;
+    if (draws && !settings.methods.count) {
+        complain("a picture shows the callers and callees of some methods; choose them with -m");
+        return STATUS_WRONG_CALL;
+    }
+    ph_push(&settings.arena, &settings.assignments,
+            ph_format(&settings.arena, "callgraph.algorithm=%s", ph_algorithm_names[algorithm]));
+    const ph_pass *pass = &(ph_pass){"callgraph", .run_program = report};
+    return for_each_program(build_and_report, (ph_run_options){&pass, 1});
+}
+
+static const option_spec options[] = {
+    {"algorithm", NULL, "default: points-to", .choice = &algorithm, ph_algorithm_names},
+    {"methods", NULL, "list only the reachable methods", .flag = &lists_methods},
+    {"summary", NULL, "only count", .flag = &summarizes},
+    {"why", "METHOD", "show a shortest chain of calls to it", .text = &why},
+    {"dot", NULL, "draw the callers and callees of the methods of -m;\n-o x.svg, .png or .pdf renders that",
+     .flag = &draws},
+    {0},
+};
+
+const command callgraph_command = {
+    "callgraph",
+    "find what calls what, from the entry points",
+    .description = "Builds the call graph from --main, from a manifest's main class, or else from the\n"
+                   "public API of the inputs, and lists the calls of each reachable method, the JDK's\n"
+                   "too. A call that may have targets which cannot be seen is marked with ? and a\n"
+                   "reason.\n\n"
+                   "  phial callgraph -m 'com.example.*' app.jar\n"
+                   "  phial callgraph --main a.Main --why java.lang.Runtime.exec app.jar\n",
+    .takes = TAKES_A_RUN | TAKES_FORMAT,
+    .options = options,
+    .run = run,
+};
