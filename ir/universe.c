@@ -137,6 +137,13 @@ void ph_universe_free(ph_universe *universe)
     ph_arena_free(&arena);
 }
 
+size_t ph_universe_size(const ph_universe *universe)
+{
+    return ph_arena_size(&universe->arena) + ph_interner_size(&universe->atoms) +
+           ph_interner_size(&universe->classes) + ph_interner_size(&universe->signatures) +
+           ph_interner_size(&universe->compounds);
+}
+
 const ph_common_types *ph_common(const ph_universe *universe)
 {
     return &universe->common;

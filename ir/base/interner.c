@@ -28,6 +28,14 @@ void ph_interner_free(ph_interner *interner)
     }
 }
 
+size_t ph_interner_size(const ph_interner *interner)
+{
+    size_t size = 0;
+    for (int i = 0; i < PH_INTERNER_SHARDS; i++)
+        size += ph_arena_size(&interner->shards[i].arena);
+    return size;
+}
+
 const char *ph_interner_key(const ph_interner *interner, const void *payload)
 {
     return (const char *)payload + interner->payload_size + sizeof(entry);

@@ -32,6 +32,7 @@ typedef struct ph_interner {
 void ph_interner_init(ph_interner *interner, const ph_allocator *allocator, size_t payload_size,
                       ph_definer *define, void *user);
 void ph_interner_free(ph_interner *interner);
+size_t ph_interner_size(const ph_interner *interner);
 
 /* The key's payload, or NULL if the key was refused. */
 void *ph_interner_get(ph_interner *interner, ph_string key);

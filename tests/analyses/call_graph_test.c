@@ -14,32 +14,38 @@ static const char *reachable[PH_POINTS_TO + 1];
 
 static void write_text(const char *name, const char *text)
 {
-    write_file(&f->arena, ph_format(&f->arena, "%s/%s", f->folder, name), (ph_bytes){(const uint8_t *)text, strlen(text)});
+    write_file(&f->arena, ph_format(&f->arena, "%s/%s", f->folder, name),
+               (ph_bytes){(const uint8_t *)text, strlen(text)});
 }
 
 static int analyse(void **state)
 {
     jar = ph_format(&f->arena, "%s/features.jar", f->folder);
     write_text("META-INF/services/Features$Service", "# providers\r\nFeatures$Listed \r\n");
-    if (run_program(&f->arena, "jar", "cfe", jar, "Features", "-C", f->input, ".", "-C", f->folder, "META-INF").status)
+    if (run_program(&f->arena, "jar", "cfe", jar, "Features", "-C", f->input, ".", "-C", f->folder,
+                    "META-INF")
+            .status)
         return 1;
     for (int algorithm = PH_CHA; algorithm <= PH_POINTS_TO; algorithm++)
-        reachable[algorithm] = phial("--methods", "--algorithm", ph_algorithm_names[algorithm], "-m", "Features*").out;
+        reachable[algorithm] =
+            phial("--methods", "--algorithm", ph_algorithm_names[algorithm], "-m", "Features*").out;
     return 0;
 }
 
 /* Later JDKs have dropped this log. */
 static void every_method_that_the_jvm_runs_is_reachable(void **state)
 {
-    command_result log = run_program(&f->arena, "java", "-Xint", "-XX:+UnlockDiagnosticVMOptions", "-XX:+LogTouchedMethods",
-                                     "-XX:+PrintTouchedMethodsAtExit", "-jar", jar, "java.lang.String");
+    command_result log =
+        run_program(&f->arena, "java", "-Xint", "-XX:+UnlockDiagnosticVMOptions", "-XX:+LogTouchedMethods",
+                    "-XX:+PrintTouchedMethodsAtExit", "-jar", jar, "java.lang.String");
     if (strstr(log.err, "Unrecognized VM option"))
         skip();
     assert_int_equal(log.status, 0);
     int checked = 0;
     for (const char *line = log.out; (line = strstr(line, "\nFeatures")); line++) {
         const char *colon = strchr(line, ':');
-        const char *method = ph_format(&f->arena, "%.*s%.*s", (int)(colon - line - 1), line + 1, (int)strcspn(colon + 1, "\n") + 1, colon + 1);
+        const char *method = ph_format(&f->arena, "%.*s%.*s", (int)(colon - line - 1), line + 1,
+                                       (int)strcspn(colon + 1, "\n") + 1, colon + 1);
         for (int algorithm = PH_CHA; algorithm <= PH_POINTS_TO && !strstr(method, "$$Lambda"); algorithm++)
             assert_contains(reachable[algorithm], method);
         checked++;
@@ -53,18 +59,22 @@ static void each_algorithm_rules_out_more(void **state)
         const char *method;
         int reached_by; /* this many of the algorithms */
     } cases[] = {
-        {".neverCalled", 0}, {".neverInLambda", 0}, {".neverMade", 1}, {".neverListed", 1},
-        {".neverFlows", 2}, {".neverBehindFlag", 2}, {".neverBehindNull", 2}, {"Mortal.finalize", 3},
+        {".neverCalled", 0}, {".neverInLambda", 0},   {".neverMade", 1},       {".neverListed", 1},
+        {".neverFlows", 2},  {".neverBehindFlag", 2}, {".neverBehindNull", 2}, {"Mortal.finalize", 3},
     };
     for (size_t i = 0; i < PH_COUNT(cases); i++)
         for (int algorithm = PH_CHA; algorithm <= PH_POINTS_TO; algorithm++)
-            check_contains(reachable[algorithm], cases[i].method, algorithm < cases[i].reached_by, __FILE__, __LINE__);
-    assert_contains(phial("--methods", "--set", "callgraph.predicates=false", "-m", "Features*").out, ".neverBehindFlag");
+            check_contains(reachable[algorithm], cases[i].method, algorithm < cases[i].reached_by, __FILE__,
+                           __LINE__);
+    assert_contains(phial("--methods", "--set", "callgraph.predicates=false", "-m", "Features*").out,
+                    ".neverBehindFlag");
 }
 
 static void unseen_targets_are_listed(void **state)
 {
-    const char *records = phial("--format", "jsonl", "--algorithm", "rta", "-m", "Features.reflection", "-m", "Features.dynamic").out;
+    const char *records = phial("--format", "jsonl", "--algorithm", "rta", "-m", "Features.reflection", "-m",
+                                "Features.dynamic")
+                              .out;
     assert_contains(records, "\"callee\":\"Features$Reflected.ranReflectively()V\",\"kind\":\"reflection\"}");
     assert_contains(records, "\"callee\":\"Features$Referenced.ranByReference()V\",\"kind\":\"interface\"}");
     assert_contains(records, "\"reason\":\"unresolved reflection: ");
@@ -75,18 +85,22 @@ static void a_chain_says_why(void **state)
 {
     assert_string_equal(phial("--why", "Features$Defaults.ranPrivate").out,
                         "Features.main([Ljava/lang/String;)V: it is the program's entry point\n"
-                        "  line 132: static Features.flows()V\n"
-                        "  line 73: virtual Features$Defaults.ranDefault()V\n"
-                        "  line 29: interface Features$Defaults.ranPrivate()V\n");
-    assert_string_equal(phial("--why", "Features.neverCalled").out, "Features.neverCalled()V is not reachable\n");
+                        "  line 128: static Features.flows()V\n"
+                        "  line 72: virtual Features$Defaults.ranDefault()V\n"
+                        "  line 31: interface Features$Defaults.ranPrivate()V\n");
+    assert_string_equal(phial("--why", "Features.neverCalled").out,
+                        "Features.neverCalled()V is not reachable\n");
     assert_contains(phial("--dot", "-m", "Features$Box.copy").out, "java.lang.Object.clone()");
     assert_int_equal(phial("--main", "Features$Box").status, 2);
 }
 
 static void reflect_covers_only_what_main_reaches(void **state)
 {
-    fixture *own = fixture_assemble("public static method main ([Ljava/lang/String;)V \"a.Used\" invokestatic Class.forName (Ljava/lang/String;)Ljava/lang/Class; return\n"
-                                    "static method dead ()V \"a.Dead\" invokestatic Class.forName (Ljava/lang/String;)Ljava/lang/Class; return");
+    fixture *own =
+        fixture_assemble("public static method main ([Ljava/lang/String;)V \"a.Used\" invokestatic "
+                         "Class.forName (Ljava/lang/String;)Ljava/lang/Class; return\n"
+                         "static method dead ()V \"a.Dead\" invokestatic Class.forName "
+                         "(Ljava/lang/String;)Ljava/lang/Class; return");
     const char *calls = run_phial(&f->arena, "reflect", "--main", "Test", own->input).out;
     assert_contains(calls, "a.Used");
     assert_lacks(calls, "a.Dead");
@@ -95,9 +109,11 @@ static void reflect_covers_only_what_main_reaches(void **state)
 
 static void a_library_starts_at_its_api_and_missing_classes_call_back(void **state)
 {
-    fixture *own = fixture_assemble("public class Api  public method <init> ()V return  private method hidden ()V return\n"
-                                    "  public method hook ()V return  public method go ()V aload 0 invokevirtual hook ()V new Plugin pop return\n"
-                                    "class Plugin extends a/Framework  method callback ()V invokestatic a/Framework.log ()V return");
+    fixture *own = fixture_assemble(
+        "public class Api  public method <init> ()V return  private method hidden ()V return\n"
+        "  public method hook ()V return  public method go ()V aload 0 invokevirtual hook ()V new Plugin pop "
+        "return\n"
+        "class Plugin extends a/Framework  method callback ()V invokestatic a/Framework.log ()V return");
     const char *text = run_phial(&f->arena, "callgraph", "-m", "Api.*", "-m", "Plugin.*", own->input).out;
     assert_contains(text, "virtual ? a client of the library may override it");
     assert_contains(text, "Plugin.callback()V\n  static ? the class a.Framework is missing");
@@ -109,12 +125,14 @@ static void ask(ph_context *cx)
 {
     const ph_call_graph *graph = ph_need_call_graph(cx);
     const ph_method *flows = fixture_method(f, "Features.flows");
-    ph_points_to_set set = ph_points_to(graph, flows, find_value(fixture_ir(f, "Features.flows", 0), PH_GETFIELD, 0), ph_arena_of(cx));
+    ph_points_to_set set = ph_points_to(
+        graph, flows, find_value(fixture_ir(f, "Features.flows", 0), PH_GETFIELD, 0), ph_arena_of(cx));
     ph_each(object, &set.objects)
         ph_put_format(ph_user(cx), "%s in %s; ", (*object)->type->name, (*object)->method->name);
     ph_calls callers = ph_callers(graph, fixture_method(f, "Features$Drawn.draw"), ph_arena_of(cx));
     ph_each(call, &callers)
-        ph_put_format(ph_user(cx), "%s calls %u", (*call)->caller->name, ph_callees(graph, *call, ph_arena_of(cx)).count);
+        ph_put_format(ph_user(cx), "%s calls %u", (*call)->caller->name,
+                      ph_callees(graph, *call, ph_arena_of(cx)).count);
 }
 
 static void passes_can_ask_for_callers_and_objects(void **state)

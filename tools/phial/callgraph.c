@@ -10,7 +10,7 @@ static bool lists_methods, summarizes, draws;
 static const char *why;
 static bool is_unmatched;
 
-enum { FLUSH_SIZE = 1 << 16, MOST_NEIGHBOURS = 40 };
+enum { MOST_NEIGHBOURS = 40 };
 
 static bool is_chosen(ph_context *cx, const ph_method *method)
 {
@@ -18,11 +18,6 @@ static bool is_chosen(ph_context *cx, const ph_method *method)
         if (ph_method_matches(method, *glob, ph_arena_of(cx)))
             return true;
     return !settings.methods.count;
-}
-
-static bool goes_on(ph_context *cx)
-{
-    return ph_output(cx)->length < FLUSH_SIZE || ph_flush(cx);
 }
 
 /* Just one of `callee` and `reason` is set. */
@@ -96,7 +91,7 @@ static void explain(ph_context *cx, const ph_call_graph *graph)
     ph_methods reachable = ph_reachable_methods(graph);
     size_t matches = 0;
     ph_each(method, &reachable)
-        if (ph_method_matches(*method, why, ph_arena_of(cx)) && goes_on(cx)) {
+        if (ph_method_matches(*method, why, ph_arena_of(cx)) && flush_if_large(cx)) {
             put_chain(cx, graph, *method);
             matches++;
         }
@@ -208,7 +203,7 @@ static void report(ph_context *cx)
         explain(cx, graph);
     else if (summarizes)
         summarize(cx, graph, &scratch);
-    for (uint32_t i = 0; i < reachable.count && !why && !summarizes && goes_on(cx); i++) {
+    for (uint32_t i = 0; i < reachable.count && !why && !summarizes && flush_if_large(cx); i++) {
         if (!is_chosen(cx, reachable.items[i]))
             continue;
         chosen++;

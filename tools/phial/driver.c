@@ -169,3 +169,9 @@ status run_pass(const ph_pass *pass, ph_run_options options)
     options.pass_count = 1;
     return for_each_program(run_passes, options);
 }
+
+bool flush_if_large(ph_context *cx)
+{
+    enum { LARGE = 1 << 16 };
+    return ph_output(cx)->length < LARGE || ph_flush(cx);
+}

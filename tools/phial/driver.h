@@ -18,4 +18,7 @@ status run_passes(ph_program *program, const ph_run_options *options);
 /* Both together, for one pass. */
 status run_pass(const ph_pass *pass, ph_run_options options);
 
+/* For long output from a program pass. Returns false if no more is wanted. */
+bool flush_if_large(ph_context *cx);
+
 #endif

@@ -12,6 +12,7 @@ static const command *const commands[] = {
     &eval_command,
     &reflect_command,
     &heap_command,
+    &classes_command,
     &callgraph_command,
     &run_command,
     &passes_command,

@@ -2,6 +2,7 @@
 #include "messages.h"
 #include "metadata.h"
 
+#include <phial/call_graph.h>
 #include <phial/reflection.h>
 
 static const ph_reflection_level *level;
@@ -29,7 +30,8 @@ static status run(void)
     if (!level)
         level = &ph_last(&levels);
     const ph_pass *shown = summarizes ? &ph_reflection_summary_pass : level->pass;
-    ph_run_options run_options = {.user = (void *)level};
+    ph_run_options run_options = {.selects = settings.main_class ? ph_is_reachable_in_run : NULL,
+                                  .user = (void *)level};
     return metadata ? run_with_metadata(shown, run_options, level->pass, metadata)
                     : run_pass(shown, run_options);
 }

@@ -99,6 +99,9 @@ typedef struct ph_universe ph_universe;
 ph_universe *ph_universe_new(const ph_allocator *allocator);
 void ph_universe_free(ph_universe *universe);
 
+/* The bytes that it takes. Call it when no other thread is interning. */
+size_t ph_universe_size(const ph_universe *universe);
+
 const ph_common_types *ph_common(const ph_universe *universe);
 
 /* The atom for a name in modified UTF-8. NULL if it holds a zero byte, which that encoding forbids. */
