@@ -43,20 +43,14 @@ static void run_bootstrap(engine *e, const ph_call *where, const ph_bootstrap *b
     }
 }
 
-/* The JDK finds an enum's constants by calling its values() reflectively, given its class. */
 void ph_cg_resolve_constant(engine *e, const ph_call *where, ph_constant constant)
 {
     if (constant.op == PH_METHOD_HANDLE)
         use_handle(e, where, PH_CALLS_HANDLE, constant.as.handle);
     else if (constant.op == PH_DYNAMIC)
         run_bootstrap(e, where, constant.as.dynamic->bootstrap, &(ph_map){0});
-    if (constant.op != PH_CLASS || constant.as.type->sort != PH_TYPE_CLASS)
-        return;
-    const ph_class *class_ = ph_load(e->program, constant.as.type, PH_HIERARCHY);
-    const ph_method *values =
-        class_->flags & PH_ACC_ENUM ? ph_declared_method(e->program, class_, "values", NULL) : NULL;
-    if (values)
-        ph_cg_invoke_blindly(e, ph_cg_site_beside(e, where, PH_CALLS_REFLECTION), values);
+    else if (constant.op == PH_CLASS && constant.as.type->sort == PH_TYPE_CLASS)
+        ph_cg_model_enum(e, where, ph_load(e->program, constant.as.type, PH_HIERARCHY));
 }
 
 static void make_lambda(engine *e, site *s, const ph_dynamic *dynamic, const ph_handle *target)

@@ -242,6 +242,8 @@ void ph_cg_call_proxy(engine *e, site *s);
 /* The first must come before any method is reached. */
 void ph_cg_learn_runtime(engine *e);
 void ph_cg_start_runtime(engine *e);
+/* Given an enum's class, or one of its constants, the JDK finds them all by calling values() reflectively. */
+void ph_cg_model_enum(engine *e, const ph_call *where, const ph_class *class_);
 /* Adds what the JVM does on behalf of a method that has just become reachable. */
 void ph_cg_model_method(engine *e, reached *m);
 /* Adds what it does for a call at `s` of a method that writes fields behind the analysis's back. */

@@ -113,8 +113,18 @@ static void start_serializer(engine *e, const reached *m, const fact *f)
         serialize(e, s, serializable->escaped.items[i]);
 }
 
+void ph_cg_model_enum(engine *e, const ph_call *where, const ph_class *class_)
+{
+    const ph_method *values =
+        class_->flags & PH_ACC_ENUM ? ph_declared_method(e->program, class_, "values", NULL) : NULL;
+    if (values)
+        ph_cg_invoke_blindly(e, ph_cg_site_beside(e, where, PH_CALLS_REFLECTION), values);
+}
+
 void ph_cg_model_method(engine *e, reached *m)
 {
+    if (strcmp(m->method->name, "<clinit>") == 0)
+        ph_cg_model_enum(e, &(ph_call){m->method, PH_NO_BCI}, m->method->owner);
     if (!ph_map_get(&e->modelled, (uintptr_t)m->method, 0))
         return;
     for (const fact *f = facts; f < facts + PH_COUNT(facts); f++) {
