@@ -126,7 +126,10 @@ static void inline_constructor(fusion *f, site *at)
     if (!own)
         ph_give_up(cx, "%s cannot be inlined: %s", ph_method_name(ph_arena_of(cx), at->constructor),
                    error.cause);
+    /* What was judged is the plain code, whatever the run derives. */
     const ph_ir *code = ph_ir_of(own);
+    while (code->origin)
+        code = code->origin->ir;
     ph_value offset = ph_inline_call(r, at->call, code);
     f->added_values += code->value_count;
     at->constructor = NULL;

@@ -100,6 +100,11 @@ ph_context *ph_context_for(ph_context *cx, const ph_method *method, ph_error *er
                other;
 }
 
+ph_context *ph_context_with(ph_context *cx, const ph_ir *derived)
+{
+    return derived == cx->ir ? cx : ph_copy(ph_arena_of(cx), &(ph_context){cx->worker, derived}, sizeof *cx);
+}
+
 /* The pass gets a worker of its own, whose memory lasts until the run ends. */
 static ph_facts compute_for_program(ph_run_state *run, const ph_pass *pass)
 {

@@ -20,6 +20,10 @@ ph_obstacle ph_obstacle_to_fusion(ph_context *cx, ph_value allocation);
  * those that are identityless. */
 const ph_ir *ph_simplify_newvalues(ph_context *cx, const ph_ir *ir);
 
+/* A context for the current method after both of those, in which to ask about what its objects carry. It is
+ * `cx` if simplifying gains nothing. */
+ph_context *ph_need_objects_unpacked(ph_context *cx);
+
 /* Turns each newvalue into an `allocate`, a putfield for each field, and a `fence`. */
 const ph_ir *ph_lower_newvalues(ph_context *cx, const ph_ir *ir);
 

@@ -101,6 +101,10 @@ const void *ph_need_program(ph_context *cx, const ph_pass *pass);
  * `error` may be NULL. */
 ph_context *ph_context_for(ph_context *cx, const ph_method *method, ph_error *error);
 
+/* A context for an IR that was derived from the current method's, to ask for its facts. It lives as long as
+ * ph_arena_of(cx). For the current IR, it is `cx`. */
+ph_context *ph_context_with(ph_context *cx, const ph_ir *derived);
+
 /* The values of the calling pass's own options. */
 int64_t ph_int_option(ph_context *cx, const char *name);
 bool ph_bool_option(ph_context *cx, const char *name);
