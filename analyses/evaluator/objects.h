@@ -58,8 +58,8 @@ enum { VM_FIRST_WITH_STRICT_FINALS = 53 };
 typedef enum vm_secret {
     VM_NO_SECRET,
     VM_MIRRORS_CLASS,   /* a Class: its vm_class */
-    VM_HANDLES_FIELD,   /* a VarHandle: its ph_field */
-    VM_REFLECTS_FIELD,  /* a Field: likewise */
+    VM_HANDLES_VARIABLE, /* a VarHandle */
+    VM_REFLECTS_FIELD,  /* a Field: its ph_field */
     VM_REFLECTS_METHOD, /* a Method or a Constructor: its ph_method */
     VM_LOOKS_UP,        /* a Lookup: its ph_class */
     VM_STANDS_IN,       /* an object whose methods are natives: what they need */

@@ -199,6 +199,14 @@ static bool may_use_layout(simulation *s)
     return true;
 }
 
+/* Newer JDKs may change these, but nothing that they decide shows in the heap. */
+static bool leaves_no_trace(const ph_field *field)
+{
+    const ph_type *owner = field->owner->type;
+    return (ph_type_is(owner, "java/lang/Throwable") && strcmp(field->name, "jfrTracing") == 0) ||
+           (ph_type_is(owner, "java/util/concurrent/ConcurrentHashMap") && strcmp(field->name, "NCPU") == 0);
+}
+
 static bool get_static(simulation *s, const vm_step *step, ph_datum *r)
 {
     initializer *owner = ph_use_class(s, step->class_);
@@ -208,7 +216,7 @@ static bool get_static(simulation *s, const vm_step *step, ph_datum *r)
     if (owner == s->running) {
         ph_note_early_read(s, field, reader, owner->clock);
         doubt = owner->statics[step->b].is_written ? ", which other code may change" : NULL;
-    } else if (!ph_is_stable(&s->index, field)) {
+    } else if (!ph_is_stable(&s->index, field) && !leaves_no_trace(field)) {
         doubt = ", which other code may change";
     } else if (!ph_is_independent(s, owner)) {
         doubt = ", which depends on the order of initialisation";

@@ -86,8 +86,8 @@ static void ill_typed_code_is_refused(void **state)
         "1 newarray int invokevirtual String.length ()I ireturn",
         "new String invokevirtual String.hashCode ()I ireturn",
         "new Class invokevirtual Class.isArray ()Z ireturn",
-        "\"a\" 1 invokestatic java/lang/reflect/Array.newInstance (Ljava/lang/Class;I)Ljava/lang/Object; pop "
-        "0 ireturn",
+        ("\"a\" 1 invokestatic java/lang/reflect/Array.newInstance (Ljava/lang/Class;I)Ljava/lang/Object; pop "
+        "0 ireturn"),
     };
     for (size_t i = 0; i < PH_COUNT(bodies); i++)
         expect(bodies[i], any, PH_ILL_TYPED, "(in ");

@@ -11,6 +11,7 @@ typedef struct place {
     ph_object *object;
     size_t offset;       /* in bytes, from the first slot or item */
     const ph_type *type; /* of the access */
+bool is_swapped; /* its bytes are in the other order */
 } place;
 
 static bool is_slot(place at)
@@ -36,12 +37,24 @@ static bool is_valid(place at)
                        : storage != PH_TYPE_CLASS;
 }
 
+static ph_datum in_order(place at, ph_datum value)
+{
+    ph_sort storage = ph_vm_storage(at.type);
+    uint8_t bytes[sizeof value];
+    uint8_t swapped[sizeof value];
+    size_t size = ph_vm_item_size(storage);
+    ph_vm_set_item(bytes, storage, 0, value);
+    for (size_t i = 0; i < size; i++)
+        swapped[i] = bytes[at.is_swapped ? size - 1 - i : i];
+    return ph_vm_get_item(swapped, storage, 0);
+}
+
 static ph_datum load(vm *m, place at)
 {
     if (is_slot(at))
         return ph_vm_read(m, at.object, (uint32_t)(at.offset / sizeof(ph_datum)));
     ph_vm_will_read(m, at.object);
-    return ph_vm_get_item((char *)at.object->slots + at.offset, ph_vm_storage(at.type), 0);
+    return in_order(at, ph_vm_get_item((char *)at.object->slots + at.offset, ph_vm_storage(at.type), 0));
 }
 
 static void store(vm *m, place at, ph_datum value)
@@ -53,7 +66,7 @@ static void store(vm *m, place at, ph_datum value)
     if (is_slot(at))
         at.object->slots[at.offset / sizeof(ph_datum)].number = ph_narrowed(at.type->sort, value.number);
     else
-        ph_vm_set_item((char *)at.object->slots + at.offset, ph_vm_storage(at.type), 0, value);
+        ph_vm_set_item((char *)at.object->slots + at.offset, ph_vm_storage(at.type), 0, in_order(at, value));
 }
 
 static bool starts_with(const char *name, const char *prefix)
@@ -159,6 +172,14 @@ static void get_lookup(vm_call *call)
         call->result.object = ph_vm_lookup(call->m, caller);
 }
 
+static void get_private_lookup(vm_call *call)
+{
+    const ph_class *target = ph_vm_class_arg(call, 0)->definition;
+    if (!target || !ph_vm_is_in_jdk(ph_vm_caller(call, 0)))
+        ph_vm_refuse(call);
+    call->result.object = ph_vm_lookup(call->m, target);
+}
+
 static const ph_class *lookup_class(vm_call *call)
 {
     const ph_class *class_ = ph_vm_secret(call->args[0].object, VM_LOOKS_UP);
@@ -172,12 +193,19 @@ static void get_lookup_class(vm_call *call)
     call->result.object = ph_vm_mirror(call->m, ph_vm_class(call->m, lookup_class(call)->type));
 }
 
-/* A handle to the items of arrays keeps a field without an owner, whose type is the array's. */
-static void give_handle(vm_call *call, const ph_field *field)
+/* What a VarHandle keeps. */
+typedef struct variable {
+    const ph_type *holder, *type;
+    const ph_field *field; /* NULL for the items of an array, or for a view of bytes as another type */
+    bool is_swapped;       /* a view in the other byte order */
+} variable;
+
+static void give_handle(vm_call *call, variable v)
 {
-    vm_class *class_ = ph_vm_system_class(call->m, "java/lang/invoke/VarHandle");
-    ph_vm_spend(call->m, 100);
-    call->result.object = ph_vm_new_shared(call->m, class_, VM_HANDLES_FIELD, field);
+    vm *m = call->m;
+    vm_class *class_ = ph_vm_system_class(m, "java/lang/invoke/VarHandle");
+    ph_vm_spend(m, 100);
+    call->result.object = ph_vm_new_shared(m, class_, VM_HANDLES_VARIABLE, ph_copy(&m->arena, &v, sizeof v));
 }
 
 static void find_field_handle(vm_call *call)
@@ -190,7 +218,7 @@ static void find_field_handle(vm_call *call)
     if (!field || field->flags & (PH_ACC_STATIC | PH_ACC_FINAL) ||
         ph_is_accessible(m->program, lookup_class(call), ref.owner, field->owner, field->flags) != PH_YES)
         ph_vm_refuse(call);
-    give_handle(call, field);
+    give_handle(call, (variable){ref.owner, field->type, field});
 }
 
 static void get_item_handle(vm_call *call)
@@ -198,49 +226,60 @@ static void get_item_handle(vm_call *call)
     const vm_class *array = ph_vm_class_arg(call, 0);
     if (!array->component)
         ph_vm_refuse(call);
-    give_handle(call, ph_copy(&call->m->arena, &(ph_field){.type = array->type}, sizeof(ph_field)));
+    give_handle(call, (variable){array->type, array->component->type});
+}
+
+static void get_view_handle(vm_call *call)
+{
+    vm *m = call->m;
+    const vm_class *view = ph_vm_class_arg(call, 0);
+    vm_class *order = ph_vm_system_class(m, "java/nio/ByteOrder");
+    if (view->storage < PH_TYPE_CHAR || view->storage > PH_TYPE_DOUBLE)
+        ph_vm_refuse(call);
+    bool is_big_endian = ph_vm_object_arg(call, 1) == ph_vm_static_named(m, order, "BIG_ENDIAN")->object;
+    give_handle(call, (variable){ph_array_of(m->universe, m->common->primitive[PH_TYPE_BYTE]), view->component->type,
+                                 .is_swapped = is_big_endian != VM_IS_BIG_ENDIAN});
 }
 
 /* Whether the call site needs no conversion but a cast. */
-static bool fits(const ph_signature *signature, const ph_field *field, const ph_type *type, uint32_t first)
+static bool fits(const ph_method *site, const variable *v, uint32_t first)
 {
+    const ph_signature *signature = site->signature;
+    ph_kind result = strstr(site->name, "ompareAndSet") ? PH_KIND_INT : v->type->kind;
     if (signature->parameter_count + 1U < first || signature->parameters[0]->kind != PH_KIND_REFERENCE ||
-        (!field->owner && signature->parameters[1]->kind != PH_KIND_INT))
+        (!v->field && signature->parameters[1]->kind != PH_KIND_INT) ||
+        (signature->result->kind != result && signature->result->kind != PH_KIND_VOID))
         return false;
     for (uint32_t i = first - 1; i < signature->parameter_count; i++)
-        if (signature->parameters[i]->kind != type->kind)
+        if (signature->parameters[i]->kind != v->type->kind)
             return false;
     return true;
 }
 
+static place place_of(vm_call *call, const variable *v)
+{
+    ph_object *object = ph_vm_object_arg(call, 1);
+    if (!ph_is_instance(call->m, object, v->holder))
+        ph_vm_raise(call->m, "ClassCastException", NULL);
+    if (v->field)
+        return (place){object, ph_vm_slot_of(object, v->field) * sizeof(ph_datum), v->type};
+    int64_t index = call->args[2].integer;
+    place at = {object, (size_t)index * ph_vm_item_size(object->class_->storage), v->type, v->is_swapped};
+    if (index < 0 || !is_valid(at))
+        ph_vm_raise(call->m, "ArrayIndexOutOfBoundsException", "Index %d is out of bounds", (int)index);
+    return at;
+}
+
 static void access_by_handle(vm_call *call)
 {
-    vm *m = call->m;
-    const ph_field *field = ph_vm_secret(call->args[0].object, VM_HANDLES_FIELD);
-    if (!field)
+    const variable *v = ph_vm_secret(call->args[0].object, VM_HANDLES_VARIABLE);
+    uint32_t first = v && v->field ? 2 : 3;
+    if (!v || !fits(call->method, v, first))
         ph_vm_refuse(call);
-    const ph_signature *signature = call->method->signature;
-    place at = {.type = field->owner ? field->type : field->type->component};
-    uint32_t first = field->owner ? 2 : 3;
-    ph_kind result = strstr(call->method->name, "ompareAndSet") ? PH_KIND_INT : at.type->kind;
-    if (!fits(signature, field, at.type, first) ||
-        (signature->result->kind != result && signature->result->kind != PH_KIND_VOID))
-        ph_vm_refuse(call);
-
-    at.object = ph_vm_object_arg(call, 1);
-    if (!ph_is_instance(m, at.object, field->owner ? field->owner->type : field->type))
-        ph_vm_raise(m, "ClassCastException", NULL);
-    if (field->owner)
-        at.offset = ph_vm_class(m, field->owner->type)->slots[ph_vm_field_index(field)] * sizeof(ph_datum);
-    else if (call->args[2].bits < at.object->length)
-        at.offset = call->args[2].bits * ph_vm_item_size(at.object->class_->storage);
-    else
-        ph_vm_raise(m, "ArrayIndexOutOfBoundsException", "Index %d out of bounds for length %u",
-                    (int)call->args[2].integer, at.object->length);
-    operate(call, at, first);
-    if (signature->result->kind == PH_KIND_REFERENCE && call->result.object &&
-        !ph_is_instance(m, call->result.object, signature->result))
-        ph_vm_raise(m, "ClassCastException", NULL);
+    operate(call, place_of(call, v), first);
+    const ph_type *result = call->method->signature->result;
+    if (result->kind == PH_KIND_REFERENCE && call->result.object && !ph_is_instance(call->m, call->result.object, result))
+        ph_vm_raise(call->m, "ClassCastException", NULL);
 }
 
 vm_routine *ph_vm_polymorphic_call(vm *m, const ph_method_ref *ref)
@@ -258,10 +297,11 @@ const vm_natives ph_vm_memory_natives[] = {
                 {"allocateInstance", allocate_instance}, {"loadFence"}, {"storeFence"}, {"fullFence"},
                 {"get*", access_unsafely, VM_IF_NATIVE}, {"put*", access_unsafely, VM_IF_NATIVE},
                 {"compareAndSet*", access_unsafely}, {"compareAndExchange*", access_unsafely})},
-    {"jdk/internal/misc/UnsafeConstants", VM_NATIVES({"<clinit>", set_unsafe_constants})},
+    {"jdk/internal/misc/ScopedMemoryAccess", VM_NATIVES({"registerNatives"})},
+{"jdk/internal/misc/UnsafeConstants", VM_NATIVES({"<clinit>", set_unsafe_constants})},
     {"java/util/concurrent/atomic/AtomicLong", VM_NATIVES({"VMSupportsCS8", .constant = true})},
     {"java/lang/invoke/MethodHandles",
-     VM_NATIVES({"lookup", get_lookup}, {"arrayElementVarHandle", get_item_handle}, {"*", ph_vm_refuse}),
+     VM_NATIVES({"lookup", get_lookup}, {"privateLookupIn", get_private_lookup}, {"arrayElementVarHandle", get_item_handle}, {"byteArrayViewVarHandle", get_view_handle}, {"*", ph_vm_refuse}),
      .is_set_up_outside = true},
     {"java/lang/invoke/MethodHandles$Lookup",
      VM_NATIVES({"lookupClass", get_lookup_class}, {"findVarHandle", find_field_handle},
