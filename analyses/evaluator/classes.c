@@ -46,28 +46,36 @@ static void check_supertypes(vm *m, const ph_class *definition)
             ph_vm_lack(m, *super);
 }
 
+/* The first subclass to add a field extends its superclass's list, so a deep hierarchy takes linear space. */
+static void add_slot(vm *m, vm_class *class_, const ph_field *field)
+{
+    if (!class_->layout || class_->layout->count != class_->slot_count) {
+        class_->layout = ph_new(&m->arena, vm_layout, 1);
+        for (uint32_t i = 0; i < class_->slot_count; i++)
+            ph_push(&m->arena, class_->layout, class_->fields[i]);
+    }
+    ph_push(&m->arena, class_->layout, field);
+    class_->fields = class_->layout->items;
+    class_->slots[ph_vm_field_index(field)] = class_->slot_count++;
+}
+
 static void lay_out(vm *m, vm_class *class_, vm_class *superclass)
 {
     const ph_class *definition = ph_load(m->program, class_->type, PH_SIGNATURES);
     if (definition->fault)
         ph_vm_lack(m, definition);
-    uint32_t count = superclass ? superclass->slot_count : 0;
-    class_->fields = superclass ? superclass->fields : NULL;
+    if (superclass) {
+        class_->slot_count = superclass->slot_count;
+        class_->fields = superclass->fields;
+        class_->layout = superclass->layout;
+    }
     class_->slots = ph_new(&m->arena, uint32_t, definition->field_count);
     class_->statics = ph_new(&m->arena, ph_datum, definition->field_count);
-    if (definition->field_count) {
-        class_->fields = ph_new(&m->arena, const ph_field *, count + definition->field_count);
-        if (count)
-            memcpy(class_->fields, superclass->fields, count * sizeof *class_->fields);
-    }
     for (uint32_t i = 0; i < definition->field_count; i++)
-        if (!(definition->fields[i].flags & PH_ACC_STATIC)) {
-            class_->slots[i] = count;
-            class_->fields[count++] = &definition->fields[i];
-        }
+        if (!(definition->fields[i].flags & PH_ACC_STATIC))
+            add_slot(m, class_, &definition->fields[i]);
     class_->definition = definition;
     class_->superclass = superclass;
-    class_->slot_count = count;
     class_->is_loaded = true;
 }
 

@@ -17,6 +17,7 @@ ph_outcome ph_vm_run(vm *m, void (*begin)(vm *m, void *user), void *user)
 {
     m->steps_left = (int64_t)m->options.budgets.steps;
     m->outcome = (ph_outcome){PH_RETURNED};
+    ph_arena_reset(&m->scratch);
     switch (setjmp(m->exit)) {
     case 0: begin(m, user); break;
     case STOP:
@@ -25,9 +26,10 @@ ph_outcome ph_vm_run(vm *m, void (*begin)(vm *m, void *user), void *user)
         else
             abandon_frames(m);
     }
-    ph_arena_reset(&m->scratch);
-    if (m->frame)
+    if (m->frame) {
+        ph_arena_reset(&m->scratch);
         ph_vm_interpret(m);
+    }
     return m->outcome;
 }
 

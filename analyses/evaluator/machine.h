@@ -143,8 +143,10 @@ static inline vm_frame *ph_vm_push(vm *m, vm_routine *routine)
     vm_frame *frame = ph_allocate(&m->stack, size);
     *frame = (vm_frame){m->frame, routine, routine->steps, mark, m->locks.count};
     /* A supervisor looks at registers that may not have been assigned. */
-    if (PH_UNLIKELY(m->supervisor))
+    if (PH_UNLIKELY(m->supervisor)) {
         memset(frame->values, 0, size - sizeof *frame);
+        m->steps_left -= routine->register_count / 64;
+    }
     for (uint32_t i = 0; i < routine->constant_count; i++)
         frame->values[routine->first_constant + i] = routine->constants[i];
     return m->frame = frame;

@@ -8,6 +8,7 @@
 
 #include <phial/arithmetic.h>
 #include <phial/evaluator.h>
+#include <phial/vector.h>
 
 typedef struct ph_evaluator vm;
 
@@ -18,6 +19,8 @@ typedef enum vm_class_state {
     VM_ERRONEOUS, /* its initializer threw */
     VM_ABANDONED, /* the evaluation stopped in its initializer */
 } vm_class_state;
+
+typedef PH_VECTOR(const ph_field *) vm_layout;
 
 /* A class, an array type, a primitive type, or the class of a lambda. */
 typedef struct vm_class {
@@ -35,6 +38,7 @@ typedef struct vm_class {
     struct vm_class *superclass;
     uint32_t slot_count;
     const ph_field **fields; /* by slot, with those that it inherits */
+    vm_layout *layout;       /* begins with those */
     uint32_t *slots;         /* by index among the definition's fields */
     ph_datum *statics;       /* likewise */
 } vm_class;
@@ -57,12 +61,12 @@ enum { VM_FIRST_WITH_STRICT_FINALS = 53 };
 /* What an instance keeps in one more slot than its class declares. */
 typedef enum vm_secret {
     VM_NO_SECRET,
-    VM_MIRRORS_CLASS,   /* a Class: its vm_class */
+    VM_MIRRORS_CLASS,    /* a Class: its vm_class */
     VM_HANDLES_VARIABLE, /* a VarHandle */
-    VM_REFLECTS_FIELD,  /* a Field: its ph_field */
-    VM_REFLECTS_METHOD, /* a Method or a Constructor: its ph_method */
-    VM_LOOKS_UP,        /* a Lookup: its ph_class */
-    VM_STANDS_IN,       /* an object whose methods are natives: what they need */
+    VM_REFLECTS_FIELD,   /* a Field: its ph_field */
+    VM_REFLECTS_METHOD,  /* a Method or a Constructor: its ph_method */
+    VM_LOOKS_UP,         /* a Lookup: its ph_class */
+    VM_STANDS_IN,        /* an object whose methods are natives: what they need */
 } vm_secret;
 
 typedef struct vm_string_layout {

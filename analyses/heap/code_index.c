@@ -177,6 +177,22 @@ ph_class_file *ph_open_input(code_index *index, const ph_input_class *input)
     return open_named(index, ph_type_named(ph_program_universe(index->program), input->name));
 }
 
+/* The place of the first input that does not sort before a prefix. */
+static size_t first_from(ph_input_classes inputs, ph_string prefix)
+{
+    size_t low = 0;
+    for (size_t high = inputs.count; low < high;) {
+        size_t middle = low + (high - low) / 2;
+        ph_string name = inputs.items[middle].name;
+        int order = memcmp(name.chars, prefix.chars, PH_MIN(name.length, prefix.length));
+        if (order < 0 || (order == 0 && name.length < prefix.length))
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
 const code_scope *ph_package_of(code_index *index, const ph_class *class_)
 {
     const char *slash = strrchr(class_->type->name, '/');
@@ -187,10 +203,13 @@ const code_scope *ph_package_of(code_index *index, const ph_class *class_)
         return scope;
     scope = *ph_map_slot(index->arena, &index->scopes, (uintptr_t)key, 0) = new_scope(index);
     ph_input_classes inputs = ph_class_path_inputs(ph_program_class_path(index->program));
-    ph_each(input, &inputs)
-        if (input->name.length > package.length && memcmp(input->name.chars, key, package.length) == 0 &&
-            !memchr(input->name.chars + package.length, '/', input->name.length - package.length))
-            add_class(index, scope, ph_open_input(index, input));
+    for (size_t i = first_from(inputs, package); i < inputs.count; i++) {
+        ph_string name = inputs.items[i].name;
+        if (name.length < package.length || memcmp(name.chars, key, package.length) != 0)
+            break;
+        if (!memchr(name.chars + package.length, '/', name.length - package.length))
+            add_class(index, scope, ph_open_input(index, &inputs.items[i]));
+    }
     return scope;
 }
 

@@ -24,7 +24,6 @@ static void random_programs_agree(void **state)
     uint32_t thrown = 0;
     ph_each(row, &trial->rows)
         thrown += row->outcome[0] == 't';
-    print_message("%u of %u calls throw\n", thrown, trial->rows.count);
     assert_in_range(thrown, 1, trial->rows.count / 2);
     check_with_and_without_pis(trial);
 }

@@ -56,6 +56,18 @@ static void deep_calls_need_no_stack_of_ours(void **state)
            (ph_budgets){.depth = 400000}, PH_RETURNED, "300000");
 }
 
+static void a_deep_hierarchy_is_loaded_and_initialised(void **state)
+{
+    enum { DEPTH = 5000 };
+    ph_arena arena = {0};
+    ph_text code = {&arena};
+    ph_put_format(&code, "new C%d dup 7 putfield C0.n I getfield C0.n I ireturn  class C0 field n I", DEPTH);
+    for (int i = 1; i <= DEPTH; i++)
+        ph_put_format(&code, " class C%d extends C%d field n I", i, i - 1);
+    expect(ph_text_chars(&code), any, PH_RETURNED, "7");
+    ph_arena_free(&arena);
+}
+
 static void the_world_outside_is_out_of_reach(void **state)
 {
     expect("getstatic System.out Ljava/io/PrintStream; pop 0 ireturn", any, PH_UNMODELLED,
@@ -86,8 +98,9 @@ static void ill_typed_code_is_refused(void **state)
         "1 newarray int invokevirtual String.length ()I ireturn",
         "new String invokevirtual String.hashCode ()I ireturn",
         "new Class invokevirtual Class.isArray ()Z ireturn",
-        ("\"a\" 1 invokestatic java/lang/reflect/Array.newInstance (Ljava/lang/Class;I)Ljava/lang/Object; pop "
-        "0 ireturn"),
+        ("\"a\" 1 invokestatic java/lang/reflect/Array.newInstance (Ljava/lang/Class;I)Ljava/lang/Object; "
+         "pop "
+         "0 ireturn"),
     };
     for (size_t i = 0; i < PH_COUNT(bodies); i++)
         expect(bodies[i], any, PH_ILL_TYPED, "(in ");
@@ -257,6 +270,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(budgets_end_what_would_not_end),
         cmocka_unit_test(deep_calls_need_no_stack_of_ours),
+        cmocka_unit_test(a_deep_hierarchy_is_loaded_and_initialised),
         cmocka_unit_test(the_world_outside_is_out_of_reach),
         cmocka_unit_test(ill_typed_code_is_refused),
         cmocka_unit_test(linkage_errors_are_the_jvms),

@@ -151,6 +151,20 @@ static void old_classes_may_assign_their_final_fields(void **state)
     fixture_close(f);
 }
 
+static void a_class_that_cannot_be_loaded_has_a_reason(void **state)
+{
+    fixture *f =
+        fixture_assemble("class Orphan extends no/Such  static final field n I = 1 "
+                         "class Broken  static final field n I  static method <clinit> ()V iadd return");
+    ph_heap *heap = ph_heap_new(f->program, NULL);
+    assert_string_equal(ph_simulate(heap, ph_find_class(f->program, "Orphan")).reason,
+                        "class no.Such is missing");
+    assert_contains(ph_simulate(heap, ph_find_class(f->program, "Broken")).reason, "cannot be built");
+    assert_false(ph_fold_static(heap, field_named(f, "Broken", "n"), NULL).kind);
+    ph_heap_free(heap);
+    fixture_close(f);
+}
+
 static void assertions_are_unknown_unless_given(void **state)
 {
     static const char *const expected[] = {
@@ -318,6 +332,7 @@ int main(void)
         cmocka_unit_test(objects_fold_by_their_stable_parts),
         cmocka_unit_test(a_method_that_runs_too_early_folds_nothing),
         cmocka_unit_test(old_classes_may_assign_their_final_fields),
+        cmocka_unit_test(a_class_that_cannot_be_loaded_has_a_reason),
         cmocka_unit_test(assertions_are_unknown_unless_given),
         cmocka_unit_test(a_long_chain_needs_no_stack),
         cmocka_unit_test(the_order_of_queries_changes_nothing),

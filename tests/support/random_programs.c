@@ -137,8 +137,9 @@ static const rule rules[128] = {
     ['G'] = {ONE_OF(SPEND "ifgt %>")},
     ['U'] = {ONE_OF("$I iload 1 ixor ireturn", "new java/io/IOException dup init java/io/IOException athrow",
                     "$A checkcast Throwable athrow", "aconst_null astore 18", "4 anewarray String astore 21",
-                    "getstatic absent I istore $i", "aload $a instanceof no/Such istore $i",
-                    "getstatic %PBroken.value I istore $i", "new Shape pop", "aload 19 monitorexit")},
+                    "$K", "$K", "aload 19 monitorexit")},
+    ['K'] = {ONE_OF("getstatic absent I istore $i", "aload $a instanceof no/Such istore $i",
+                    "getstatic %PBroken.value I istore $i", "new Shape pop")},
     ['B'] = {ONE_OF("$s"), ONE_OF("$S", "$S $S", "$S $S $S")},
     ['S'] = {ONE_OF("$s"),
              ONE_OF("$s", "$s", "$C %a $B %a:", "$C %a $B goto %b %a: $B %b:",
@@ -161,6 +162,7 @@ static const rule rules[128] = {
                     "%a: nop $B %b: goto %e %c: pop $B goto %e %d: instanceof Error" FOLD
                     "%e: try %a %b %c $x try %a %d %d $x",
                     "%a: nop $B %b: aconst_null %c: astore $a try %a %b %c $x",
+                    "%a: $K %b: goto %d %c: pop 5" FOLD "%d: try %a %b %c LinkageError",
                     /* finally, in line and as a subroutine; and synchronized. */
                     "%a: nop $B %b: $s goto %d %c: astore %1 $s aload %1 athrow %d: try %a %b %c any",
                     "%a: nop $B %b: jsr %d goto %e %c: astore %1 jsr %d aload %1 athrow "

@@ -56,7 +56,7 @@ static const ph_type *type_at(ph_known object, ph_snapshot snapshot, uint32_t in
 static void put_field_name(ph_text *text, ph_snapshot snapshot, uint32_t index)
 {
     const ph_field *field = snapshot.fields[index];
-    for (uint32_t i = index + 1; i < snapshot.count; i++)
+    for (uint32_t i = snapshot.count; snapshot.fields[--i]->owner != field->owner;)
         if (snapshot.fields[i]->name == field->name) {
             ph_put_field(text, field);
             return;

@@ -11,7 +11,7 @@ typedef struct place {
     ph_object *object;
     size_t offset;       /* in bytes, from the first slot or item */
     const ph_type *type; /* of the access */
-bool is_swapped; /* its bytes are in the other order */
+    bool is_swapped;     /* its bytes are in the other order */
 } place;
 
 static bool is_slot(place at)
@@ -237,8 +237,8 @@ static void get_view_handle(vm_call *call)
     if (view->storage < PH_TYPE_CHAR || view->storage > PH_TYPE_DOUBLE)
         ph_vm_refuse(call);
     bool is_big_endian = ph_vm_object_arg(call, 1) == ph_vm_static_named(m, order, "BIG_ENDIAN")->object;
-    give_handle(call, (variable){ph_array_of(m->universe, m->common->primitive[PH_TYPE_BYTE]), view->component->type,
-                                 .is_swapped = is_big_endian != VM_IS_BIG_ENDIAN});
+    give_handle(call, (variable){ph_array_of(m->universe, m->common->primitive[PH_TYPE_BYTE]),
+                                 view->component->type, .is_swapped = is_big_endian != VM_IS_BIG_ENDIAN});
 }
 
 /* Whether the call site needs no conversion but a cast. */
@@ -278,7 +278,8 @@ static void access_by_handle(vm_call *call)
         ph_vm_refuse(call);
     operate(call, place_of(call, v), first);
     const ph_type *result = call->method->signature->result;
-    if (result->kind == PH_KIND_REFERENCE && call->result.object && !ph_is_instance(call->m, call->result.object, result))
+    if (result->kind == PH_KIND_REFERENCE && call->result.object &&
+        !ph_is_instance(call->m, call->result.object, result))
         ph_vm_raise(call->m, "ClassCastException", NULL);
 }
 
@@ -298,10 +299,12 @@ const vm_natives ph_vm_memory_natives[] = {
                 {"get*", access_unsafely, VM_IF_NATIVE}, {"put*", access_unsafely, VM_IF_NATIVE},
                 {"compareAndSet*", access_unsafely}, {"compareAndExchange*", access_unsafely})},
     {"jdk/internal/misc/ScopedMemoryAccess", VM_NATIVES({"registerNatives"})},
-{"jdk/internal/misc/UnsafeConstants", VM_NATIVES({"<clinit>", set_unsafe_constants})},
+    {"jdk/internal/misc/UnsafeConstants", VM_NATIVES({"<clinit>", set_unsafe_constants})},
     {"java/util/concurrent/atomic/AtomicLong", VM_NATIVES({"VMSupportsCS8", .constant = true})},
     {"java/lang/invoke/MethodHandles",
-     VM_NATIVES({"lookup", get_lookup}, {"privateLookupIn", get_private_lookup}, {"arrayElementVarHandle", get_item_handle}, {"byteArrayViewVarHandle", get_view_handle}, {"*", ph_vm_refuse}),
+     VM_NATIVES({"lookup", get_lookup}, {"privateLookupIn", get_private_lookup},
+                {"arrayElementVarHandle", get_item_handle}, {"byteArrayViewVarHandle", get_view_handle},
+                {"*", ph_vm_refuse}),
      .is_set_up_outside = true},
     {"java/lang/invoke/MethodHandles$Lookup",
      VM_NATIVES({"lookupClass", get_lookup_class}, {"findVarHandle", find_field_handle},
