@@ -49,7 +49,10 @@ static bool add_instruction(code_index *index, mention_list *list, ph_class_file
         m.named.method = ph_pool_method(file, operand);
     } else {
         const ph_dynamic *site = bytecode.form == PH_FORM_INVOKE ? ph_pool_call_site(file, operand) : NULL;
-        if (site)
+        if (site && ph_lambda_target(site)) {
+            add_handle(index, list, ph_lambda_target(site), in);
+            ph_last(list).lambda = site;
+        } else if (site)
             add_bootstrap(index, list, site->bootstrap, in);
         else if (bytecode.form == PH_FORM_LDC && ph_pool_constant(file, operand, &constant))
             add_constant(index, list, constant, in);
@@ -112,6 +115,15 @@ static void file_under_name(code_index *index, code_scope *scope, const mention 
     ph_push(index->arena, (mention_list *)*list, *m);
 }
 
+static void add_callback(code_index *index, code_scope *scope, ph_atom name, const ph_signature *signature,
+                         callback c)
+{
+    void **list = ph_map_slot(index->arena, &scope->callbacks, (uintptr_t)name, (uintptr_t)signature);
+    if (!*list)
+        *list = ph_new(index->arena, callback_list, 1);
+    ph_push(index->arena, (callback_list *)*list, c);
+}
+
 static void add_pool(code_index *index, code_scope *scope, ph_class_file *file)
 {
     scope->lists_fields |= ph_lists_fields(file);
@@ -140,8 +152,15 @@ static void add_class(code_index *index, code_scope *scope, ph_class_file *file)
     ph_each_method(method, ph_class_of(file)) {
         const mention_list *list = ph_mentions_in(index, method);
         scope->is_complete &= list != NULL;
-        for (uint32_t i = 0; list && i < list->count; i++)
+        if (!(method->flags & (PH_ACC_STATIC | PH_ACC_PRIVATE)))
+            add_callback(index, scope, method->name, method->signature, (callback){method});
+        for (uint32_t i = 0; list && i < list->count; i++) {
+            const ph_dynamic *site = list->items[i].lambda;
             file_under_name(index, scope, &list->items[i]);
+            if (site)
+                add_callback(index, scope, site->name, site->bootstrap->arguments[0].as.signature,
+                             (callback){method, ph_lambda_target(site)});
+        }
     }
 }
 
@@ -217,4 +236,11 @@ mention_list ph_mentions_of(const code_scope *scope, ph_atom name)
 {
     const mention_list *list = ph_map_get(&scope->by_name, (uintptr_t)name, 0);
     return list ? *list : (mention_list){0};
+}
+
+callback_list ph_callbacks_for(const code_scope *scope, const ph_method *called)
+{
+    const callback_list *list =
+        ph_map_get(&scope->callbacks, (uintptr_t)called->name, (uintptr_t)called->signature);
+    return list ? *list : (callback_list){0};
 }

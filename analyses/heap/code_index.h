@@ -26,15 +26,25 @@ typedef struct mention {
     ph_opcode op;
     bool is_handle;
     ph_detail named;
-    const ph_method *in; /* NULL for a handle that is found in a constant pool */
+    const ph_method *in;      /* NULL for a handle that is found in a constant pool */
+    const ph_dynamic *lambda; /* the call site, if the handle is its target */
 } mention;
 
 typedef PH_VECTOR(mention) mention_list;
+
+/* Code that a virtual call may run: an instance method, or the target of a lambda. */
+typedef struct callback {
+    const ph_method *in;     /* the method itself, or the one that makes the lambda */
+    const ph_handle *lambda; /* or NULL */
+} callback;
+
+typedef PH_VECTOR(callback) callback_list;
 
 /* The classes that can name some member. */
 typedef struct code_scope {
     bool is_complete; /* all of them could be read */
     ph_map by_name;   /* a mention_list for each atom */
+    ph_map callbacks; /* a callback_list for each name and signature */
     ph_dictionary strings;
     bool lists_fields; /* by reflection */
 } code_scope;
@@ -55,6 +65,8 @@ const code_scope *ph_package_of(code_index *index, const ph_class *class_);
 
 /* The mentions of any member of this name. */
 mention_list ph_mentions_of(const code_scope *scope, ph_atom name);
+
+callback_list ph_callbacks_for(const code_scope *scope, const ph_method *called);
 
 /* NULL if it cannot be read. */
 ph_class_file *ph_open_input(code_index *index, const ph_input_class *input);

@@ -11,13 +11,15 @@
 
 enum { MOST_SCANNED = 4000, MOST_SCANNED_IN_JDK = 300 };
 
-/* A class is met twice: as started, and as one whose objects' methods may be called. */
+/* A class is met twice: as started, and as that of a receiver. So is a method: as run, and as called on one.
+ */
 enum { AS_STARTED, AS_RECEIVER };
 
 typedef struct scan {
     simulation *s;
     initializer *init;
     PH_VECTOR(const ph_method *) methods;
+    PH_VECTOR(const ph_method *) virtual_calls;
     object_list escaped;
     ph_mark mark;
 } scan;
@@ -159,6 +161,8 @@ static void add_mention(scan *c, const mention *m, bool is_direct)
         add_method(c, method);
         if (method->flags & PH_ACC_STATIC)
             add_class(c, method->owner, AS_STARTED);
+        else if (m->op != PH_INVOKESPECIAL && !c->init->is_in_jdk && is_new(c, method, AS_RECEIVER))
+            ph_push(scratch_of(c), &c->virtual_calls, method);
     } else if (member) {
         const ph_field *field = member;
         if (field->owner == c->init->definition && field->flags & PH_ACC_STATIC)
@@ -196,6 +200,20 @@ static void add_object(scan *c, const ph_object *object)
         add_class(c, class_->definition, AS_RECEIVER);
 }
 
+/* The receiver may have been made before the initializer began. Of such code, the nest's can be seen. The
+ * class's own cannot have run yet. */
+static void add_callbacks(scan *c, const ph_method *called)
+{
+    const ph_class *own = c->init->definition;
+    callback_list callbacks = ph_callbacks_for(ph_nest_of(&c->s->index, own), called);
+    ph_each(each, &callbacks) {
+        if (each->in->owner != own && each->lambda)
+            add_handle(c, each->lambda, each->in);
+        else if (each->in->owner != own)
+            add_method(c, each->in);
+    }
+}
+
 static scan begin(simulation *s)
 {
     return (scan){s, s->running, .mark = ph_arena_mark(&s->index.scratch)};
@@ -203,7 +221,11 @@ static scan begin(simulation *s)
 
 static void complete(scan *c)
 {
-    for (uint32_t next = 0; next < c->methods.count || c->escaped.count;) {
+    for (uint32_t next = 0; next < c->methods.count || c->escaped.count || c->virtual_calls.count;) {
+        if (c->virtual_calls.count) {
+            add_callbacks(c, ph_pop(&c->virtual_calls));
+            continue;
+        }
         if (c->escaped.count) {
             add_object(c, ph_pop(&c->escaped));
             continue;

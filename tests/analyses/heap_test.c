@@ -130,6 +130,9 @@ static void a_method_that_runs_too_early_folds_nothing(void **state)
     assert_false(ph_fold_static(heap, name, fixture_method(f, "WholeEarly.early")).kind);
     assert_false(ph_fold_static(heap, table, fixture_method(f, "WholeEarly.halfFilled")).kind);
     assert_true(ph_fold_static(heap, name, fixture_method(f, "WholeEarly.late")).kind);
+    const ph_field *heard = field_named(f, "Listening$Heard", "NAME");
+    assert_false(ph_fold_static(heap, heard, fixture_method(f, "Listening$Heard.early")).kind);
+    assert_true(ph_fold_static(heap, heard, fixture_method(f, "Listening$Heard.late")).kind);
     assert_true(ph_fold_static(heap, table, fixture_method(f, "WholeEarly.late")).kind);
     assert_false(ph_fold_static(heap, field_named(f, "PartMayStart", "KNOWN_NAME"),
                                 fixture_method(f, "PartStarted.<clinit>"))

@@ -102,6 +102,17 @@ static void the_heap_as_records(void **state)
     assert_string_equal(records, output_of(heap("--format", "jsonl", "-j", "4")));
 }
 
+static void a_malformed_initializer_is_named_and_the_rest_is_shown(void **state)
+{
+    fixture *f = fixture_assemble(
+        "class Bad  static method <clinit> ()V iadd return  class Good  static method <clinit> ()V return");
+    command_result result = run_phial(&arena, "heap", f->input);
+    assert_int_equal(result.status, 1);
+    assert_contains(result.err, "0.class: Bad.<clinit>()V: ");
+    assert_contains(result.out, "Good: simulated\n");
+    fixture_close(f);
+}
+
 static void the_heap_as_a_picture(void **state)
 {
     const char *folder = make_temporary_folder(&arena);
@@ -121,6 +132,7 @@ int main(void)
         cmocka_unit_test(wrong_calls_are_explained),
         cmocka_unit_test(the_heap_as_text),
         cmocka_unit_test(the_heap_as_records),
+        cmocka_unit_test(a_malformed_initializer_is_named_and_the_rest_is_shown),
         cmocka_unit_test(the_heap_as_a_picture),
     };
     return cmocka_run_group_tests(tests, NULL, free_arena);

@@ -46,6 +46,22 @@ static bool choose_classes(ph_program *program, heap_listing *listing)
     return have_all_matched;
 }
 
+/* An initializer that is malformed is a fault of the input, and not just one more that is not simulated. */
+static void report_malformed(ph_program *program, const heap_listing *listing)
+{
+    ph_workspace *workspace = ph_workspace_new(program);
+    ph_each(class_, &listing->classes) {
+        const ph_method *initializer = ph_declared_method(program, *class_, "<clinit>", "()V");
+        ph_error error;
+        if (!ph_simulate(listing->heap, *class_).is_own_code_whole &&
+            !ph_build_ir(workspace, initializer, NULL, &error))
+            complain("%s: %s: %s", ph_entry_location((*class_)->entry, listing->arena),
+                     ph_method_name(listing->arena, initializer), error.cause);
+        ph_workspace_clear(workspace);
+    }
+    ph_workspace_free(workspace);
+}
+
 static void put_summary(ph_context *cx, const heap_listing *listing)
 {
     uint32_t whole = 0;
@@ -94,6 +110,7 @@ static bool show_heap(ph_context *cx)
     heap_listing listing = {ph_need_heap(cx), ph_arena_of(cx)};
     if (!choose_classes(ph_program_of(cx), &listing))
         return false;
+    report_malformed(ph_program_of(cx), &listing);
     if (summarizes) {
         put_summary(cx, &listing);
         return true;

@@ -156,6 +156,49 @@ static void set_unsafe_constants(vm_call *call)
     ph_vm_static_named(call->m, class_, "UNALIGNED_ACCESS")->bits = true;
 }
 
+/* ---- Field updaters. The JDK's constructors would ask for class loaders. ---- */
+
+static void new_updater(vm_call *call, const char *implementation, ph_sort sort)
+{
+    vm *m = call->m;
+    const vm_class *holder = ph_vm_class_arg(call, 0);
+    const char *name = ph_vm_text(m, call->args[call->count - 1].object).chars;
+    const ph_type *type = sort == PH_TYPE_CLASS ? ph_vm_class_arg(call, 1)->type : m->common->primitive[sort];
+    const ph_field *field =
+        holder->definition ? ph_declared_field(m->program, holder->definition, name, NULL) : NULL;
+    if (!field || field->type != type || ph_vm_storage(type) != sort ||
+        (field->flags & (PH_ACC_VOLATILE | PH_ACC_STATIC)) != PH_ACC_VOLATILE ||
+        !ph_in_same_package(ph_vm_caller(call, 0)->type, holder->type) ||
+        ph_is_accessible(m->program, ph_vm_caller(call, 0), holder->type, field->owner, field->flags) !=
+            PH_YES)
+        ph_vm_refuse(call);
+    vm_class *class_ = ph_vm_system_class(
+        m, ph_format(&m->scratch, "%s$%s", call->method->owner->type->name, implementation));
+    ph_vm_initialize(m, class_);
+    ph_datum *slots = (call->result.object = ph_vm_new(m, class_))->slots;
+    slots[ph_vm_slot_named(m, class_, "tclass")] = slots[ph_vm_slot_named(m, class_, "cclass")] =
+        call->args[0];
+    slots[ph_vm_slot_named(m, class_, "offset")].bits =
+        m->supervisor ? VM_UNKNOWN : BASE_OFFSET + holder->slots[ph_vm_field_index(field)] * sizeof(ph_datum);
+    if (sort == PH_TYPE_CLASS)
+        slots[ph_vm_slot_named(m, class_, "vclass")] = call->args[1];
+}
+
+static void new_int_updater(vm_call *call)
+{
+    new_updater(call, "AtomicIntegerFieldUpdaterImpl", PH_TYPE_INT);
+}
+
+static void new_long_updater(vm_call *call)
+{
+    new_updater(call, "CASUpdater", PH_TYPE_LONG);
+}
+
+static void new_reference_updater(vm_call *call)
+{
+    new_updater(call, "AtomicReferenceFieldUpdaterImpl", PH_TYPE_CLASS);
+}
+
 /* ---- Lookups and variable handles ---- */
 
 ph_object *ph_vm_lookup(vm *m, const ph_class *class_)
@@ -300,6 +343,10 @@ const vm_natives ph_vm_memory_natives[] = {
                 {"compareAndSet*", access_unsafely}, {"compareAndExchange*", access_unsafely})},
     {"jdk/internal/misc/ScopedMemoryAccess", VM_NATIVES({"registerNatives"})},
     {"jdk/internal/misc/UnsafeConstants", VM_NATIVES({"<clinit>", set_unsafe_constants})},
+    {"java/util/concurrent/atomic/AtomicIntegerFieldUpdater", VM_NATIVES({"newUpdater", new_int_updater})},
+    {"java/util/concurrent/atomic/AtomicLongFieldUpdater", VM_NATIVES({"newUpdater", new_long_updater})},
+    {"java/util/concurrent/atomic/AtomicReferenceFieldUpdater",
+     VM_NATIVES({"newUpdater", new_reference_updater})},
     {"java/util/concurrent/atomic/AtomicLong", VM_NATIVES({"VMSupportsCS8", .constant = true})},
     {"java/lang/invoke/MethodHandles",
      VM_NATIVES({"lookup", get_lookup}, {"privateLookupIn", get_private_lookup},
