@@ -1,5 +1,5 @@
 # The command holds the whole library and exports it, so that a plug-in links nothing.
-file(GLOB sources CONFIGURE_DEPENDS phial/*.c)
+file(GLOB sources CONFIGURE_DEPENDS phial/*.c phial/html/*.c)
 add_executable(phial ${sources} ${CMAKE_CURRENT_BINARY_DIR}/embedded.c)
 add_executable(phial::phial ALIAS phial)
 set_target_properties(phial PROPERTIES ENABLE_EXPORTS ON RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})

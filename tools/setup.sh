@@ -53,6 +53,8 @@ need_run_packages() {
 need_test_packages() {
     need libasm-java test -e /usr/share/java/asm.jar
     need jq has_command jq
+    # Ubuntu has Chromium only as a snap; there the test of the page is skipped.
+    ! grep -qsx ID=debian /etc/os-release || need chromium has_command chromium
     need git has_command git
     need g++ has_command c++
     # The real programs that the oracles watch.
@@ -69,6 +71,8 @@ need_lint_packages() {
     need clang-format has_command clang-format
     need clang-tidy has_command clang-tidy
     need shellcheck has_command shellcheck
+    need eslint has_command eslint
+    need node-typescript has_command tsc
 }
 
 # Installs what `need` found missing. Fails if that cannot be done here.

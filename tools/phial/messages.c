@@ -1,5 +1,6 @@
 #include "messages.h"
 
+#include <phial/map.h>
 #include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -18,8 +19,27 @@ static bool is_on_terminal(void)
     return isatty(STDERR_FILENO) && !(terminal && strcmp(terminal, "dumb") == 0);
 }
 
+static bool mutes_repeats;
+
+void mute_repeats(void)
+{
+    mutes_repeats = true;
+}
+
+static bool is_repeat(const char *message)
+{
+    static ph_arena arena;
+    static ph_dictionary shown;
+    if (ph_dictionary_get(&shown, ph_string_of(message)))
+        return true;
+    *ph_dictionary_slot(&arena, &shown, ph_string_of(ph_copy_string(&arena, ph_string_of(message)))) = &shown;
+    return false;
+}
+
 static void emit(void *user, ph_severity severity, const char *message)
 {
+    if (mutes_repeats && is_repeat(message))
+        return;
     const char *no_colour = getenv("NO_COLOR");
     const char *word = severity == PH_ERROR ? "error" : "warning";
     errors += severity == PH_ERROR;
@@ -39,6 +59,11 @@ size_t error_count(void)
 
 void show_progress(void *user, size_t done, size_t total)
 {
+    show_count(done, total, "classes");
+}
+
+void show_count(size_t done, size_t total, const char *of_what)
+{
     static double due;
     struct timespec clock;
     clock_gettime(CLOCK_MONOTONIC_COARSE, &clock);
@@ -49,7 +74,7 @@ void show_progress(void *user, size_t done, size_t total)
         return;
     due = now + progress_interval;
     if (is_on_terminal()) {
-        fprintf(stderr, "\r\033[K%zu of %zu classes", done, total);
+        fprintf(stderr, "\r\033[K%zu of %zu %s", done, total, of_what);
         progress_is_visible = true;
     }
 }

@@ -12,8 +12,12 @@ extern const ph_diagnostics messages;
 
 size_t error_count(void);
 
+/* For a command that runs over its inputs several times: from now on, each message is shown once. */
+void mute_repeats(void);
+
 /* For ph_run_options. It shows nothing in a run's first second. */
 void show_progress(void *user, size_t done, size_t total);
+void show_count(size_t done, size_t total, const char *of_what);
 void hide_progress(void);
 
 #endif

@@ -1,5 +1,9 @@
 #include "sources.h"
 #include "command.h"
+#include "messages.h"
+
+#include <phial/files.h>
+#include <sys/stat.h>
 
 #include <limits.h>
 #include <stdlib.h>
@@ -54,4 +58,58 @@ const char *locate_source(const char *source, ph_arena *arena)
     path = path ? path : input_for_source(source);
     path = path ? path : found_under(usual_folders, source, arena);
     return path ? relative_to_here(path, arena) : source;
+}
+
+static PH_VECTOR(ph_text_archive *) archives;
+
+static void open_archive(const char *path, bool was_named)
+{
+    struct stat file;
+    ph_error error;
+    if (stat(path, &file) == 0 ? S_ISDIR(file.st_mode) : !was_named)
+        return;
+    ph_text_archive *archive = ph_text_archive_open(path, &settings.arena, &error);
+    if (archive)
+        ph_push(&settings.arena, &archives, archive);
+    else
+        warn("sources %s: %s", path, error.cause);
+}
+
+void open_sources(const char *jdk)
+{
+    char *entries = ph_copy_string(&settings.arena, ph_string_of(settings.source_path ? settings.source_path : ""));
+    for (const char *entry; (entry = strtok_r(entries, ":", &entries));)
+        open_archive(entry, true);
+    ph_each(input, &settings.operands) {
+        const char *dot = strrchr(*input, '.');
+        if (dot && strcmp(dot, ".jar") == 0)
+            open_archive(ph_format(&settings.arena, "%.*s-sources.jar", (int)(dot - *input), *input), false);
+    }
+    if (jdk) {
+        open_archive(ph_format(&settings.arena, "%s/lib/src.zip", jdk), false);
+        open_archive(ph_format(&settings.arena, "%s/src.zip", jdk), false);
+    }
+}
+
+static bool is_source_file(const char *path)
+{
+    static const char *const endings[] = {".java", ".kt", ".scala", ".groovy", ".clj"};
+    const char *dot = strrchr(path, '.');
+    for (size_t i = 0; dot && i < PH_COUNT(endings); i++)
+        if (strcmp(dot, endings[i]) == 0)
+            return true;
+    return false;
+}
+
+/* The name comes from a class file, and must not bring any other file of the user's into a page. */
+bool read_source(const char *source, ph_arena *arena, ph_string *text)
+{
+    if (!is_source_file(source) || source[0] == '/')
+        return false;
+    if (ph_read_text_file(locate_source(source, arena), arena, text, NULL))
+        return true;
+    ph_each(archive, &archives)
+        if (ph_read_archived_text(*archive, source, arena, text))
+            return true;
+    return false;
 }

@@ -36,6 +36,9 @@ const ph_type *ph_new_array_type(ph_class_file *file, ph_bytecode bytecode);
 /* Reads the Code attribute of one of this class's methods. It checks the tables but not the instructions. */
 bool ph_read_code(ph_class_file *file, const ph_method *method, ph_code *code, ph_error *error);
 
+/* Appends an instruction of code from which an IR could be built: `invokestatic a.B.c()V`, `ifeq 12`. */
+void ph_put_bytecode(ph_text *text, ph_class_file *file, const ph_code *code, uint32_t bci);
+
 /* The contents of the first attribute with this name; `data` is NULL if there is none. */
 ph_bytes ph_class_attribute(const ph_class_file *file, const char *name);
 ph_bytes ph_code_attribute(const ph_class_file *file, const ph_code *code, const char *name);

@@ -11,5 +11,14 @@ PH_BEGIN_API
  * is dropped. */
 bool ph_read_text_file(const char *path, ph_arena *arena, ph_string *text, ph_error *error);
 
+/* A zip archive of such files, like a sources jar. The arena owns it, but the caller must close it. */
+typedef struct ph_text_archive ph_text_archive;
+
+ph_text_archive *ph_text_archive_open(const char *path, ph_arena *arena, ph_error *error);
+void ph_text_archive_close(ph_text_archive *archive);
+
+/* Gives the text at a path, below any folder of the archive, not terminated. Thread-safe. */
+bool ph_read_archived_text(const ph_text_archive *archive, const char *path, ph_arena *arena, ph_string *text);
+
 PH_END_API
 #endif

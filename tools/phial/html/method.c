@@ -1,0 +1,200 @@
+/* What the page knows of one method. page.js describes the same data from the other side. */
+#include "../sources.h"
+#include "page.h"
+
+#include <phial/feasible.h>
+
+enum { LINES_BEFORE = 4, LINES_AFTER = 2, MOST_SOURCE_LINES = 4000, MOST_COLUMNS_IN_GRAPH = 46, MOST_LINES_IN_GRAPH = 16 };
+
+static void flush_string(ph_json *json, ph_text *text)
+{
+    ph_json_string(json, ph_text_string(text));
+    text->length = 0;
+}
+
+static void put_ints(ph_json *json, const int64_t *numbers, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        ph_json_int(json, numbers[i]);
+}
+
+#define PUT_INTS(json, ...) put_ints(json, (const int64_t[]){__VA_ARGS__}, PH_COUNT(((const int64_t[]){__VA_ARGS__})))
+
+/* A constructor's lines may lie far apart, with other members between. */
+static void put_source(ph_json *json, ph_context *cx, const char *file)
+{
+    const ph_source_map *map = &ph_ir_of(cx)->source;
+    ph_string text;
+    if (!map->line_count || !read_source(file, ph_arena_of(cx), &text))
+        return;
+    uint32_t first = UINT32_MAX;
+    uint32_t last = 0;
+    for (uint32_t i = 0; i < map->line_count; i++) {
+        first = PH_MIN(first, map->lines[i].line);
+        last = PH_MAX(last, map->lines[i].line);
+    }
+    first = first > LINES_BEFORE ? first - LINES_BEFORE : 1;
+    last = PH_MIN(last + LINES_AFTER, first + MOST_SOURCE_LINES);
+    ph_json_int(ph_json_key(json, "firstLine"), first);
+    ph_json_open(ph_json_key(json, "source"), '[');
+    const char *end = text.chars + text.length;
+    for (uint32_t line = 1; line <= last && text.chars < end; line++) {
+        const char *stop = text.chars;
+        while (stop < end && *stop != '\n' && *stop != '\r')
+            stop++;
+        if (line >= first)
+            ph_json_string(json, (ph_string){text.chars, (size_t)(stop - text.chars)});
+        text.chars = stop + (stop < end) + (end - stop > 1 && stop[0] == '\r' && stop[1] == '\n');
+    }
+    ph_json_close(json, ']');
+}
+
+static void put_code(ph_json *json, ph_context *cx)
+{
+    const ph_ir *ir = ph_ir_of(cx);
+    ph_text text = {ph_arena_of(cx)};
+    ph_put_place(&text, ir->method->owner, 0);
+    ph_json_string(ph_json_key(json, "file"), ph_text_string(&text));
+    put_source(json, cx, ph_text_chars(&text));
+    text.length = 0;
+
+    ph_code code;
+    ph_class_file *file = ph_open_class(ph_workspace_of(cx), ir->method->owner->type, NULL);
+    ph_read_code(file, ir->method, &code, NULL);
+    ph_json_open(ph_json_key(json, "bytecode"), '[');
+    for (uint32_t bci = 0; bci < code.length; bci += ph_decode(&code, bci).length) {
+        ph_json_open(json, '[');
+        PUT_INTS(json, bci, ph_line_at(&ir->source, bci));
+        ph_put_bytecode(&text, file, &code, bci);
+        flush_string(json, &text);
+        ph_json_close(json, ']');
+    }
+    ph_json_close(json, ']');
+}
+
+static void put_value(ph_json *json, const ph_printer *const *printers, const ph_ir *ir, ph_value v, ph_text *text)
+{
+    bool is_defined = ph_definition(ir, v);
+    ph_json_open(json, '[');
+    PUT_INTS(json, v, is_defined ? ph_block_of(ir, v) : PH_ENTRY, ph_edge_of(ir, v) == PH_NO_EDGE ? -1 : (int64_t)ph_edge_of(ir, v),
+             is_defined && ph_op(ir, v) != PH_PHI ? (int64_t)ph_bci(ir, v) : -1);
+    ph_json_open(json, '[');
+    for (uint32_t i = 0; i < ph_arg_count(ir, v); i++)
+        if (!ph_has(ir, ph_arg(ir, v, i), PH_IS_CONSTANT))
+            ph_json_int(json, ph_arg(ir, v, i));
+    ph_json_close(json, ']');
+    ph_put_comment(text, printers[0], v, false);
+    flush_string(json, text);
+    for (int i = 0; i < (ph_op(ir, v) == PH_PHI ? 2 : 1); i++) {
+        ph_put_definition(text, printers[i], v);
+        flush_string(json, text);
+    }
+    ph_json_close(json, ']');
+}
+
+static void put_values(ph_json *json, ph_context *cx, const ph_view *normal)
+{
+    const ph_ir *ir = ph_ir_of(cx);
+    ph_text text = {ph_arena_of(cx)};
+    const ph_printer *printers[] = {ph_printer_new(ir, NULL, text.arena), ph_printer_new(ir, &(ph_print_options){normal->blocks, normal->edges}, text.arena)};
+    ph_json_open(ph_json_key(json, "values"), '[');
+    ph_each_value(v, ir)
+        if (!ph_has(ir, v, PH_IS_CONSTANT))
+            put_value(json, printers, ir, v, &text);
+    ph_json_close(json, ']');
+}
+
+static void put_graph(ph_json *json, ph_context *cx, const ph_view *normal)
+{
+    const ph_ir *ir = ph_ir_of(cx);
+    const ph_view *feasible = ph_view_feasible(cx);
+    ph_text text = {ph_arena_of(cx)};
+    ph_json_open(ph_json_key(json, "blocks"), '[');
+    ph_each_block(b, ir) {
+        ph_json_open(json, '[');
+        PUT_INTS(json, ir->blocks[b].bci, ph_has_block(normal, b), ph_has_block(feasible, b));
+        ph_json_close(json, ']');
+    }
+    ph_json_close(json, ']');
+    ph_json_open(ph_json_key(json, "edges"), '[');
+    ph_each_edge(e, ir) {
+        ph_json_open(json, '[');
+        PUT_INTS(json, ir->edges[e].from, ir->edges[e].to, ir->edges[e].kind, ph_has_edge(normal, e), ph_has_edge(feasible, e));
+        ph_put_edge_label(&text, ir, e);
+        flush_string(json, &text);
+        ph_json_close(json, ']');
+    }
+    ph_json_close(json, ']');
+}
+
+static void put_facts(ph_json *json, ph_context *cx, const ph_pass *pass)
+{
+    ph_annotation annotation = ph_annotation_by(cx, pass);
+    ph_text text = {ph_arena_of(cx)};
+    ph_json_open(ph_json_key(json, pass->name), '{');
+    ph_each_value(v, ph_ir_of(cx)) {
+        if (!ph_has(ph_ir_of(cx), v, PH_IS_CONSTANT))
+            annotation.put(&text, annotation.facts, v);
+        if (text.length)
+            flush_string(ph_json_key(json, ph_format(text.arena, "%u", v)), &text);
+    }
+    ph_json_close(json, '}');
+}
+
+/* The script shortens the names in a block's lines, and cuts what still does not fit. */
+static void sketch_blocks(page *p, ph_context *cx, const char *key)
+{
+    const ph_ir *ir = ph_ir_of(cx);
+    ph_text text = {ph_arena_of(cx)};
+    const ph_printer *printer = ph_printer_new(ir, NULL, text.arena);
+    uint32_t *lines = ph_new(text.arena, uint32_t, ir->block_count);
+    uint32_t *columns = ph_new(text.arena, uint32_t, ir->block_count);
+    ph_each_value(v, ir) {
+        if (ph_has(ir, v, PH_IS_CONSTANT) || ph_edge_of(ir, v) != PH_NO_EDGE)
+            continue;
+        ph_block b = ph_definition(ir, v) ? ph_block_of(ir, v) : PH_ENTRY;
+        text.length = 0;
+        ph_put_definition(&text, printer, v);
+        lines[b] = PH_MIN(lines[b] + 1, MOST_LINES_IN_GRAPH);
+        columns[b] = PH_MAX(columns[b], (uint32_t)PH_MIN(text.length, MOST_COLUMNS_IN_GRAPH));
+    }
+    add_sketch(p, cx, key, lines, columns);
+}
+
+static bool is_wanted(ph_context *cx, ph_class_file *file, const ph_method *method)
+{
+    const page *p = ph_user(cx);
+    return !p->wanted.map.count || ph_dictionary_get(&p->wanted, ph_string_of(ph_method_name(ph_arena_of(cx), method)));
+}
+
+static void run(ph_context *cx, const ph_ir *ir)
+{
+    page *p = ph_user(cx);
+    if (ph_run_options_of(cx)->derivation_count && !ir->origin)
+        return;
+    const char *name = ph_method_name(ph_arena_of(cx), ir->method);
+    ph_text text = {ph_arena_of(cx)};
+    ph_json json = {&text};
+    if (p->has_code) {
+        ph_json_open(&json, '{');
+        put_code(&json, cx);
+        ph_json_end_record(&json);
+        put_data(ph_output(cx), ph_format(text.arena, "code %s", name), ph_text_string(&text));
+        text.length = 0;
+    }
+
+    const ph_view *normal = ph_view_normal(ir, text.arena);
+    ph_json_open(&json, '{');
+    put_values(&json, cx, normal);
+    put_graph(&json, cx, normal);
+    ph_json_open(ph_json_key(&json, "facts"), '{');
+    ph_each(pass, &p->annotators)
+        put_facts(&json, cx, *pass);
+    ph_json_close(&json, '}');
+    ph_json_end_record(&json);
+    put_data(ph_output(cx), ph_format(text.arena, "ir %s %s", p->form, name), ph_text_string(&text));
+    if (p->has_layout)
+        sketch_blocks(p, cx, ph_format(text.arena, "layout %s %s", p->form, name));
+}
+
+const ph_pass page_method_pass = {"html", .wants_method = is_wanted, .run = run};
