@@ -157,6 +157,13 @@ static bool has_initializer(ph_context *cx, const ph_class *class_)
     return false;
 }
 
+static const ph_escapes *escapes_of(fusion *f)
+{
+    if (!f->escapes)
+        f->escapes = ph_analyze_escapes(f->editing.cx, f->editing.ir);
+    return f->escapes;
+}
+
 static void fuse(fusion *f, site at)
 {
     ph_context *cx = f->editing.cx;
@@ -164,9 +171,7 @@ static void fuse(fusion *f, site at)
     ph_rewriter *r = ph_editor(&f->editing);
     const ph_class *class_ = at.constructor->owner;
     ph_layout layout = *ph_layout_of_class(ph_program_of(cx), class_->type, ph_arena_of(cx));
-    if (!f->escapes)
-        f->escapes = ph_analyze_escapes(cx, ir);
-    layout.is_identityless |= !ph_identity_shows_at(f->escapes, at.allocation);
+    layout.is_identityless |= !ph_identity_shows_at(escapes_of(f), at.allocation);
 
     ph_value *fields = ph_new_uninitialized(ph_arena_of(cx), ph_value, layout.field_count);
     for (uint32_t i = 0; i < layout.field_count; i++) {
@@ -190,7 +195,15 @@ static void fuse(fusion *f, site at)
     ph_remove_instruction(r, at.allocation);
 }
 
-const ph_ir *ph_fuse_newvalues(ph_context *cx, const ph_ir *ir)
+/* Field.set writes the final fields of any object that it is given, but for a record or a value object. */
+static bool is_safe_from_reflection(fusion *f, site at)
+{
+    const ph_class *class_ = at.constructor->owner;
+    return ph_type_is(class_->superclass->type, "java/lang/Record") || ph_is_value_class(class_) ||
+           !ph_escapes_at(escapes_of(f), at.allocation);
+}
+
+static const ph_ir *fuse_all(ph_context *cx, const ph_ir *ir, bool trusts_final_fields)
 {
     fusion f = {.has_new_allocations = true};
     for (unsigned round = 0; round < MOST_ROUNDS && f.has_new_allocations; round++) {
@@ -198,10 +211,29 @@ const ph_ir *ph_fuse_newvalues(ph_context *cx, const ph_ir *ir)
         surveyor s = {cx, ir};
         ph_each_instruction(v, ir) {
             site at = {v};
-            if (ph_op(ir, v) == PH_NEW && f.added_values < MOST_ADDED_VALUES && !survey(&s, &at).kind)
+            if (ph_op(ir, v) == PH_NEW && f.added_values < MOST_ADDED_VALUES && !survey(&s, &at).kind &&
+                (trusts_final_fields || is_safe_from_reflection(&f, at)))
                 fuse(&f, at);
         }
         ir = ph_edited(&f.editing);
     }
     return ir;
+}
+
+const ph_ir *ph_fuse_newvalues(ph_context *cx, const ph_ir *ir)
+{
+    return fuse_all(cx, ir, true);
+}
+
+static const void *unpack(ph_context *cx, const ph_ir *ir)
+{
+    const ph_ir *fused = fuse_all(cx, ir, false);
+    const ph_ir *simplified = ph_simplify_newvalues(cx, fused);
+    return ph_context_with(cx, simplified == fused ? ir : simplified);
+}
+
+ph_context *ph_need_objects_unpacked(ph_context *cx)
+{
+    static const ph_pass pass = {"unpacking", .compute = unpack};
+    return (ph_context *)ph_need(cx, &pass);
 }

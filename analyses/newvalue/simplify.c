@@ -150,16 +150,3 @@ const ph_ir *ph_simplify_newvalues(ph_context *cx, const ph_ir *ir)
     }
     return ir;
 }
-
-static const void *unpack(ph_context *cx, const ph_ir *ir)
-{
-    const ph_ir *fused = ph_fuse_newvalues(cx, ir);
-    const ph_ir *simplified = ph_simplify_newvalues(cx, fused);
-    return ph_context_with(cx, simplified == fused ? ir : simplified);
-}
-
-ph_context *ph_need_objects_unpacked(ph_context *cx)
-{
-    static const ph_pass pass = {"unpacking", .compute = unpack};
-    return (ph_context *)ph_need(cx, &pass);
-}

@@ -21,7 +21,8 @@ ph_obstacle ph_obstacle_to_fusion(ph_context *cx, ph_value allocation);
 const ph_ir *ph_simplify_newvalues(ph_context *cx, const ph_ir *ir);
 
 /* A context for the current method after both of those, in which to ask about what its objects carry. It is
- * `cx` if simplifying gains nothing. */
+ * `cx` if simplifying gains nothing. Objects whose final fields reflection could write are left as they are.
+ */
 ph_context *ph_need_objects_unpacked(ph_context *cx);
 
 /* Turns each newvalue into an `allocate`, a putfield for each field, and a `fence`. */
