@@ -173,6 +173,15 @@ static ph_interval of_arithmetic(ph_opcode op, ph_interval a, ph_interval b)
     }
 }
 
+ph_interval ph_interval_of_result(ph_opcode op, ph_interval a, ph_interval b)
+{
+    if (b.low == b.high && ph_divides_by_zero(op, ph_long_number(b.low)))
+        return (ph_interval){1, 0};
+    ph_interval all = whole[ph_opcodes[op].result].of;
+    ph_interval exact = of_arithmetic(op, a, b);
+    return lies_in(exact, all) ? exact : all;
+}
+
 /* ---- Instructions ---- */
 
 static bool is_integer(ph_kind kind)
@@ -185,10 +194,9 @@ static ph_interval of_operation(const ph_solver *s, ph_value v)
     ph_opcode op = ph_op(s->ir, v);
     ph_interval a = of_arg(s, v, 0);
     ph_interval b = of_arg(s, v, ph_arg_count(s->ir, v) - 1);
-    if (b.low == b.high && ph_divides_by_zero(op, ph_long_number(b.low)))
-        return (ph_interval){1, 0};
-    if (a.low != a.high || b.low != b.high || !is_integer(ph_kind_of(s->ir, ph_arg(s->ir, v, 0))))
-        return of_arithmetic(op, a, b);
+    if (a.low != a.high || b.low != b.high || !is_integer(ph_kind_of(s->ir, ph_arg(s->ir, v, 0))) ||
+        ph_divides_by_zero(op, ph_long_number(b.low)))
+        return ph_interval_of_result(op, a, b);
     int64_t result = ph_compute(op, ph_long_number(a.low), ph_long_number(b.low)).integer;
     return (ph_interval){result, result};
 }

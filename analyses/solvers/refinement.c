@@ -135,15 +135,6 @@ static uint32_t left_for(const ph_sparse *sparse, ph_value last, ph_edge e)
     return flags;
 }
 
-static bool may_catch(const ph_solver *s, const ph_type *catch_type, uint32_t flags)
-{
-    if (flags & ph_caught_by_name(catch_type))
-        return true;
-    ph_program *program = ph_program_of(s->cx);
-    return flags & PH_THROWS_ERROR &&
-           ph_is_subtype(program, catch_type, ph_common(ph_program_universe(program))->error) != PH_NO;
-}
-
 bool ph_may_throw_along(const ph_sparse *sparse, ph_edge e)
 {
     const ph_ir *ir = sparse->public.ir;
@@ -162,5 +153,6 @@ bool ph_may_throw_along(const ph_sparse *sparse, ph_edge e)
     if (!sparse->domain.throws && !is_way_out)
         return true;
     uint32_t flags = left_for(sparse, last, e);
-    return is_way_out ? flags != 0 : may_catch(&sparse->public, ir->edges[e].label.catch_type, flags);
+    return is_way_out ? flags != 0
+                      : ph_may_catch(ph_program_of(sparse->public.cx), ir->edges[e].label.catch_type, flags);
 }

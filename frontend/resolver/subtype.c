@@ -67,3 +67,11 @@ bool ph_is_leaf(ph_program *program, const ph_type *type)
         return type->sort != PH_TYPE_INTERSECTION;
     return ph_link(program, type, NULL)->public.flags & PH_ACC_FINAL;
 }
+
+bool ph_may_catch(ph_program *program, const ph_type *catch_type, uint32_t thrown)
+{
+    if (thrown & ph_caught_by_name(catch_type))
+        return true;
+    return thrown & PH_THROWS_ERROR &&
+           ph_is_subtype(program, catch_type, ph_common(ph_program_universe(program))->error) != PH_NO;
+}

@@ -15,6 +15,10 @@ typedef struct ph_interval {
     int64_t low, high;
 } ph_interval;
 
+/* The range of an arithmetic opcode that gives an int or a long, for operands in these ranges. It is empty if
+ * the operation always throws. */
+ph_interval ph_interval_of_result(ph_opcode op, ph_interval a, ph_interval b);
+
 typedef struct ph_ranges {
     const ph_solver *solver;
     ph_bitset in_bounds; /* the loads and stores that never throw ArrayIndexOutOfBoundsException */

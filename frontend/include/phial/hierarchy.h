@@ -2,6 +2,7 @@
 #ifndef PHIAL_HIERARCHY_H
 #define PHIAL_HIERARCHY_H
 
+#include <phial/opcode.h>
 #include <phial/program.h>
 
 PH_BEGIN_API
@@ -9,6 +10,9 @@ PH_BEGIN_API
 /* Whether a value of type `sub` is always an instance of `super`, or null (JVMS 6.5, checkcast). A primitive
  * is a subtype only of itself. PH_UNKNOWN if a missing class could decide it. */
 ph_answer ph_is_subtype(ph_program *program, const ph_type *sub, const ph_type *super);
+
+/* Whether a handler may catch one of these PH_THROWS flags. A NULL type catches everything. */
+bool ph_may_catch(ph_program *program, const ph_type *catch_type, uint32_t thrown);
 
 /* The least type that is known to be above both reference types. Where they share several supertypes, none
  * below another, it is the intersection of those: the class first, then the interfaces by name. An array
