@@ -211,7 +211,7 @@ void ph_metadata_add(ph_metadata *metadata, ph_context *cx, const ph_reflective_
     pthread_mutex_lock(&metadata->lock);
     ph_each(call, calls) {
         bool uses_member = call->values.count && may_use_member(cx, call);
-        metadata->calls[call->status]++;
+        metadata->calls[call->status] += !call->via.count;
         ph_each(operands, &call->values)
             add_tuple(&r, call->api, *operands, uses_member);
     }

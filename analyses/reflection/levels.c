@@ -1,5 +1,8 @@
-/* The levels of reflection as passes. */
+/* The levels of reflection as passes. Each builds on the one below. */
+#include "routes.h"
 #include "strict/strict.h"
+
+static const ph_pass strict_pass, flow_pass, path_pass;
 
 static const void *compute_strict(ph_context *cx, const ph_ir *ir)
 {
@@ -9,19 +12,86 @@ static const void *compute_strict(ph_context *cx, const ph_ir *ir)
     return calls;
 }
 
+static ph_reflective_calls *fold_above(ph_context *cx, const ph_pass *lower, ph_precision precision)
+{
+    ph_reflective_calls *calls = ph_fold_calls(cx, precision, ph_need(cx, lower));
+    const ph_reflective_calls *strict = ph_need(cx, &strict_pass);
+    for (uint32_t i = 0; i < calls->count; i++)
+        calls->items[i].is_beyond_strict = calls->items[i].derivations.count &&
+                                           calls->items[i].status == PH_CALL_RESOLVED &&
+                                           strict->items[i].status != PH_CALL_RESOLVED;
+    return calls;
+}
+
+static const void *compute_flow(ph_context *cx, const ph_ir *ir)
+{
+    return fold_above(cx, &strict_pass, PH_BY_FLOW);
+}
+
+static const void *compute_path(ph_context *cx, const ph_ir *ir)
+{
+    return fold_above(cx, &flow_pass, PH_BY_PATH);
+}
+
+static const void *compute_program(ph_context *cx, const ph_ir *ir)
+{
+    ph_reflective_calls *calls = fold_above(cx, &path_pass, PH_BY_PROGRAM);
+    ph_add_wrapped_calls(cx, calls);
+    return calls;
+}
+
+static bool class_may_reach_reflection(ph_context *cx, ph_class_file *file)
+{
+    return ph_map_get(&ph_need_survey(cx)->callers, (uintptr_t)ph_class_of(file)->type, 0) ||
+           ph_class_may_reflect(cx, file);
+}
+
+static bool method_may_reach_reflection(ph_context *cx, ph_class_file *file, const ph_method *method)
+{
+    return ph_map_get(&ph_need_survey(cx)->callers, (uintptr_t)method, 0) ||
+           ph_method_may_reflect(cx, file, method);
+}
+
+static void run_strict(ph_context *cx, const ph_ir *ir)
+{
+    ph_write_reflective_calls(cx, ph_need(cx, &strict_pass));
+}
+
+static void run_flow(ph_context *cx, const ph_ir *ir)
+{
+    ph_write_reflective_calls(cx, ph_need(cx, &flow_pass));
+}
+
+static void run_path(ph_context *cx, const ph_ir *ir)
+{
+    ph_write_reflective_calls(cx, ph_need(cx, &path_pass));
+}
+
 static void run(ph_context *cx, const ph_ir *ir)
 {
     ph_write_reflective_calls(cx, ph_need_reflection(cx));
 }
 
+#define WITHIN_A_METHOD .wants_class = ph_class_may_reflect, .wants_method = ph_method_may_reflect
+
+static const ph_pass strict_pass = {"strict_reflection", WITHIN_A_METHOD, .compute = compute_strict,
+                                    .run = run_strict};
+static const ph_pass flow_pass = {"flow_reflection", WITHIN_A_METHOD, .compute = compute_flow,
+                                  .run = run_flow};
+static const ph_pass path_pass = {"path_reflection", WITHIN_A_METHOD, .compute = compute_path,
+                                  .run = run_path};
+
 PH_PASS(reflection, .doc = "reflective calls, and the classes, members and resources that they find",
-        .wants_class = ph_class_may_reflect, .wants_method = ph_method_may_reflect, .compute = compute_strict,
-        .run = run);
+        .wants_class = class_may_reach_reflection, .wants_method = method_may_reach_reflection,
+        .compute = compute_program, .run = run);
 
 ph_reflection_levels ph_all_reflection_levels(void)
 {
     static const ph_reflection_level levels[] = {
-        {"strict", &ph_reflection_pass},
+        {"strict", &strict_pass},
+        {"flow", &flow_pass},
+        {"path", &path_pass},
+        {"program", &ph_reflection_pass},
     };
     return (ph_reflection_levels){levels, PH_COUNT(levels)};
 }

@@ -1,5 +1,5 @@
 /* A reflective call as text and as JSON Lines. */
-#include <phial/reflection.h>
+#include "records.h"
 
 const char *ph_call_status_name(ph_call_status status)
 {
@@ -15,8 +15,14 @@ void ph_put_reason(ph_text *text, ph_reason reason)
     ph_put(text, reason.cause);
     if (reason.detail)
         ph_put_format(text, " %s", reason.detail);
+    if (reason.method) {
+        ph_put(text, " in ");
+        ph_put_method(text, reason.method);
+    }
     if (reason.line)
         ph_put_format(text, " at line %u", reason.line);
+    if (reason.pattern)
+        ph_put_format(text, "; it is %s", reason.pattern);
 }
 
 /* The JVM has no booleans, so only its role tells that an item is one. Gives NULL for any other item. */
@@ -31,19 +37,15 @@ static const char *as_boolean(const ph_reflective_api *api, const ph_tuple *tupl
 
 /* ---- JSON Lines ---- */
 
-static void write_values(ph_json *json, const ph_reflective_call *call, ph_arena *arena)
+void ph_json_operands(ph_json *json, const ph_reflective_api *api, const ph_tuple *tuple, ph_arena *arena)
 {
     ph_json_open(json, '[');
-    ph_each(tuple, &call->values) {
-        ph_json_open(json, '[');
-        ph_each(item, tuple) {
-            const char *boolean = as_boolean(call->api, tuple, item);
-            if (boolean)
-                ph_json_raw(json, boolean);
-            else
-                ph_json_known(json, *item, arena);
-        }
-        ph_json_close(json, ']');
+    ph_each(item, tuple) {
+        const char *boolean = as_boolean(api, tuple, item);
+        if (boolean)
+            ph_json_raw(json, boolean);
+        else
+            ph_json_known(json, *item, arena);
     }
     ph_json_close(json, ']');
 }
@@ -55,10 +57,8 @@ static void flush_string(ph_json *json, ph_text *text)
     text->length = 0;
 }
 
-static void write_json(ph_context *cx, const ph_reflective_call *call)
+void ph_json_call(ph_json *json, ph_context *cx, const ph_reflective_call *call)
 {
-    ph_json record = ph_begin_record(cx);
-    ph_json *json = &record;
     ph_text text = {ph_arena_of(cx)};
     ph_put_method(&text, ph_ir_of(cx)->method);
     flush_string(ph_json_key(json, "method"), &text);
@@ -67,9 +67,18 @@ static void write_json(ph_context *cx, const ph_reflective_call *call)
         ph_json_int(ph_json_key(json, "line"), call->line);
     ph_put_api(&text, call->api);
     flush_string(ph_json_key(json, "api"), &text);
+    if (call->via.count) {
+        ph_json_open(ph_json_key(json, "via"), '[');
+        ph_each(method, &call->via)
+            ph_json_chars(json, ph_method_name(text.arena, *method));
+        ph_json_close(json, ']');
+    }
     ph_json_chars(ph_json_key(json, "status"), ph_call_status_name(call->status));
     if (call->values.count) {
-        write_values(ph_json_key(json, "values"), call, ph_arena_of(cx));
+        ph_json_open(ph_json_key(json, "values"), '[');
+        ph_each(tuple, &call->values)
+            ph_json_operands(json, call->api, tuple, ph_arena_of(cx));
+        ph_json_close(json, ']');
         ph_json_open(ph_json_key(json, "targets"), '[');
         ph_each(target, &call->targets) {
             ph_put_target(&text, *target);
@@ -81,12 +90,21 @@ static void write_json(ph_context *cx, const ph_reflective_call *call)
         ph_put_reason(&text, call->reason);
         flush_string(ph_json_key(json, "reason"), &text);
     }
-    ph_json_end_record(json);
+    if (call->spent_budget)
+        ph_json_chars(ph_json_key(json, "budget"), call->spent_budget);
+    ph_json_explanation(json, call, text.arena);
+}
+
+static void write_json(ph_context *cx, const ph_reflective_call *call)
+{
+    ph_json record = ph_begin_record(cx);
+    ph_json_call(&record, cx, call);
+    ph_json_end_record(&record);
 }
 
 /* ---- Text ---- */
 
-static void put_tuple(ph_text *text, const ph_reflective_api *api, const ph_tuple *tuple)
+void ph_put_operands(ph_text *text, const ph_reflective_api *api, const ph_tuple *tuple)
 {
     ph_each(item, tuple) {
         const char *boolean = as_boolean(api, tuple, item);
@@ -98,31 +116,46 @@ static void put_tuple(ph_text *text, const ph_reflective_api *api, const ph_tupl
     }
 }
 
-static void write_text(ph_context *cx, const ph_reflective_call *call)
+void ph_put_call(ph_text *text, ph_context *cx, const ph_reflective_call *call)
 {
-    ph_text *text = ph_output(cx);
-    ph_put(text, "  ");
     ph_put_place(text, ph_ir_of(cx)->method->owner, call->line);
     if (!call->line)
         ph_put_format(text, " (bci %u)", call->bci);
     ph_put(text, ": ");
     ph_put_short_api(text, call->api);
+    ph_each(method, &call->via) {
+        ph_put(text, method == call->via.items ? " via " : " > ");
+        ph_put_type(text, (*method)->owner->type);
+        ph_put_char(text, '.');
+        ph_put_visible(text, ph_atom_string((*method)->name));
+    }
     ph_put_format(text, " %s", ph_call_status_name(call->status));
     ph_each(tuple, &call->values) {
         ph_put(text, tuple == call->values.items ? ": " : " | ");
-        put_tuple(text, call->api, tuple);
+        ph_put_operands(text, call->api, tuple);
     }
     if (call->reason.cause) {
         ph_put(text, " (");
         ph_put_reason(text, call->reason);
         ph_put_char(text, ')');
     }
+    if (call->spent_budget)
+        ph_put_format(text, " [values.%s ran out; fell back to %s]", call->spent_budget,
+                      strcmp(call->spent_budget, "paths") == 0 ? "flow" : "a lower level");
+}
+
+static void write_text(ph_context *cx, const ph_reflective_call *call)
+{
+    ph_text *text = ph_output(cx);
+    ph_put(text, "  ");
+    ph_put_call(text, cx, call);
     ph_put_char(text, '\n');
     ph_each(target, &call->targets) {
         ph_put(text, "    -> ");
         ph_put_target(text, *target);
         ph_put_char(text, '\n');
     }
+    ph_put_explanation(text, call, ph_arena_of(cx));
 }
 
 void ph_write_reflective_calls(ph_context *cx, const ph_reflective_calls *calls)

@@ -15,6 +15,7 @@ typedef struct {
 
 typedef struct {
     counts *by_api; /* in the order of the table; NULL until it is needed */
+    counts through_wrappers;
     PH_VECTOR(reason_count *) reasons;
     ph_dictionary reason_by_cause;
 } tally;
@@ -77,6 +78,10 @@ static void run(ph_context *cx, const ph_ir *ir)
     const ph_reflective_calls *calls = ph_need(cx, level_of(cx)->pass);
     tally *t = ph_state(cx);
     ph_each(call, calls) {
+        if (call->via.count) {
+            t->through_wrappers.of[call->status]++;
+            continue;
+        }
         counts_of(cx, t, call->api)->of[call->status]++;
         if (call->reason.cause)
             add_reason(cx, t, (reason_count){call->reason.cause, !!(call->api->flags & PH_API_CORE), 1});
@@ -89,6 +94,7 @@ static void merge(ph_context *cx, void *total, const void *part)
     ph_reflective_apis apis = ph_all_reflective_apis();
     for (uint32_t i = 0; other->by_api && i < apis.count; i++)
         add_counts(counts_of(cx, total, &apis.items[i]), &other->by_api[i]);
+    add_counts(&((tally *)total)->through_wrappers, &other->through_wrappers);
     ph_each(reason, &other->reasons)
         add_reason(cx, total, **reason);
 }
@@ -203,6 +209,9 @@ static void finish(ph_context *cx, void *total)
         ph_put_char(ph_output(cx), '\n');
     write_apis(cx, total, false, &sum);
     write_row(cx, "total", is_text(cx) ? "total of all calls" : "all", &sum);
+    const counts *through_wrappers = &((tally *)total)->through_wrappers;
+    if (total_of(through_wrappers))
+        write_row(cx, "total", is_text(cx) ? "besides, calls to wrappers" : "via", through_wrappers);
     write_reasons(cx, total);
 }
 

@@ -48,6 +48,11 @@ const ph_entry *ph_class_path_find(ph_class_path *path, ph_string name)
     return entry ? entry : find_renamed(path, name);
 }
 
+bool ph_class_path_has_libraries(const ph_class_path *path)
+{
+    return path->tiers[PH_FROM_LIBRARY].members.map.count || path->tiers[PH_FROM_LIBRARY].probed.count;
+}
+
 const char *ph_class_path_jdk(const ph_class_path *path)
 {
     return path->jdk;

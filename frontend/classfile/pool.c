@@ -142,3 +142,8 @@ const ph_type *ph_new_array_type(ph_class_file *file, ph_bytecode bytecode)
     const ph_type *named = ph_pool_type(file, operand);
     return named && bytecode.opcode == PH_JVM_ANEWARRAY ? ph_array_of(file->universe, named) : named;
 }
+
+ph_string ph_pool_method_descriptor(const ph_class_file *file, uint32_t index)
+{
+    return ph_pool_text(file, ph_split_reference(file, index).descriptor);
+}

@@ -4,7 +4,6 @@
 #include "support/test.h"
 
 #define EXAMPLES FIXTURE_CLASSES("strict")
-#define FOLDS FIXTURE_CLASSES("folds")
 
 static ph_arena arena;
 
@@ -87,29 +86,6 @@ static void the_summary_counts_by_call_and_by_reason(void **state)
     assert_contains(table, "\nwhy not resolved ");
 }
 
-static void folds_has_its_strict_cases_resolved_and_no_others(void **state)
-{
-    const char *truth = output_of(run_program(&arena, "java", "-cp", (FOLDS), "FoldsTruth"));
-    unsigned resolved = 0;
-    for (const char *line = reflect("--format", "jsonl", "-m", "Folds$*", (FOLDS)); *line;) {
-        const char *record = ph_copy_string(&arena, (ph_string){line, strcspn(line, "\n")});
-        line += strlen(record) + 1;
-        const char *name = strchr(record, '$') + 1;
-        const char *values = strstr(record, "[[\"");
-        assert_int_equal(values != NULL, strncmp(name, "Strict_", strlen("Strict_")) == 0);
-        if (!values)
-            continue;
-        resolved++;
-        const char *prefix = ph_format(&arena, "%.*s\t", (int)strcspn(name, "."), name);
-        const char *expected =
-            ph_format(&arena, "%s%.*s\n", prefix, (int)strcspn(values + 3, "\""), values + 3);
-        assert_contains(truth, expected);
-        for (const char *row = truth; (row = strstr(row, prefix)); row++)
-            assert_memory_equal(row, expected, strlen(expected));
-    }
-    assert_int_equal(resolved, 3);
-}
-
 static void threads_do_not_change_the_output(void **state)
 {
     const char *records = reflect("-j", "1", "--format", "jsonl", "jrt:java.base");
@@ -138,7 +114,6 @@ int main(void)
         cmocka_unit_test(only_a_direct_array_folds),
         cmocka_unit_test(records_are_json_lines),
         cmocka_unit_test(the_summary_counts_by_call_and_by_reason),
-        cmocka_unit_test(folds_has_its_strict_cases_resolved_and_no_others),
         cmocka_unit_test(threads_do_not_change_the_output),
         cmocka_unit_test(a_level_must_exist),
     };

@@ -94,7 +94,10 @@ static bool find_derivations(ph_run_options *options)
 
 static bool find_settings(ph_run_options *options)
 {
-    ph_setting *found = ph_new(&settings.arena, ph_setting, settings.assignments.count);
+    ph_setting *found =
+        ph_new(&settings.arena, ph_setting, options->setting_count + settings.assignments.count);
+    for (size_t i = 0; i < options->setting_count; i++)
+        found[i] = options->settings[i];
     options->settings = found;
     ph_each(assignment, &settings.assignments) {
         ph_string name = {*assignment, strcspn(*assignment, ".=")};

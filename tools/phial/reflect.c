@@ -1,12 +1,15 @@
 #include "driver.h"
 #include "messages.h"
 #include "metadata.h"
+#include "plugins.h"
 
+#include <dlfcn.h>
 #include <phial/call_graph.h>
 #include <phial/reflection.h>
 
 static const ph_reflection_level *level;
-static bool summarizes;
+static bool summarizes, compares, explains;
+static const ph_path_policy *policy;
 static const char *metadata;
 
 static bool choose_level(const char *name)
@@ -24,22 +27,65 @@ static bool choose_level(const char *name)
     return false;
 }
 
+static bool choose_policy(const char *name)
+{
+    if (!names_a_plugin(name)) {
+        if (!(policy = ph_path_policy_named(name)))
+            complain("there is no policy '%s'; --policy takes tests, values, FILE.c or FILE.so", name);
+        return policy;
+    }
+    void *plugin = load_plugin(name);
+    if (plugin && !(policy = dlsym(plugin, "ph_plugin_policy")))
+        complain("%s defines no policy; PH_PATH_POLICY makes one", name);
+    return plugin && policy;
+}
+
+static ph_setting value_setting(const char *assignment, const void *object)
+{
+    ph_setting setting;
+    ph_parse_setting(&ph_values_pass, assignment, &setting, NULL);
+    setting.value.object = object;
+    return setting;
+}
+
 static status run(void)
 {
+    if (compares && (summarizes || level)) {
+        complain("--compare shows every level, and goes with neither --level nor --summary");
+        return STATUS_WRONG_CALL;
+    }
+    ph_setting own[2];
+    size_t own_count = 0;
+    if (explains)
+        own[own_count++] = value_setting("explain", NULL);
+    if (policy)
+        own[own_count++] = value_setting("policy=", policy);
     ph_reflection_levels levels = ph_all_reflection_levels();
     if (!level)
         level = &ph_last(&levels);
-    const ph_pass *shown = summarizes ? &ph_reflection_summary_pass : level->pass;
-    ph_run_options run_options = {.selects = settings.main_class ? ph_is_reachable_in_run : NULL,
+    const ph_pass *shown = compares     ? &ph_reflection_comparison_pass
+                           : summarizes ? &ph_reflection_summary_pass
+                                        : level->pass;
+    ph_run_options run_options = {.settings = own,
+                                  .setting_count = own_count,
+                                  .selects = settings.main_class ? ph_is_reachable_in_run : NULL,
                                   .user = (void *)level};
     return metadata ? run_with_metadata(shown, run_options, level->pass, metadata)
                     : run_pass(shown, run_options);
 }
 
 static const option_spec options[] = {
-    {"level", "LEVEL", "the rules to fold by; default: the highest\nstrict: those of GraalVM Native Image",
+    {"level", "LEVEL",
+     "the rules to fold by; default: the highest\nstrict: those of GraalVM Native Image\nflow: sets of "
+     "values, strings, builders and arrays\npath: also what branches imply\nprogram: also callees, callers, "
+     "fields and tables",
      .parse = choose_level},
+
     {"summary", NULL, "count by call, and rank why calls are not resolved", .flag = &summarizes},
+    {"explain", NULL, "show when each value arises, and by which lines", .flag = &explains},
+    {"compare", NULL, "show what each level gains, with counts and times", .flag = &compares},
+    {"policy", "NAME", "which paths stay apart: tests (default), values,\nor a plug-in, FILE.c or FILE.so",
+     .parse = choose_policy},
     {"metadata", "FILE", "write Native Image's reachability-metadata.json, or\nmerge into it",
      .text = &metadata},
     {0},
@@ -54,6 +100,7 @@ const command reflect_command = {
                    "known, and why. The answers follow written rules, and no optimiser's choices.\n\n"
                    "  phial reflect app.jar -cp 'lib/*'\n"
                    "  phial reflect --summary jrt:java.base\n"
+                   "  phial reflect --explain -m 'app.Loader.*' app.jar\n"
                    "  phial reflect --level strict --format jsonl Demo.java\n",
     .takes = TAKES_A_RUN | TAKES_FORMAT | TAKES_ASSERTIONS,
     .options = options,

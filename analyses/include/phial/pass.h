@@ -30,6 +30,7 @@ typedef struct ph_option {
     ph_option_type type;
     int64_t number; /* of an int or a bool */
     const char *text;
+    const void *object; /* what the text names, if the client has looked that up */
 } ph_option;
 
 /* Every member but `name` may be left out. */

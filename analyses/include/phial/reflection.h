@@ -4,6 +4,7 @@
 
 #include <phial/pass.h>
 #include <phial/reflective_api.h>
+#include <phial/values.h>
 
 PH_BEGIN_API
 
@@ -20,14 +21,28 @@ const char *ph_call_status_name(ph_call_status status);
 
 /* Why a call is not resolved, in words. Any part but the cause may be NULL or 0. */
 typedef struct ph_reason {
-    const char *cause;   /* what a summary counts: "static field", "result of getClass()" */
-    const char *detail;  /* which one: "a.B.name" */
-    const char *operand; /* the first that is not known: "class", "name" */
-    uint32_t line;       /* where knowledge of it was lost */
+    const char *cause;       /* what a summary counts: "static field", "result of getClass()" */
+    const char *detail;      /* which one: "a.B.name" */
+    const char *operand;     /* the first that is not known: "class", "name" */
+    uint32_t line;           /* where knowledge of it was lost */
+    const ph_method *method; /* the same, if that is another method */
+    const char *pattern;     /* what is known of a string all the same: "java.util." + ? */
 } ph_reason;
 
 /* Appends `name: static field a.B.name at line 7`. */
 void ph_put_reason(ph_text *text, ph_reason reason);
+
+/* One way in which a call gets a tuple of operands. */
+typedef struct ph_derivation {
+    ph_tuple operands;
+    ph_scenario scenario; /* with its decisions, and the lineage of each operand */
+} ph_derivation;
+
+/* Methods that lead to a reflective call, each calling the next. The last one makes it. */
+typedef struct ph_via {
+    const ph_method *const *items;
+    uint32_t count;
+} ph_via;
 
 typedef struct ph_reflective_call {
     const ph_reflective_api *api;
@@ -36,6 +51,12 @@ typedef struct ph_reflective_call {
     PH_VECTOR(ph_tuple) values; /* of the operands that matter */
     ph_targets targets;         /* of all the tuples */
     ph_reason reason;           /* if it is partial or unresolved */
+    ph_via via;                 /* empty unless the instruction calls a wrapper */
+    const char *spent_budget;   /* one that made the level answer as a lower one would, or NULL */
+
+    /* Only under values.explain. */
+    PH_VECTOR(ph_derivation) derivations;
+    bool is_beyond_strict; /* it is resolved, but not by the rules of Native Image */
 } ph_reflective_call;
 
 /* The calls of one method, by ascending bci. They live until the method is done. */
@@ -74,6 +95,9 @@ void ph_write_reflective_calls(ph_context *cx, const ph_reflective_calls *calls)
 /* Counts what a level finds, and ends by writing a table by call and the ranked reasons. The run's `user`
  * must point to the ph_reflection_level. */
 extern const ph_pass ph_reflection_summary_pass;
+
+/* Writes the calls that each level gains on the one below, and then the counts and the time of all levels. */
+extern const ph_pass ph_reflection_comparison_pass;
 
 PH_END_API
 #endif

@@ -27,7 +27,7 @@ static void push(const step *s, const ph_word *word, ph_kind kind)
     ph_push_words(s->frames, s->frame, word, ph_kind_words(kind));
 }
 
-static const ph_word *lost(const step *s, ph_loss loss)
+static const ph_word *lost(const step *s, ph_word_loss loss)
 {
     return ph_lost_word(s->frames, loss, s->bci);
 }

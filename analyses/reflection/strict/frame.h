@@ -11,7 +11,7 @@
 #include <phial/map.h>
 
 /* Why a word is no constant. The comments say what its `source` is then. */
-typedef enum ph_loss {
+typedef enum ph_word_loss {
     PH_LOSS_NONE,
     PH_LOSS_PARAMETER,    /* its number from 1, or 0 for `this` */
     PH_LOSS_UNSET,        /* nothing */
@@ -21,7 +21,7 @@ typedef enum ph_loss {
     PH_LOSS_ABSENT_CLASS, /* the call to forName; `known` is the name */
     PH_LOSS_ESCAPE,       /* the instruction that let an array go */
     PH_LOSS_BAD_STORE,    /* an aastore that may throw */
-} ph_loss;
+} ph_word_loss;
 
 /* An array is its creation, or an earlier state of it and one store. */
 typedef struct ph_array_state {
@@ -33,7 +33,7 @@ typedef struct ph_array_state {
 
 /* A long or a double is the same word twice. Two constants are equal if they have the same source. */
 typedef struct ph_word {
-    ph_loss loss;
+    ph_word_loss loss;
     uint32_t source; /* of a constant: the instruction that pushed or stored it */
     ph_known known;
     const ph_array_state *array; /* of a constant array, in place of `known` */
@@ -77,7 +77,7 @@ static inline const ph_word *ph_new_word(ph_frames *frames, ph_word word)
     return ph_copy(frames->arena, &word, sizeof word);
 }
 
-static inline const ph_word *ph_lost_word(ph_frames *frames, ph_loss loss, uint32_t source)
+static inline const ph_word *ph_lost_word(ph_frames *frames, ph_word_loss loss, uint32_t source)
 {
     return ph_new_word(frames, (ph_word){loss, source});
 }

@@ -30,6 +30,9 @@ bool ph_pool_constant(ph_class_file *file, uint32_t index, ph_constant *constant
  * is the fast way to sift a whole pool. */
 bool ph_pool_method_names(const ph_class_file *file, uint32_t index, ph_string *owner, ph_string *name);
 
+/* The descriptor of an entry for which that is true. */
+ph_string ph_pool_method_descriptor(const ph_class_file *file, uint32_t index);
+
 /* The type of the array that an instruction of PH_FORM_NEWARRAY makes, or NULL. */
 const ph_type *ph_new_array_type(ph_class_file *file, ph_bytecode bytecode);
 

@@ -1,0 +1,30 @@
+/* The sorts of call that the analysis understands without reading the callee. */
+#ifndef PHIAL_ANALYSES_VALUES_CALLEE_H
+#define PHIAL_ANALYSES_VALUES_CALLEE_H
+
+#include "inquiry.h"
+#include <phial/objects.h>
+
+typedef enum ph_call_sort {
+    PH_OPAQUE_CALL,
+    PH_MODELLED_CALL,
+    PH_LOOKUP_CALL, /* a reflective call that gives one class or member */
+    PH_CONCAT_CALL,
+    PH_LAMBDA_CALL, /* makes one */
+    PH_GET_CLASS_CALL,
+    PH_ARRAY_CLONE_CALL,
+} ph_call_sort;
+
+typedef struct ph_call_info {
+    ph_call_sort sort;
+    const ph_model *model;
+    const ph_reflective_api *api;
+    ph_concat recipe;
+} ph_call_info;
+
+const ph_call_info *ph_classify_call(ph_inquiry *q, const ph_ir *ir, ph_value call);
+
+/* The operand that an instruction gives back as its result, as a cast or a builder's `append` does; or 0. */
+ph_value ph_passed_through(const ph_ir *ir, ph_value v);
+
+#endif

@@ -1,0 +1,159 @@
+/* The lattice of sets. A set never changes once it is made, and the inquiry's arena owns it. */
+#ifndef PHIAL_ANALYSES_VALUES_POSSIBLE_H
+#define PHIAL_ANALYSES_VALUES_POSSIBLE_H
+
+#include "inquiry.h"
+#include <phial/ranges.h>
+
+typedef struct ph_sets {
+    const ph_possible *const *items;
+    uint32_t count;
+} ph_sets;
+
+/* What stands behind a PH_KNOWN_OBJECT. With only its head set, it is any object of that class. */
+typedef struct ph_instance {
+    ph_known_object head;
+    int32_t length; /* of an array; -1 if it is not known */
+
+    /* A local object is an array or a builder whose contents each path keeps. These say which one it is. */
+    ph_value site;
+    uint32_t serial;
+
+    /* The contents of one that nothing changes, or a copy of them that crosses into another method. */
+    const ph_possible *const *cells;
+    bool is_copy;
+    bool is_view; /* of a collection that never changes, or an iterator over one. Its one cell has all the
+                     elements */
+    ph_loss loss; /* why there are none, if that is known */
+
+    /* A lambda's call site or the constructor that made it, and what that was given. */
+    const ph_dynamic *lambda;
+    const ph_method *constructor;
+    ph_sets captured;
+    uint32_t depth; /* to which `captured` nests */
+
+    const ph_known_object *shadow; /* the object of the simulated heap that it is */
+    bool is_exposed;               /* reflection can reach it, and change its contents */
+} ph_instance;
+
+/* NULL for any other kind of value. */
+static inline const ph_instance *ph_instance_of(ph_known value)
+{
+    return value.kind == PH_KNOWN_OBJECT ? (const ph_instance *)value.as.object : NULL;
+}
+
+static inline const ph_instance *ph_local_of(ph_known value)
+{
+    return ph_instance_of(value) && ph_instance_of(value)->site ? ph_instance_of(value) : NULL;
+}
+
+ph_known ph_new_instance(ph_inquiry *q, ph_instance instance);
+
+/* Any object of exactly this type. */
+ph_known ph_plain_instance(ph_inquiry *q, const ph_type *type, int32_t length);
+
+/* A builder has one cell, for its text. */
+static inline uint32_t ph_cell_count(const ph_instance *instance)
+{
+    return instance->head.type->sort == PH_TYPE_ARRAY ? (uint32_t)instance->length : 1;
+}
+
+/* ---- Comparing ---- */
+
+bool ph_same_instance(const ph_instance *a, const ph_instance *b);
+bool ph_same_item(ph_known a, ph_known b);
+bool ph_lists(const ph_possible *possible, ph_known item);
+
+/* Order, losses and lineage do not count. */
+bool ph_same_possible(const ph_possible *a, const ph_possible *b);
+bool ph_same_sets(ph_sets a, ph_sets b);
+
+/* Whether uniting `b` with `a` would add nothing. */
+bool ph_includes(const ph_possible *a, const ph_possible *b);
+
+static inline bool ph_is_integral(ph_kind kind)
+{
+    return kind == PH_KIND_INT || kind == PH_KIND_LONG;
+}
+
+static inline int64_t ph_most_of(ph_kind kind)
+{
+    return kind == PH_KIND_INT ? INT32_MAX : INT64_MAX;
+}
+
+/* Of a set of ints or longs that is not empty. */
+ph_interval ph_bounds_of(const ph_possible *possible);
+
+/* Whether a value that is known this well can be null. */
+static inline bool ph_item_may_be_null(ph_known item)
+{
+    return item.kind == PH_KNOWN_NULL || item.kind == PH_KNOWN_LOADER || item.kind == PH_KNOWN_PACKAGE;
+}
+
+bool ph_may_be_null(const ph_possible *possible);
+
+/* ---- Making ---- */
+
+static inline const ph_possible *ph_keep(ph_inquiry *q, ph_possible possible)
+{
+    return ph_copy(q->arena, &possible, sizeof possible);
+}
+
+static inline ph_loss ph_loss_here(const ph_inquiry *q, ph_loss_kind kind)
+{
+    return (ph_loss){kind, .at = q->focus};
+}
+
+const ph_possible *ph_nothing(ph_kind kind);
+const ph_possible *ph_just(ph_inquiry *q, ph_known item);
+const ph_possible *ph_just_constant(ph_inquiry *q, ph_constant constant);
+
+/* What a field or an element of this type starts as. */
+const ph_possible *ph_default_of(ph_inquiry *q, const ph_type *type);
+
+const ph_possible *ph_anything(ph_inquiry *q, ph_kind kind, ph_loss loss);
+
+/* Any value of a field, element or result of this type. */
+const ph_possible *ph_anything_of(ph_inquiry *q, const ph_type *type, ph_loss loss);
+
+/* The numbers between two bounds. Few enough are listed. */
+const ph_possible *ph_between(ph_inquiry *q, ph_kind kind, ph_interval bounds, ph_loss loss);
+
+/* The same set, with its range listed if the budget for values allows. */
+const ph_possible *ph_listed(ph_inquiry *q, const ph_possible *possible);
+
+/* A union in progress. Past `room` items it opens, but it never forgets a local object. */
+typedef struct ph_union {
+    ph_inquiry *q;
+    ph_possible all;
+    PH_VECTOR(ph_known) items;
+    uint32_t room;
+    ph_loss_kind overflow;
+} ph_union;
+
+static inline ph_union ph_begin_union(ph_inquiry *q, ph_kind kind)
+{
+    return (ph_union){
+        q, {.kind = kind, .are_literals = true}, .room = q->most_values, .overflow = PH_LOST_TO_SIZE};
+}
+
+void ph_unite_item(ph_union *u, ph_known item, bool is_literal);
+/* Only what the set leaves open. */
+void ph_unite_others(ph_union *u, const ph_possible *possible);
+void ph_unite(ph_union *u, const ph_possible *possible);
+const ph_possible *ph_end_union(ph_union *u);
+
+/* The union of two sets; and a superset of it, such that repeating that soon ends. */
+const ph_possible *ph_either(ph_inquiry *q, const ph_possible *a, const ph_possible *b);
+const ph_possible *ph_widened(ph_inquiry *q, const ph_possible *a, const ph_possible *b);
+
+/* The loss to blame for a result that needs all of these sets, or the focus if none has any. */
+ph_loss ph_loss_among(const ph_inquiry *q, ph_sets sets);
+
+/* ---- Lineage. These do nothing unless the inquiry explains. ---- */
+
+const ph_possible *ph_through_line(ph_inquiry *q, const ph_possible *possible, const ph_method *method,
+                                   uint32_t line);
+const ph_possible *ph_derived_from(ph_inquiry *q, const ph_possible *possible, ph_sets sources);
+
+#endif

@@ -1,0 +1,173 @@
+/* Whether a field's default value can be seen: it can unless the class's initializer, or each constructor,
+ * assigns the field before any code could read it. */
+#include "evaluator/machine.h"
+#include "program.h"
+
+/* How many calls deep code is read to see that it is harmless. */
+enum { DEEPEST_CALL = 6 };
+
+typedef struct proof {
+    ph_inquiry *q;
+    const ph_field *field;
+} proof;
+
+static bool is_safe_until_assigned(const proof *p, const ph_method *method, bool must_assign, unsigned depth);
+
+/* ---- Static fields ---- */
+
+// NOLINTBEGIN(misc-no-recursion): at most DEEPEST_CALL deep
+/* The JDK does not know the program's classes. */
+static bool is_foreign(const proof *p, const ph_class *class_)
+{
+    return ph_vm_is_in_jdk(class_) && !ph_vm_is_in_jdk(p->field->owner);
+}
+
+static bool initializes_safely(const proof *p, const ph_type *type, unsigned depth)
+{
+    ph_program *program = p->q->finder.program;
+    if (type->sort != PH_TYPE_CLASS || !ph_is_on_class_path(program, type))
+        return type->sort != PH_TYPE_CLASS;
+    ph_classes classes = ph_supertypes(ph_load(program, type, PH_HIERARCHY), p->q->arena);
+    ph_each(class_, &classes) {
+        if (*class_ == p->field->owner || is_foreign(p, *class_) || !(*class_)->superclass)
+            continue;
+        const ph_method *initializer = ph_declared_method(program, *class_, "<clinit>", NULL);
+        if (initializer && !is_safe_until_assigned(p, initializer, false, depth + 1))
+            return false;
+    }
+    return classes.items[0]->is_complete;
+}
+
+/* Given only strings and numbers, the JDK has no way to call the program back. */
+static bool takes_only_data(const proof *p, const ph_ir *ir, ph_value call)
+{
+    const ph_method_ref *callee = ph_callee(ir, call);
+    const ph_signature *signature = callee ? callee->signature : ph_call_site(ir, call)->signature;
+    for (uint32_t i = 0; i < signature->parameter_count; i++)
+        if (signature->parameters[i]->kind == PH_KIND_REFERENCE &&
+            signature->parameters[i] != p->q->common->string &&
+            !ph_is_constant(ir, ph_arg(ir, call, ph_arg_count(ir, call) - signature->parameter_count + i)))
+            return false;
+    const ph_reflective_api *api;
+    if (callee &&
+        ph_match_reflective_api(&p->q->finder, callee, ph_op(ir, call) == PH_INVOKESTATIC, &api) != PH_NO)
+        return false;
+    return !ph_dereferenced(ir, call) || ph_is_constructor_call(ir, call) ||
+           (ph_find_model(callee, false) && ph_is_final_type(p->q, callee->owner));
+}
+
+static bool calls_safely(const proof *p, const ph_ir *ir, ph_value call, unsigned depth)
+{
+    if (!ph_callee(ir, call)) {
+        ph_call_sort sort = ph_classify_call(p->q, ir, call)->sort;
+        return sort == PH_LAMBDA_CALL || (sort == PH_CONCAT_CALL && takes_only_data(p, ir, call));
+    }
+    const ph_method *callee =
+        ph_resolve_method(p->q->finder.program, ph_callee(ir, call), p->q->arena).method;
+    if (!callee || is_foreign(p, callee->owner))
+        return callee && takes_only_data(p, ir, call);
+    bool is_bound = callee->flags & (PH_ACC_STATIC | PH_ACC_PRIVATE | PH_ACC_FINAL) || callee->name[0] == '<';
+    return is_bound && initializes_safely(p, callee->owner->type, depth) &&
+           is_safe_until_assigned(p, callee, false, depth + 1);
+}
+
+static bool cannot_read_static(const proof *p, const ph_ir *ir, ph_value v, unsigned depth)
+{
+    if (ph_has(ir, v, PH_IS_CALL))
+        return calls_safely(p, ir, v, depth);
+    if (ph_op(ir, v) == PH_RESOLVE)
+        return ph_op(ir, ph_arg(ir, v, 0)) != PH_DYNAMIC;
+    if (!ph_has(ir, v, PH_INITIALIZES))
+        return true;
+    const ph_type *type = ph_accessed_field(ir, v) ? ph_accessed_field(ir, v)->owner : ph_named_type(ir, v);
+    return !(ph_has(ir, v, PH_READS) && ph_accesses(p->q, ir, v, p->field)) &&
+           (type == p->field->owner->type || initializes_safely(p, type, depth));
+}
+
+/* ---- Instance fields ---- */
+
+static bool keeps_this_in(const proof *p, const ph_ir *ir, ph_value v, unsigned depth)
+{
+    for (uint32_t i = 0; i < ph_arg_count(ir, v); i++) {
+        if (ph_op(ir, ph_arg(ir, v, i)) != PH_THIS)
+            continue;
+        if (i == 0 && ph_is_constructor_call(ir, v)) {
+            const ph_method *next =
+                ph_resolve_method(p->q->finder.program, ph_callee(ir, v), p->q->arena).method;
+            if (!next || !is_safe_until_assigned(p, next, false, depth + 1))
+                return false;
+        } else if (i > 0 || !ph_accessed_field(ir, v) || ph_op(ir, v) == PH_PUTSTATIC ||
+                   (ph_op(ir, v) == PH_GETFIELD && ph_accesses(p->q, ir, v, p->field))) {
+            return false;
+        }
+    }
+    return true;
+}
+
+/* ---- Both ---- */
+
+/* Another constructor of the class counts as a store, since it is proved on its own. */
+static bool assigns(const proof *p, const ph_ir *ir, ph_value v)
+{
+    bool is_on_this = ph_dereferenced(ir, v) && ph_op(ir, ph_dereferenced(ir, v)) == PH_THIS;
+    if (is_on_this && ph_is_constructor_call(ir, v))
+        return !(p->field->flags & PH_ACC_STATIC) && ph_callee(ir, v)->owner == p->field->owner->type;
+    return ph_has(ir, v, PH_WRITES) && (is_on_this || ph_op(ir, v) == PH_PUTSTATIC) &&
+           ph_accesses(p->q, ir, v, p->field);
+}
+
+static bool is_safe_until_assigned(const proof *p, const ph_method *method, bool must_assign, unsigned depth)
+{
+    ph_inquiry *q = p->q;
+    const ph_ir *ir = depth < DEEPEST_CALL && !ph_is_exhausted(q) ? ph_body_of(q, method) : NULL;
+    if (!ir)
+        return false;
+    ph_charge(q, ir->value_count);
+    bool is_static = p->field->flags & PH_ACC_STATIC;
+    ph_bitset met = ph_bitset_new(q->arena, ir->block_count);
+    PH_VECTOR(ph_block) pending = {0};
+    ph_push(q->arena, &pending, PH_ENTRY);
+    while (pending.count) {
+        ph_block b = ph_pop(&pending);
+        ph_value store = 0;
+        PH_EACH_BETWEEN(v, ir->blocks[b].first_phi, ir->blocks[b].first_edge_value) {
+            if (store || (store = assigns(p, ir, v) ? v : 0))
+                continue;
+            if ((must_assign && ph_op(ir, v) == PH_RETURN) ||
+                !(is_static ? cannot_read_static : keeps_this_in)(p, ir, v, depth))
+                return false;
+        }
+        ph_each_out_edge(e, ir, b) {
+            bool is_unassigned = !store || (store == ph_last_instruction(ir, b) &&
+                                            ph_is_constructor_call(ir, store) && ph_is_exceptional(ir, e));
+            if (is_unassigned && ph_bitset_add(met, ir->edges[e].to))
+                ph_push(q->arena, &pending, ir->edges[e].to);
+        }
+    }
+    return true;
+}
+// NOLINTEND(misc-no-recursion)
+
+/* Deserialization skips constructors and leaves transient fields, and a finalizer sees half-made objects. */
+static bool may_skip_construction(const proof *p)
+{
+    ph_program *program = p->q->finder.program;
+    for (const ph_class *at = p->field->owner; at->superclass; at = at->superclass)
+        if (ph_declared_method(program, at, "finalize", "()V") && !ph_type_is(at->type, "java/lang/Enum"))
+            return true;
+    return p->field->flags & PH_ACC_TRANSIENT;
+}
+
+bool ph_may_be_unassigned(ph_inquiry *q, const ph_field *field)
+{
+    proof p = {q, field};
+    if (field->flags & PH_ACC_STATIC) {
+        const ph_method *initializer = ph_declared_method(q->finder.program, field->owner, "<clinit>", NULL);
+        return !initializer || !initializes_safely(&p, field->owner->type, 0) ||
+               !is_safe_until_assigned(&p, initializer, true, 0);
+    }
+    ph_each_method(method, field->owner)
+        if (strcmp(method->name, "<init>") == 0 && !is_safe_until_assigned(&p, method, true, 0))
+            return true;
+    return may_skip_construction(&p);
+}

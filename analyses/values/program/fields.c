@@ -1,0 +1,295 @@
+/* The values of a field: from the simulated heap, from the constructor that made the object, or else from all
+ * the stores to it. */
+#include "heap/immutability.h"
+#include "program.h"
+
+typedef struct load {
+    ph_walk *w;
+    ph_value v;
+    const ph_field *field;
+} load;
+
+static const ph_possible *unknown(const load *l, const char *remark)
+{
+    return ph_anything_of(l->w->q, l->field->type, (ph_loss){.at = {l->w->ir, l->v}, .remark = remark});
+}
+
+bool ph_accesses(ph_inquiry *q, const ph_ir *ir, ph_value v, const ph_field *field)
+{
+    const ph_field_ref *ref = ph_accessed_field(ir, v);
+    if (!ref || ref->name != field->name || ref->type != field->type)
+        return false;
+    return ref->owner == field->owner->type ||
+           ph_resolve_field(q->finder.program, ref, q->arena).field == field;
+}
+
+/* ---- The heap ---- */
+
+// NOLINTBEGIN(misc-no-recursion): the depths count down
+static const ph_possible *of_shadow(ph_inquiry *q, ph_known value, const ph_type *declared, uint32_t depth)
+{
+    if (!value.kind)
+        return ph_anything_of(q, declared, (ph_loss){.at = q->focus, .remark = "that depends on the run"});
+    if (value.kind != PH_KNOWN_OBJECT)
+        return ph_just(q, value);
+    ph_instance object = {*value.as.object, -1, .shadow = value.as.object, .is_exposed = !depth,
+                          .loss = {.at = q->focus, .remark = "whose contents may change"}};
+    const ph_dynamic *site = ph_lambda_site_of(q->heap, value);
+    if (site && !site->signature->parameter_count)
+        object.lambda = site;
+    if (object.head.type->sort != PH_TYPE_ARRAY)
+        return ph_just(q, ph_new_instance(q, object));
+    object.length = (int32_t)ph_fold_length(q->heap, value).as.integer;
+    ph_contents contents;
+    if (depth && object.length <= PH_MOST_CELLS && ph_fold_contents(q->heap, value, &contents)) {
+        const ph_possible **cells = ph_new(q->arena, const ph_possible *, contents.count);
+        ph_charge(q, contents.count);
+        for (uint32_t i = 0; i < contents.count; i++)
+            cells[i] = of_shadow(q, contents.items[i], object.head.type->component,
+                                 ph_is_exhausted(q) ? 0 : depth - 1);
+        object.cells = cells;
+    }
+    return ph_just(q, ph_new_instance(q, object));
+}
+
+const ph_possible *ph_possible_of_shadow(ph_inquiry *q, ph_known value, const ph_type *declared,
+                                         bool is_exposed)
+{
+    enum { DEEPEST_TABLE = 3 };
+    return of_shadow(q, value, declared, is_exposed ? 0 : DEEPEST_TABLE);
+}
+
+static bool is_found_by_reflection(const load *l)
+{
+    ph_push(l->w->q->arena, &l->w->q->trusted, l->field);
+    return ph_map_get(&l->w->q->world->exposed, (uintptr_t)l->field, 0);
+}
+
+/* NULL if the heap does not know it. Reflection can write any field but a static final one. */
+static const ph_possible *from_heap(const load *l, ph_known value)
+{
+    bool is_fixed = l->field->flags & PH_ACC_STATIC && l->field->flags & PH_ACC_FINAL;
+    bool is_exposed = value.kind && is_found_by_reflection(l);
+    return value.kind && (is_fixed || !is_exposed)
+               ? ph_possible_of_shadow(l->w->q, value, l->field->type, is_exposed)
+               : NULL;
+}
+
+/* ---- Stores ---- */
+
+static ph_excursion stores_in(const load *l, const ph_ir *ir)
+{
+    ph_excursion stores = {ir, .destination = PH_TO_HEAP};
+    ph_each_instruction(v, ir)
+        if (ph_has(ir, v, PH_WRITES) && ph_accesses(l->w->q, ir, v, l->field))
+            ph_push(l->w->q->arena, &stores.questions,
+                    (ph_question){v, ph_args(ir, v) + ph_arg_count(ir, v) - 1, 1});
+    return stores;
+}
+
+typedef PH_VECTOR(const ph_method *) method_list;
+
+/* Returns why they cannot all be seen, or NULL. Only its own class can write a final field. */
+static const char *find_writers(const load *l, method_list *writers)
+{
+    ph_inquiry *q = l->w->q;
+    const ph_field *field = l->field;
+    if (!(field->flags & (PH_ACC_PRIVATE | PH_ACC_FINAL)))
+        return "that is neither private nor final";
+    bool is_fixed = field->flags & PH_ACC_STATIC && field->flags & PH_ACC_FINAL;
+    if (!is_fixed && ph_is_exposed(q, field->owner, field, field->name))
+        return "that reflection or native code may write";
+    const code_scope *nest = ph_code_of_nest(q, field->owner);
+    mention_list mentions = ph_mentions_of(nest, field->name);
+    ph_each(m, &mentions) {
+        if ((m->op != PH_PUTFIELD && m->op != PH_PUTSTATIC) || m->named.field->type != field->type)
+            continue;
+        ph_field_link link = ph_resolve_field(q->finder.program, m->named.field, q->arena);
+        if (link.linkage == PH_LINKAGE_UNKNOWN || (link.field == field && m->is_handle))
+            return "whose stores cannot all be read";
+        if (link.field == field && (!writers->count || ph_last(writers) != m->in))
+            ph_push(q->arena, writers, m->in);
+    }
+    return !nest->is_complete                         ? "whose stores cannot all be read"
+           : !writers->count || field->constant_value ? "that nothing is seen to write"
+                                                      : NULL;
+}
+
+/* What some other caller's arguments could supply is of no use to the reader's. */
+static const ph_possible *as_field_value(ph_inquiry *q, const ph_possible *stored)
+{
+    ph_possible value = *stored;
+    value.loss.parameter = 0;
+    return ph_keep(q, value);
+}
+
+static const ph_possible *compute_from_stores(const load *l, ph_allowance allowance)
+{
+    static const char *const set_by_the_jvm[] = {"java/lang/*", "jdk/internal/misc/*", "jdk/internal/vm/*",
+                                                 NULL};
+    ph_inquiry *q = l->w->q;
+    method_list writers = {0};
+    if (ph_is_listed(l->field->owner->type->name, set_by_the_jvm))
+        return unknown(l, NULL);
+    const char *obstacle = find_writers(l, &writers);
+    if (obstacle)
+        return unknown(l, obstacle);
+    ph_union all = ph_begin_union(q, l->field->type->kind);
+    ph_each(writer, &writers) {
+        const ph_ir *ir = ph_body_of(q, *writer);
+        ph_excursion stores = ir ? stores_in(l, ir) : (ph_excursion){0};
+        if (!ir || !ph_make_excursion(q, &stores, &allowance))
+            return unknown(l, "whose stores are past the budget");
+        ph_unite(&all, ph_first_values(q, &stores, l->field->type));
+    }
+    if (ph_may_be_unassigned(q, l->field))
+        ph_unite(&all, ph_default_of(q, l->field->type));
+    if (all.all.is_open && !all.all.type && l->field->type->kind == PH_KIND_REFERENCE)
+        all.all.type = l->field->type;
+    return as_field_value(q, ph_end_union(&all));
+}
+
+typedef struct remembered {
+    const ph_possible *values; /* NULL while they are being computed */
+    uint32_t depth;
+} remembered;
+
+static const ph_possible *from_stores(const load *l)
+{
+    ph_inquiry *q = l->w->q;
+    ph_allowance allowance = ph_allowance_for(l->w, l->v);
+    const remembered *known = ph_map_get(&q->fields, (uintptr_t)l->field, 0);
+    if (known && known->values && known->depth >= allowance.depth)
+        return known->values;
+    if (!allowance.depth || (known && !known->values))
+        return unknown(l, known && !known->values ? "that is computed from itself" : NULL);
+    remembered *made = *ph_map_slot(q->arena, &q->fields, (uintptr_t)l->field, 0) =
+        ph_new(q->arena, remembered, 1);
+    made->depth = allowance.depth;
+    return made->values = compute_from_stores(l, allowance);
+}
+
+/* ---- The constructor's arguments ---- */
+
+/* The call of another constructor on `this`. */
+static ph_value delegation_in(const ph_ir *ir)
+{
+    ph_value found = 0;
+    ph_each_instruction(v, ir)
+        if (ph_is_constructor_call(ir, v) && ph_op(ir, ph_arg(ir, v, 0)) == PH_THIS) {
+            if (found)
+                return 0;
+            found = v;
+        }
+    return found;
+}
+
+/* What the chain of constructors stores in the field, or NULL. Each entry lacks the receiver. */
+static const ph_possible *stored_by(const load *l, const ph_method *constructor, ph_scenarios entries,
+                                    ph_allowance allowance)
+{
+    ph_inquiry *q = l->w->q;
+    const ph_ir *ir = constructor ? ph_body_of(q, constructor) : NULL;
+    if (!ir || !entries.count)
+        return NULL;
+    ph_excursion excursion = stores_in(l, ir);
+    excursion.entries = entries;
+    ph_value next = delegation_in(ir);
+    if (!next)
+        return NULL;
+    if (excursion.questions.count) {
+        bool is_last =
+            constructor->owner == l->field->owner && ph_callee(ir, next)->owner != constructor->owner->type;
+        return is_last && ph_make_excursion(q, &excursion, &allowance)
+                   ? ph_first_values(q, &excursion, l->field->type)
+                   : NULL;
+    }
+    PH_VECTOR(ph_value) all = {0};
+    for (ph_value parameter = 2; parameter <= ph_arg_count(ir, next); parameter++)
+        ph_push(q->arena, &all, parameter);
+    ph_span parameters = {all.items, all.count};
+    ph_push(q->arena, &excursion.questions, ph_question_of_arguments(q, ir, next, parameters));
+    if (!ph_make_excursion(q, &excursion, &allowance))
+        return NULL;
+    entries = (ph_scenarios){0};
+    ph_add_entries(q, ir, excursion.questions.items, parameters, &entries);
+    allowance.depth--;
+    return stored_by(l, ph_resolve_method(q->finder.program, ph_callee(ir, next), q->arena).method, entries,
+                     allowance);
+}
+
+/* Whether each store is one that a constructor of the field's class makes to its own object. */
+static bool is_set_by_construction(const load *l)
+{
+    method_list writers = {0};
+    bool is_set = !find_writers(l, &writers);
+    ph_each(writer, &writers) {
+        const ph_ir *ir = is_set && (*writer)->name[0] == '<' && (*writer)->owner == l->field->owner
+                              ? ph_body_of(l->w->q, *writer)
+                              : NULL;
+        ph_excursion stores = ir ? stores_in(l, ir) : (ph_excursion){0};
+        is_set = ir != NULL;
+        ph_each(store, &stores.questions)
+            is_set &= ph_op(ir, ph_arg(ir, store->at, 0)) == PH_THIS;
+    }
+    return is_set;
+}
+
+static const ph_possible *from_construction(const load *l, const ph_instance *object)
+{
+    ph_inquiry *q = l->w->q;
+    if (!is_set_by_construction(l))
+        return NULL;
+    const ph_possible **sets = ph_new(q->arena, const ph_possible *, 1 + object->captured.count);
+    for (uint32_t i = 0; i < object->captured.count; i++)
+        sets[1 + i] = object->captured.items[i];
+    ph_scenario entry = {sets, 1 + object->captured.count};
+    const ph_possible *stored =
+        stored_by(l, object->constructor, (ph_scenarios){&entry, 1}, ph_allowance_for(l->w, l->v));
+    return stored && ph_may_be_unassigned(q, l->field)
+               ? ph_either(q, stored, ph_default_of(q, l->field->type))
+               : stored;
+}
+
+/* ---- Loads ---- */
+
+static const ph_possible *in_object(const load *l, const ph_instance *object)
+{
+    ph_inquiry *q = l->w->q;
+    const ph_possible *value = NULL;
+    if (object && object->shadow)
+        value = from_heap(
+            l, ph_fold_field(q->heap, (ph_known){PH_KNOWN_OBJECT, {.object = object->shadow}}, l->field));
+    else if (object && object->constructor)
+        value = from_construction(l, object);
+    return value ? value : from_stores(l);
+}
+
+const ph_possible *ph_value_of_field(ph_walk *w, ph_value v)
+{
+    ph_inquiry *q = w->q;
+    const ph_field_ref *ref = ph_accessed_field(w->ir, v);
+    load l = {w, v,
+              ph_is_on_class_path(q->finder.program, ref->owner)
+                  ? ph_resolve_field(q->finder.program, ref, q->arena).field
+                  : NULL};
+    if (!l.field || (ph_op(w->ir, v) == PH_GETSTATIC) != !!(l.field->flags & PH_ACC_STATIC))
+        return ph_anything_of(q, ref->type, ph_loss_here(q, PH_LOST_AT_SOURCE));
+    if (l.field->flags & PH_ACC_STATIC) {
+        const ph_possible *value = from_heap(&l, ph_fold_static(q->heap, l.field, ph_method_of(w->ir, v)));
+        return value ? value : from_stores(&l);
+    }
+    const ph_possible *objects = ph_current_arg(w, v, 0);
+    ph_union values = ph_begin_union(q, ref->type->kind);
+    ph_each(item, objects) {
+        if (item->kind != PH_KNOWN_NULL)
+            ph_unite(&values, in_object(&l, ph_instance_of(*item)));
+    }
+    /* Most tests of a reference are for a null that the field can well hold. */
+    bool is_worth_asking = ph_interest_in(&w->slice, v) == PH_DEMANDED ||
+                           ref->type->kind != PH_KIND_REFERENCE || ref->type == q->common->string;
+    if (objects->is_open)
+        ph_unite(&values, is_worth_asking ? from_stores(&l) : unknown(&l, NULL));
+    return ph_end_union(&values);
+}
+// NOLINTEND(misc-no-recursion)

@@ -1,0 +1,34 @@
+#include "world.h"
+#include <stdatomic.h>
+
+enum { MOST_BYTES = 48 << 20 };
+
+ph_library *ph_new_library(const ph_world *world, ph_program *program)
+{
+    ph_arena arena = {.allocator = ph_program_allocator(program)};
+    ph_library *library = ph_new(&arena, ph_library, 1);
+    *library = (ph_library){
+        arena, {program, ph_workspace_new(program), &library->arena}, .start = ph_arena_mark(&arena)};
+    library->next = atomic_exchange(&((ph_world *)world)->libraries, library);
+    return library;
+}
+
+void ph_trim_library(ph_library *library)
+{
+    if (ph_arena_size(&library->arena) + ph_workspace_size(library->code.workspace) < MOST_BYTES)
+        return;
+    ph_workspace_clear(library->code.workspace);
+    ph_arena_rewind(&library->arena, library->start);
+    library->code = (code_index){library->code.program, library->code.workspace, &library->arena};
+    library->bodies = (ph_map){0};
+}
+
+void ph_release_world(ph_world *world)
+{
+    for (ph_library *next = world->libraries; next;) {
+        ph_library library = *next;
+        ph_workspace_free(library.code.workspace);
+        ph_arena_free(&library.arena);
+        next = library.next;
+    }
+}

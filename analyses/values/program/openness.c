@@ -1,0 +1,108 @@
+#include "evaluator/machine.h"
+#include "program.h"
+#include <phial/ascent.h>
+
+const code_scope *ph_code_of_nest(ph_inquiry *q, const ph_class *class_)
+{
+    return ph_nest_of(&q->library->code, class_);
+}
+
+static bool has_native_code(const ph_class *class_)
+{
+    ph_each_method(method, class_)
+        if (method->flags & PH_ACC_NATIVE)
+            return true;
+    return false;
+}
+
+bool ph_is_exposed(ph_inquiry *q, const ph_class *owner, const void *member, ph_atom name)
+{
+    if (ph_map_get(&q->world->exposed, (uintptr_t)member, 0) || has_native_code(owner))
+        return true;
+    ph_push(q->arena, &q->trusted, member);
+    /* The JDK's own reflection is not surveyed, and much of it goes through Unsafe. It names what it wants.
+     */
+    return ph_vm_is_in_jdk(owner) &&
+           ph_dictionary_get(&ph_code_of_nest(q, owner)->strings, ph_atom_string(name));
+}
+
+/* ---- Subtypes ---- */
+
+static bool push_permitted(ph_inquiry *q, const ph_class *sealed, ph_type_list *pending)
+{
+    ph_class_file *file = ph_open_class(q->finder.workspace, sealed->type, NULL);
+    ph_bytes list = file ? ph_class_attribute(file, "PermittedSubclasses") : (ph_bytes){0};
+    for (size_t at = 2; at + 2 <= list.size; at += 2)
+        ph_push(q->arena, pending, ph_pool_type(file, (uint32_t)list.data[at] << 8 | list.data[at + 1]));
+    return list.size;
+}
+
+/* An interface is never closed: lambdas and proxies implement it too. */
+static bool push_subtypes(ph_inquiry *q, const ph_class *class_, ph_type_list *pending)
+{
+    if (class_->flags & PH_ACC_FINAL)
+        return true;
+    if (class_->is_sealed)
+        return push_permitted(q, class_, pending);
+    const ph_type_list *subclasses = ph_map_get(&q->world->subclasses, (uintptr_t)class_->type, 0);
+    for (uint32_t i = 0; subclasses && i < subclasses->count; i++)
+        ph_push(q->arena, pending, subclasses->items[i]);
+    return q->world->main_class && ph_is_input(class_) && !(class_->flags & PH_ACC_INTERFACE);
+}
+
+bool ph_list_subtypes(ph_inquiry *q, const ph_type *type, ph_type_list *list)
+{
+    if (ph_is_final_type(q, type)) {
+        ph_push(q->arena, list, type);
+        return true;
+    }
+    ph_type_list pending = {0};
+    ph_push(q->arena, &pending, type);
+    for (uint32_t i = 0; i < pending.count; i++) {
+        const ph_type *next = pending.items[i];
+        bool is_present = q->world && i < q->most_values && next && next->sort == PH_TYPE_CLASS &&
+                          ph_is_on_class_path(q->finder.program, next);
+        const ph_class *class_ = is_present ? ph_load(q->finder.program, next, PH_SIGNATURES) : NULL;
+        if (!class_ || ph_is_opaque(class_) || !push_subtypes(q, class_, &pending)) {
+            list->count = 0;
+            return false;
+        }
+        if (!(class_->flags & (PH_ACC_ABSTRACT | PH_ACC_INTERFACE)))
+            ph_push(q->arena, list, next);
+    }
+    return list->count;
+}
+
+/* ---- Callers ---- */
+
+/* Whether a call that names some other method could run this one on an object of the class. */
+static bool may_stand_in(ph_inquiry *q, const ph_method *method, const ph_type *receiver)
+{
+    ph_program *program = q->finder.program;
+    const ph_class *class_ = ph_load(program, receiver, PH_HIERARCHY);
+    ph_classes supertypes = ph_supertypes(class_, q->arena);
+    ph_each(supertype, &supertypes) {
+        bool overrides_it = !((*supertype)->flags & PH_ACC_INTERFACE) &&
+                            ph_is_subtype(program, (*supertype)->type, method->owner->type) == PH_YES;
+        if (!overrides_it &&
+            ph_declared_method(program, *supertype, method->name, method->signature->descriptor))
+            return true;
+    }
+    return !class_->is_complete;
+}
+
+bool ph_is_closed_to_callers(ph_inquiry *q, const ph_method *method)
+{
+    const ph_world *world = q->world;
+    bool constructs = method->name[0] == '<';
+    if (!world->main_class || !ph_is_input(method->owner) || strcmp(method->name, "main") == 0 ||
+        (constructs ? world->has_unknown_constructions : world->has_unknown_calls))
+        return false;
+    if (constructs || method->flags & PH_ACC_STATIC)
+        return true;
+    ph_type_list receivers = {0};
+    bool is_closed = ph_list_subtypes(q, method->owner->type, &receivers);
+    ph_each(receiver, &receivers)
+        is_closed = is_closed && !may_stand_in(q, method, *receiver);
+    return is_closed;
+}

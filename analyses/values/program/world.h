@@ -1,0 +1,56 @@
+/* What is known of the program as a whole: who may call or extend what, and what reflection reaches.
+ * reflection/survey.c makes it, once for each run. */
+#ifndef PHIAL_ANALYSES_VALUES_PROGRAM_WORLD_H
+#define PHIAL_ANALYSES_VALUES_PROGRAM_WORLD_H
+
+#include "heap/code_index.h"
+#include <phial/graph.h>
+#include <phial/pass.h>
+
+typedef PH_VECTOR(const ph_type *) ph_type_list;
+
+/* The code that one thread has read for its inquiries. Reading takes no steps, so keeping it changes no
+ * answer. */
+typedef struct ph_library {
+    ph_arena arena;
+    code_index code; /* with the workspace */
+    ph_map bodies;
+    ph_mark start; /* of the arena, just after the library itself */
+    struct ph_library *next;
+} ph_library;
+
+typedef struct ph_world {
+    /* The inputs by name, and then the classes of libraries that they lead to. The JDK's count only as
+     * inputs. */
+    ph_type_list classes;
+    ph_bitset reflectors; /* those that may have a reflective call */
+    ph_graph namers;      /* from a bucket of method names to the classes whose pools have one of them */
+
+    ph_map exposed; /* the fields and methods that resolved reflection finds */
+
+    /* These say something only if a main class closes the world. */
+    const char *main_class;
+    ph_map subclasses;                                 /* a ph_type_list of the direct ones, by type */
+    bool has_unknown_calls, has_unknown_constructions; /* by reflection */
+
+    _Atomic(ph_library *) libraries;
+} ph_world;
+
+const ph_world *ph_need_world(ph_context *cx);
+
+/* Fills in all but what reflection does, in the context's arena. */
+void ph_index_world(ph_context *cx, ph_world *world);
+
+/* Frees the libraries. */
+void ph_release_world(ph_world *world);
+
+/* Thread-safe. */
+ph_library *ph_new_library(const ph_world *world, ph_program *program);
+
+/* Empties a library that has grown large. Nothing that was read from it may be in use. */
+void ph_trim_library(ph_library *library);
+
+/* The indices of the classes that may name the method. Some may stand twice. */
+ph_span ph_classes_naming(const ph_world *world, const ph_method *method);
+
+#endif

@@ -1,0 +1,435 @@
+/* Drives the paths through the blocks, lowest first, until the loop headers learn nothing new. */
+#include "walk.h"
+
+/* A walk may spend this part of the budget on the paths that the policy would like, and needs the rest to
+ * finish. */
+enum { UNHURRIED_SHARE = 8, UNHURRIED_REMOTE_SHARE = 1000 };
+
+ph_walk *ph_plan_walk(ph_inquiry *q, const ph_ir *ir, ph_question *questions, uint32_t count)
+{
+    ph_walk *w = ph_new(q->arena, ph_walk, 1);
+    *w = (ph_walk){q, ir, ph_slice_for(q, ir, questions, count), q->most_depth};
+    w->on_edge = ph_new(q->arena, ph_paths, ir->edge_count);
+    w->headers = ph_new(q->arena, ph_header, ir->block_count);
+    w->sets = ph_new(q->arena, const ph_possible *, ir->value_count);
+    if (!questions)
+        w->observed = ph_new(q->arena, const ph_possible *, ir->value_count);
+    for (uint32_t i = 0; i < count; i++) {
+        questions[i].scenarios.count = 0;
+        *ph_map_slot(q->arena, &w->questions, questions[i].at, 0) = &questions[i];
+    }
+    return w;
+}
+
+/* ---- The current path ---- */
+
+/* A constant sits in no block, so its line is that of its last assignment before `block` ends, if it has one.
+ */
+static uint32_t line_of_constant(const ph_ir *ir, ph_value constant, ph_block block)
+{
+    for (const ph_binding *binding = ir->source.bindings + ir->source.binding_count;
+         binding-- > ir->source.bindings;)
+        if (binding->value == constant && binding->block <= block && binding->bci)
+            return ph_line_at(&ir->source, binding->bci - 1U);
+    return 0;
+}
+
+const ph_possible *ph_current(ph_walk *w, ph_value v)
+{
+    ph_value root = ph_root_of(&w->slice, v);
+    if (!ph_has(w->ir, root, PH_IS_CONSTANT))
+        return w->slice.marks[root].interest
+                   ? w->sets[root]
+                   : ph_anything(w->q, ph_kind_of(w->ir, root), (ph_loss){.at = {w->ir, root}});
+    if (!w->sets[root]) {
+        ph_point focus = w->q->focus;
+        w->q->focus = (ph_point){w->ir, root};
+        w->sets[root] = ph_just_constant(w->q, ph_constant_of(w->ir, root));
+        w->q->focus = focus;
+    }
+    if (!w->q->explains || w->q->focus.ir != w->ir || !w->ir->source.binding_count)
+        return w->sets[root];
+    return ph_through_line(w->q, w->sets[root], w->ir->method,
+                           line_of_constant(w->ir, root, ph_block_of(w->ir, w->q->focus.value)));
+}
+
+const ph_possible **ph_current_all(ph_walk *w, const ph_value *values, uint32_t count)
+{
+    const ph_possible **sets = ph_new_uninitialized(w->q->arena, const ph_possible *, count);
+    for (uint32_t i = 0; i < count; i++)
+        sets[i] = ph_current(w, values[i]);
+    return sets;
+}
+
+void ph_set_current(ph_walk *w, ph_value v, const ph_possible *possible)
+{
+    ph_value root = ph_root_of(&w->slice, v);
+    if (!w->slice.marks[root].interest || w->sets[root] == possible)
+        return;
+    ph_push(w->q->arena, &w->changes, (ph_change){root, w->sets[root]});
+    w->sets[root] = possible;
+}
+
+void ph_decide(ph_walk *w, ph_decision decision)
+{
+    if (!w->q->explains)
+        return;
+    decision.earlier = w->now.decisions;
+    decision.depth = decision.earlier ? decision.earlier->depth + 1 : 0;
+    w->now.decisions = ph_copy(w->q->arena, &decision, sizeof decision);
+}
+
+typedef struct checkpoint {
+    ph_path path;
+    const ph_local_state *before_release;
+    uint32_t changes, share;
+} checkpoint;
+
+static checkpoint save(const ph_walk *w)
+{
+    return (checkpoint){w->now, w->before_release, w->changes.count, w->share};
+}
+
+static void restore(ph_walk *w, checkpoint saved)
+{
+    while (w->changes.count > saved.changes) {
+        ph_change change = ph_pop(&w->changes);
+        w->sets[change.root] = change.before;
+    }
+    w->now = saved.path;
+    w->before_release = saved.before_release;
+    w->share = saved.share;
+}
+
+static void observe(ph_walk *w, ph_value v)
+{
+    if (!w->observed || ph_kind_of(w->ir, v) == PH_KIND_VOID)
+        return;
+    w->observed[v] = w->observed[v] ? ph_either(w->q, w->observed[v], ph_current(w, v)) : ph_current(w, v);
+}
+
+/* ---- Leaving a block ---- */
+
+/* A phi of the block is a new value, of which no old test says anything. */
+static bool stays_live(const ph_walk *w, ph_value root, ph_block b)
+{
+    if (!root || ph_has(w->ir, root, PH_IS_CONSTANT))
+        return true;
+    ph_span live = ph_successors(&w->slice.live, b);
+    uint32_t low = 0;
+    for (uint32_t high = live.count; low < high;) {
+        uint32_t middle = low + (high - low) / 2;
+        *(live.items[middle] < root ? &low : &high) = middle + (live.items[middle] < root);
+    }
+    return low < live.count && live.items[low] == root && ph_block_of(w->ir, root) != b;
+}
+
+static const ph_assumption *live_assumptions(ph_walk *w, ph_block b)
+{
+    const ph_assumption *kept = NULL;
+    for (const ph_assumption *at = w->now.assumptions; at; at = at->next) {
+        ph_charge(w->q, 1);
+        if (stays_live(w, at->test.value, b) && stays_live(w, at->test.bound, b))
+            kept = ph_copy(w->q->arena, &(ph_assumption){at->test, kept}, sizeof *at);
+    }
+    return kept;
+}
+
+static const ph_possible *set_across(ph_walk *w, ph_value root, ph_edge e)
+{
+    const ph_ir *ir = w->ir;
+    if (ph_op(ir, root) != PH_PHI || ph_block_of(ir, root) != ir->edges[e].to)
+        return w->sets[root];
+    const ph_possible *set = ph_current(w, ph_phi_arg(ir, root, e));
+    if (!w->q->explains || !ph_is_constant(ir, ph_phi_arg(ir, root, e)))
+        return set;
+    ph_block from = ir->edges[e].from;
+    uint32_t line = ir->source.binding_count
+                        ? line_of_constant(ir, ph_without_pis(ir, ph_phi_arg(ir, root, e)), from)
+                        : 0;
+    return ph_through_line(w->q, w->sets[ph_root_of(&w->slice, ph_phi_arg(ir, root, e))], ir->method,
+                           line ? line : ph_line_at(&ir->source, ir->blocks[from].bci));
+}
+
+static void cross(ph_walk *w, ph_edge e)
+{
+    const ph_ir *ir = w->ir;
+    ph_value caught = ph_exception_on(ir, e);
+    if (caught) {
+        ph_possible any = *ph_anything(w->q, PH_KIND_REFERENCE, (ph_loss){.at = {ir, caught}});
+        any.may_be_null = false;
+        any.type = ir->edges[e].label.catch_type;
+        ph_set_current(w, caught, ph_keep(w->q, any));
+    }
+    ph_each_on_edge(v, ir, e)
+        observe(w, v);
+    ph_span live = ph_successors(&w->slice.live, ir->edges[e].to);
+    const ph_possible **sets = ph_new_uninitialized(w->q->arena, const ph_possible *, live.count);
+    for (uint32_t i = 0; i < live.count; i++)
+        sets[i] = set_across(w, live.items[i], e);
+    ph_charge(w->q, 1 + live.count);
+    ph_path path = {sets, ph_reachable_contents(w, (ph_sets){sets, live.count}),
+                    live_assumptions(w, ir->edges[e].to), w->now.decisions, w->now.joins};
+    ph_push(w->q->arena, &w->on_edge[e], path);
+}
+
+static bool leads_to_question(const ph_walk *w, ph_edge e)
+{
+    return ph_bitset_has(w->slice.blocks, w->ir->edges[e].to);
+}
+
+static void leave_for_handlers(ph_walk *w, ph_block b, ph_value thrower)
+{
+    uint32_t thrown = ph_may_throw(w, thrower);
+    ph_each_out_edge(e, w->ir, b) {
+        if (!ph_exception_on(w->ir, e) || !leads_to_question(w, e) ||
+            !ph_may_catch(w->q->finder.program, w->ir->edges[e].label.catch_type, thrown))
+            continue;
+        checkpoint saved = save(w);
+        ph_decide(w, (ph_decision){{w->ir, thrower}, e});
+        cross(w, e);
+        restore(w, saved);
+    }
+}
+
+static bool assume_edge(ph_walk *w, ph_value branch, ph_edge e)
+{
+    ph_predicate tests[PH_MAX_PREDICATES];
+    unsigned count = branch ? ph_edge_predicates(w->ir, branch, e, tests) : 0;
+    for (unsigned i = 0; i < count; i++)
+        if (!ph_assume(w, tests[i]))
+            return false;
+    return true;
+}
+
+/* Whether the path could also have left by another edge, so that taking this one says something. */
+static bool has_choice(ph_walk *w, ph_block b, ph_value branch, ph_edge taken)
+{
+    bool is_open = false;
+    ph_each_out_edge(e, w->ir, b) {
+        checkpoint saved = save(w);
+        is_open = is_open || (e != taken && !ph_is_exceptional(w->ir, e) && assume_edge(w, branch, e));
+        restore(w, saved);
+    }
+    return is_open;
+}
+
+static void leave_normally(ph_walk *w, ph_block b)
+{
+    ph_value last = ph_last_instruction(w->ir, b);
+    ph_each_out_edge(e, w->ir, b) {
+        if (ph_is_exceptional(w->ir, e) || !leads_to_question(w, e))
+            continue;
+        checkpoint saved = save(w);
+        if (w->q->explains && has_choice(w, b, last, e))
+            ph_decide(w, (ph_decision){{w->ir, last}, e});
+        if (assume_edge(w, last, e))
+            cross(w, e);
+        restore(w, saved);
+    }
+}
+
+/* ---- Passing through a block ---- */
+
+static void answer(ph_walk *w, ph_question *question)
+{
+    const ph_possible **sets = ph_current_all(w, question->values, question->count);
+    for (uint32_t i = 0; i < question->count; i++)
+        if (ph_is_impossible(sets[i]))
+            return;
+    w->before_release = w->now.contents;
+    ph_export(w, sets, question->count, w->destination);
+    ph_push(w->q->arena, &question->scenarios, (ph_scenario){sets, question->count, w->now.decisions});
+}
+
+/* A value that is used twice must be the same both times, which a set cannot say. */
+static ph_value value_to_fork_on(ph_walk *w, const ph_value *values, uint32_t count)
+{
+    for (uint32_t i = 0; i < count && w->share > 1; i++) {
+        ph_value root = ph_root_of(&w->slice, values[i]);
+        if (w->slice.marks[root].interest != PH_DEMANDED || w->slice.marks[root].uses < 2)
+            continue;
+        const ph_possible *set = ph_listed(w->q, w->sets[root]);
+        if (set->count + set->is_open > 1 && set->count + set->is_open <= w->share)
+            return root;
+    }
+    return 0;
+}
+
+static bool computes_demanded(const ph_walk *w, ph_value v)
+{
+    if (!w->slice.marks[v].is_applied || ph_has(w->ir, v, PH_IS_TERMINATOR) || !ph_arg_count(w->ir, v))
+        return false;
+    return ph_interest_in(&w->slice, ph_kind_of(w->ir, v) == PH_KIND_VOID ? ph_arg(w->ir, v, 0) : v) ==
+           PH_DEMANDED;
+}
+
+/* A place in a block: the instructions that are left, and whether the first has passed its checks. */
+typedef struct position {
+    ph_block block;
+    ph_span rest;
+    bool is_checked;
+} position;
+
+static void proceed(ph_walk *w, position at);
+
+// NOLINTBEGIN(misc-no-recursion): each fork at least halves the path's share
+static void fork_on(ph_walk *w, ph_value root, position at)
+{
+    const ph_possible *set = ph_listed(w->q, w->sets[root]);
+    uint32_t ways = set->count + set->is_open;
+    for (uint32_t i = 0; i < ways; i++) {
+        checkpoint saved = save(w);
+        ph_possible one = *set;
+        one.is_open = i == set->count;
+        one.count = !one.is_open;
+        one.items += i;
+        if (!one.is_open) {
+            one.loss = (ph_loss){0};
+            ph_decide(w, (ph_decision){{w->ir, root}, PH_NO_EDGE, *one.items});
+        }
+        ph_set_current(w, root, ph_keep(w->q, one));
+        w->share /= ways;
+        proceed(w, at);
+        restore(w, saved);
+    }
+}
+
+/* Returns false if the path ends here, or has gone on as forks. */
+static bool step(ph_walk *w, position at)
+{
+    ph_value v = at.rest.items[0];
+    ph_value root;
+    w->q->focus = (ph_point){w->ir, v};
+    ph_charge(w->q, 1);
+    if (!at.is_checked) {
+        ph_question *question = w->questions.count ? ph_map_get(&w->questions, v, 0) : NULL;
+        if (question && (root = value_to_fork_on(w, question->values, question->count))) {
+            fork_on(w, root, at);
+            return false;
+        }
+        if (question)
+            answer(w, question);
+        w->before_release = w->now.contents;
+        ph_release_operands(w, v);
+        if (v == ph_last_instruction(w->ir, at.block) && ph_has_handlers(w->ir, at.block))
+            leave_for_handlers(w, at.block, v);
+        if (!ph_assume_checks_pass(w, v))
+            return false;
+    }
+    if (computes_demanded(w, v) && (root = value_to_fork_on(w, ph_args(w->ir, v), ph_arg_count(w->ir, v)))) {
+        fork_on(w, root, (position){at.block, at.rest, true});
+        return false;
+    }
+    if (w->slice.marks[v].is_applied && !ph_execute(w, v))
+        return false;
+    observe(w, v);
+    return true;
+}
+
+static void proceed(ph_walk *w, position at)
+{
+    for (; at.rest.count; at = (position){at.block, {at.rest.items + 1, at.rest.count - 1}})
+        if (ph_is_exhausted(w->q) || !step(w, at))
+            return;
+    leave_normally(w, at.block);
+}
+// NOLINTEND(misc-no-recursion)
+
+/* What an earlier pass through the block found is out of date. */
+static void forget_outcome(ph_walk *w, ph_block b)
+{
+    const ph_ir *ir = w->ir;
+    ph_each_out_edge(e, ir, b)
+        w->on_edge[e].count = 0;
+    ph_each_of(v, w->questions.count ? ph_successors(&w->slice.visited, b) : (ph_span){0}) {
+        ph_question *question = ph_map_get(&w->questions, v, 0);
+        if (question)
+            question->scenarios.count = 0;
+    }
+    if (w->observed)
+        PH_EACH_BETWEEN(v, ir->blocks[b].first_phi, ir->blocks[b + 1].first_phi)
+            w->observed[v] = NULL;
+}
+
+void ph_pass_through(ph_walk *w, ph_block b, ph_paths paths)
+{
+    ph_span live = ph_successors(&w->slice.live, b);
+    forget_outcome(w, b);
+    ph_each(path, &paths) {
+        for (uint32_t i = 0; i < live.count; i++)
+            w->sets[live.items[i]] = path->sets[i];
+        w->now = *path;
+        w->changes.count = 0;
+        w->share = w->q->precision == PH_BY_FLOW ? 1 : w->q->most_paths / paths.count;
+        if (w->observed)
+            ph_each_phi(phi, w->ir, b) {
+                w->q->focus = (ph_point){w->ir, phi};
+                observe(w, phi);
+            }
+        proceed(w, (position){b, ph_successors(&w->slice.visited, b)});
+    }
+}
+
+/* ---- The whole method ---- */
+
+/* Only javac keeps a boolean or a char argument in range, so a parameter's type says nothing of its number.
+ */
+static const ph_possible *any_argument(ph_walk *w, ph_value v)
+{
+    bool is_this = ph_op(w->ir, v) == PH_THIS;
+    ph_possible any =
+        *ph_anything(w->q, ph_kind_of(w->ir, v),
+                     (ph_loss){.parameter = is_this ? 0 : v, .at = {w->ir, v}, .remark = w->remark});
+    const ph_type *type = ph_type_of_parameter(w->ir->method, v);
+    any.type = any.kind == PH_KIND_REFERENCE && type != w->q->common->object ? type : NULL;
+    any.may_be_null &= !is_this;
+    return ph_keep(w->q, any);
+}
+
+static void enter(ph_walk *w, ph_scenario entry)
+{
+    w->now = (ph_path){.decisions = entry.decisions};
+    for (ph_value v = 1; v <= ph_parameter_count(w->ir); v++) {
+        if (!w->slice.marks[v].interest)
+            continue;
+        w->q->focus = (ph_point){w->ir, v};
+        w->sets[v] =
+            v <= entry.count && entry.items[v - 1] ? ph_adopt(w, entry.items[v - 1], v) : any_argument(w, v);
+        observe(w, v);
+    }
+    ph_each_out_edge(e, w->ir, PH_ENTRY)
+        if (leads_to_question(w, e))
+            cross(w, e);
+}
+
+bool ph_run_walk(ph_walk *w, const ph_scenario *entries, uint32_t count)
+{
+    const ph_ir *ir = w->ir;
+    ph_point focus = w->q->focus;
+    if (ph_is_exhausted(w->q))
+        return false;
+    w->hurries_at =
+        w->q->steps_left - w->q->most_steps / (w->is_remote ? UNHURRIED_REMOTE_SHARE : UNHURRIED_SHARE);
+    for (uint32_t i = 0; i < PH_MAX(count, 1); i++)
+        enter(w, count ? entries[i] : (ph_scenario){0});
+
+    ph_bitset pending = ph_bitset_new(w->q->arena, ir->block_count);
+    ph_each_out_edge(e, ir, PH_ENTRY)
+        ph_bitset_add(pending, ir->edges[e].to);
+    ph_paths paths = {0};
+    for (ph_block b = 0, lowest = 0;
+         !ph_is_exhausted(w->q) && (b = ph_bitset_next(pending, lowest)) != PH_NO_BIT;) {
+        ph_bitset_remove(pending, b);
+        lowest = b;
+        if (b == ph_exit(ir) || !ph_bitset_has(w->slice.blocks, b) || !ph_gather_paths(w, b, &paths))
+            continue;
+        ph_pass_through(w, b, paths);
+        ph_each_out_edge(e, ir, b) {
+            ph_bitset_add(pending, ir->edges[e].to);
+            lowest = PH_MIN(lowest, ir->edges[e].to);
+        }
+    }
+    w->q->focus = focus;
+    return !ph_is_exhausted(w->q);
+}
