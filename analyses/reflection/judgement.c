@@ -1,6 +1,7 @@
 #include "judgement.h"
 #include "records.h"
 #include "sites.h"
+#include <phial/newvalue.h>
 #include <stdlib.h>
 
 /* A call with more tuples of operands is partial. */
@@ -228,6 +229,7 @@ static ph_reflective_call *call_at(const ph_ir *ir, ph_value v, const ph_reflect
 
 ph_reflective_calls *ph_fold_calls(ph_context *cx, ph_precision precision, const ph_reflective_calls *lower)
 {
+    cx = ph_need_objects_unpacked(cx);
     const ph_ir *ir = ph_ir_of(cx);
     ph_arena *arena = ph_arena_of(cx);
     ph_method_body body = ph_open_body(cx, ir->method);
