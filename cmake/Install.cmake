@@ -16,3 +16,20 @@ install(FILES cmake/phial-config.cmake cmake/Dependencies.cmake cmake/Passes.cma
 file(RELATIVE_PATH prefix_from_pc ${CMAKE_INSTALL_FULL_LIBDIR}/pkgconfig ${CMAKE_INSTALL_PREFIX})
 configure_file(cmake/phial.pc.in phial.pc @ONLY)
 install(FILES ${PROJECT_BINARY_DIR}/phial.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
+
+install(FILES tools/package/phial.bash DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions RENAME phial)
+install(FILES tools/package/_phial DESTINATION ${CMAKE_INSTALL_DATADIR}/zsh/vendor-completions)
+install(FILES ${PROJECT_BINARY_DIR}/phial.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
+
+# `cpack` in the build folder makes a .deb and a tarball.
+if(PROJECT_IS_TOP_LEVEL)
+  set(CPACK_GENERATOR DEB TGZ)
+  set(CPACK_STRIP_FILES ON)
+  set(CPACK_PACKAGE_CONTACT "The phial authors")
+  set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
+  set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+  set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "default-jdk-headless, graphviz, gcc, libc6-dev")
+  # What find_package(phial) looks for.
+  set(CPACK_DEBIAN_PACKAGE_SUGGESTS "pkg-config, libgraphviz-dev, libdeflate-dev, libjansson-dev")
+  include(CPack)
+endif()

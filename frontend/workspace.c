@@ -7,7 +7,8 @@
 struct ph_workspace {
     ph_program *program;
     ph_arena own;     /* holds the workspace itself */
-    ph_arena kept;    /* class files and IR */
+    ph_arena kept;    /* IR, and what it points to */
+    ph_arena tables;  /* the rest of the class files */
     ph_arena scratch; /* for one method */
     ph_map files;     /* by type */
     ph_class_file *latest;
@@ -19,7 +20,7 @@ ph_workspace *ph_workspace_new(ph_program *program)
     ph_arena empty = {.allocator = program->allocator};
     ph_arena own = empty;
     ph_workspace *workspace = ph_new(&own, ph_workspace, 1);
-    *workspace = (ph_workspace){program, own, empty, empty};
+    *workspace = (ph_workspace){program, own, empty, empty, empty};
     return workspace;
 }
 
@@ -29,6 +30,7 @@ void ph_workspace_free(ph_workspace *workspace)
         return;
     ph_arena own = workspace->own;
     ph_arena_free(&workspace->kept);
+    ph_arena_free(&workspace->tables);
     ph_arena_free(&workspace->scratch);
     ph_arena_free(&own);
 }
@@ -36,13 +38,19 @@ void ph_workspace_free(ph_workspace *workspace)
 void ph_workspace_clear(ph_workspace *workspace)
 {
     ph_arena_reset(&workspace->kept);
+    ph_close_classes(workspace);
+}
+
+void ph_close_classes(ph_workspace *workspace)
+{
+    ph_arena_reset(&workspace->tables);
     workspace->files = (ph_map){0};
     workspace->latest = NULL;
 }
 
 size_t ph_workspace_size(const ph_workspace *workspace)
 {
-    return ph_arena_size(&workspace->kept);
+    return ph_arena_size(&workspace->kept) + ph_arena_size(&workspace->tables);
 }
 
 ph_class_file *ph_open_class(ph_workspace *workspace, const ph_type *type, ph_error *error)
@@ -53,10 +61,10 @@ ph_class_file *ph_open_class(ph_workspace *workspace, const ph_type *type, ph_er
     }
     if (workspace->latest && workspace->latest->class_->type == type)
         return workspace->latest;
-    void **file = ph_map_slot(&workspace->kept, &workspace->files, (uintptr_t)type, 0);
+    void **file = ph_map_slot(&workspace->tables, &workspace->files, (uintptr_t)type, 0);
     if (!*file) {
         ph_program *program = workspace->program;
-        ph_class_file *read = ph_read_class_file(program, type, &workspace->kept, error);
+        ph_class_file *read = ph_read_class_file(program, type, &workspace->kept, &workspace->tables, error);
         if (!read || !ph_define_members(program, ph_link(program, type, read), read, error))
             return NULL;
         *file = read;

@@ -41,3 +41,6 @@ if(PROJECT_IS_TOP_LEVEL)
   add_subdirectory(bench)
   add_subdirectory(examples)
 endif()
+
+add_custom_command(TARGET phial POST_BUILD VERBATIM
+  COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/package/manual $<TARGET_FILE:phial> ${PROJECT_BINARY_DIR}/phial.1)

@@ -53,6 +53,9 @@ need_run_packages() {
 need_test_packages() {
     need libasm-java test -e /usr/share/java/asm.jar
     need jq has_command jq
+    need parallel has_command parallel
+    need dpkg-dev has_command dpkg-shlibdeps
+    need file has_command file
     # Ubuntu has Chromium only as a snap; there the test of the page is skipped.
     ! grep -qsx ID=debian /etc/os-release || need chromium has_command chromium
     need git has_command git

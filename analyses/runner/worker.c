@@ -44,8 +44,7 @@ void ph_worker_leave_class(ph_worker *worker)
     ph_arena_reset(&worker->class_arena);
     worker->output = worker->discarded = worker->errors = (ph_text){&worker->class_arena};
     worker->built = (ph_map){0};
-    if (!worker->run->options->keep)
-        ph_workspace_clear(worker->workspace);
+    (worker->run->options->keep ? ph_close_classes : ph_workspace_clear)(worker->workspace);
 }
 
 static void charge(ph_worker *worker, const ph_pass *pass)

@@ -122,7 +122,7 @@ static void skip_table(ph_cursor *cursor, size_t row_size)
 /* JVMS 4.1 and 4.7.25. A module has no supertypes and no members. */
 static void add_declared_providers(const ph_note *note, ph_arena *arena, provider_list *providers)
 {
-    const ph_class_file *file = ph_class_file_new(note->content, NULL, arena, NULL);
+    const ph_class_file *file = ph_class_file_new(note->content, NULL, arena, arena, NULL);
     if (!file)
         return;
     ph_cursor cursor = ph_cursor_over(note->content);

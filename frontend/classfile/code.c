@@ -16,7 +16,7 @@ static ph_bytes take_rows(ph_cursor *cursor, size_t row_size)
 static bool read_handlers(ph_class_file *file, ph_bytes table, ph_code *code, ph_error *error)
 {
     code->handler_count = (uint32_t)(table.size / HANDLER_SIZE);
-    ph_handler *handlers = ph_new_uninitialized(file->arena, ph_handler, code->handler_count);
+    ph_handler *handlers = ph_new_uninitialized(file->tables, ph_handler, code->handler_count);
     code->handlers = handlers;
     for (size_t i = 0; i < code->handler_count; i++) {
         const uint8_t *row = table.data + i * HANDLER_SIZE;

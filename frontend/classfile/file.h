@@ -8,7 +8,8 @@
 struct ph_class_file {
     ph_outline outline;
     ph_universe *universe;
-    ph_arena *arena;
+    ph_arena *arena;              /* for all that an IR may point to */
+    ph_arena *tables;             /* for the file itself, which may be closed sooner */
     const struct ph_entry *entry; /* set by the resolver, like the next */
     const ph_class *class_;
     const void **meanings; /* by pool index: what was made of the entry */
@@ -19,7 +20,8 @@ struct ph_class_file {
 };
 
 /* A class file over these bytes, in the arena; or NULL. */
-ph_class_file *ph_class_file_new(ph_bytes bytes, ph_universe *universe, ph_arena *arena, ph_error *error);
+ph_class_file *ph_class_file_new(ph_bytes bytes, ph_universe *universe, ph_arena *arena, ph_arena *tables,
+                                 ph_error *error);
 
 /* The meanings of a Utf8 entry; NULL if it is malformed. */
 ph_atom ph_pool_name(ph_class_file *file, uint32_t index);
@@ -43,7 +45,7 @@ typedef struct ph_parents {
 
 bool ph_read_parents(ph_class_file *file, ph_arena *arena, ph_parents *parents, ph_error *error);
 
-/* Fills the signatures level of `class_`, but for the members' owner, in the file's arena. */
+/* Fills the signatures level of `class_`, but for the members' owner, among the file's tables. */
 bool ph_read_members(ph_class_file *file, ph_class *class_, ph_error *error);
 
 /* Reads forward. Past the end it gives zeros and remembers, so that one check can follow many reads. */

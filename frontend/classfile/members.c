@@ -48,7 +48,7 @@ static bool reject_member(const char *sort, uint32_t index, ph_atom name, ph_err
 static bool take_fields(ph_class_file *file, ph_cursor *cursor, ph_class *class_, ph_error *error)
 {
     class_->field_count = take_member_count(cursor);
-    ph_field *fields = ph_new(file->arena, ph_field, class_->field_count);
+    ph_field *fields = ph_new(file->tables, ph_field, class_->field_count);
     class_->fields = fields;
     for (uint32_t i = 0; i < class_->field_count && !cursor->overran; i++) {
         ph_field *field = &fields[i];
@@ -66,7 +66,7 @@ static bool take_fields(ph_class_file *file, ph_cursor *cursor, ph_class *class_
 static bool take_methods(ph_class_file *file, ph_cursor *cursor, ph_class *class_, ph_error *error)
 {
     class_->method_count = take_member_count(cursor);
-    ph_method *methods = ph_new(file->arena, ph_method, class_->method_count);
+    ph_method *methods = ph_new(file->tables, ph_method, class_->method_count);
     class_->methods = methods;
     for (uint32_t i = 0; i < class_->method_count; i++) {
         ph_method *method = &methods[i];

@@ -4,15 +4,17 @@
 
 enum { AS_NAME = 1, AS_FIELD_TYPE, AS_SIGNATURE };
 
-ph_class_file *ph_class_file_new(ph_bytes bytes, ph_universe *universe, ph_arena *arena, ph_error *error)
+ph_class_file *ph_class_file_new(ph_bytes bytes, ph_universe *universe, ph_arena *arena, ph_arena *tables,
+                                 ph_error *error)
 {
-    ph_class_file *file = ph_new(arena, ph_class_file, 1);
-    if (!ph_read_outline(bytes, arena, &file->outline, error))
+    ph_class_file *file = ph_new(tables, ph_class_file, 1);
+    if (!ph_read_outline(bytes, tables, &file->outline, error))
         return NULL;
     file->universe = universe;
     file->arena = arena;
-    file->meanings = ph_new(arena, const void *, file->outline.constant_count);
-    file->roles = ph_new(arena, uint8_t, file->outline.constant_count);
+    file->tables = tables;
+    file->meanings = ph_new(tables, const void *, file->outline.constant_count);
+    file->roles = ph_new(tables, uint8_t, file->outline.constant_count);
     return file;
 }
 

@@ -72,7 +72,8 @@ static bool read_references(void *user, unsigned worker, size_t index)
             add_signature(r, &v->references, &seen, method->signature);
     }
     if (v->level == PH_BODIES || all->options->resolves_everything)
-        add_pool(r, &v->references, &seen, ph_read_class_file(all->program, v->type, &r->scratch, NULL));
+        add_pool(r, &v->references, &seen,
+                 ph_read_class_file(all->program, v->type, &r->scratch, &r->scratch, NULL));
     ph_arena_reset(&r->scratch);
     return true;
 }

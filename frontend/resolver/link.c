@@ -25,7 +25,8 @@ static ph_class_node *published(const ph_type *type)
     return ph_node_of(__atomic_load_n(&type->loaded, __ATOMIC_ACQUIRE));
 }
 
-ph_class_file *ph_read_class_file(ph_program *program, const ph_type *type, ph_arena *arena, ph_error *error)
+ph_class_file *ph_read_class_file(ph_program *program, const ph_type *type, ph_arena *arena, ph_arena *tables,
+                                  ph_error *error)
 {
     const ph_class_node *known = published(type);
     const ph_entry *entry =
@@ -36,7 +37,7 @@ ph_class_file *ph_read_class_file(ph_program *program, const ph_type *type, ph_a
         return NULL;
     }
     ph_class_file *file = ph_entry_read(entry, arena, &bytes, error)
-                              ? ph_class_file_new(bytes, program->universe, arena, error)
+                              ? ph_class_file_new(bytes, program->universe, arena, tables, error)
                               : NULL;
     if (!file)
         return NULL;
@@ -54,7 +55,7 @@ static void enter(walk *w, const ph_type *type, ph_class_file *file)
     pending p = {{type}};
     ph_error error;
     if (!file)
-        file = ph_read_class_file(w->program, type, &w->file_arena, &error);
+        file = ph_read_class_file(w->program, type, &w->file_arena, &w->file_arena, &error);
     if (file && ph_read_parents(file, &w->arena, &p.parents, &error)) {
         p.header.flags = file->outline.flags;
         p.header.major_version = file->outline.major_version;

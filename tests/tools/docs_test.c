@@ -1,7 +1,7 @@
 /* The manual's examples, run against an installed phial that was moved, outside the checkout.
  *
- * In a page, a block marked `file=NAME` is written to that file. In a `console` block, each line that begins with $ is run, and must print
- * the lines after it; `...` stands for the rest of the output. */
+ * In a page, a block marked `file=NAME` is written to that file. In a `console` block, each line that begins
+ * with $ is run, and must print the lines after it; `...` stands for the rest of the output. */
 #include "support/command.h"
 #include "support/files.h"
 #include "support/test.h"
@@ -64,7 +64,8 @@ static unsigned follow(const char *page)
         const char *end = strstr(body - 1, "\n```") + 1;
         const char *label = between(at + strlen("\n```"), body - 1);
         if (strstr(label, "file="))
-            write_file(&arena, ph_format(&arena, "%s/%s", work, strstr(label, "file=") + strlen("file=")), (ph_bytes){(const uint8_t *)body, (size_t)(end - body)});
+            write_file(&arena, ph_format(&arena, "%s/%s", work, strstr(label, "file=") + strlen("file=")),
+                       (ph_bytes){(const uint8_t *)body, (size_t)(end - body)});
         if (strcmp(label, "console") == 0)
             count += run_console(between(body, end));
         at = end + strlen("```");
@@ -99,41 +100,88 @@ static void every_console_example_prints_what_it_shows(void **state)
 
 static void every_link_leads_to_a_file(void **state)
 {
-    assert_string_equal(output_of("cd \"$source\"; for page in README.md docs/*.md; do { grep -oP '\\]\\(\\K[^):#]+(?=[)#])' $page || true; } |"
-                                  " while read -r to; do [ -e \"$(dirname $page)/$to\" ] || echo \"$page: $to\"; done; done"), "");
+    assert_string_equal(
+        output_of("cd \"$source\"; for page in README.md docs/*.md; do { grep -oP '\\]\\(\\K[^):#]+(?=[)#])' "
+                  "$page || true; } |"
+                  " while read -r to; do [ -e \"$(dirname $page)/$to\" ] || echo \"$page: $to\"; done; done"),
+        "");
 }
 
 static void the_library_exports_only_what_its_headers_declare(void **state)
 {
-    assert_string_equal(output_of("cat \"$prefix\"/include/phial/* > all.h; nm -D --defined-only \"$(pkg-config --variable=libdir phial)/libphial.so\" |"
-                                  " while read -r _ _ name; do [[ $name == __st*_ph_passes ]] || grep -qw \"$name\" all.h || echo \"$name\"; done"), "");
+    assert_string_equal(output_of("cat \"$prefix\"/include/phial/* > all.h; nm -D --defined-only "
+                                  "\"$(pkg-config --variable=libdir phial)/libphial.so\" |"
+                                  " while read -r _ _ name; do [[ $name == __st*_ph_passes ]] || grep -qw "
+                                  "\"$name\" all.h || echo \"$name\"; done"),
+                        "");
 }
 
 static void each_header_compiles_alone_and_all_as_cxx(void **state)
 {
-    assert_string_equal(output_of("cc -std=c17 -Wall -Wextra -Wno-missing-field-initializers -fsyntax-only $(pkg-config --cflags phial) -x c \"$prefix\"/include/phial/*.h 2>&1;"
-                                  " for h in \"$prefix\"/include/phial/*.h; do echo \"#include <phial/${h##*/}>\"; done > all.cc;"
-                                  " c++ -std=c++17 -Wall -fsyntax-only $(pkg-config --cflags phial) all.cc 2>&1"), "");
+    assert_string_equal(
+        output_of(
+            "cc -std=c17 -Wall -Wextra -Wno-missing-field-initializers -fsyntax-only $(pkg-config --cflags "
+            "phial) -x c \"$prefix\"/include/phial/*.h 2>&1;"
+            " for h in \"$prefix\"/include/phial/*.h; do echo \"#include <phial/${h##*/}>\"; done > all.cc;"
+            " c++ -std=c++17 -Wall -fsyntax-only $(pkg-config --cflags phial) all.cc 2>&1"),
+        "");
+}
+
+static void the_package_works_where_it_is_unpacked(void **state)
+{
+    assert_string_equal(
+        output_of("cpack --config \"$build/CPackConfig.cmake\" -B packages >&2; tar -tf packages/*.tar.gz | "
+                  "grep -c /bin/phial;"
+                  " dpkg-deb -x packages/*.deb root; cd root; usr/bin/phial new-pass demo >&2; usr/bin/phial "
+                  "test demo.c Demo.java;"
+                  " grep -c '^.SS callgraph' usr/share/man/man1/phial.1; source "
+                  "usr/share/bash-completion/completions/phial;"
+                  " COMP_WORDS=(phial dot --graph p) COMP_CWORD=3; _phial phial; echo \"${COMPREPLY[@]}\""),
+        "1\nok: 1 as wanted, 0 wrong\n1\npostdom\n");
+}
+
+/* The first job's input is a pipe, on which it waits until it is killed. */
+static void a_corpus_study_survives_a_kill_and_a_bad_jar(void **state)
+{
+    assert_string_equal(
+        output_of(
+            "mkdir study; cd study; mkfifo a.jar; echo broken > b.jar; cp /usr/share/java/asm.jar c.jar;"
+            " study='parallel --will-cite -j 1 --joblog log --resume -n 2 phial stats --each --format jsonl "
+            "-o {#}.jsonl ::: a.jar b.jar c.jar';"
+            " $study & exec 3> a.jar; kill -TERM $!; wait || true; exec 3>&-; ls -A | tr '\\n' ' '; echo;"
+            " rm a.jar; cp c.jar a.jar; $study || true; cat *.jsonl | jq -r .input"),
+        "a.jar b.jar c.jar log \na.jar\nc.jar\n");
 }
 
 #define EMBEDDED " jrt: java.lang.Math floorMod"
 
 static void programs_build_against_the_installation(void **state)
 {
-    assert_contains(output_of("cc \"$source/tools/examples/embed.c\" $(pkg-config --cflags --libs phial) -o embed;"
-                              " LD_LIBRARY_PATH=$(pkg-config --variable=libdir phial) ./embed" EMBEDDED), "irem v1, v2");
-    assert_contains(output_of("cmake -S \"$prefix/share/doc/phial/examples\" -B examples -DCMAKE_PREFIX_PATH=\"$prefix\"; cmake --build examples;"
-                              " phial test examples/exits.so \"$source/tools/examples/Exits.java\"; examples/embed" EMBEDDED), "irem v1, v2");
+    assert_contains(
+        output_of("cc \"$source/tools/examples/embed.c\" $(pkg-config --cflags --libs phial) -o embed;"
+                  " LD_LIBRARY_PATH=$(pkg-config --variable=libdir phial) ./embed" EMBEDDED),
+        "irem v1, v2");
+    assert_contains(
+        output_of(
+            "cmake -S \"$prefix/share/doc/phial/examples\" -B examples -DCMAKE_PREFIX_PATH=\"$prefix\"; "
+            "cmake --build examples;"
+            " phial test examples/exits.so \"$source/tools/examples/Exits.java\"; examples/embed" EMBEDDED),
+        "irem v1, v2");
 }
 
 static void a_project_can_fetch_phial_by_its_git_url(void **state)
 {
     follow(SOURCE_DIR "/docs/library.md");
-    assert_contains(output_of("mkdir copy; tar -C \"$source\" --exclude='./build*' --exclude=.git -c . | tar -C copy -x; git -C copy init -q;"
-                              " git -C copy add .; git -C copy -c user.name=test -c user.email=test@example.com commit -qm copy;"
+    assert_contains(output_of("mkdir copy; tar -C \"$source\" --exclude='./build*' --exclude=.git -c . | tar "
+                              "-C copy -x; git -C copy init -q;"
+                              " git -C copy add .; git -C copy -c user.name=test -c "
+                              "user.email=test@example.com commit -qm copy;"
                               " phial new-pass demo; cp \"$source/tools/examples/embed.c\" .;"
-                              " cmake -G Ninja -B build -DPHIAL_URL=\"file://$PWD/copy\"; cmake --build build; build/embed" EMBEDDED), "irem v1, v2");
-    assert_string_equal(output_of("fetched=build/_deps/phial-build/phial; $fetched test demo.c Demo.java; $fetched test build/demo.so Demo.java"),
+                              " cmake -G Ninja -B build -DPHIAL_URL=\"file://$PWD/copy\"; cmake --build "
+                              "build; build/embed" EMBEDDED),
+                    "irem v1, v2");
+    assert_string_equal(output_of("fetched=build/_deps/phial-build/phial; $fetched test demo.c Demo.java; "
+                                  "$fetched test build/demo.so Demo.java"),
                         "ok: 1 as wanted, 0 wrong\nok: 1 as wanted, 0 wrong\n");
 }
 
@@ -144,6 +192,8 @@ int main(void)
         cmocka_unit_test(every_link_leads_to_a_file),
         cmocka_unit_test(the_library_exports_only_what_its_headers_declare),
         cmocka_unit_test(each_header_compiles_alone_and_all_as_cxx),
+        cmocka_unit_test(the_package_works_where_it_is_unpacked),
+        cmocka_unit_test(a_corpus_study_survives_a_kill_and_a_bad_jar),
         cmocka_unit_test(programs_build_against_the_installation),
         cmocka_unit_test(a_project_can_fetch_phial_by_its_git_url),
     };

@@ -65,7 +65,7 @@ async function useSwitches() {
   expect(place() !== before, 'the graph zooms');
   await click('[id="switch types"]');
   expect(textOf('#ssa .fact').includes('java.lang.Class'), 'facts show');
-  await click('[id="switch exceptions"]');
+  await click('[id="switch exceptional edges"]');
   expect(!textOf('#ssa').includes('catch'), 'exceptional edges go');
   await click('#theme');
   expect(all('.dark').length, 'the theme changes');

@@ -21,6 +21,9 @@ void ph_workspace_free(ph_workspace *workspace);
 /* Ends the life of all class files and IR in the workspace, and keeps the memory for reuse. */
 void ph_workspace_clear(ph_workspace *workspace);
 
+/* Ends the life of the class files alone. IR stays, with the references and constants that it names. */
+void ph_close_classes(ph_workspace *workspace);
+
 /* The bytes that its class files and IR take. */
 size_t ph_workspace_size(const ph_workspace *workspace);
 

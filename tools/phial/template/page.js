@@ -61,7 +61,10 @@ function change(changes) {
 /** @type {(state: Record<string, string>, text: string) => HTMLElement} */
 const link = (state, text) => html('a', {href: `#${new URLSearchParams(state)}`}, [text]);
 
-/** Without packages and descriptors. @param {string} text */
+/**
+ * Without packages and descriptors.
+ * @param {string} text
+ */
 const shortened = text => text.replace(/("(?:[^"\\]|\\.)*")|\([^() ]*\)[^ ,]+|\b(?:[a-z_][\w]*\.)+(?=[A-Z])/g, (all, quoted) => quoted || '');
 
 /** @type {(label: string, isOn: boolean, onChange: (isOn: boolean) => void) => HTMLElement} */
@@ -272,7 +275,10 @@ class MethodView {
     this.values.filter(other => other[4].includes(id)).forEach(other => this.markValue(other, 'use'));
   }
 
-  /** The bytecode of a block runs to where the next one begins. @param {number} block @returns {(bci: number) => boolean} */
+  /**
+   * The bytecode of a block runs to where the next one begins.
+   * @param {number} block @returns {(bci: number) => boolean}
+   */
   spanOf(block) {
     const start = block === 0 ? Infinity : this.ir.blocks[block][0];
     const end = this.ir.blocks.reduce((least, [bci]) => bci > start ? Math.min(least, bci) : least, Infinity);
@@ -330,7 +336,10 @@ class MethodView {
   }
 }
 
-/** The lines of one file through which a call's operands came, or where knowledge of them was lost. @param {Call} call @param {string} file */
+/**
+ * The lines of one file through which a call's operands came, or where knowledge of them was lost.
+ * @param {Call} call @param {string} file
+ */
 function chainOf(call, file) {
   const places = (call.explanation || []).flatMap(part => part.through || []).map(place => /^(.*):(\d+)$/.exec(place) || []);
   const lost = /^(?!.* in .*\().* at line (\d+)/.exec(call.reason || '') || [];
@@ -387,7 +396,10 @@ class GraphView {
       svg('rect', {class: 'box', width, height, rx: 6}), svg('text', {class: 'title', x: 6, y: 16}, [view.blockName(block)]), spark, ...lines, rest])));
   }
 
-  /** A spline stops where its arrowhead begins. @param {string[]} words */
+  /**
+   * A spline stops where its arrowhead begins.
+   * @param {string[]} words
+   */
   drawEdge(words) {
     const {view} = this;
     const edge = Number(words[words.length - 1].slice(1));
@@ -437,7 +449,10 @@ class GraphView {
     this.pan((x - this.x) * (1 - factor), (y - this.y) * (1 - factor));
   }
 
-  /** A large graph starts at its entry, and no smaller than can be read. @param {number} least */
+  /**
+   * A large graph starts at its entry, and no smaller than can be read.
+   * @param {number} least
+   */
   fit(least) {
     const {clientWidth, clientHeight} = this.canvas;
     this.scale = Math.max(least, Math.min(1.1, (clientWidth - 50) / this.width, (clientHeight - 24) / this.height));

@@ -1,0 +1,18 @@
+# shellcheck shell=bash
+# Completion for bash. Commands, options and their words are read from phial's own help, so they cannot fall behind.
+
+_phial() {
+    local word=${COMP_WORDS[COMP_CWORD]} previous=${COMP_WORDS[COMP_CWORD - 1]} command=${COMP_WORDS[1]} choices
+    if ((COMP_CWORD == 1)); then
+        choices=$("$1" --help | sed -n 's/^  \([a-z-]*\) .*/\1/p')
+    elif [[ $word == -* ]]; then
+        choices=$("$1" "$command" --help 2>/dev/null | sed -n 's/^  .\{4\}\(--[a-z-]*\).*/\1/p')
+    elif [[ $previous =~ ^(-p|--pass|--annotate|--derive)$ ]]; then
+        choices=$("$1" passes | sed -n 's/^\([a-z_-][a-z_-]*\) .*/\1/p')
+    elif [[ $previous =~ ^--[a-z-]+$ ]]; then
+        choices=$("$1" "$command" --help 2>/dev/null | sed -n "s/^  .\{4\}$previous \([a-z-]*|[a-z|-]*\).*/\1/p" | tr '|' ' ')
+    fi
+    mapfile -t COMPREPLY < <(compgen -W "${choices:-}" -- "$word")
+}
+
+complete -o default -F _phial phial
