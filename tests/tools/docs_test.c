@@ -16,7 +16,7 @@ static char folder[] = "/tmp/phial-test-XXXXXX";
 
 static const char *output_of(const char *script)
 {
-    command_result result = run_program(&arena, "bash", "-eo", "pipefail", "-c", script);
+    command_result result = run_program(&arena, "timeout", "900", "bash", "-eo", "pipefail", "-c", script);
     if (result.status)
         fail_msg("%s\nended with %d:\n%s%s", script, result.status, result.out, result.err);
     return result.out;
@@ -147,7 +147,7 @@ static void a_corpus_study_survives_a_kill_and_a_bad_jar(void **state)
         output_of(
             "mkdir study; cd study; mkfifo a.jar; echo broken > b.jar; cp /usr/share/java/asm.jar c.jar;"
             " study='parallel --will-cite -j 1 --joblog log --resume -n 2 phial stats --each --format jsonl "
-            "-o {#}.jsonl ::: a.jar b.jar c.jar';"
+            "-o {#}.jsonl {}  ::: a.jar b.jar c.jar';"
             " $study & exec 3> a.jar; kill -TERM $!; wait || true; exec 3>&-; ls -A | tr '\\n' ' '; echo;"
             " rm a.jar; cp c.jar a.jar; $study || true; cat *.jsonl | jq -r .input"),
         "a.jar b.jar c.jar log \na.jar\nc.jar\n");
