@@ -25,6 +25,9 @@ static ph_prediction equals(const ph_model_call *call)
     ph_known b = operand(call, 1);
     if (b.kind == PH_KNOWN_LOADER || b.kind == PH_KNOWN_PACKAGE) /* it may be null */
         return SILENT;
+    if (b.kind == PH_KNOWN_OBJECT &&
+        b.as.object->type == ph_known_type(ph_program_universe(call->finder->program), a))
+        return SILENT;
     /* Two loaders can each have a class of a name that the class path lacks. */
     bool is_class = a.kind == PH_KNOWN_CLASS &&
                     (!ph_known_equals(a, b) || ph_is_on_class_path(call->finder->program, a.as.type));

@@ -64,7 +64,8 @@ static void write_gain(ph_context *cx, const char *level, const ph_reflective_ca
     ph_json_end_record(&record);
 }
 
-/* A call without a reason is settled: it is resolved or unreachable. */
+/* A call without a reason is settled: it is resolved or unreachable. A level gains those that it settles, or
+ * leaves fewer values. */
 static void count_calls(ph_context *cx, const char *level, row *r, const ph_reflective_calls *calls,
                         const ph_reflective_calls *lower)
 {
@@ -76,7 +77,8 @@ static void count_calls(ph_context *cx, const char *level, row *r, const ph_refl
         }
         r->counts[call->status]++;
         r->counts[CORE_RESOLVED] += call->status == PH_CALL_RESOLVED && call->api->flags & PH_API_CORE;
-        if (lower && lower->items[direct].reason.cause && !call->reason.cause) {
+        if (lower && !call->reason.cause &&
+            (lower->items[direct].reason.cause || call->values.count < lower->items[direct].values.count)) {
             r->counts[GAINED]++;
             write_gain(cx, level, call);
         }

@@ -18,70 +18,126 @@ static bool passes_arguments_on(const ph_walk *w)
     return false;
 }
 
-/* Takes the entries to the route's first method, and leaves those to the next, or the operands. */
-static bool take_step(ph_inquiry *q, const ph_ir *ir, ph_route *route, ph_start start,
-                      ph_scenarios *scenarios)
+/* ---- One step ---- */
+
+static ph_question question_at(ph_inquiry *q, const ph_ir *ir, ph_value call, const ph_route *route)
+{
+    return route->next ? ph_question_of_arguments(q, ir, call, route->next->parameters)
+                       : ph_question_about(ir, call, route->api, q->arena);
+}
+
+/* The code of a subroutine has several instructions for one call. */
+static ph_questions questions_at(ph_inquiry *q, const ph_ir *ir, const ph_route *route)
 {
     ph_questions questions = {0};
     for (ph_value v = 0; (v = ph_next_at_bci(ir, route->bci, v));)
         if (ph_callee(ir, v) && ph_method_of(ir, v) == ir->method)
-            ph_push(q->arena, &questions,
-                    route->next ? ph_question_of_arguments(q, ir, v, route->next->parameters)
-                                : ph_question_about(ir, v, route->api, q->arena));
-    ph_scenarios entries = *scenarios;
-    *scenarios = (ph_scenarios){0};
-    if (!questions.count)
-        return true;
+            ph_push(q->arena, &questions, question_at(q, ir, v, route));
+    return questions;
+}
+
+static ph_walk *plan_step(ph_inquiry *q, const ph_ir *ir, const ph_route *route, ph_questions questions)
+{
     ph_walk *w = ph_plan_walk(q, ir, questions.items, questions.count);
-    w->is_remote = route->next || start == PH_IF_IT_TAKES_ARGUMENTS;
+    w->is_remote = route->next;
     w->destination = route->next ? PH_TO_CALLEE : PH_TO_CLIENT;
-    route->parameters = ph_needed_parameters(w);
-    if (start == PH_IF_IT_TAKES_ARGUMENTS && !passes_arguments_on(w))
-        return true;
-    if (!(start == PH_FROM_CALLERS ? ph_run_from_callers(w) : ph_run_walk(w, entries.items, entries.count)))
-        return false;
-    ph_each(question, &questions) {
-        if (route->next) {
-            ph_add_entries(q, ir, question, route->next->parameters, scenarios);
-            continue;
-        }
-        ph_spell_out_answer(q, ir, question);
-        ph_each(scenario, &question->scenarios)
-            ph_push(q->arena, scenarios, *scenario);
+    return w;
+}
+
+/* Adds the entries to the route's next method, or the operands. */
+static void pass_on(ph_inquiry *q, const ph_ir *ir, const ph_route *route, ph_question *question,
+                    ph_scenarios *passed)
+{
+    if (route->next) {
+        ph_add_entries(q, ir, question, route->next->parameters, passed);
+        return;
     }
+    ph_spell_out_answer(q, ir, question);
+    ph_each(scenario, &question->scenarios)
+        ph_push(q->arena, passed, *scenario);
+}
+
+/* Replaces the entries to the route's method by what it passes on. */
+static bool take_step(ph_inquiry *q, const ph_route *route, ph_scenarios *scenarios)
+{
+    const ph_ir *ir = ph_body_of(q, route->method);
+    ph_questions questions = ir ? questions_at(q, ir, route) : (ph_questions){0};
+    if (!questions.count ||
+        !ph_run_walk(plan_step(q, ir, route, questions), scenarios->items, scenarios->count))
+        return false;
+    *scenarios = (ph_scenarios){0};
+    ph_each(question, &questions)
+        pass_on(q, ir, route, question, scenarios);
     return true;
 }
+
+/* ---- The first step, which many routes share ---- */
 
 typedef struct first_step {
     ph_span parameters, next_parameters;
     ph_scenarios passed;
     bool is_done;
-    const struct first_step *other;
+    struct first_step *other; /* from the same call, for other parameters */
 } first_step;
 
-static bool are_equal(ph_span a, ph_span b)
+static uintptr_t key_of(const ph_inquiry *q, const ph_route *route, uint32_t bci, ph_start start)
 {
-    return a.count == b.count && (!a.count || memcmp(a.items, b.items, a.count * sizeof *a.items) == 0);
+    return (uintptr_t)bci << 8 | (unsigned)!route->next << 4 | q->precision << 2 | start;
 }
 
-/* The routes of one wrapper mostly need the same arguments. */
-static const first_step *take_first_step(ph_inquiry *q, const ph_ir *ir, ph_route *route, ph_start start)
+static first_step *find_first_step(ph_inquiry *q, const ph_ir *ir, const ph_route *route, uint32_t bci,
+                                   ph_start start)
 {
-    uintptr_t key = (uintptr_t)route->bci << 2 | start;
-    const first_step *known = route->next ? ph_map_get(&q->first_steps, (uintptr_t)ir, key) : NULL;
-    for (const first_step *at = known; at; at = at->other)
-        if (are_equal(at->next_parameters, route->next->parameters))
-            return at;
-    first_step *made = ph_new(q->arena, first_step, 1);
-    made->is_done = take_step(q, ir, route, start, &made->passed);
-    made->parameters = route->parameters;
-    if (route->next) {
-        made->next_parameters = route->next->parameters;
-        made->other = known;
-        *ph_map_slot(q->arena, &q->first_steps, (uintptr_t)ir, key) = made;
-    }
-    return made;
+    ph_span wanted = route->next ? route->next->parameters : (ph_span){0};
+    first_step *step = ph_map_get(&q->first_steps, (uintptr_t)ir, key_of(q, route, bci, start));
+    while (step && (step->next_parameters.count != wanted.count ||
+                    (wanted.count && memcmp(step->next_parameters.items, wanted.items,
+                                            wanted.count * sizeof *wanted.items) != 0)))
+        step = step->other;
+    return step;
 }
+
+/* Where a method calls the same thing again and again, a walk for each call would take quadratic time. */
+static ph_questions with_similar_calls(ph_inquiry *q, const ph_ir *ir, const ph_route *route,
+                                       ph_questions own)
+{
+    enum { FEW_CALLS = 8, STEPS_PER_CALL = 500 };
+    ph_questions all = {0};
+    ph_each_instruction(v, ir)
+        if (own.count && ph_callee(ir, v) == ph_callee(ir, own.items->at) &&
+            ph_op(ir, v) == ph_op(ir, own.items->at) && ph_method_of(ir, v) == ir->method)
+            ph_push(q->arena, &all, question_at(q, ir, v, route));
+    if (all.count <= FEW_CALLS)
+        return own;
+    q->steps_left += (int64_t)all.count * STEPS_PER_CALL;
+    return all;
+}
+
+static void take_first_steps(ph_inquiry *q, const ph_ir *ir, const ph_route *route, ph_start start)
+{
+    ph_questions questions = with_similar_calls(q, ir, route, questions_at(q, ir, route));
+    ph_walk *w = questions.count ? plan_step(q, ir, route, questions) : NULL;
+    bool is_needed = w && (start != PH_IF_IT_TAKES_ARGUMENTS || passes_arguments_on(w));
+    if (is_needed)
+        w->is_remote |= start == PH_IF_IT_TAKES_ARGUMENTS;
+    first_step blank = {w ? ph_needed_parameters(w) : (ph_span){0},
+                        route->next ? route->next->parameters : (ph_span){0}};
+    blank.is_done =
+        !is_needed || (start == PH_FROM_CALLERS ? ph_run_from_callers(w) : ph_run_walk(w, NULL, 0));
+    for (uint32_t i = 0; i <= questions.count; i++) {
+        uint32_t bci = i < questions.count ? ph_bci(ir, questions.items[i].at) : route->bci;
+        first_step *step = find_first_step(q, ir, route, bci, start);
+        if (!step) {
+            void **slot = ph_map_slot(q->arena, &q->first_steps, (uintptr_t)ir, key_of(q, route, bci, start));
+            blank.other = *slot;
+            step = *slot = ph_copy(q->arena, &blank, sizeof blank);
+        }
+        if (i < questions.count && blank.is_done)
+            pass_on(q, ir, route, &questions.items[i], &step->passed);
+    }
+}
+
+/* ---- A whole route ---- */
 
 /* Whether nothing is known of the argument that a route awaits, so that following it would be for nothing. */
 static bool is_hopeless(ph_inquiry *q, const ph_route *route, const ph_scenario *entry)
@@ -109,7 +165,9 @@ static ph_scenario as_unknown_operands(ph_inquiry *q, const ph_route *route, con
 
 bool ph_follow_route(ph_inquiry *q, const ph_ir *ir, ph_route *route, ph_start start, ph_scenarios *operands)
 {
-    const first_step *first = take_first_step(q, ir, route, start);
+    if (!find_first_step(q, ir, route, route->bci, start))
+        take_first_steps(q, ir, route, start);
+    const first_step *first = find_first_step(q, ir, route, route->bci, start);
     ph_scenarios passed = first->passed;
     route->parameters = first->parameters;
     *operands = (ph_scenarios){0};
@@ -123,10 +181,7 @@ bool ph_follow_route(ph_inquiry *q, const ph_ir *ir, ph_route *route, ph_start s
             else
                 ph_push(q->arena, &passed, *entry);
         }
-        ph_route step = *next;
-        if (passed.count)
-            is_done =
-                (ir = ph_body_of(q, step.method)) && take_step(q, ir, &step, PH_FROM_ANY_ARGUMENTS, &passed);
+        is_done = !passed.count || take_step(q, next, &passed);
     }
     ph_each(scenario, &passed)
         ph_push(q->arena, operands, *scenario);

@@ -211,6 +211,8 @@ static const ph_possible *new_arrays(ph_walk *w, ph_value v)
 static const ph_possible *new_object(ph_walk *w, ph_value v)
 {
     const ph_type *type = ph_named_type(w->ir, v);
+    if (type == w->q->common->string)
+        return ph_any_text(w->q, ph_loss_here(w->q, PH_LOST_AT_SOURCE));
     if (!ph_is_builder_type(type))
         return ph_just(
             w->q, ph_new_instance(

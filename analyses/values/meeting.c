@@ -255,10 +255,12 @@ bool ph_gather_paths(ph_walk *w, ph_block b, ph_paths *paths)
         j.state = *j.header;
     if (w->q->precision == PH_BY_FLOW)
         j.state.crowding = PH_OVERFULL;
-    else if (w->q->steps_left < w->hurries_at && j.state.crowding == PH_ROOMY)
-        crowd(&j);
 
-    bool has_news = !j.header;
+    /* Paths that are merged cover more than has passed through the block so far. */
+    bool hurries = w->q->steps_left < w->hurries_at && j.state.crowding == PH_ROOMY;
+    bool has_news = hurries || !j.header;
+    if (hurries)
+        crowd(&j);
     ph_each_in_edge(e, ir, b)
         ph_each(path, &w->on_edge[e])
             has_news |= arrive(&j, *path, ir->edges[e].from >= b);

@@ -1,0 +1,178 @@
+/* What `phial reflect` says above the strict level, and how the levels stand to each other. */
+#include "support/command.h"
+#include "support/fixture.h"
+#include "support/test.h"
+#include <phial/reflection.h>
+#include <phial/runner.h>
+
+#define APP FIXTURE_CLASSES("wrappers")
+
+static ph_arena arena;
+
+static int free_arena(void **state)
+{
+    ph_arena_free(&arena);
+    return 0;
+}
+
+static const char *output_of(command_result result)
+{
+    assert_int_equal(result.status, 0);
+    return result.out;
+}
+
+#define phial(...) output_of(run_phial(&arena, __VA_ARGS__, (APP)))
+
+#define PAIRS                                                                                                \
+    "resolved: java.lang.Character.class, \"isDigit\", {int.class} | java.lang.Integer.class, \"signum\", "  \
+    "{int.class}\n"
+#define CROSSED "java.lang.Character.class, \"signum\""
+
+static void values_that_occur_together_stay_together(void **state)
+{
+    assert_contains(phial("reflect", "--level", "path", "-m", "App.pairs"), PAIRS);
+    assert_contains(phial("reflect", "--policy", "values", "-m", "App.pairs"), PAIRS);
+    const char *flow = phial("reflect", "--level", "flow", "-m", "App.pairs");
+    assert_contains(flow, CROSSED);
+    assert_contains(flow, "Method.invoke(Object, Object[]) resolved: java.lang.Character.isDigit(I)Z | "
+                          "java.lang.Integer.signum(I)I\n");
+}
+
+static void a_budget_that_runs_out_says_so(void **state)
+{
+    const char *narrow = phial("reflect", "--level", "path", "--set", "values.paths=1", "-m", "App.pairs");
+    assert_contains(narrow, CROSSED);
+    assert_contains(narrow, "[values.paths ran out; fell back to flow]");
+    assert_contains(phial("reflect", "--set", "values.steps=1", "--format", "jsonl", "-m", "App.pairs"),
+                    "\"reason\":\"class: work budget spent at line 28\",\"budget\":\"steps\"");
+    assert_contains(phial("reflect", "--set", "values.size=1", "--level", "flow", "-m", "App.pairs"),
+                    "partial");
+}
+
+static void a_plug_in_replaces_the_policy(void **state)
+{
+    const char *policy = SOURCE_DIR "/tests/fixtures/policy/null_policy.c";
+    command_result result =
+        run_program(&arena, "env", ("XDG_CACHE_HOME=" BINARY_DIR "/tests/cache"), (PHIAL_COMMAND), "reflect",
+                    "--policy", policy, "-m", "App.pairs", (APP));
+    assert_contains(output_of(result), CROSSED);
+    assert_int_equal(run_phial(&arena, "reflect", "--policy", "none", (APP)).status, 2);
+}
+
+static void reasons_say_where_knowledge_was_lost(void **state)
+{
+    const char *text = phial("reflect");
+    assert_contains(
+        text, "App.java:6: Class.forName(String) unresolved (name: parameter name of a public method)\n");
+    assert_contains(
+        text, "(name: parameter number of a package-private method; it is \"app.Plugin\" + ? + \"Impl\")");
+    assert_contains(text, "(parameter types: array escapes to a call at line 35)");
+    assert_contains(text, "resolved: no.Such.class, \"run\", {}\n    -> unknown:no.Such\n");
+    assert_contains(text, "App.java:41: Class.forName(String) unreachable\n");
+}
+
+static void explanations_give_conditions_and_lines(void **state)
+{
+    assert_contains(phial("reflect", "--explain", "-m", "App.pairs"),
+                    "    java.lang.Character.class, \"isDigit\", {int.class}\n"
+                    "      when text != 0 (line 24)\n"
+                    "      through App.java:25, App.java:26, App.java:28\n"
+                    "    warning: Native Image does not fold this call, and may need metadata for it\n");
+    assert_contains(phial("reflect", "--explain", "--format", "jsonl", "-m", "App.pairs"),
+                    "\"when\":[\"text == 0 (line 24)\"],\"through\":[\"App.java:22\",");
+}
+
+static void a_wrapper_is_reported_at_its_callers(void **state)
+{
+    const char *records = phial("reflect", "--format", "jsonl", "-m", "App.main");
+    assert_contains(records, "\"via\":[\"App.loadFromUtil(Ljava/lang/String;)Ljava/lang/"
+                             "Object;\",\"App.load(Ljava/lang/String;)Ljava/lang/Object;\"],"
+                             "\"status\":\"resolved\",\"values\":[[\"java.util.Map\"],[\"java.util.Set\"]]");
+    assert_contains(records, "\"targets\":[\"java.lang.Integer.parseInt(Ljava/lang/String;I)I\"]");
+    assert_contains(records, "\"status\":\"partial\",\"values\":[[\"[I\"]]");
+    assert_lacks(phial("reflect", "--level", "path", "--format", "jsonl"), "\"via\"");
+}
+
+static void a_main_class_closes_the_world(void **state)
+{
+    assert_contains(phial("reflect", "--main", "App"),
+                    "App.java:6: Class.forName(String) resolved: \"java.util.Map\" | \"java.util.Set\"\n");
+}
+
+static void the_comparison_shows_gains_and_counts(void **state)
+{
+    const char *text = phial("reflect", "--compare");
+    assert_contains(text, "path gains App.java:41: Class.forName(String) unreachable\n");
+    assert_contains(text, "\nlevel     resolved  partial");
+    assert_contains(phial("reflect", "--compare", "--format", "jsonl"),
+                    "{\"level\":\"flow\",\"resolved\":5,\"partial\":0,\"unresolved\":5,\"unreachable\":0,"
+                    "\"core_resolved\":4,\"gained\":3,");
+}
+
+static void values_can_be_shown_and_folded(void **state)
+{
+    assert_contains(phial("run", "--pass", "values", "-m", "App.correlated"), "(sign): -1 | 1\n");
+    const char *folded = phial("ir", "--derive", "fold", "-m", "App.correlated");
+    assert_null(strstr(strstr(folded, "  if ") + 1, "  if "));
+    assert_lacks(folded, "imul");
+    assert_lacks(phial("ir", "--derive", "fold", "-m", "App.never"), "forName");
+}
+
+/* ---- On the JDK ---- */
+
+static void compare_levels(ph_context *cx, const ph_ir *ir)
+{
+    ph_reflection_levels levels = ph_all_reflection_levels();
+    for (uint32_t i = 1; i < levels.count; i++) {
+        const ph_reflective_call *lower =
+            ((const ph_reflective_calls *)ph_need(cx, levels.items[i - 1].pass))->items;
+        ph_each(call, (const ph_reflective_calls *)ph_need(cx, levels.items[i].pass)) {
+            if (call->via.count)
+                continue;
+            if (call->bci != lower->bci ||
+                (!lower->reason.cause && (call->reason.cause || call->values.count > lower->values.count)))
+                ph_report(cx, 0, "%s is worse", levels.items[i].name);
+            *(size_t *)ph_user(cx) += lower->reason.cause && !call->reason.cause;
+            lower++;
+        }
+    }
+}
+
+static void no_level_loses_what_the_one_below_has(void **state)
+{
+    fixture *f = fixture_open("jrt:java.base");
+    const ph_pass *pass = &(ph_pass){"compare", .wants_class = ph_class_may_reflect,
+                                     .wants_method = ph_method_may_reflect, .run = compare_levels};
+    size_t gains = 0;
+    ph_run_result result = ph_run(f->program, &(ph_run_options){&pass, 1, .threads = 1, .user = &gains});
+    assert_int_equal(result.failed + result.findings, 0);
+    assert_true(gains > 10);
+    fixture_close(f);
+}
+
+static void threads_do_not_change_the_output(void **state)
+{
+    const char *one =
+        output_of(run_phial(&arena, "reflect", "-j", "1", "--explain", "jrt:java.naming", "jrt:java.xml"));
+    assert_contains(one, " via ");
+    assert_true(strcmp(one, output_of(run_phial(&arena, "reflect", "-j", "7", "--explain", "jrt:java.naming",
+                                                "jrt:java.xml"))) == 0);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(values_that_occur_together_stay_together),
+        cmocka_unit_test(a_budget_that_runs_out_says_so),
+        cmocka_unit_test(a_plug_in_replaces_the_policy),
+        cmocka_unit_test(reasons_say_where_knowledge_was_lost),
+        cmocka_unit_test(explanations_give_conditions_and_lines),
+        cmocka_unit_test(a_wrapper_is_reported_at_its_callers),
+        cmocka_unit_test(a_main_class_closes_the_world),
+        cmocka_unit_test(the_comparison_shows_gains_and_counts),
+        cmocka_unit_test(values_can_be_shown_and_folded),
+        cmocka_unit_test(no_level_loses_what_the_one_below_has),
+        cmocka_unit_test(threads_do_not_change_the_output),
+    };
+    return cmocka_run_group_tests(tests, NULL, free_arena);
+}
