@@ -54,6 +54,14 @@ typedef struct ph_catches {
 /* `throwers` has each instruction that may throw, and each return. */
 ph_catches ph_find_catches(ph_flow *flow, ph_places throwers);
 
+/* In words. */
+typedef struct ph_stack_effect {
+    int32_t taken, pushed;
+} ph_stack_effect;
+
+/* None for an instruction with a malformed constant, which the translation refuses. */
+ph_stack_effect ph_stack_effect_of(const ph_flow *flow, ph_bytecode bytecode, uint32_t bci);
+
 /* Replaces the plan with one in which each jsr and ret is a jump. */
 void ph_clone_subroutines(ph_flow *flow);
 

@@ -3,24 +3,27 @@
  * Bytecode does not say where a subroutine ends: it may be left by a jump or an exception. So a call leaves
  * the chain as soon as no ret can use its return address. Without that, the rest of the method would be
  * cloned for every such exit.
+ *
+ * Nor need a subroutine begin by storing its address. The chain follows each address through the stack and
+ * the locals, so a ret has exactly one target.
  */
 #include "flow.h"
 #include <phial/bitset.h>
 #include <phial/map.h>
 
 #define THE_EXIT UINT32_MAX
-/* The slot of a subroutine that does not begin by storing its return address. The translation checks the
- * guesses that follow. */
-#define ANY_SLOT UINT32_MAX
 
 enum { WORK_PER_CLONE = 4 * PH_WORK_PER_RECORD };
 
+/* A copy of a return address. */
 typedef struct call {
     const struct call *caller;
     uint32_t entry, return_to; /* blocks of the original plan */
-    uint32_t slot;             /* of the return address */
-    ph_bitset can_return;      /* the blocks from whose start a ret can still use that address */
+    int32_t place;             /* a local or, if negative, a word of the stack, whose top is -1 */
+    ph_bitset can_return;      /* for a local: the blocks from whose start a ret can still use it */
 } call;
+
+typedef PH_VECTOR(call) call_list;
 
 typedef struct clone {
     const call *chain;
@@ -34,6 +37,7 @@ typedef struct cloner {
     ph_map calls, clones, liveness;
     PH_VECTOR(const clone *) found;
     PH_VECTOR(ph_planned_edge) edges;
+    call_list held, spare; /* the chain within a block, outermost first */
 } cloner;
 
 static ph_bytecode ender_of(const cloner *c, uint32_t block)
@@ -70,8 +74,7 @@ static ph_bitset compute_liveness(cloner *c, uint32_t slot)
     PH_VECTOR(uint32_t) live_at_end = {0};
     ph_spend(&c->flow->budget, c->plan->block_count / PH_WORK_PER_RECORD);
     for (uint32_t b = 0; b < c->plan->block_count; b++)
-        if (ender_of(c, b).form == PH_FORM_RET &&
-            (slot == ANY_SLOT || (uint32_t)ender_of(c, b).operand == slot))
+        if (ender_of(c, b).form == PH_FORM_RET && (uint32_t)ender_of(c, b).operand == slot)
             ph_push(scratch, &live_at_end, b);
     while (live_at_end.count) {
         uint32_t b = ph_pop(&live_at_end);
@@ -95,40 +98,98 @@ static ph_bitset liveness_of(cloner *c, uint32_t slot)
     return *(ph_bitset *)*known;
 }
 
-/* The JVM forbids recursion, so a subroutine that is still in the chain must have been left. */
-static const call *call_from(cloner *c, const call *chain, uint32_t site, uint32_t entry)
+static const call *extended(cloner *c, const call *chain, call last)
 {
-    for (const call *active = chain; active; active = active->caller) {
-        ph_spend(&c->flow->budget, 1);
-        if (active->entry == entry)
-            chain = active->caller;
-    }
-    void **known = ph_map_slot(c->flow->scratch, &c->calls, (uintptr_t)chain, site);
+    void **known = ph_map_slot(c->flow->scratch, &c->calls, (uintptr_t)chain,
+                               (uint64_t)last.return_to << 32 | (uint32_t)last.place);
     if (!*known) {
-        ph_bytecode first = ph_decode(&c->flow->code, c->plan->blocks[entry].bci);
-        uint32_t slot = first.form == PH_FORM_STORE ? (uint32_t)first.operand : ANY_SLOT;
-        call fresh = {chain, entry, site + 1, slot, liveness_of(c, slot)};
-        *known = ph_copy(c->flow->scratch, &fresh, sizeof fresh);
+        ph_spend(&c->flow->budget, WORK_PER_CLONE);
+        last.caller = chain;
+        last.can_return = last.place < 0 ? (ph_bitset){0} : liveness_of(c, (uint32_t)last.place);
+        *known = ph_copy(c->flow->scratch, &last, sizeof last);
     }
     return *known;
 }
 
-/* A ret may return from several levels at once. */
-static const call *call_ended_by(const cloner *c, const clone *from)
+static void hold_at(cloner *c, call address, int32_t place)
 {
-    ph_bytecode ret = ender_of(c, from->original);
-    const call *guess = NULL;
-    for (const call *active = from->chain; active; active = active->caller) {
-        ph_spend(&c->flow->budget, 1);
-        if (active->slot == (uint32_t)ret.operand)
-            return active;
-        if (active->slot == ANY_SLOT && !guess)
-            guess = active;
+    address.place = place;
+    ph_push(c->flow->scratch, &c->spare, address);
+}
+
+/* Notes each place in which the address is after the instruction. */
+static void follow(cloner *c, call address, ph_bytecode bytecode, uint32_t bci)
+{
+    int32_t place = address.place;
+    bool is_store = bytecode.form == PH_FORM_STORE;
+    if (place >= 0) {
+        if (!is_store || (uint32_t)(place - bytecode.operand) >= ph_kind_words(bytecode.meaning))
+            hold_at(c, address, place);
+        return;
     }
-    if (!guess)
-        ph_fail(c->flow->budget.trap, "at bytecode %u: ret finds no return address in local %d",
-                c->flow->extents[from->original].end - ret.length, ret.operand);
-    return guess;
+    ph_stack_effect effect = ph_stack_effect_of(c->flow, bytecode, bci);
+    if (-place > effect.taken) {
+        hold_at(c, address, place + effect.taken - effect.pushed);
+    } else if (is_store) {
+        hold_at(c, address, bytecode.operand);
+    } else if (bytecode.form == PH_FORM_SHUFFLE) {
+        for (int32_t i = 0; i < effect.pushed; i++)
+            if (ph_shuffle_of(bytecode.opcode)->order[i] == effect.taken + place)
+                hold_at(c, address, i - effect.pushed);
+    }
+}
+
+/* Sets c->held to the addresses at the end of the block. */
+static void follow_through(cloner *c, const clone *block)
+{
+    c->held.count = 0;
+    for (const call *active = block->chain; active; active = active->caller)
+        ph_push(c->flow->scratch, &c->held, *active);
+    uint32_t outer = c->held.count;
+    for (const call *active = block->chain; active; active = active->caller)
+        c->held.items[--outer] = *active;
+
+    uint32_t end = c->flow->extents[block->original].end;
+    for (uint32_t bci = c->plan->blocks[block->original].bci; c->held.count && bci < end;) {
+        ph_bytecode bytecode = ph_decode(&c->flow->code, bci);
+        ph_spend(&c->flow->budget, c->held.count);
+        c->spare.count = 0;
+        ph_each(address, &c->held)
+            follow(c, *address, bytecode, bci);
+        call_list before = c->held;
+        c->held = c->spare;
+        c->spare = before;
+        bci += bytecode.length;
+    }
+}
+
+static const call *held_chain(cloner *c, bool keeps_stack)
+{
+    const call *chain = NULL;
+    ph_each(address, &c->held)
+        if (keeps_stack || address->place >= 0)
+            chain = extended(c, chain, *address);
+    return chain;
+}
+
+/* The JVM forbids recursion, so a subroutine that is still in the chain must have been left. */
+static const call *call_from(cloner *c, const call *chain, uint32_t site, uint32_t entry)
+{
+    for (const call *active = chain; active; active = active->caller)
+        if (active->entry == entry)
+            chain = active->caller;
+    return extended(c, chain, (call){.entry = entry, .return_to = site + 1, .place = -1});
+}
+
+/* A ret may return from several levels at once. */
+static const call *call_ended_by(const cloner *c, const call *chain, uint32_t block)
+{
+    ph_bytecode ret = ender_of(c, block);
+    for (const call *active = chain; active; active = active->caller)
+        if (active->place == ret.operand)
+            return active;
+    ph_fail(c->flow->budget.trap, "at bytecode %u: ret finds no return address in local %d",
+            c->flow->extents[block].end - ret.length, ret.operand);
 }
 
 static uint32_t clone_of(cloner *c, const call *chain, uint32_t original)
@@ -149,7 +210,7 @@ static uint32_t clone_of(cloner *c, const call *chain, uint32_t original)
 
 static void add_edge(cloner *c, const call *chain, ph_planned_edge edge)
 {
-    while (chain && !ph_bitset_has(chain->can_return, edge.to))
+    while (chain && chain->place >= 0 && !ph_bitset_has(chain->can_return, edge.to))
         chain = chain->caller;
     edge.to = clone_of(c, chain, edge.to);
     ph_push(c->flow->scratch, &c->edges, edge);
@@ -159,16 +220,19 @@ static void clone_edges(cloner *c, const clone *from)
 {
     const ph_planned_block *original = &c->plan->blocks[from->original];
     uint32_t next = original->first_edge;
+    follow_through(c, from);
+    const call *chain = held_chain(c, true);
+    const call *unwound = held_chain(c, false);
     if (ender_of(c, from->original).form == PH_FORM_JSR) {
         ph_planned_edge edge = c->plan->edges[next++];
-        edge.to = clone_of(c, call_from(c, from->chain, from->original, edge.to), edge.to);
+        edge.to = clone_of(c, call_from(c, chain, from->original, edge.to), edge.to);
         ph_push(c->flow->scratch, &c->edges, edge);
     } else if (ender_of(c, from->original).form == PH_FORM_RET) {
-        const call *ended = call_ended_by(c, from);
+        const call *ended = call_ended_by(c, chain, from->original);
         add_edge(c, ended->caller, (ph_planned_edge){ended->return_to, PH_EDGE_FALL});
     }
-    while (next < original->end_edge)
-        add_edge(c, from->chain, c->plan->edges[next++]);
+    for (; next < original->end_edge; next++)
+        add_edge(c, c->plan->edges[next].kind == PH_EDGE_EXCEPTION ? unwound : chain, c->plan->edges[next]);
 }
 
 void ph_clone_subroutines(ph_flow *flow)

@@ -33,6 +33,12 @@ static void each_form_has_its_ir(void **state)
         {"jsr s jsr s iload 0 ireturn  s: astore 300 iinc 0 1 ret 300", "v6 = iadd v5, 1"},
         {"jsr_w a 1 ireturn  a: astore 1 jsr b 2 ireturn  b: astore 2 ret 1", "return 1"},
         {"5 jsr s ireturn  s: swap ineg swap astore 1 ret 1", "ineg 5"},
+        /* An outer address that waits on the stack, through a loop and other instructions, or is overwritten.
+         */
+        {"jsr a 1 ireturn  a: iinc 0 -1 iload 0 ifgt a  jsr b 2 ireturn  b: pop astore 1 ret 1", "return 1"},
+        {"jsr a 1 ireturn  a: astore 1 jsr b 2 ireturn  b: nop astore 1 ret 1", "return 2"},
+        {"jsr a 1 ireturn  a: nop astore 1 jsr b 2 ireturn  b: nop astore 2 ret 1", "return 1"},
+        {"jsr a 1 ireturn  a: 7L invokestatic f (J)I newarray int dup2 pop astore 1 pop2 ret 1", "return 1"},
     };
     ph_arena arena = {0};
     for (size_t i = 0; i < PH_COUNT(cases); i++)
