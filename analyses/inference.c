@@ -45,8 +45,11 @@ static inferred of_pi(const ph_types *types, ph_value pi)
     const ph_ir *ir = types->ir;
     inferred value = types->of[ph_arg(ir, pi, 0)];
     ph_value bound = ph_bound(ir, pi);
-    if (ph_relation(ir, pi) == PH_INSTANCEOF && ph_op(ir, bound) == PH_CLASS)
-        return narrowed(types, value, ph_named_type(ir, bound));
+    if (ph_relation(ir, pi) == PH_INSTANCEOF && ph_op(ir, bound) == PH_CLASS) {
+        /* A class whose superclass is missing would hide what is known already. */
+        inferred tested = narrowed(types, value, ph_named_type(ir, bound));
+        return ph_is_subtype(types->program, tested.type, value.type) == PH_UNKNOWN ? value : tested;
+    }
     if (ph_relation(ir, pi) != PH_EQ)
         return value;
     /* The two are one object, or both are null. */

@@ -84,6 +84,14 @@ static const ph_type *join_classes(ph_program *program, const ph_type *a, const 
     return intersect(program, parts);
 }
 
+/* The least type above an array that is no array. */
+static const ph_type *above_arrays(ph_program *program)
+{
+    const ph_common_types *common = ph_common(program->universe);
+    return ph_intersection_of(program->universe, (const ph_type *[]){common->serializable, common->cloneable},
+                              2);
+}
+
 // NOLINTNEXTLINE(misc-no-recursion): once for each dimension
 static const ph_type *join_anew(ph_program *program, const ph_type *a, const ph_type *b)
 {
@@ -93,10 +101,11 @@ static const ph_type *join_anew(ph_program *program, const ph_type *a, const ph_
         return a;
     if (have_reference_components(a, b))
         return ph_array_of(program->universe, ph_join(program, a->component, b->component));
-    if (a->sort == PH_TYPE_ARRAY || b->sort == PH_TYPE_ARRAY)
+    if (a->sort == PH_TYPE_ARRAY && b->sort == PH_TYPE_ARRAY)
         return ph_common(program->universe)->object;
     ph_arena arena = {.allocator = program->allocator};
-    const ph_type *join = join_classes(program, a, b, &arena);
+    const ph_type *join = join_classes(program, a->sort == PH_TYPE_ARRAY ? above_arrays(program) : a,
+                                       b->sort == PH_TYPE_ARRAY ? above_arrays(program) : b, &arena);
     ph_arena_free(&arena);
     return join;
 }

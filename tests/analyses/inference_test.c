@@ -76,6 +76,18 @@ static void an_element_of_null_is_null(void **state)
     fixture_close(own);
 }
 
+static void a_class_with_a_missing_superclass_hides_nothing(void **state)
+{
+    fixture *own = fixture_assemble("class Orphan extends a/Gone  class Test "
+                                    "static method run (Ljava/lang/Throwable;)Ljava/lang/Throwable; "
+                                    "aload 0 instanceof Orphan ifeq end nop  end: aload 0 areturn");
+    const ph_ir *ir = fixture_ir(own, "Test.run", PH_PI_INSTANCEOF);
+    assert_string_equal(
+        ph_type_of(ph_infer_types(own->program, ir, &own->arena), find_value(ir, PH_PHI, 0))->name,
+        "java/lang/Throwable");
+    fixture_close(own);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -85,6 +97,7 @@ int main(void)
         cmocka_unit_test(types_travel_round_a_loop),
         cmocka_unit_test(casts_and_pis_narrow),
         cmocka_unit_test(an_element_of_null_is_null),
+        cmocka_unit_test(a_class_with_a_missing_superclass_hides_nothing),
     };
     f = fixture_java("ir");
     int failed = cmocka_run_group_tests(tests, NULL, NULL);

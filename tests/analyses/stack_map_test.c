@@ -26,6 +26,10 @@ typedef struct frames {
     item_list locals, stack;
 } frames;
 
+typedef struct tally {
+    size_t checked, undecided;
+} tally;
+
 static uint32_t take(frames *r, int bytes)
 {
     r->at += bytes;
@@ -88,13 +92,44 @@ static bool is_assignable(ph_context *cx, ph_value v, item declared)
     }
 }
 
+/* Whether the value merges something that javac joins further than we can: a class whose supertypes are
+ * missing, or arrays of different primitives, which give Object as in the JVM. */
+static bool is_beyond_joining(ph_context *cx, ph_value v, const ph_type *declared)
+{
+    const ph_ir *ir = ph_ir_of(cx);
+    const ph_common_types *common = ph_common(ph_program_universe(ph_program_of(cx)));
+    bool is_above_arrays = declared == common->serializable || declared == common->cloneable;
+    bool has_arrays_only = true;
+    ph_bitset seen = ph_bitset_new(ph_arena_of(cx), ir->value_count);
+    PH_VECTOR(ph_value) pending = {0};
+    ph_push(ph_arena_of(cx), &pending, v);
+    while (pending.count) {
+        ph_value next = ph_without_pis(ir, ph_pop(&pending));
+        const ph_type *type = ph_element_type(ph_type_of(ph_need_types(cx), next));
+        if (type->sort == PH_TYPE_CLASS && !ph_load(ph_program_of(cx), type, PH_HIERARCHY)->is_complete)
+            return true;
+        has_arrays_only &=
+            ph_op(ir, next) == PH_PHI || type->kind != PH_KIND_REFERENCE || type == common->null;
+        if (ph_op(ir, next) == PH_PHI && !ph_bitset_has(seen, next))
+            for (uint32_t i = 0; i < ph_arg_count(ir, next); i++)
+                ph_push(ph_arena_of(cx), &pending, ph_arg(ir, next, i));
+        ph_bitset_add(seen, next);
+    }
+    return is_above_arrays && has_arrays_only;
+}
+
 static void check_value(const frames *r, ph_value v, item declared)
 {
     if (!v || declared.tag == TOP)
         return;
-    ++*(size_t *)ph_state(r->cx);
+    tally *counts = ph_state(r->cx);
+    counts->checked++;
+    if (is_assignable(r->cx, v, declared))
+        return;
     ph_arena *arena = ph_arena_of(r->cx);
-    if (!is_assignable(r->cx, v, declared))
+    if (declared.tag == OBJECT && is_beyond_joining(r->cx, v, declared.type))
+        counts->undecided++;
+    else
         ph_report(r->cx, v, "%s at %u: v%u is %s, not %s", ph_method_name(arena, ph_ir_of(r->cx)->method),
                   r->bci, v, ph_type_name(arena, ph_type_of(ph_need_types(r->cx), v)),
                   declared.type ? ph_type_name(arena, declared.type) : "that");
@@ -145,7 +180,9 @@ static void check_method(ph_context *cx, const ph_ir *ir)
 
 static void add_count(ph_context *cx, void *total, const void *part)
 {
-    *(size_t *)ph_user(cx) += *(const size_t *)part;
+    tally *sum = ph_user(cx);
+    sum->checked += ((const tally *)part)->checked;
+    sum->undecided += ((const tally *)part)->undecided;
 }
 
 static bool show(void *user, const char *chars, size_t length)
@@ -161,14 +198,14 @@ static void check_input(unsigned pis)
     const char *input = "jrt:";
 #endif
     fixture *f = fixture_open(getenv("PHIAL_TEST_INPUT") ? getenv("PHIAL_TEST_INPUT") : input);
-    size_t checked = 0;
+    tally counts = {0};
     const ph_pass *oracle =
-        &(ph_pass){"oracle", .run = check_method, .state_size = sizeof(size_t), .merge = add_count};
+        &(ph_pass){"oracle", .run = check_method, .state_size = sizeof(tally), .merge = add_count};
     ph_run_result result = ph_run(f->program, &(ph_run_options){&oracle, 1, .pi = pis, .verify = true,
-                                                                .sink = {show}, .user = &checked});
-    print_message("%zu methods, %zu values checked, %zu disagree\n", result.methods, checked,
-                  result.findings);
-    assert_true(checked > result.methods);
+                                                                .sink = {show}, .user = &counts});
+    print_message("%zu methods, %zu values checked, %zu undecided, %zu disagree\n", result.methods,
+                  counts.checked, counts.undecided, result.findings);
+    assert_true(counts.checked > result.methods);
     assert_int_equal(result.failed, 0);
     assert_int_equal(result.findings, 0);
     fixture_close(f);

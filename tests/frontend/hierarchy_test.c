@@ -64,6 +64,9 @@ static void joins_keep_every_shared_supertype(void **state)
         {"[[I", "[[J", "java.lang.Object[]"},
         {"[I", "[J", "java.lang.Object"},
         {"[I", "java/io/Serializable", "java.io.Serializable"},
+        {"[I", "java/lang/String", "java.io.Serializable"},
+        {"[[I", "[Ljava/util/Date;", "(java.io.Serializable & java.lang.Cloneable)[]"},
+        {"[I", "A", "java.lang.Object"},
         {"Orphan", "Sibling", "a.Gone"},
         {"Orphan", "A", "I"},
     };

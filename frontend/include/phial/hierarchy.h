@@ -15,8 +15,8 @@ ph_answer ph_is_subtype(ph_program *program, const ph_type *sub, const ph_type *
 bool ph_may_catch(ph_program *program, const ph_type *catch_type, uint32_t thrown);
 
 /* The least type that is known to be above both reference types. Where they share several supertypes, none
- * below another, it is the intersection of those: the class first, then the interfaces by name. An array
- * whose components do not join gives Object, as for the JVM. */
+ * below another, it is the intersection of those: the class first, then the interfaces by name. Two arrays
+ * whose components do not join give Object, as for the JVM. */
 const ph_type *ph_join(ph_program *program, const ph_type *a, const ph_type *b);
 
 /* A type for the values that have both reference types: the lower one, or else their intersection. Where
