@@ -160,10 +160,18 @@ static void what_cannot_be_loaded_is_refused_clearly(void **state)
     assert_int_equal(old.status, 2);
 }
 
+static void a_pass_may_be_in_cpp(void **state)
+{
+    command_result result = run_on_len(
+        pass_doing("plus.cpp", "auto n = new int(7); ph_report(cx, 1, \"n is %d\", *n); delete n;", ""));
+    assert_string_equal(result.err, "");
+    assert_contains(result.out, "n is 7");
+}
+
 static void a_crash_names_the_pass_and_the_method(void **state)
 {
     written("crashed/keep", "");
-    const char *const crashes[] = {"*(volatile int *)0 = 1;", "__builtin_abort();",
+    const char *const crashes[] = {"*(volatile int *)0 = 1;", "__builtin_abort();", "__builtin_exit(0);",
                                    "volatile char room[999]; room[0] = 1; run(cx, ir); room[1] = room[0];"};
     for (size_t i = 0; i < PH_COUNT(crashes); i++) {
         command_result result =
@@ -186,6 +194,7 @@ int main(void)
         cmocka_unit_test(findings_come_in_three_formats),
         cmocka_unit_test(options_are_typed_and_passes_are_timed),
         cmocka_unit_test(what_cannot_be_loaded_is_refused_clearly),
+        cmocka_unit_test(a_pass_may_be_in_cpp),
         cmocka_unit_test(a_crash_names_the_pass_and_the_method),
     };
     f = fixture_java("ir");

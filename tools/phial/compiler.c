@@ -71,15 +71,16 @@ static void add_words(string_list *arguments, const char *text)
 static string_list compiler_arguments(const char *source, const char *headers)
 {
     string_list arguments = {0};
-    add_words(&arguments, getenv("CC"));
+    bool is_cpp = is_cpp_source(source);
+    add_words(&arguments, getenv(is_cpp ? "CXX" : "CC"));
     if (!arguments.count)
-        add_words(&arguments, "cc");
+        add_words(&arguments, is_cpp ? "c++" : "cc");
+    add_words(&arguments, is_cpp ? "-std=gnu++20" : "-std=gnu17 -Werror=implicit-function-declaration");
     /* With -Bsymbolic, a pass may have the name of a built-in one. */
-    add_words(&arguments, "-std=gnu17 -O2 -g -Wall -Werror=implicit-function-declaration -shared -fPIC "
-                          "-Wl,-Bsymbolic -MMD -MT pass");
+    add_words(&arguments, "-O2 -g -Wall -shared -fPIC -Wl,-Bsymbolic -MMD -MT pass");
     ph_push(&settings.arena, &arguments, in_settings("-I%s", headers));
     ph_push(&settings.arena, &arguments, source);
-    add_words(&arguments, getenv("CFLAGS"));
+    add_words(&arguments, getenv(is_cpp ? "CXXFLAGS" : "CFLAGS"));
     return arguments;
 }
 
@@ -130,7 +131,9 @@ static const char *compile(const char *source, string_list arguments, const char
 
     ph_error error;
     const char *object = NULL;
-    if (run_process(arguments.items, STDIN_FILENO, STDERR_FILENO, "install a C compiler, or name one in CC",
+    if (run_process(arguments.items, STDIN_FILENO, STDERR_FILENO,
+                    is_cpp_source(source) ? "install a C++ compiler, or name one in CXX"
+                                          : "install a C compiler, or name one in CC",
                     &error)) {
         object = object_for(stem, new_list);
         if (!object || rename(new_object, object) != 0 || rename(new_list, list) != 0) {

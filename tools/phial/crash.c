@@ -3,6 +3,7 @@
 
 #include <signal.h>
 #include <stdatomic.h>
+#include <stdlib.h>
 #include <unistd.h>
 
 static _Thread_local const ph_activity *watched;
@@ -21,6 +22,8 @@ void watch_activity(const ph_activity *activity)
         has_handler_stack = true;
     }
 }
+
+enum { EXITED = 0 };
 
 static const struct {
     int number;
@@ -56,15 +59,24 @@ static void describe_and_die(int number)
             ph_put(&text, ": ");
             ph_put(&text, crashes[i].name);
         }
-    ph_put_char(&text, '\n');
+    ph_put(&text, number == EXITED ? ": it called exit\n" : "\n");
     (void)!write(STDERR_FILENO, text.chars, text.length);
     remove_temporary_outputs();
-    signal(number, SIG_DFL);
-    raise(number);
+    int fatal = number == EXITED ? SIGABRT : number;
+    signal(fatal, SIG_DFL);
+    raise(fatal);
+}
+
+/* A pass that exits would leave the run half done, perhaps with the status of success. */
+static void refuse_exit(void)
+{
+    if (watched && watched->pass)
+        describe_and_die(EXITED);
 }
 
 void report_crashes(void)
 {
+    atexit(refuse_exit);
     for (size_t i = 0; i < PH_COUNT(crashes); i++)
         handle_signal(crashes[i].number, describe_and_die, SA_ONSTACK);
 }

@@ -13,9 +13,19 @@ static bool ends_with(const char *text, const char *suffix)
     return strlen(text) >= strlen(suffix) && strcmp(text + strlen(text) - strlen(suffix), suffix) == 0;
 }
 
+bool is_cpp_source(const char *path)
+{
+    return ends_with(path, ".cpp") || ends_with(path, ".cc") || ends_with(path, ".cxx");
+}
+
+static bool is_source(const char *path)
+{
+    return ends_with(path, ".c") || is_cpp_source(path);
+}
+
 bool names_a_plugin(const char *name)
 {
-    return ends_with(name, ".c") || ends_with(name, ".so") || strchr(name, '/');
+    return is_source(name) || ends_with(name, ".so") || strchr(name, '/');
 }
 
 /* Binding lazily lets a plug-in for another ABI load far enough to say so. Then it is bound in full, so that
@@ -48,9 +58,9 @@ void *load_plugin(const char *path)
         return NULL;
     }
     /* Without a slash, dlopen would search the system's libraries. */
-    const char *file = ends_with(path, ".c") ? compiled_plugin(path)
-                       : strchr(path, '/')   ? path
-                                             : ph_format(&settings.arena, "./%s", path);
+    const char *file = is_source(path)     ? compiled_plugin(path)
+                       : strchr(path, '/') ? path
+                                           : ph_format(&settings.arena, "./%s", path);
     return file ? open_checked(path, file) : NULL;
 }
 
@@ -114,6 +124,7 @@ bool add_passes(const char *name, pass_list *passes)
             add_once(passes, *pass);
             return true;
         }
-    complain("there is no pass '%s'; 'phial passes' lists them, and a file must end in .c or .so", name);
+    complain("there is no pass '%s'; 'phial passes' lists them, and a file must end in .c, .cpp or .so",
+             name);
     return false;
 }

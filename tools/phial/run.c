@@ -31,7 +31,8 @@ const command run_command = {
     "run",
     "run passes, built-in or your own",
     .description = "Runs passes over every method, on all processors. A C file is compiled with $CC\n"
-                   "and $CFLAGS, and kept in $XDG_CACHE_HOME/phial until it changes.\n\n"
+                   "and $CFLAGS, and kept in $XDG_CACHE_HOME/phial until it changes. A C++ file\n"
+                   "is compiled with $CXX and $CXXFLAGS.\n\n"
                    "  phial run --pass nullness app.jar\n"
                    "  phial run --pass demo.c --format sarif -o demo.sarif app.jar\n",
     .takes = TAKES_A_RUN | TAKES_PIS | TAKES_FINDINGS | TAKES_ASSERTIONS,
