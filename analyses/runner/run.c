@@ -169,11 +169,13 @@ static ph_run_result sweep_methods(ph_run_state *run, ph_arena *arena)
         total.failed += (*w)->tally.failed;
         total.findings += (*w)->tally.findings;
     }
-    for (size_t i = 0; i < options->methods.count && !total.stopped; i++)
-        if (!s.has_matched[i]) {
+    for (size_t i = 0; i < options->methods.count && !total.stopped; i++) {
+        total.unmatched += !s.has_matched[i];
+        if (options->matched)
+            options->matched[i] |= s.has_matched[i];
+        else if (!s.has_matched[i])
             ph_report_no_match(run->program, options->methods.items[i]);
-            total.unmatched++;
-        }
+    }
     return total;
 }
 

@@ -14,6 +14,11 @@ static size_t count_input_parts(const ph_class_path *path)
     return (size_t)path->input_members.count + path->tiers[PH_FROM_INPUT].probed.count;
 }
 
+bool ph_class_path_has_inputs(const ph_class_path *path)
+{
+    return count_input_parts(path) > 0;
+}
+
 static bool open_input(ph_opener *opener, const char *input)
 {
     ph_string name = ph_string_of(input);

@@ -127,6 +127,33 @@ static void each_input_can_be_a_program_of_its_own(void **state)
     assert_int_equal(result.status, 1);
 }
 
+static void a_glob_need_match_in_only_one_of_the_programs(void **state)
+{
+    command_result result =
+        phial("stats", "--each", "--format=jsonl", "-m", "Samples.len", "jrt:java.sql", SAMPLES);
+    assert_contains(result.out, "/ir\",\"classes\":1,\"methods\":1,");
+    assert_string_equal(result.err, "");
+    assert_int_equal(result.status, 0);
+    check_wrong_call(phial("stats", "--each", "-m", "Samples.lem", "jrt:java.sql", SAMPLES),
+                     "the nearest: Samples.len");
+}
+
+static void inputs_without_any_class_are_nothing_to_read(void **state)
+{
+    written("hollow/notes.txt", (ph_bytes){(const uint8_t *)"x", 1});
+    check_wrong_call(phial("run", "-p", "nullness", "--fail-on-findings", path_of("hollow")),
+                     "nothing to read");
+    assert_int_equal(phial("stats", path_of("hollow"), SAMPLES).status, 0);
+    assert_contains(phial("stats", "--each", "--format=jsonl", path_of("hollow")).out, "\"classes\":0,");
+}
+
+static void whatever_runs_passes_takes_assertions(void **state)
+{
+    assert_contains(phial("ir", "--assertions", "on", SAMPLES).out, "Samples.len");
+    assert_contains(phial("dot", "--assertions", "off", SAMPLES).out, "Samples.len");
+    assert_int_equal(phial("stats", "--assertions", "on", SAMPLES).status, 0);
+}
+
 static void a_file_is_replaced_only_when_complete(void **state)
 {
     const char *path = written("out/ir.txt", (ph_bytes){(const uint8_t *)"old", 3});
@@ -165,6 +192,9 @@ int main(void)
         cmocka_unit_test(output_is_the_same_on_any_number_of_threads),
         cmocka_unit_test(normal_edges_leave_out_handlers_and_their_phi_operands),
         cmocka_unit_test(each_input_can_be_a_program_of_its_own),
+        cmocka_unit_test(a_glob_need_match_in_only_one_of_the_programs),
+        cmocka_unit_test(inputs_without_any_class_are_nothing_to_read),
+        cmocka_unit_test(whatever_runs_passes_takes_assertions),
         cmocka_unit_test(a_file_is_replaced_only_when_complete),
         cmocka_unit_test(a_full_disk_or_a_closed_pipe_is_no_success),
     };

@@ -107,7 +107,7 @@ const command dot_command = {
                    "or .pdf, Graphviz's dot renders the methods side by side in one picture.\n\n"
                    "  phial dot -m java.lang.String.hashCode -o hash.svg jrt:\n"
                    "  phial dot --graph cdg --edges normal --pi all Demo.java\n",
-    .takes = TAKES_A_RUN | TAKES_PIS | TAKES_DISPLAY,
+    .takes = TAKES_A_RUN | TAKES_PIS | TAKES_DISPLAY | TAKES_ASSERTIONS,
     .options = options,
     .run = run,
 };

@@ -11,7 +11,7 @@ status run_passes(ph_program *program, const ph_run_options *options)
 {
     ph_run_result result = ph_run(program, options);
     hide_progress();
-    if (result.stopped || result.unmatched)
+    if (result.stopped || (result.unmatched && !options->matched))
         return STATUS_WRONG_CALL;
     return result.findings && settings.fail_on_findings ? STATUS_FINDINGS : STATUS_DONE;
 }
@@ -21,7 +21,12 @@ static status with_program(program_task *task, const ph_sources *sources, const 
     ph_program *program = ph_program_open(sources);
     if (!program)
         return STATUS_WRONG_CALL;
-    status result = task(program, options);
+    /* In a corpus, an archive without classes is common, and gets its record like any other. */
+    status result = STATUS_WRONG_CALL;
+    if (settings.each || ph_class_path_has_inputs(ph_program_class_path(program)))
+        result = task(program, options);
+    else
+        complain("there is nothing to read: no input holds a class");
     ph_warn_of_gaps(program);
     ph_program_close(program);
     return result;
@@ -45,12 +50,32 @@ static bool write_watched(void *user, const char *chars, size_t length)
     return !watched->has_refused;
 }
 
+/* Near names are sought in all inputs together. */
+static bool all_globs_matched(const ph_sources *all, const ph_run_options *options)
+{
+    ph_program *whole = NULL;
+    bool have_matched = true;
+    for (size_t i = 0; i < options->methods.count; i++) {
+        if (options->matched[i])
+            continue;
+        have_matched = false;
+        mute_repeats();
+        whole = whole ? whole : ph_program_open(all);
+        if (whole)
+            ph_report_no_match(whole, options->methods.items[i]);
+    }
+    if (whole)
+        ph_program_close(whole);
+    return have_matched;
+}
+
 /* An input that gives nothing only leaves the whole incomplete, unless all do. */
 static status with_each_input(program_task *task, const ph_sources *all, ph_run_options options)
 {
     ph_sources listed = ph_expand_lists(all, &settings.arena);
     watched_sink watched = {options.sink};
     options.sink = (ph_sink){write_watched, &watched};
+    options.matched = ph_new(&settings.arena, bool, options.methods.count);
     status result = STATUS_WRONG_CALL;
     ph_text heading = {&settings.arena};
     for (size_t i = 0; i < listed.input_count && !watched.has_refused; i++) {
@@ -68,7 +93,7 @@ static status with_each_input(program_task *task, const ph_sources *all, ph_run_
         if (own != STATUS_WRONG_CALL && result != STATUS_FINDINGS)
             result = own;
     }
-    return watched.has_refused ? STATUS_WRONG_CALL : result;
+    return watched.has_refused || !all_globs_matched(&listed, &options) ? STATUS_WRONG_CALL : result;
 }
 
 static bool find_derivations(ph_run_options *options)

@@ -20,6 +20,6 @@ const command ir_command = {
     .description = "Prints each method in SSA form, with source lines and the names of variables.\n\n"
                    "  phial ir -m java.lang.String.hashCode jrt:\n"
                    "  phial ir --types --pi all --edges normal Demo.java\n",
-    .takes = TAKES_A_RUN | TAKES_PIS | TAKES_DISPLAY,
+    .takes = TAKES_A_RUN | TAKES_PIS | TAKES_DISPLAY | TAKES_ASSERTIONS,
     .run = run,
 };

@@ -71,7 +71,7 @@ const command stats_command = {
                    "counts methods without IR and classes that cannot be read. \"instructions\"\n"
                    "leaves out phis, pis and catches.\n\n"
                    "  phial stats --verify --types --pi all jrt:\n",
-    .takes = TAKES_A_RUN | TAKES_PIS | TAKES_FORMAT,
+    .takes = TAKES_A_RUN | TAKES_PIS | TAKES_FORMAT | TAKES_ASSERTIONS,
     .options = options,
     .run = run,
 };

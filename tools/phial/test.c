@@ -111,6 +111,6 @@ const command test_command = {
                    "A pattern is part of a message, or a regular expression, and a comment may have\n"
                    "several. Each must match a finding on its line, and each finding a pattern;\n"
                    "otherwise the status is 1.\n",
-    .takes = TAKES_INPUTS | TAKES_PIS,
+    .takes = TAKES_INPUTS | TAKES_PIS | TAKES_ASSERTIONS,
     .run = run,
 };

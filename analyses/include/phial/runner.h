@@ -51,6 +51,9 @@ typedef struct ph_run_options {
     const ph_setting *settings;
     size_t setting_count;
     ph_globs methods; /* default: all */
+    /* By glob. If set, the run marks here those that match, and leaves it to the caller to report the others.
+     */
+    bool *matched;
     unsigned pi;      /* PH_PI_*, besides those that the passes need */
     unsigned threads; /* default: one for each processor */
     bool verify;      /* check each IR before the passes see it */

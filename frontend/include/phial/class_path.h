@@ -58,6 +58,8 @@ const ph_entry *ph_class_path_find(ph_class_path *path, ph_string name);
  * reports duplicates and class files whose name cannot be read. The class path owns the list. */
 ph_input_classes ph_class_path_inputs(ph_class_path *path);
 
+/* Whether the inputs hold any class file. It reads none. */
+bool ph_class_path_has_inputs(const ph_class_path *path);
 bool ph_class_path_has_libraries(const ph_class_path *path);
 
 /* The home of the JDK in use, or NULL if there is none. */
