@@ -168,6 +168,12 @@ static void a_pass_may_be_in_cpp(void **state)
     assert_contains(result.out, "n is 7");
 }
 
+static void extensions_may_be_in_capitals(void **state)
+{
+    const char *pass = pass_doing("LOUD.C", "int class = 7; ph_report(cx, 1, \"%d\", class);", "");
+    assert_int_equal(run_on_len(pass).status, 0);
+}
+
 static void a_crash_names_the_pass_and_the_method(void **state)
 {
     written("crashed/keep", "");
@@ -195,6 +201,7 @@ int main(void)
         cmocka_unit_test(options_are_typed_and_passes_are_timed),
         cmocka_unit_test(what_cannot_be_loaded_is_refused_clearly),
         cmocka_unit_test(a_pass_may_be_in_cpp),
+        cmocka_unit_test(extensions_may_be_in_capitals),
         cmocka_unit_test(a_crash_names_the_pass_and_the_method),
     };
     f = fixture_java("ir");

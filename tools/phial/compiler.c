@@ -75,11 +75,13 @@ static string_list compiler_arguments(const char *source, const char *headers)
     add_words(&arguments, getenv(is_cpp ? "CXX" : "CC"));
     if (!arguments.count)
         add_words(&arguments, is_cpp ? "c++" : "cc");
-    add_words(&arguments, is_cpp ? "-std=gnu++20" : "-std=gnu17 -Werror=implicit-function-declaration");
+    add_words(&arguments,
+              is_cpp ? "-x c++ -std=gnu++20" : "-x c -std=gnu17 -Werror=implicit-function-declaration");
     /* With -Bsymbolic, a pass may have the name of a built-in one. */
     add_words(&arguments, "-O2 -g -Wall -shared -fPIC -Wl,-Bsymbolic -MMD -MT pass");
     ph_push(&settings.arena, &arguments, in_settings("-I%s", headers));
     ph_push(&settings.arena, &arguments, source);
+    add_words(&arguments, "-x none");
     add_words(&arguments, getenv(is_cpp ? "CXXFLAGS" : "CFLAGS"));
     return arguments;
 }

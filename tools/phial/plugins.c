@@ -4,13 +4,14 @@
 
 #include <dlfcn.h>
 #include <errno.h>
+#include <strings.h>
 #include <unistd.h>
 
 static pass_list loaded;
 
 static bool ends_with(const char *text, const char *suffix)
 {
-    return strlen(text) >= strlen(suffix) && strcmp(text + strlen(text) - strlen(suffix), suffix) == 0;
+    return strlen(text) >= strlen(suffix) && strcasecmp(text + strlen(text) - strlen(suffix), suffix) == 0;
 }
 
 bool is_cpp_source(const char *path)
