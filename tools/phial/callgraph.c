@@ -253,10 +253,10 @@ static const option_spec options[] = {
 const command callgraph_command = {
     "callgraph",
     "find what calls what, from the entry points",
-    .description = "Builds the call graph from --main, from a manifest's main class, or else from the\n"
-                   "public API of the inputs, and lists the calls of each reachable method, the JDK's\n"
-                   "too. A call that may have targets which cannot be seen is marked with ? and a\n"
-                   "reason.\n\n"
+    .description = "Builds the call graph from --main, from a manifest's main class, or else from\n"
+                   "the public API of the inputs, and lists the calls of each reachable method, the\n"
+                   "JDK's too. A call that may have targets which cannot be seen is marked with ?\n"
+                   "and a reason.\n\n"
                    "  phial callgraph -m 'com.example.*' app.jar\n"
                    "  phial callgraph --main a.Main --why java.lang.Runtime.exec app.jar\n",
     .takes = TAKES_A_RUN | TAKES_FORMAT,

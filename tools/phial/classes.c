@@ -151,9 +151,9 @@ static const option_spec options[] = {
 const command classes_command = {
     "classes",
     "list the classes that the inputs need, and where they are",
-    .description = "Lists the inputs and the classes that they refer to, each with its origin and the\n"
-                   "level to which it must be loaded. A missing class is a phantom, and is shown with\n"
-                   "the classes that need it.\n\n"
+    .description = "Lists the inputs and the classes that they refer to, each with its origin and\n"
+                   "the level to which it must be loaded. A missing class is a phantom, and is shown\n"
+                   "with the classes that need it.\n\n"
                    "  phial classes --phantoms app.jar -cp 'lib/*'\n"
                    "  phial classes --subtypes java.util.Map app.jar\n",
     .takes = TAKES_INPUTS | TAKES_EACH | TAKES_FORMAT,

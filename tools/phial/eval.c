@@ -163,10 +163,10 @@ static const option_spec options[] = {
 const command eval_command = {
     "eval",
     "run a method's IR",
-    .description = "Runs one method, and all that it calls, through the IR. Prints the result as Java\n"
-                   "would, or throws:java.lang.X. It touches no file, clock or network: if the code\n"
-                   "needs one, or spends a budget, the reason goes to standard error and the status\n"
-                   "is 1. An instance method runs on its first argument, or on a new object.\n\n"
+    .description = "Runs one method, and all that it calls, through the IR. Prints the result as\n"
+                   "Java would, or throws:java.lang.X. It touches no file, clock or network: if the\n"
+                   "code needs one, or spends a budget, the reason goes to standard error and the\n"
+                   "status is 1. An instance method runs on its first argument, or on a new object.\n\n"
                    "  phial eval -m Demo.twice --arg=21 Demo.java\n"
                    "  phial eval -m 'java.lang.Long.toString(JI)*' --arg=255 --arg=16 jrt:\n"
                    "  phial eval --pi all -m Demo.sum --arg=[1,2,3] app.jar\n",

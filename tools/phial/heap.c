@@ -164,9 +164,9 @@ const command heap_command = {
     "heap",
     "simulate class initializers, and show their objects",
     .description = "Runs each class's initializer without running the program. A class that is\n"
-                   "simulated is safe to initialise at build time; for any other, the reason is given.\n"
-                   "Then come the objects, each with what makes it reachable. A value that depends\n"
-                   "on the run is shown as ?.\n\n"
+                   "simulated is safe to initialise at build time; for any other, the reason is\n"
+                   "given. Then come the objects, each with what makes it reachable. A value that\n"
+                   "depends on the run is shown as ?.\n\n"
                    "  phial heap --assertions off app.jar -cp 'lib/*'\n"
                    "  phial heap --class java.util.concurrent.TimeUnit -o units.svg jrt:\n"
                    "  phial heap --format jsonl --set heap.steps=20000000 Tables.java\n",

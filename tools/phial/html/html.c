@@ -205,9 +205,9 @@ static const option_spec options[] = {
 const command html_command = {
     "html",
     "write a page that links source, bytecode, IR and graph",
-    .description = "Writes one page that needs no server. It shows the methods of -m, or all those of\n"
-                   "a small input. For a large one, it shows the reflection report and the methods\n"
-                   "that make reflective calls.\n\n"
+    .description = "Writes one page that needs no server. It shows the methods of -m, or all those\n"
+                   "of a small input. For a large one, it shows the reflection report and the\n"
+                   "methods that make reflective calls.\n\n"
                    "  phial html -o demo.html Demo.java\n"
                    "  phial html -o hash.html -m java.lang.String.hashCode jrt:\n"
                    "  phial html -o report.html app.jar\n",
