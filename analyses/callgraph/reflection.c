@@ -73,7 +73,8 @@ static void reach_target(engine *e, const ph_call *where, ph_search search, cons
     else if (target->kind == PH_TARGET_CLASS && (search == PH_SEARCH_ALLOCATION || search == PH_SEARCH_ARRAY))
         ph_cg_conjure(e, target->type);
     if (target->kind == PH_TARGET_CLASS && target->type->sort == PH_TYPE_CLASS &&
-        (search == PH_SEARCH_CLASS || search == PH_SEARCH_ALLOCATION) && ph_load_if_present(e->program, target->type))
+        (search == PH_SEARCH_CLASS || search == PH_SEARCH_ALLOCATION) &&
+        ph_load_if_present(e->program, target->type))
         ph_cg_initialize(e, where, ph_load(e->program, target->type, PH_HIERARCHY));
 }
 

@@ -76,7 +76,9 @@ static void start_at_method(engine *e, ph_string spelling)
 {
     const char *glob = ph_copy_string(e->arena, spelling);
     const char *dot = strrchr(glob, '.');
-    const ph_class *class_ = dot ? ph_find_class(e->program, ph_copy_string(e->arena, (ph_string){glob, (size_t)(dot - glob)})) : NULL;
+    const ph_class *class_ =
+        dot ? ph_find_class(e->program, ph_copy_string(e->arena, (ph_string){glob, (size_t)(dot - glob)}))
+            : NULL;
     ph_call root = root_call("it was named as an entry point");
     uint32_t before = e->roots.count;
     if (class_)

@@ -31,12 +31,36 @@ ph_json ph_begin_record(ph_context *cx)
     return json;
 }
 
+static bool holds_at_every_use(ph_context *cx, const ph_variable *variable, ph_value v)
+{
+    const ph_ir *ir = cx->ir;
+    ph_each_use(user, ph_need_uses(cx), v) {
+        if (ph_op(ir, user) == PH_PHI || ph_op(ir, user) == PH_PI)
+            continue;
+        if (!ph_variable_covers(variable, ph_bci(ir, user)) ||
+            ph_without_pis(ir, ph_local_before(ir, variable->slot, user)) != ph_without_pis(ir, v))
+            return false;
+    }
+    return true;
+}
+
+/* All mentions of a constant are one value, so a variable that held it once may have nothing to do with a
+ * use. */
+static const ph_variable *variable_naming(ph_context *cx, ph_value v)
+{
+    ph_variables variables = ph_variables_of(ph_need_names(cx), v);
+    ph_each(variable, &variables)
+        if (!ph_is_constant(cx->ir, v) || holds_at_every_use(cx, *variable, v))
+            return *variable;
+    return NULL;
+}
+
 const char *ph_name(ph_context *cx, ph_value v)
 {
     ph_text text = {ph_arena_of(cx)};
-    ph_variables variables = ph_variables_of(ph_need_names(cx), v);
-    if (variables.count)
-        ph_put_visible(&text, ph_variable_name(variables.items[0]));
+    const ph_variable *variable = variable_naming(cx, v);
+    if (variable)
+        ph_put_visible(&text, ph_variable_name(variable));
     else
         ph_put_value(&text, cx->ir, ph_is_constant(cx->ir, v) ? ph_without_pis(cx->ir, v) : v);
     return ph_text_chars(&text);

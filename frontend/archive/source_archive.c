@@ -22,12 +22,14 @@ ph_text_archive *ph_text_archive_open(const char *path, ph_arena *arena, ph_erro
 {
     ph_text_archive *archive = ph_new(arena, ph_text_archive, 1);
     ph_bytes bytes;
-    if (!ph_map_file(arena, &archive->mappings, path, &bytes, error) || !ph_zip_open(bytes, &archive->zip, error)) {
+    if (!ph_map_file(arena, &archive->mappings, path, &bytes, error) ||
+        !ph_zip_open(bytes, &archive->zip, error)) {
         ph_text_archive_close(archive);
         return NULL;
     }
     for (const ph_zip_record *record = NULL; (record = ph_zip_next(&archive->zip, record));) {
-        void **first = ph_dictionary_slot(arena, &archive->by_file_name, ph_last_segment(ph_zip_name(record)));
+        void **first =
+            ph_dictionary_slot(arena, &archive->by_file_name, ph_last_segment(ph_zip_name(record)));
         *first = ph_copy(arena, &(namesake){record, *first}, sizeof(namesake));
     }
     return archive;
@@ -40,11 +42,13 @@ void ph_text_archive_close(ph_text_archive *archive)
 
 bool ph_read_archived_text(const ph_text_archive *archive, const char *path, ph_arena *arena, ph_string *text)
 {
-    for (const namesake *n = ph_dictionary_get(&archive->by_file_name, ph_last_segment(ph_string_of(path))); n; n = n->next) {
+    for (const namesake *n = ph_dictionary_get(&archive->by_file_name, ph_last_segment(ph_string_of(path)));
+         n; n = n->next) {
         ph_string folder = ph_zip_name(n->record);
         ph_bytes bytes;
         if (ph_take_suffix(&folder, path) && (!folder.length || folder.chars[folder.length - 1] == '/'))
-            return ph_zip_read(&archive->zip, n->record, LARGEST_SOURCE, arena, &bytes, NULL) && ph_decode_text(bytes, arena, text, NULL);
+            return ph_zip_read(&archive->zip, n->record, LARGEST_SOURCE, arena, &bytes, NULL) &&
+                   ph_decode_text(bytes, arena, text, NULL);
     }
     return false;
 }

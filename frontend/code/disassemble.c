@@ -5,7 +5,8 @@ static void put_switch(ph_text *text, const ph_code *code, uint32_t bci)
 {
     ph_switch table = ph_switch_at(code, bci);
     for (uint32_t i = 0; i < table.case_count; i++)
-        ph_put_format(text, "%d: %d, ", ph_switch_case(&table, i).key, (int32_t)bci + ph_switch_case(&table, i).offset);
+        ph_put_format(text, "%d: %d, ", ph_switch_case(&table, i).key,
+                      (int32_t)bci + ph_switch_case(&table, i).offset);
     ph_put_format(text, "default: %d", (int32_t)bci + table.default_offset);
 }
 
@@ -13,7 +14,9 @@ static void put_switch(ph_text *text, const ph_code *code, uint32_t bci)
 static void put_pool_entry(ph_text *text, ph_class_file *file, ph_bytecode bytecode)
 {
     uint32_t index = (uint32_t)bytecode.operand;
-    const ph_type *type = bytecode.form == PH_FORM_NEWARRAY ? ph_new_array_type(file, bytecode) : bytecode.form == PH_FORM_TYPED ? ph_pool_type(file, index) : NULL;
+    const ph_type *type = bytecode.form == PH_FORM_NEWARRAY ? ph_new_array_type(file, bytecode)
+                          : bytecode.form == PH_FORM_TYPED  ? ph_pool_type(file, index)
+                                                            : NULL;
     ph_constant constant;
     if (type)
         ph_put_type(text, type);
@@ -40,7 +43,8 @@ void ph_put_bytecode(ph_text *text, ph_class_file *file, const ph_code *code, ui
         put_switch(text, code, bci);
     else if (bytecode.form >= PH_FORM_IF_ZERO && bytecode.form <= PH_FORM_JSR)
         ph_put_int(text, (int64_t)bci + bytecode.operand);
-    else if (bytecode.form == PH_FORM_LDC || (bytecode.form >= PH_FORM_TYPED && bytecode.form <= PH_FORM_INVOKE))
+    else if (bytecode.form == PH_FORM_LDC ||
+             (bytecode.form >= PH_FORM_TYPED && bytecode.form <= PH_FORM_INVOKE))
         put_pool_entry(text, file, bytecode);
     else
         ph_put_int(text, bytecode.operand);

@@ -212,7 +212,7 @@ static verdict judge_all(const json_t *records)
 static size_t violations_at(const char *level, const char *planted)
 {
     char *text = (char *)output_with_jars(
-        (const char *[]){PHIAL_COMMAND, "reflect", "--format", "jsonl", "--level", level, NULL});
+        (const char *[]){(PHIAL_COMMAND), "reflect", "--format", "jsonl", "--level", level, NULL});
     for (char *at = text; planted && (at = strstr(at, planted));)
         *at = '?';
     json_t *records = parse_lines(text);

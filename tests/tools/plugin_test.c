@@ -67,6 +67,17 @@ static void the_examples_pass_theirs(void **state)
         "phi [b1: 0]");
 }
 
+static void a_constant_is_named_only_by_a_variable_that_holds_it_there(void **state)
+{
+    written("Statuses.java",
+            "class Statuses {\n"
+            "  void f() { int other = 3; other += hashCode(); System.exit(3); } // want `status 3`\n"
+            "  void g() { int code = 3; System.exit(code); } // want `status code`\n"
+            "}\n");
+    assert_string_equal(phial("test", (BINARY_DIR "/tools/examples/exits.so"), "Statuses.java").out,
+                        "ok: 2 as wanted, 0 wrong\n");
+}
+
 static void test_names_each_mismatch(void **state)
 {
     written("a/T.java",
@@ -195,6 +206,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_new_pass_passes_its_own_test),
         cmocka_unit_test(the_examples_pass_theirs),
+        cmocka_unit_test(a_constant_is_named_only_by_a_variable_that_holds_it_there),
         cmocka_unit_test(test_names_each_mismatch),
         cmocka_unit_test(a_pass_is_compiled_again_only_when_its_files_change),
         cmocka_unit_test(findings_come_in_three_formats),

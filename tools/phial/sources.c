@@ -77,7 +77,8 @@ static void open_archive(const char *path, bool was_named)
 
 void open_sources(const char *jdk)
 {
-    char *entries = ph_copy_string(&settings.arena, ph_string_of(settings.source_path ? settings.source_path : ""));
+    char *entries =
+        ph_copy_string(&settings.arena, ph_string_of(settings.source_path ? settings.source_path : ""));
     for (const char *entry; (entry = strtok_r(entries, ":", &entries));)
         open_archive(entry, true);
     ph_each(input, &settings.operands) {

@@ -11,7 +11,8 @@ const char *locate_source(const char *source, ph_arena *arena);
 /* The .java input that a/B.java is, or NULL. */
 const char *input_for_source(const char *source);
 
-/* Opens the archives of --source-path, the sources jars beside the inputs, and the JDK's src.zip. They stay open. `jdk` may be NULL. */
+/* Opens the archives of --source-path, the sources jars beside the inputs, and the JDK's src.zip. They stay
+ * open. `jdk` may be NULL. */
 void open_sources(const char *jdk);
 
 /* The text of a/B.java, from the file that locate_source finds or from those archives. Thread-safe. */

@@ -18,7 +18,8 @@ ph_text_archive *ph_text_archive_open(const char *path, ph_arena *arena, ph_erro
 void ph_text_archive_close(ph_text_archive *archive);
 
 /* Gives the text at a path, below any folder of the archive, not terminated. Thread-safe. */
-bool ph_read_archived_text(const ph_text_archive *archive, const char *path, ph_arena *arena, ph_string *text);
+bool ph_read_archived_text(const ph_text_archive *archive, const char *path, ph_arena *arena,
+                           ph_string *text);
 
 PH_END_API
 #endif

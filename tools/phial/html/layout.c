@@ -1,5 +1,6 @@
-/* Graphviz only places boxes and routes edges; the script draws them. Its input holds nothing but numbers, and its plain output is a tenth
- * the size of its SVG. Graphs go to it in batches, since starting it costs more than most graphs do. */
+/* Graphviz only places boxes and routes edges; the script draws them. Its input holds nothing but numbers,
+ * and its plain output is a tenth the size of its SVG. Graphs go to it in batches, since starting it costs
+ * more than most graphs do. */
 #include "../messages.h"
 #include "../render.h"
 #include "page.h"
@@ -15,7 +16,8 @@ static const double line_height = 16;
 static const double padding = 14;
 static const double points_per_inch = 72;
 
-/* Nearly every block has an exceptional edge to the exit, so the script marks the block and draws no such edge. */
+/* Nearly every block has an exceptional edge to the exit, so the script marks the block and draws no such
+ * edge. */
 static bool is_drawn(const ph_ir *ir, ph_edge e)
 {
     return e != ph_way_out(ir, ir->edges[e].from);
@@ -33,16 +35,19 @@ void add_sketch(page *p, ph_context *cx, const char *key, const uint32_t *lines,
     ph_put(&dot, "digraph{ranksep=.62;nodesep=.45;node[shape=box,fixedsize=true,label=\"\"];");
     ph_put(&dot, drawn > MANY_EDGES ? "nslimit=2;nslimit1=2;mclimit=.2;" : "");
     ph_each_block(b, ir)
-        ph_put_format(&dot, "%u[width=%.2f,height=%.2f];", b, (PH_MAX(columns[b], 6) * column_width + padding) / points_per_inch,
+        ph_put_format(&dot, "%u[width=%.2f,height=%.2f];", b,
+                      (PH_MAX(columns[b], 6) * column_width + padding) / points_per_inch,
                       (lines[b] + 1.6) * line_height / points_per_inch);
     /* The plain format keeps no identity of an edge but its colour. */
     ph_each_edge(e, ir)
         if (is_drawn(ir, e))
-            ph_put_format(&dot, "%u->%u[color=\"#%06u\",weight=%d];", ir->edges[e].from, ir->edges[e].to, e, ph_is_exceptional(ir, e) ? 1 : 4);
+            ph_put_format(&dot, "%u->%u[color=\"#%06u\",weight=%d];", ir->edges[e].from, ir->edges[e].to, e,
+                          ph_is_exceptional(ir, e) ? 1 : 4);
     ph_put(&dot, "}\n");
 
     pthread_mutex_lock(&p->lock);
-    sketch one = {ph_copy_string(&p->arena, ph_string_of(key)), ph_copy_string(&p->arena, ph_text_string(&dot))};
+    sketch one = {ph_copy_string(&p->arena, ph_string_of(key)),
+                  ph_copy_string(&p->arena, ph_text_string(&dot))};
     ph_push(&p->arena, &p->sketches, one);
     pthread_mutex_unlock(&p->lock);
 }
@@ -105,7 +110,8 @@ bool write_layouts(page *p, ph_sink sink, unsigned threads)
         if (b->error.cause[0] && !has_complained)
             complain("the page lacks graphs: %s", b->error.cause);
         has_complained |= b->error.cause[0];
-        is_written = is_written && (!b->elements.length || sink.write(sink.user, b->elements.chars, b->elements.length));
+        is_written = is_written &&
+                     (!b->elements.length || sink.write(sink.user, b->elements.chars, b->elements.length));
         ph_arena_free(&b->arena);
     }
     return is_written;

@@ -4,7 +4,13 @@
 
 #include <phial/feasible.h>
 
-enum { LINES_BEFORE = 4, LINES_AFTER = 2, MOST_SOURCE_LINES = 4000, MOST_COLUMNS_IN_GRAPH = 46, MOST_LINES_IN_GRAPH = 16 };
+enum {
+    LINES_BEFORE = 4,
+    LINES_AFTER = 2,
+    MOST_SOURCE_LINES = 4000,
+    MOST_COLUMNS_IN_GRAPH = 46,
+    MOST_LINES_IN_GRAPH = 16
+};
 
 static void flush_string(ph_json *json, ph_text *text)
 {
@@ -18,7 +24,8 @@ static void put_ints(ph_json *json, const int64_t *numbers, size_t count)
         ph_json_int(json, numbers[i]);
 }
 
-#define PUT_INTS(json, ...) put_ints(json, (const int64_t[]){__VA_ARGS__}, PH_COUNT(((const int64_t[]){__VA_ARGS__})))
+#define PUT_INTS(json, ...)                                                                                  \
+    put_ints(json, (const int64_t[]){__VA_ARGS__}, PH_COUNT(((const int64_t[]){__VA_ARGS__})))
 
 /* A constructor's lines may lie far apart, with other members between. */
 static void put_source(ph_json *json, ph_context *cx, const char *file)
@@ -72,11 +79,13 @@ static void put_code(ph_json *json, ph_context *cx)
     ph_json_close(json, ']');
 }
 
-static void put_value(ph_json *json, const ph_printer *const *printers, const ph_ir *ir, ph_value v, ph_text *text)
+static void put_value(ph_json *json, const ph_printer *const *printers, const ph_ir *ir, ph_value v,
+                      ph_text *text)
 {
     bool is_defined = ph_definition(ir, v);
     ph_json_open(json, '[');
-    PUT_INTS(json, v, is_defined ? ph_block_of(ir, v) : PH_ENTRY, ph_edge_of(ir, v) == PH_NO_EDGE ? -1 : (int64_t)ph_edge_of(ir, v),
+    PUT_INTS(json, v, is_defined ? ph_block_of(ir, v) : PH_ENTRY,
+             ph_edge_of(ir, v) == PH_NO_EDGE ? -1 : (int64_t)ph_edge_of(ir, v),
              is_defined && ph_op(ir, v) != PH_PHI ? (int64_t)ph_bci(ir, v) : -1);
     ph_json_open(json, '[');
     for (uint32_t i = 0; i < ph_arg_count(ir, v); i++)
@@ -96,7 +105,9 @@ static void put_values(ph_json *json, ph_context *cx, const ph_view *normal)
 {
     const ph_ir *ir = ph_ir_of(cx);
     ph_text text = {ph_arena_of(cx)};
-    const ph_printer *printers[] = {ph_printer_new(ir, NULL, text.arena), ph_printer_new(ir, &(ph_print_options){normal->blocks, normal->edges}, text.arena)};
+    const ph_printer *printers[] = {
+        ph_printer_new(ir, NULL, text.arena),
+        ph_printer_new(ir, &(ph_print_options){normal->blocks, normal->edges}, text.arena)};
     ph_json_open(ph_json_key(json, "values"), '[');
     ph_each_value(v, ir)
         if (!ph_has(ir, v, PH_IS_CONSTANT))
@@ -119,7 +130,8 @@ static void put_graph(ph_json *json, ph_context *cx, const ph_view *normal)
     ph_json_open(ph_json_key(json, "edges"), '[');
     ph_each_edge(e, ir) {
         ph_json_open(json, '[');
-        PUT_INTS(json, ir->edges[e].from, ir->edges[e].to, ir->edges[e].kind, ph_has_edge(normal, e), ph_has_edge(feasible, e));
+        PUT_INTS(json, ir->edges[e].from, ir->edges[e].to, ir->edges[e].kind, ph_has_edge(normal, e),
+                 ph_has_edge(feasible, e));
         ph_put_edge_label(&text, ir, e);
         flush_string(json, &text);
         ph_json_close(json, ']');
@@ -164,7 +176,8 @@ static void sketch_blocks(page *p, ph_context *cx, const char *key)
 static bool is_wanted(ph_context *cx, ph_class_file *file, const ph_method *method)
 {
     const page *p = ph_user(cx);
-    return !p->wanted.map.count || ph_dictionary_get(&p->wanted, ph_string_of(ph_method_name(ph_arena_of(cx), method)));
+    return !p->wanted.map.count ||
+           ph_dictionary_get(&p->wanted, ph_string_of(ph_method_name(ph_arena_of(cx), method)));
 }
 
 static void run(ph_context *cx, const ph_ir *ir)

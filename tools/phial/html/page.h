@@ -1,4 +1,5 @@
-/* The parts of `phial html`. The page is page.html with its style and script, followed by JSON in script elements:
+/* The parts of `phial html`. The page is page.html with its style and script, followed by JSON in script
+ * elements:
  *
  *     index           the methods, the forms of IR, and the reflection records of each level
  *     METHOD          its source and bytecode                             (method.c)
