@@ -221,7 +221,7 @@ static const ph_possible *exported(ph_walk *w, const ph_possible *possible, ph_d
                 copies[i] = exported(w, cells[i], PH_TO_HEAP);
             ph_charge(q, ph_cell_count(local));
             copy.cells = copies;
-            copy.is_copy = true;
+            copy.is_copy = destination != PH_TO_TABLE;
         } else if (cells) {
             copy.loss = loss_by_escape(w, local, q->focus.value);
         }

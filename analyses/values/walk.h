@@ -49,7 +49,8 @@ typedef struct ph_header {
 } ph_header;
 
 /* Where sets are going, which decides whether the contents of local objects can go with them. */
-typedef enum ph_destination { PH_TO_CLIENT, PH_TO_CALLEE, PH_TO_CALLER, PH_TO_HEAP } ph_destination;
+typedef enum ph_destination { PH_TO_CLIENT, PH_TO_CALLEE, PH_TO_CALLER, PH_TO_TABLE, /* a field through which nothing changes them */
+ PH_TO_HEAP } ph_destination;
 
 typedef struct ph_change {
     ph_value root;

@@ -66,8 +66,7 @@ static bool calls_safely(const proof *p, const ph_ir *ir, ph_value call, unsigne
         ph_resolve_method(p->q->finder.program, ph_callee(ir, call), p->q->arena).method;
     if (!callee || is_foreign(p, callee->owner))
         return callee && takes_only_data(p, ir, call);
-    bool is_bound = callee->flags & (PH_ACC_STATIC | PH_ACC_PRIVATE | PH_ACC_FINAL) || callee->name[0] == '<';
-    return is_bound && initializes_safely(p, callee->owner->type, depth) &&
+    return ph_is_bound(callee) && initializes_safely(p, callee->owner->type, depth) &&
            is_safe_until_assigned(p, callee, false, depth + 1);
 }
 

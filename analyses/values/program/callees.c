@@ -92,11 +92,7 @@ static ph_sets with_first(ph_inquiry *q, ph_sets first, ph_sets arguments)
     return (ph_sets){all, first.count + arguments.count - 1};
 }
 
-static bool is_bound(const ph_method *method)
-{
-    return method->flags & (PH_ACC_STATIC | PH_ACC_PRIVATE | PH_ACC_FINAL) ||
-           method->owner->flags & PH_ACC_FINAL;
-}
+
 
 /* Boxing and widening stand between a lambda's interface and a target whose types differ in more than class.
  */
@@ -113,7 +109,7 @@ static const ph_method *target_of_lambda(call_site *site, const ph_instance *lam
     const ph_handle *handle = ph_lambda_target(lambda->lambda);
     const ph_method *target = ph_resolve_method(q->finder.program, handle->method, q->arena).method;
     if (lambda->lambda->name != site->callee->name ||
-        lambda->lambda->bootstrap->arguments[0].as.signature != called || !target || !is_bound(target) ||
+        lambda->lambda->bootstrap->arguments[0].as.signature != called || !target || !ph_is_bound(target) ||
         handle->kind == PH_REF_NEW_INVOKE_SPECIAL ||
         !passes_unchanged(target->signature->result, called->result))
         return NULL;
@@ -130,7 +126,7 @@ static const ph_method *target_of_lambda(call_site *site, const ph_instance *lam
 static const ph_method *selected(call_site *site, const ph_method *resolved, const ph_type *receiver)
 {
     ph_inquiry *q = site->w->q;
-    return is_bound(resolved) ? resolved
+    return ph_is_bound(resolved) ? resolved
            : receiver
                ? ph_select_virtual(q->finder.program, site->callee, resolved, receiver, q->arena).method
                : NULL;
@@ -156,7 +152,7 @@ static void dispatch_on_others(call_site *site, const ph_method *resolved, ph_se
     const ph_type *declared = arguments.items[0]->type;
     ph_type_list classes = {0};
     /* The call itself enforces the type that it names. */
-    if (is_bound(resolved) ||
+    if (ph_is_bound(resolved) ||
         !((declared && ph_is_enforced(q, declared) && ph_list_subtypes(q, declared, &classes)) ||
           ph_list_subtypes(q, site->callee->owner, &classes)))
         run_method(site, selected(site, resolved, NULL), arguments);

@@ -123,6 +123,15 @@ static const ph_possible *as_field_value(ph_inquiry *q, const ph_possible *store
     return ph_keep(q, value);
 }
 
+static bool are_tables(const load *l, const ph_excursion *stores)
+{
+    ph_each(store, &stores->questions) {
+        if (!ph_stores_fresh_table(stores->ir, store->at))
+            return false;
+    }
+    return ph_is_only_read_from(l->w->q, l->field);
+}
+
 static const ph_possible *compute_from_stores(const load *l, ph_allowance allowance)
 {
     static const char *const set_by_the_jvm[] = {"java/lang/*", "jdk/internal/misc/*", "jdk/internal/vm/*",
@@ -138,6 +147,8 @@ static const ph_possible *compute_from_stores(const load *l, ph_allowance allowa
     ph_each(writer, &writers) {
         const ph_ir *ir = ph_body_of(q, *writer);
         ph_excursion stores = ir ? stores_in(l, ir) : (ph_excursion){0};
+        if (ir && are_tables(l, &stores))
+            stores.destination = PH_TO_TABLE;
         if (!ir || !ph_make_excursion(q, &stores, &allowance))
             return unknown(l, "whose stores are past the budget");
         ph_unite(&all, ph_first_values(q, &stores, l->field->type));
@@ -260,7 +271,7 @@ static const ph_possible *in_object(const load *l, const ph_instance *object)
     if (object && object->shadow)
         value = from_heap(
             l, ph_fold_field(q->heap, (ph_known){PH_KNOWN_OBJECT, {.object = object->shadow}}, l->field));
-    else if (object && object->constructor)
+    else if (object && object->constructor && !ph_is_only_read_from(q, l->field))
         value = from_construction(l, object);
     return value ? value : from_stores(l);
 }

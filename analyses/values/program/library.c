@@ -18,6 +18,7 @@ void ph_trim_library(ph_library *library)
     if (ph_arena_size(&library->arena) + ph_workspace_size(library->code.workspace) < MOST_BYTES)
         return;
     ph_workspace_clear(library->code.workspace);
+    ph_arena_free(&library->code.scratch);
     ph_arena_rewind(&library->arena, library->start);
     library->code = (code_index){library->code.program, library->code.workspace, &library->arena};
     library->bodies = (ph_map){0};
@@ -28,6 +29,7 @@ void ph_release_world(ph_world *world)
     for (ph_library *next = world->libraries; next;) {
         ph_library library = *next;
         ph_workspace_free(library.code.workspace);
+        ph_arena_free(&library.code.scratch);
         ph_arena_free(&library.arena);
         next = library.next;
     }

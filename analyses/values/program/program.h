@@ -42,6 +42,12 @@ const ph_ir *ph_body_of(ph_inquiry *q, const ph_method *method);
 
 /* ---- openness.c: what code that cannot be seen may do ---- */
 
+/* Whether nothing can override the method. */
+static inline bool ph_is_bound(const ph_method *method)
+{
+    return method->flags & (PH_ACC_STATIC | PH_ACC_PRIVATE | PH_ACC_FINAL) || method->owner->flags & PH_ACC_FINAL || method->name[0] == '<';
+}
+
 /* The code that can name the private members of a class. */
 const code_scope *ph_code_of_nest(ph_inquiry *q, const ph_class *class_);
 
@@ -63,6 +69,17 @@ const ph_possible *ph_result_of_call(ph_walk *w, ph_value call);
  * `arguments` are exported, and have one receiver. */
 const ph_possible *ph_result_of_collection(ph_inquiry *q, const ph_method_ref *callee, bool is_static,
                                            ph_sets arguments);
+
+/* ---- readers.c ---- */
+
+/* Whether the method that a call runs neither changes nor keeps the array that is this operand. */
+bool ph_callee_only_reads(ph_walk *w, ph_value call, uint32_t index);
+
+/* The same for all code that loads an array from a field. */
+bool ph_is_only_read_from(ph_inquiry *q, const ph_field *field);
+
+/* Whether a store is the last use of an array that was made and filled just before. */
+bool ph_stores_fresh_table(const ph_ir *ir, ph_value store);
 
 /* ---- callers.c ---- */
 
