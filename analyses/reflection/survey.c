@@ -284,7 +284,7 @@ static const void *compute(ph_context *cx)
     ph_arena empty = {.allocator = ph_program_allocator(program)};
     round.surveyors = ph_new(arena, surveyor, threads);
     for (unsigned i = 0; i < threads; i++)
-        round.surveyors[i] = (surveyor){ph_new_library(world, program), empty, empty};
+        round.surveyors[i] = (surveyor){ph_take_library(world, program), empty, empty};
     round.found = ph_new(arena, findings, world->classes.count);
     ph_each_bit(index, world->reflectors)
         round.found[index].is_fresh = true;
@@ -297,11 +297,11 @@ static const void *compute(ph_context *cx)
     }
     for (unsigned i = 0; i < threads; i++) {
 
+        round.surveyors[i].library->is_taken = false;
         ph_arena_free(&round.surveyors[i].scratch);
         ph_arena_free(&round.surveyors[i].kept);
     }
-    ph_release_world(world);
-    world->libraries = NULL;
+
     world->has_unknown_calls = round.has_unknown_calls;
     world->has_unknown_constructions = round.has_unknown_constructions;
     return survey;

@@ -51,7 +51,9 @@ bool ph_call_spares(ph_walk *w, ph_value call, uint32_t index)
     case PH_CONCAT_CALL:
     case PH_GET_CLASS_CALL:
     case PH_ARRAY_CLONE_CALL: return true;
-    default: return (index == 0 && ph_op(w->ir, call) == PH_INVOKESTATIC && ph_passed_through(w->ir, call)) || ph_callee_only_reads(w, call, index);
+    default:
+        return (index == 0 && ph_op(w->ir, call) == PH_INVOKESTATIC && ph_passed_through(w->ir, call)) ||
+               ph_callee_only_reads(w, call, index);
     }
 }
 

@@ -101,7 +101,7 @@ ph_known ph_allocate_local(ph_walk *w, ph_instance object, const ph_possible *co
     ph_known item = ph_new_instance(q, object);
     /* A path drops what it cannot reach whenever it leaves a block. So this is the object of an earlier lap,
      * which nothing could tell from the new one. */
-    if (ph_find_contents(q, w->now.contents, ph_instance_of(item))) {
+    if (w->has_loops && ph_find_contents(q, w->now.contents, ph_instance_of(item))) {
         instances inside = {0};
         push_locals(q, &inside, (ph_sets){cells, ph_cell_count(&object)});
         w->now.contents = escaped(q, escaped_one(q, w->now.contents, ph_instance_of(item), object.site),

@@ -42,7 +42,7 @@ static const void *open_library(ph_context *cx, const ph_ir *ir)
 {
     ph_library **library = ph_state(cx);
     if (!*library)
-        *library = ph_new_library(ph_need_world(cx), ph_program_of(cx));
+        *library = ph_take_library(ph_need_world(cx), ph_program_of(cx));
 
     return *library;
 }

@@ -12,6 +12,8 @@ ph_walk *ph_plan_walk(ph_inquiry *q, const ph_ir *ir, ph_question *questions, ui
     w->on_edge = ph_new(q->arena, ph_paths, ir->edge_count);
     w->headers = ph_new(q->arena, ph_header, ir->block_count);
     w->sets = ph_new(q->arena, const ph_possible *, ir->value_count);
+    ph_each_edge(e, ir)
+        w->has_loops |= ir->edges[e].to <= ir->edges[e].from;
     if (!questions)
         w->observed = ph_new(q->arena, const ph_possible *, ir->value_count);
     for (uint32_t i = 0; i < count; i++) {

@@ -49,8 +49,13 @@ typedef struct ph_header {
 } ph_header;
 
 /* Where sets are going, which decides whether the contents of local objects can go with them. */
-typedef enum ph_destination { PH_TO_CLIENT, PH_TO_CALLEE, PH_TO_CALLER, PH_TO_TABLE, /* a field through which nothing changes them */
- PH_TO_HEAP } ph_destination;
+typedef enum ph_destination {
+    PH_TO_CLIENT,
+    PH_TO_CALLEE,
+    PH_TO_CALLER,
+    PH_TO_TABLE, /* a field through which nothing changes them */
+    PH_TO_HEAP
+} ph_destination;
 
 typedef struct ph_change {
     ph_value root;
@@ -63,10 +68,11 @@ typedef struct ph_walk {
     ph_slice slice;
     uint32_t depth;             /* how many more methods deep it may look */
     ph_destination destination; /* of the answers */
-    bool is_remote;             /* it serves a question about another method */
-    int64_t hurries_at;         /* once the inquiry has fewer steps left, every meeting counts as crowded */
-    const char *remark;         /* on why its parameters are not known */
-    ph_map questions;           /* by instruction */
+    bool has_loops;
+    bool is_remote;     /* it serves a question about another method */
+    int64_t hurries_at; /* once the inquiry has fewer steps left, every meeting counts as crowded */
+    const char *remark; /* on why its parameters are not known */
+    ph_map questions;   /* by instruction */
 
     ph_paths *on_edge;
     ph_header *headers;           /* by block */

@@ -92,8 +92,6 @@ static ph_sets with_first(ph_inquiry *q, ph_sets first, ph_sets arguments)
     return (ph_sets){all, first.count + arguments.count - 1};
 }
 
-
-
 /* Boxing and widening stand between a lambda's interface and a target whose types differ in more than class.
  */
 static bool passes_unchanged(const ph_type *from, const ph_type *to)

@@ -9,14 +9,9 @@ ph_span ph_needed_parameters(const ph_walk *w)
 {
     PH_VECTOR(ph_value) needed = {0};
     /* A constructor's receiver is not yet what its caller will make of it. */
-    for (ph_value v = 1 + (w->ir->method->name[0] == '<'); v <= ph_parameter_count(w->ir); v++) {
-        /* Of most objects, a test asks only whether they are null, which is not worth tracing them for. */
-        ph_interest interest = w->slice.marks[v].interest;
-        const ph_type *type = ph_type_of_parameter(w->ir->method, v);
-        if (interest == PH_DEMANDED ||
-            (interest && (type->kind != PH_KIND_REFERENCE || ph_is_final_type(w->q, type))))
+    for (ph_value v = 1 + (w->ir->method->name[0] == '<'); v <= ph_parameter_count(w->ir); v++)
+        if (ph_is_worth_tracing(w, v, ph_type_of_parameter(w->ir->method, v)))
             ph_push(w->q->arena, &needed, v);
-    }
     return (ph_span){needed.items, needed.count};
 }
 

@@ -6,6 +6,13 @@
  */
 enum { SHARE_FOR_ANSWERS = 40, SHARE_FOR_TESTS = 1000, DEPTH_FOR_TESTS = 4 };
 
+bool ph_is_worth_tracing(const ph_walk *w, ph_value v, const ph_type *type)
+{
+    ph_interest interest = ph_interest_in(&w->slice, v);
+    return interest == PH_DEMANDED ||
+           (interest && (type->kind != PH_KIND_REFERENCE || ph_is_final_type(w->q, type)));
+}
+
 ph_allowance ph_allowance_for(const ph_walk *w, ph_value v)
 {
     ph_allowance most = {w->depth, PH_MIN(w->q->steps_left / 2, w->q->most_steps / SHARE_FOR_ANSWERS)};

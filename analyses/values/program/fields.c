@@ -168,6 +168,13 @@ typedef struct remembered {
 static const ph_possible *from_stores(const load *l)
 {
     ph_inquiry *q = l->w->q;
+    /* But for a switch that is never thrown, an object's state is there to change, so a test of it can go
+     * either way. */
+    bool is_state =
+        !(l->field->flags & (PH_ACC_FINAL | PH_ACC_STATIC)) && l->field->type->sort != PH_TYPE_BOOLEAN;
+    if (!ph_is_worth_tracing(l->w, l->v, l->field->type) ||
+        (is_state && ph_interest_in(&l->w->slice, l->v) != PH_DEMANDED))
+        return unknown(l, NULL);
     ph_allowance allowance = ph_allowance_for(l->w, l->v);
     const remembered *known = ph_map_get(&q->fields, (uintptr_t)l->field, 0);
     if (known && known->values && known->depth >= allowance.depth)
@@ -296,11 +303,8 @@ const ph_possible *ph_value_of_field(ph_walk *w, ph_value v)
         if (item->kind != PH_KNOWN_NULL)
             ph_unite(&values, in_object(&l, ph_instance_of(*item)));
     }
-    /* Most tests of a reference are for a null that the field can well hold. */
-    bool is_worth_asking = ph_interest_in(&w->slice, v) == PH_DEMANDED ||
-                           ref->type->kind != PH_KIND_REFERENCE || ref->type == q->common->string;
     if (objects->is_open)
-        ph_unite(&values, is_worth_asking ? from_stores(&l) : unknown(&l, NULL));
+        ph_unite(&values, from_stores(&l));
     return ph_end_union(&values);
 }
 // NOLINTEND(misc-no-recursion)

@@ -3,13 +3,18 @@
 
 enum { MOST_BYTES = 48 << 20 };
 
-ph_library *ph_new_library(const ph_world *world, ph_program *program)
+ph_library *ph_take_library(const ph_world *world, ph_program *program)
 {
+    for (ph_library *idle = world->libraries; idle; idle = idle->next)
+        if (!atomic_exchange(&idle->is_taken, true))
+            return idle;
     ph_arena arena = {.allocator = ph_program_allocator(program)};
     ph_library *library = ph_new(&arena, ph_library, 1);
     *library = (ph_library){
         arena, {program, ph_workspace_new(program), &library->arena}, .start = ph_arena_mark(&arena)};
-    library->next = atomic_exchange(&((ph_world *)world)->libraries, library);
+    library->is_taken = true;
+    while (!atomic_compare_exchange_weak(&((ph_world *)world)->libraries, &library->next, library)) {
+    }
     return library;
 }
 
@@ -27,10 +32,10 @@ void ph_trim_library(ph_library *library)
 void ph_release_world(ph_world *world)
 {
     for (ph_library *next = world->libraries; next;) {
-        ph_library library = *next;
-        ph_workspace_free(library.code.workspace);
-        ph_arena_free(&library.code.scratch);
-        ph_arena_free(&library.arena);
-        next = library.next;
+        ph_arena arena = next->arena;
+        ph_workspace_free(next->code.workspace);
+        ph_arena_free(&next->code.scratch);
+        next = next->next;
+        ph_arena_free(&arena);
     }
 }

@@ -23,6 +23,10 @@ typedef struct ph_allowance {
 /* For what the value `v` of a walk needs. One that only decides branches gets less. */
 ph_allowance ph_allowance_for(const ph_walk *w, ph_value v);
 
+/* Whether to look for where a parameter or a field gets its value. Of most objects, a test asks only whether
+ * they are null. */
+bool ph_is_worth_tracing(const ph_walk *w, ph_value v, const ph_type *type);
+
 /* Questions about another method. */
 typedef struct ph_excursion {
     const ph_ir *ir;
@@ -45,7 +49,8 @@ const ph_ir *ph_body_of(ph_inquiry *q, const ph_method *method);
 /* Whether nothing can override the method. */
 static inline bool ph_is_bound(const ph_method *method)
 {
-    return method->flags & (PH_ACC_STATIC | PH_ACC_PRIVATE | PH_ACC_FINAL) || method->owner->flags & PH_ACC_FINAL || method->name[0] == '<';
+    return method->flags & (PH_ACC_STATIC | PH_ACC_PRIVATE | PH_ACC_FINAL) ||
+           method->owner->flags & PH_ACC_FINAL || method->name[0] == '<';
 }
 
 /* The code that can name the private members of a class. */

@@ -17,16 +17,19 @@ bool ph_callee_only_reads(ph_walk *w, ph_value call, uint32_t index)
     ph_inquiry *q = w->q;
     const ph_method_ref *callee = ph_callee(w->ir, call);
     const ph_slice_mark *argument = &w->slice.marks[ph_root_of(&w->slice, ph_arg(w->ir, call, index))];
-    if (q->precision != PH_BY_PROGRAM || !callee || argument->holding != PH_HOLDS_OBJECT || !ph_is_on_class_path(q->finder.program, callee->owner))
+    if (q->precision != PH_BY_PROGRAM || !callee || argument->holding != PH_HOLDS_OBJECT ||
+        !ph_is_on_class_path(q->finder.program, callee->owner))
         return false;
     const ph_method *target = ph_resolve_method(q->finder.program, callee, q->arena).method;
     const ph_ir *ir = target && ph_is_bound(target) ? ph_indexed_ir(&q->library->code, target) : NULL;
-    return ir && ph_parameter_count(ir) == ph_arg_count(w->ir, call) && ph_type_of_parameter(target, 1 + index)->sort == PH_TYPE_ARRAY && is_only_read(q, ir, 1 + index);
+    return ir && ph_parameter_count(ir) == ph_arg_count(w->ir, call) &&
+           ph_type_of_parameter(target, 1 + index)->sort == PH_TYPE_ARRAY && is_only_read(q, ir, 1 + index);
 }
 
 bool ph_is_only_read_from(ph_inquiry *q, const ph_field *field)
 {
-    if (!(field->flags & PH_ACC_PRIVATE) || field->type->sort != PH_TYPE_ARRAY || ph_is_exposed(q, field->owner, field, field->name))
+    if (!(field->flags & PH_ACC_PRIVATE) || field->type->sort != PH_TYPE_ARRAY ||
+        ph_is_exposed(q, field->owner, field, field->name))
         return false;
     mention_list mentions = ph_mentions_of(ph_code_of_nest(q, field->owner), field->name);
     const ph_method *checked = NULL;

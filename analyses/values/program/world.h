@@ -16,6 +16,7 @@ typedef struct ph_library {
     code_index code; /* with the workspace */
     ph_map bodies;
     ph_mark start; /* of the arena, just after the library itself */
+    _Atomic bool is_taken;
     struct ph_library *next;
 } ph_library;
 
@@ -44,8 +45,8 @@ void ph_index_world(ph_context *cx, ph_world *world);
 /* Frees the libraries. */
 void ph_release_world(ph_world *world);
 
-/* Thread-safe. */
-ph_library *ph_new_library(const ph_world *world, ph_program *program);
+/* An idle library or a new one, for this thread until it clears `is_taken`. Thread-safe. */
+ph_library *ph_take_library(const ph_world *world, ph_program *program);
 
 /* Empties a library that has grown large. Nothing that was read from it may be in use. */
 void ph_trim_library(ph_library *library);
