@@ -105,6 +105,15 @@ static const ph_possible *unpredicted(ph_walk *w, ph_value call, const ph_model 
     return ph_anything_of(w->q, callee->signature->result, loss);
 }
 
+/* A model takes time in proportion to what it reads and makes. */
+static uint64_t steps_for(ph_known value)
+{
+    enum { BYTES_PER_STEP = 64 };
+    return value.kind == PH_KNOWN_STRING  ? value.as.string->length / BYTES_PER_STEP
+           : value.kind == PH_KNOWN_ARRAY ? value.as.array->count
+                                          : 0;
+}
+
 /* The result, or what the receiver holds afterwards. `receiver` stands in for the call's own, unless it is
  * NULL.
  */
@@ -134,9 +143,11 @@ static const ph_possible *predict(ph_walk *w, ph_value call, const ph_model *mod
     ph_model_call model_call = {&q->finder, ph_method_of(w->ir, call)->owner, ph_callee(w->ir, call),
                                 product.tuple};
     while (ph_next_tuple(&product)) {
-        size_t used = ph_arena_size(q->arena);
+
         ph_prediction prediction = ph_predict(model, &model_call);
-        ph_charge(q, 1 + (ph_arena_size(q->arena) - used) / sizeof(ph_possible));
+        ph_charge(q, 1 + steps_for(prediction.result));
+        ph_each(operand, &product.tuple)
+            ph_charge(q, steps_for(*operand));
         if (prediction.result.kind)
             ph_unite_item(&results, prediction.result, strcmp(model->name, "intern") == 0);
         else if (!prediction.exception)
