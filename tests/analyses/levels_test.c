@@ -95,6 +95,7 @@ static void a_wrapper_is_reported_at_its_callers(void **state)
 
 static void a_main_class_closes_the_world(void **state)
 {
+    assert_int_equal(run_phial(&arena, "reflect", "--main", "Nope", (APP)).status, 2);
     assert_contains(phial("reflect", "--main", "App"),
                     "App.java:6: Class.forName(String) resolved: \"java.util.Map\" | \"java.util.Set\"\n");
 }

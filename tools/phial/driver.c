@@ -23,7 +23,9 @@ static status with_program(program_task *task, const ph_sources *sources, const 
         return STATUS_WRONG_CALL;
     /* In a corpus, an archive without classes is common, and gets its record like any other. */
     status result = STATUS_WRONG_CALL;
-    if (settings.each || ph_class_path_has_inputs(ph_program_class_path(program)))
+    if (options->main_class && !ph_find_class(program, options->main_class))
+        complain("the entry point %s is not on the class path", options->main_class);
+    else if (settings.each || ph_class_path_has_inputs(ph_program_class_path(program)))
         result = task(program, options);
     else
         complain("there is nothing to read: no input holds a class");
