@@ -1,0 +1,44 @@
+<!-- One profile for each peer, since they need different versions of the same libraries. -->
+<project>
+  <modelVersion>4.0.0</modelVersion>
+  <groupId>phial</groupId>
+  <artifactId>peers</artifactId>
+  <version>1</version>
+  <profiles>
+    <profile>
+      <id>Wala</id>
+      <dependencies>
+        <dependency>
+          <groupId>com.ibm.wala</groupId>
+          <artifactId>com.ibm.wala.core</artifactId>
+          <version>1.6.10</version>
+        </dependency>
+      </dependencies>
+    </profile>
+    <profile>
+      <id>Soot</id>
+      <dependencies>
+        <dependency>
+          <groupId>org.soot-oss</groupId>
+          <artifactId>soot</artifactId>
+          <version>4.6.0</version>
+        </dependency>
+      </dependencies>
+    </profile>
+    <profile>
+      <id>SootUp</id>
+      <dependencies>
+        <dependency>
+          <groupId>org.soot-oss</groupId>
+          <artifactId>sootup.java.bytecode.frontend</artifactId>
+          <version>2.0.0</version>
+        </dependency>
+        <dependency>
+          <groupId>org.soot-oss</groupId>
+          <artifactId>sootup.interceptors</artifactId>
+          <version>2.0.0</version>
+        </dependency>
+      </dependencies>
+    </profile>
+  </profiles>
+</project>
