@@ -236,7 +236,7 @@ static status run(void)
     }
     ph_push(&settings.arena, &settings.assignments,
             ph_format(&settings.arena, "callgraph.algorithm=%s", ph_algorithm_names[algorithm]));
-    const ph_pass *pass = &(ph_pass){"callgraph", .run_program = report};
+    const ph_pass *pass = &(ph_pass){"listing", .run_program = report};
     return for_each_program(build_and_report, (ph_run_options){&pass, 1});
 }
 
