@@ -225,11 +225,7 @@ const ph_call_graph *ph_build_call_graph(ph_context *cx, ph_algorithm algorithm)
 
 static const void *compute(ph_context *cx)
 {
-    const char *name = ph_text_option(cx, "algorithm");
-    for (ph_algorithm algorithm = 0; ph_algorithm_names[algorithm]; algorithm++)
-        if (strcmp(name, ph_algorithm_names[algorithm]) == 0)
-            return ph_build_call_graph(cx, algorithm);
-    ph_give_up(cx, "the algorithm must be cha, rta or points-to, not '%s'", name);
+    return ph_build_call_graph(cx, (ph_algorithm)ph_option_of(cx, &ph_callgraph_pass, "algorithm")->number);
 }
 
 const ph_call_graph *ph_need_call_graph(ph_context *cx)
@@ -250,7 +246,7 @@ static void run(ph_context *cx, const ph_ir *ir)
 }
 
 static const ph_option options[] = {
-    {"algorithm", "cha, rta or points-to", PH_OPTION_TEXT, .text = "points-to"},
+    {"algorithm", "cha, rta or points-to", PH_OPTION_TEXT, PH_POINTS_TO, "points-to", ph_algorithm_names},
     {"entries", "more entry points, between commas: a.B.run,a.C.*", PH_OPTION_TEXT, .text = ""},
     {"library", "start from the public API even if a manifest names a main class", PH_OPTION_BOOL, false},
     {"saturation", "the most objects in a points-to set", PH_OPTION_INT, 48},

@@ -35,6 +35,14 @@ static bool parse_value(ph_option *option, const char *text)
     return option->type == PH_OPTION_TEXT || (!errno && end != text && !*end);
 }
 
+static bool find_choice(const ph_pass *pass, ph_option *option, ph_error *error)
+{
+    for (option->number = 0; option->choices[option->number]; option->number++)
+        if (strcmp(option->choices[option->number], option->text) == 0)
+            return true;
+    return ph_set_error(error, "%s.%s cannot be '%s'", pass->name, option->name, option->text);
+}
+
 bool ph_parse_setting(const ph_pass *pass, const char *assignment, ph_setting *setting, ph_error *error)
 {
     ph_string name = {assignment, strcspn(assignment, "=")};
@@ -47,7 +55,7 @@ bool ph_parse_setting(const ph_pass *pass, const char *assignment, ph_setting *s
     if (!(has_value || option->type == PH_OPTION_BOOL) ||
         !parse_value(&setting->value, has_value ? name.chars + name.length + 1 : "true"))
         return ph_set_error(error, "%s.%s takes %s", pass->name, option->name, type_names[option->type]);
-    return true;
+    return !option->choices || find_choice(pass, &setting->value, error);
 }
 
 const ph_option *ph_option_of(ph_context *cx, const ph_pass *pass, const char *name)

@@ -11,10 +11,7 @@ static uint32_t budget(ph_context *cx, const char *name, int64_t least, int64_t 
 static const ph_path_policy *policy_of(ph_context *cx)
 {
     const ph_option *option = ph_option_of(cx, &ph_values_pass, "policy");
-    const ph_path_policy *policy = option->object ? option->object : ph_path_policy_named(option->text);
-    if (!policy)
-        ph_give_up(cx, "values.policy is tests or values, not '%s'", option->text);
-    return policy;
+    return option->object ? option->object : ph_path_policy_named(option->text);
 }
 
 ph_inquiry ph_begin_inquiry(ph_context *cx, ph_precision precision)

@@ -1,20 +1,11 @@
 /* The pass that gives all values of a method. */
 #include "walk.h"
 
-static ph_precision precision_of(ph_context *cx)
-{
-    static const char *const names[] = {"flow", "path", "program"};
-    const char *name = ph_text_option(cx, "level");
-    for (size_t i = 0; i < PH_COUNT(names); i++)
-        if (strcmp(names[i], name) == 0)
-            return (ph_precision)i;
-    ph_give_up(cx, "values.level is flow, path or program, not '%s'", name);
-}
-
 static const void *compute(ph_context *cx, const ph_ir *ir)
 {
     const char *spent;
-    ph_walk *w = ph_walk_within_budget(cx, precision_of(cx), NULL, 0, &spent);
+    ph_walk *w = ph_walk_within_budget(cx, (ph_precision)ph_option_of(cx, &ph_values_pass, "level")->number,
+                                       NULL, 0, &spent);
     ph_inquiry q = w ? *w->q : ph_begin_inquiry(cx, PH_BY_FLOW);
     const ph_possible **sets = w ? w->observed : ph_new(q.arena, const ph_possible *, ir->value_count);
     ph_each_value(v, ir) {
@@ -60,8 +51,10 @@ static void run(ph_context *cx, const ph_ir *ir)
 }
 
 static const ph_option options[] = {
-    {"level", "flow, path or program; reflect has --level instead", PH_OPTION_TEXT, .text = "path"},
-    {"policy", "which paths stay apart: tests or values", PH_OPTION_TEXT, .text = "tests"},
+    {"level", "flow, path or program; reflect has --level instead", PH_OPTION_TEXT, PH_BY_PATH, "path",
+     (const char *const[]){"flow", "path", "program", NULL}},
+    {"policy", "which paths stay apart: tests or values", PH_OPTION_TEXT, 0, "tests",
+     (const char *const[]){"tests", "values", NULL}},
     {"size", "the most values in a set", PH_OPTION_INT, 128},
     {"paths", "the most paths through a block", PH_OPTION_INT, 64},
     {"laps", "the most laps of a loop that stay apart", PH_OPTION_INT, 16},

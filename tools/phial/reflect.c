@@ -59,7 +59,7 @@ static status run(void)
     if (explains)
         own[own_count++] = value_setting("explain", NULL);
     if (policy)
-        own[own_count++] = value_setting("policy=", policy);
+        own[own_count++] = value_setting("policy=tests", policy);
     ph_reflection_levels levels = ph_all_reflection_levels();
     if (!level)
         level = &ph_last(&levels);

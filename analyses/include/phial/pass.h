@@ -28,9 +28,10 @@ typedef enum ph_option_type { PH_OPTION_INT, PH_OPTION_BOOL, PH_OPTION_TEXT } ph
 typedef struct ph_option {
     const char *name, *doc;
     ph_option_type type;
-    int64_t number; /* of an int or a bool */
+    int64_t number; /* of an int or a bool; of a text, its place among the choices */
     const char *text;
-    const void *object; /* what the text names, if the client has looked that up */
+    const char *const *choices; /* all that a text may be, and then NULL; without them, anything */
+    const void *object;         /* what the text names, if the client has looked that up */
 } ph_option;
 
 /* Every member but `name` may be left out. */
