@@ -7,11 +7,18 @@ typedef struct tally {
     size_t count;
 } tally;
 
+/* Any string can reach Class.forName, so a name with a package makes the better example. */
+static bool is_better_example(const char *name, const char *than)
+{
+    bool has_package = strchr(name, '/');
+    return has_package != (strchr(than, '/') != NULL) ? has_package : strcmp(name, than) < 0;
+}
+
 static void note(tally *t, const ph_class *class_, bool applies)
 {
     if (!applies)
         return;
-    if (!t->first || strcmp(class_->type->name, t->first->type->name) < 0)
+    if (!t->first || is_better_example(class_->type->name, t->first->type->name))
         t->first = class_;
     t->count++;
 }

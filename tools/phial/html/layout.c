@@ -8,7 +8,7 @@
 #include <phial/parallel.h>
 #include <stdlib.h>
 
-enum { MANY_EDGES = 150, MOST_EDGES = 1200, BATCH_SIZE = 64 };
+enum { MANY_EDGES = 150, MOST_EDGES = 1200, LONG_DETOURS = 5000, BATCH_SIZE = 64 };
 
 /* In points; page.js sets its text to match. */
 static const double column_width = 7.25;
@@ -23,6 +23,19 @@ static bool is_drawn(const ph_ir *ir, ph_edge e)
     return e != ph_way_out(ir, ir->edges[e].from);
 }
 
+/* Graphviz puts a node wherever an edge passes a rank, so its time goes to the edges of handlers that cover
+ * many blocks. */
+static const char *effort_for(const ph_ir *ir, uint32_t drawn)
+{
+    int64_t blocks_passed = 0;
+    ph_each_edge(e, ir)
+        if (is_drawn(ir, e) && ph_is_exceptional(ir, e))
+            blocks_passed += llabs((int64_t)ir->edges[e].to - ir->edges[e].from);
+    if (blocks_passed > LONG_DETOURS)
+        return "nslimit=.2;nslimit1=.2;mclimit=.01;splines=line;";
+    return drawn > MANY_EDGES ? "nslimit=2;nslimit1=2;mclimit=.2;" : "";
+}
+
 void add_sketch(page *p, ph_context *cx, const char *key, const uint32_t *lines, const uint32_t *columns)
 {
     const ph_ir *ir = ph_ir_of(cx);
@@ -33,7 +46,7 @@ void add_sketch(page *p, ph_context *cx, const char *key, const uint32_t *lines,
         return;
     ph_text dot = {ph_arena_of(cx)};
     ph_put(&dot, "digraph{ranksep=.62;nodesep=.45;node[shape=box,fixedsize=true,label=\"\"];");
-    ph_put(&dot, drawn > MANY_EDGES ? "nslimit=2;nslimit1=2;mclimit=.2;" : "");
+    ph_put(&dot, effort_for(ir, drawn));
     ph_each_block(b, ir)
         ph_put_format(&dot, "%u[width=%.2f,height=%.2f];", b,
                       (PH_MAX(columns[b], 6) * column_width + padding) / points_per_inch,
