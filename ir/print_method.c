@@ -9,6 +9,7 @@ void ph_put_heading(ph_text *text, const ph_method *method)
     ph_put(text, method->flags & PH_ACC_STATIC ? "static " : "");
     ph_put(text, method->flags & PH_ACC_SYNCHRONIZED ? "synchronized " : "");
     ph_put_method(text, method);
+    ph_put_loader(text, method->owner->type);
 }
 
 void ph_put_edge_label(ph_text *text, const ph_ir *ir, ph_edge e)

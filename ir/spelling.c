@@ -37,6 +37,14 @@ void ph_put_type(ph_text *text, const ph_type *type)
         ph_put(text, "[]");
 }
 
+void ph_put_loader(ph_text *text, const ph_type *type)
+{
+    if (!ph_loader_of(type))
+        return;
+    ph_put(text, " in ");
+    ph_put_visible(text, ph_string_of(ph_loader_of(type)->name));
+}
+
 const char *ph_type_name(ph_arena *arena, const ph_type *type)
 {
     ph_text text = {arena};

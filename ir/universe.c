@@ -4,13 +4,24 @@
 
 enum { MAX_PARAMETER_WORDS = 255 };
 
+/* What names mean to one loader. Where that is what they mean to the class path, its entry is left blank. */
 struct ph_universe {
-    ph_arena arena; /* holds the universe itself */
+    struct root *root;
+    const ph_loader *loader;
+    ph_interner classes, signatures;
+    ph_universe *_Atomic next; /* from the class path's through those of all loaders */
+};
+
+/* What all loaders share. */
+typedef struct root {
+    ph_universe of_class_path;
+    ph_arena arena; /* holds the root itself */
     ph_common_types common;
     ph_type simple[PH_TYPE_CLASS];
-    ph_interner atoms, classes, signatures;
+    ph_interner atoms;
     ph_interner compounds; /* keyed by the addresses of an array's component or of an intersection's parts */
-};
+    ph_interner universes; /* keyed by the address of a loader */
+} root;
 
 static const struct {
     const char *name;
@@ -24,7 +35,15 @@ static const struct {
 static const ph_type *primitive_for(const ph_universe *universe, char letter)
 {
     const char *found = letter ? strchr(PH_PRIMITIVE_LETTERS, letter) : NULL;
-    return found ? &universe->simple[found - PH_PRIMITIVE_LETTERS] : NULL;
+    return found ? &universe->root->simple[found - PH_PRIMITIVE_LETTERS] : NULL;
+}
+
+static const ph_type *class_named(ph_universe *universe, ph_string name)
+{
+    const ph_type *type = ph_interner_get(&universe->classes, name);
+    return !type || type->loader == universe->loader
+               ? type
+               : ph_interner_get(&universe->root->of_class_path.classes, name);
 }
 
 /* Takes one type, which may be void, off the front of a descriptor. */
@@ -41,9 +60,8 @@ static const ph_type *take_type(ph_universe *universe, ph_string *rest)
     const char *last = *at == 'L' ? memchr(at, ';', (size_t)(end - at)) : at;
     if (!last)
         return NULL;
-    const ph_type *type =
-        *at == 'L' ? ph_interner_get(&universe->classes, (ph_string){at + 1, (size_t)(last - at - 1)})
-                   : primitive_for(universe, *at);
+    const ph_type *type = *at == 'L' ? class_named(universe, (ph_string){at + 1, (size_t)(last - at - 1)})
+                                     : primitive_for(universe, *at);
     while (type && dimensions-- > 0)
         type = ph_array_of(universe, type);
     *rest = (ph_string){last + 1, (size_t)(end - last - 1)};
@@ -57,7 +75,9 @@ static bool define_atom(void *user, ph_arena *arena, ph_string name, void *paylo
 
 static bool define_class(void *user, ph_arena *arena, ph_string name, void *payload)
 {
-    *(ph_type *)payload = (ph_type){PH_TYPE_CLASS, PH_KIND_REFERENCE, .name = name.chars};
+    const ph_loader *loader = ((const ph_universe *)user)->loader;
+    *(ph_type *)payload = (ph_type){PH_TYPE_CLASS, PH_KIND_REFERENCE, .name = name.chars,
+                                    .loader = loader && loader->defines(loader, name) ? loader : NULL};
     return name.length > 0 && strcspn(name.chars, ".;[") == name.length;
 }
 
@@ -95,13 +115,46 @@ static bool define_signature(void *user, ph_arena *arena, ph_string descriptor, 
     return signature->result && rest.length == 0;
 }
 
+static bool define_signature_for_loader(void *user, ph_arena *arena, ph_string descriptor, void *payload)
+{
+    ph_universe *universe = user;
+    ph_signature *own = payload;
+    if (!define_signature(universe, arena, descriptor, own))
+        return false;
+    const ph_signature *shared = ph_interner_get(&universe->root->of_class_path.signatures, descriptor);
+    bool is_same = own->result == shared->result;
+    for (uint32_t i = 0; i < own->parameter_count; i++)
+        is_same &= own->parameters[i] == shared->parameters[i];
+    own->descriptor = is_same ? NULL : shared->descriptor;
+    return true;
+}
+
+static void start_universe(ph_universe *universe, root *shared, const ph_loader *loader)
+{
+    universe->root = shared;
+    universe->loader = loader;
+    ph_interner_init(&universe->classes, shared->arena.allocator, sizeof(ph_type), define_class, universe);
+    ph_interner_init(&universe->signatures, shared->arena.allocator, sizeof(ph_signature),
+                     loader ? define_signature_for_loader : define_signature, universe);
+}
+
+static bool define_universe(void *user, ph_arena *arena, ph_string key, void *payload)
+{
+    root *shared = user;
+    ph_universe *universe = payload;
+    start_universe(universe, shared, *(const ph_loader *const *)(const void *)key.chars);
+    universe->next = atomic_exchange(&shared->of_class_path.next, universe);
+    return true;
+}
+
 static void define_common_types(ph_universe *universe)
 {
-    ph_common_types *common = &universe->common;
+    ph_common_types *common = &universe->root->common;
+    ph_type *simple = universe->root->simple;
     for (int sort = 0; sort < PH_TYPE_CLASS; sort++) {
         ph_atom name = ph_intern(universe, ph_string_of(simple_types[sort].name));
-        universe->simple[sort] = (ph_type){(uint8_t)sort, (uint8_t)simple_types[sort].kind, .name = name};
-        *(sort == PH_TYPE_NULL ? &common->null : &common->primitive[sort]) = &universe->simple[sort];
+        simple[sort] = (ph_type){(uint8_t)sort, (uint8_t)simple_types[sort].kind, .name = name};
+        *(sort == PH_TYPE_NULL ? &common->null : &common->primitive[sort]) = &simple[sort];
     }
     common->object = ph_type_named(universe, ph_string_of("java/lang/Object"));
     common->string = ph_type_named(universe, ph_string_of("java/lang/String"));
@@ -117,49 +170,63 @@ static void define_common_types(ph_universe *universe)
 ph_universe *ph_universe_new(const ph_allocator *allocator)
 {
     ph_arena arena = {.allocator = allocator};
-    ph_universe *universe = ph_new(&arena, ph_universe, 1);
-    universe->arena = arena;
-    ph_interner_init(&universe->atoms, allocator, 0, define_atom, universe);
-    ph_interner_init(&universe->classes, allocator, sizeof(ph_type), define_class, universe);
-    ph_interner_init(&universe->signatures, allocator, sizeof(ph_signature), define_signature, universe);
-    ph_interner_init(&universe->compounds, allocator, sizeof(ph_type), define_compound, universe);
-    define_common_types(universe);
-    return universe;
+    root *shared = ph_new(&arena, root, 1);
+    shared->arena = arena;
+    ph_interner_init(&shared->atoms, allocator, 0, define_atom, NULL);
+    ph_interner_init(&shared->compounds, allocator, sizeof(ph_type), define_compound, NULL);
+    ph_interner_init(&shared->universes, allocator, sizeof(ph_universe), define_universe, shared);
+    start_universe(&shared->of_class_path, shared, NULL);
+    define_common_types(&shared->of_class_path);
+    return &shared->of_class_path;
+}
+
+ph_universe *ph_universe_of(ph_universe *universe, const ph_loader *loader)
+{
+    root *shared = universe->root;
+    return loader ? ph_interner_get(&shared->universes, (ph_string){(const char *)&loader, sizeof(void *)})
+                  : &shared->of_class_path;
 }
 
 void ph_universe_free(ph_universe *universe)
 {
-    ph_interner_free(&universe->atoms);
-    ph_interner_free(&universe->classes);
-    ph_interner_free(&universe->signatures);
-    ph_interner_free(&universe->compounds);
-    ph_arena arena = universe->arena;
+    root *shared = universe->root;
+    for (ph_universe *at = &shared->of_class_path; at; at = at->next) {
+        ph_interner_free(&at->classes);
+        ph_interner_free(&at->signatures);
+    }
+    ph_interner_free(&shared->atoms);
+    ph_interner_free(&shared->compounds);
+    ph_interner_free(&shared->universes);
+    ph_arena arena = shared->arena;
     ph_arena_free(&arena);
 }
 
 size_t ph_universe_size(const ph_universe *universe)
 {
-    return ph_arena_size(&universe->arena) + ph_interner_size(&universe->atoms) +
-           ph_interner_size(&universe->classes) + ph_interner_size(&universe->signatures) +
-           ph_interner_size(&universe->compounds);
+    const root *shared = universe->root;
+    size_t size = ph_arena_size(&shared->arena) + ph_interner_size(&shared->atoms) +
+                  ph_interner_size(&shared->compounds) + ph_interner_size(&shared->universes);
+    for (const ph_universe *at = &shared->of_class_path; at; at = at->next)
+        size += ph_interner_size(&at->classes) + ph_interner_size(&at->signatures);
+    return size;
 }
 
 const ph_common_types *ph_common(const ph_universe *universe)
 {
-    return &universe->common;
+    return &universe->root->common;
 }
 
 ph_atom ph_intern(ph_universe *universe, ph_string name)
 {
-    void *payload = ph_interner_get(&universe->atoms, name);
-    return payload ? ph_interner_key(&universe->atoms, payload) : NULL;
+    void *payload = ph_interner_get(&universe->root->atoms, name);
+    return payload ? ph_interner_key(&universe->root->atoms, payload) : NULL;
 }
 
 const ph_type *ph_type_named(ph_universe *universe, ph_string name)
 {
     if (name.length > 0 && name.chars[0] == '[')
         return ph_type_of_descriptor(universe, name);
-    return ph_interner_get(&universe->classes, name);
+    return class_named(universe, name);
 }
 
 const ph_type *ph_type_of_descriptor(ph_universe *universe, ph_string descriptor)
@@ -170,12 +237,16 @@ const ph_type *ph_type_of_descriptor(ph_universe *universe, ph_string descriptor
 
 const ph_signature *ph_signature_of(ph_universe *universe, ph_string descriptor)
 {
-    return ph_interner_get(&universe->signatures, descriptor);
+    const ph_signature *signature = ph_interner_get(&universe->signatures, descriptor);
+    return !signature || signature->descriptor
+               ? signature
+               : ph_interner_get(&universe->root->of_class_path.signatures, descriptor);
 }
 
 static const ph_type *compound_of(ph_universe *universe, const ph_type *const *parts, size_t count)
 {
-    return ph_interner_get(&universe->compounds, (ph_string){(const char *)parts, count * sizeof(void *)});
+    return ph_interner_get(&universe->root->compounds,
+                           (ph_string){(const char *)parts, count * sizeof(void *)});
 }
 
 const ph_type *ph_array_of(ph_universe *universe, const ph_type *component)

@@ -34,10 +34,10 @@ static void start_at_main(engine *e, const char *name)
     ph_cg_invoke_blindly(e, ph_cg_site_beside(e, &root, PH_CALLS_RUNTIME), main_method);
 }
 
-static const ph_class *class_named(const engine *e, ph_string name, ph_level level)
+static const ph_class *class_listed(const engine *e, const ph_input_class *listed)
 {
-    const ph_type *type = ph_type_named(ph_program_universe(e->program), name);
-    return type && type->sort == PH_TYPE_CLASS ? ph_load(e->program, type, level) : NULL;
+    const ph_type *type = ph_type_of_input(e->program, listed);
+    return type ? ph_load(e->program, type, PH_HIERARCHY) : NULL;
 }
 
 /* A client's subclass may inherit any method, so each is reached whether or not the library instantiates its
@@ -66,7 +66,7 @@ static void start_at_api(engine *e)
     ph_call root = root_call("it is part of the public API");
     ph_input_classes inputs = ph_class_path_inputs(ph_program_class_path(e->program));
     ph_each(input, &inputs) {
-        const ph_class *class_ = class_named(e, input->name, PH_HIERARCHY);
+        const ph_class *class_ = class_listed(e, input);
         if (class_ && class_->flags & PH_ACC_PUBLIC)
             start_at_class(e, class_, &root);
     }
@@ -106,7 +106,7 @@ typedef struct world {
 static bool load_one(void *user, unsigned worker, size_t index)
 {
     world *w = user;
-    w->classes[index] = class_named(w->e, w->files.items[index].name, PH_HIERARCHY);
+    w->classes[index] = class_listed(w->e, &w->files.items[index]);
     return true;
 }
 

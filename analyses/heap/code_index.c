@@ -193,7 +193,7 @@ const code_scope *ph_nest_of(code_index *index, const ph_class *class_)
 
 ph_class_file *ph_open_input(code_index *index, const ph_input_class *input)
 {
-    return open_named(index, ph_type_named(ph_program_universe(index->program), input->name));
+    return open_named(index, ph_type_of_input(index->program, input));
 }
 
 /* The place of the first input that does not sort before a prefix. */

@@ -2,19 +2,36 @@
 #include "query.h"
 #include <phial/resolution.h>
 
-const ph_type *ph_type_for_name(const ph_finder *finder, ph_string name)
+/* Empty, which is no class's name, if the name is in that form already. */
+static ph_string internal_form(const ph_finder *finder, ph_string name)
 {
     if (!name.length || memchr(name.chars, '/', name.length))
-        return NULL;
+        return ph_string_of("");
     char *internal = ph_copy_string(finder->arena, name);
     for (char *dot = internal; (dot = strchr(dot, '.'));)
         *dot = '/';
-    return ph_type_named(ph_program_universe(finder->program), (ph_string){internal, name.length});
+    return (ph_string){internal, name.length};
 }
 
-void ph_search_class(const ph_query *query)
+const ph_type *ph_type_for_name(const ph_finder *finder, ph_string name)
 {
-    const ph_type *type = ph_type_for_name(&query->finder, *query->name);
+    return ph_type_asked_for(finder->program, finder->loader, internal_form(finder, name));
+}
+
+ph_found_types ph_types_for_name(const ph_finder *finder, const ph_reflective_api *api, ph_string name)
+{
+    bool chooses_loader = strlen(api->operands) > 1;
+    ph_found_types types = chooses_loader
+                               ? ph_namesakes(finder->program, internal_form(finder, name), finder->arena)
+                               : (ph_found_types){0};
+    if (types.count)
+        return types;
+    const ph_type *own = ph_type_for_name(finder, name);
+    return (ph_found_types){ph_copy(finder->arena, &own, sizeof(void *)), own != NULL};
+}
+
+static void search_for(const ph_query *query, const ph_type *type)
+{
     if (type && type->sort == PH_TYPE_ARRAY && !(query->flags & PH_API_FINDS_ARRAYS))
         type = NULL;
     const ph_type *element = type ? ph_element_type(type) : NULL;
@@ -30,6 +47,15 @@ void ph_search_class(const ph_query *query)
         ph_add_class(query, type);
     else if (!(query->flags & PH_API_GIVES_NULL))
         ph_add_exception(query, CLASS_NOT_FOUND);
+}
+
+void ph_search_class(const ph_query *query)
+{
+    ph_found_types types = ph_types_for_name(&query->finder, query->api, *query->name);
+    ph_each(type, &types)
+        search_for(query, *type);
+    if (!types.count)
+        search_for(query, NULL);
 }
 
 /* ---- Attributes ---- */

@@ -116,6 +116,13 @@ static void add_tuple(judge *j, ph_tuple tuple, const ph_scenario *scenario)
     ph_arena *arena = j->finder->arena;
     ph_text text = {arena};
     ph_put_operands(&text, j->call->api, &tuple);
+    ph_each(item, &tuple)
+        if (item->kind == PH_KNOWN_CLASS)
+            ph_put_loader(&text, item->as.type);
+        else if (item->kind == PH_KNOWN_FIELD)
+            ph_put_loader(&text, item->as.field->owner->type);
+        else if (item->kind == PH_KNOWN_METHOD)
+            ph_put_loader(&text, item->as.method->owner->type);
     tuple.items = ph_copy(arena, tuple.items, tuple.count * sizeof *tuple.items);
     if (j->explains && j->call->derivations.count < MOST_TUPLES)
         ph_push(arena, &j->call->derivations, (ph_derivation){tuple, *scenario});
@@ -148,8 +155,9 @@ static int by_text(const void *left, const void *right)
     return strcmp(((const spelled_tuple *)left)->text, ((const spelled_tuple *)right)->text);
 }
 
-static void find_targets(ph_finder finder, ph_reflective_call *call)
+static void find_targets(ph_finder finder, const ph_method *method, ph_reflective_call *call)
 {
+    finder.loader = (call->via.count ? call->via.items[call->via.count - 1] : method)->owner->type->loader;
     ph_targets all = {0};
     ph_each(tuple, &call->values)
         ph_look_up(&finder, call->api, *tuple, &all);
@@ -158,6 +166,7 @@ static void find_targets(ph_finder finder, ph_reflective_call *call)
     ph_each(target, &all) {
         ph_text text = {finder.arena};
         ph_put_target(&text, *target);
+        ph_put_target_loader(&text, *target);
         void **slot = ph_dictionary_slot(finder.arena, &listed, ph_text_string(&text));
         if (!*slot)
             ph_push(finder.arena, &call->targets, *target);
@@ -184,7 +193,7 @@ void ph_judge_call(const ph_inquiry *q, const ph_method *method, ph_reflective_c
     call->status = !call->reason.cause  ? PH_CALL_RESOLVED
                    : call->values.count ? PH_CALL_PARTIAL
                                         : PH_CALL_UNRESOLVED;
-    find_targets(q->finder, call);
+    find_targets(q->finder, method, call);
 }
 
 /* ---- A whole method ---- */

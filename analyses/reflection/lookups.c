@@ -166,7 +166,7 @@ static bool take_operand(ph_query *query, char role, ph_known value)
 
 void ph_look_up(const ph_finder *finder, const ph_reflective_api *api, ph_tuple operands, ph_targets *targets)
 {
-    ph_query query = {*finder, api->flags, targets};
+    ph_query query = {*finder, api, api->flags, targets};
     const ph_known *operand = operands.items;
     for (const char *role = api->operands; *role; role++) {
         if (ph_operand_matters(*role) && !take_operand(&query, *role, *operand++)) {
@@ -178,6 +178,16 @@ void ph_look_up(const ph_finder *finder, const ph_reflective_api *api, ph_tuple 
     }
     if (searchers[api->search])
         searchers[api->search](&query);
+}
+
+void ph_put_target_loader(ph_text *text, ph_target target)
+{
+    if (target.kind == PH_TARGET_CLASS)
+        ph_put_loader(text, target.type);
+    else if (target.kind == PH_TARGET_FIELD)
+        ph_put_loader(text, target.field->owner->type);
+    else if (target.kind == PH_TARGET_METHOD)
+        ph_put_loader(text, target.method->owner->type);
 }
 
 void ph_put_target(ph_text *text, ph_target target)

@@ -38,48 +38,63 @@ static ph_known private_lookup(ph_known class_, ph_known caller)
     return ph_known_of_type(PH_KNOWN_LOOKUP, class_.as.type);
 }
 
-static bool put_parameter(ph_text *descriptor, ph_known class_)
+typedef PH_VECTOR(const ph_type *) type_list;
+
+static bool add_parameter(ph_arena *arena, type_list *parameters, ph_known class_)
 {
     if (class_.kind != PH_KNOWN_CLASS || class_.as.type->sort == PH_TYPE_VOID)
         return false;
-    ph_put_descriptor(descriptor, class_.as.type);
+    ph_push(arena, parameters, class_.as.type);
     return true;
 }
 
 /* After the result, every form of methodType takes its parameters as classes, an array or a method type. */
-static bool put_parameters(ph_text *descriptor, ph_known operand)
+static bool add_parameters(ph_arena *arena, type_list *parameters, ph_known operand)
 {
     if (operand.kind == PH_KNOWN_METHOD_TYPE) {
         for (uint32_t i = 0; i < operand.as.signature->parameter_count; i++)
-            ph_put_descriptor(descriptor, operand.as.signature->parameters[i]);
+            ph_push(arena, parameters, operand.as.signature->parameters[i]);
         return true;
     }
     if (operand.kind != PH_KNOWN_ARRAY)
-        return put_parameter(descriptor, operand);
+        return add_parameter(arena, parameters, operand);
     ph_each(item, operand.as.array) {
-        if (!put_parameter(descriptor, *item))
+        if (!add_parameter(arena, parameters, *item))
             return false;
     }
     return true;
 }
 
-static ph_known method_type(const ph_finder *finder, ph_tuple operands)
+/* NULL if there are too many, or if no one loader means these types by their names. */
+static const ph_signature *signature_for(const ph_finder *finder, const ph_type *result, type_list parameters)
 {
-    enum { MAX_PARAMETER_WORDS = 255 };
-    if (!operands.count || operands.items[0].kind != PH_KNOWN_CLASS)
-        return not_known;
+    const ph_loader *loader = ph_loader_of(result);
     ph_text descriptor = {finder->arena};
     ph_put_char(&descriptor, '(');
-    for (uint32_t i = 1; i < operands.count; i++)
-        if (!put_parameters(&descriptor, operands.items[i]))
-            return not_known;
+    ph_each(type, &parameters) {
+        ph_put_descriptor(&descriptor, *type);
+        loader = loader ? loader : ph_loader_of(*type);
+    }
     ph_put_char(&descriptor, ')');
-    ph_put_descriptor(&descriptor, operands.items[0].as.type);
-    const ph_signature *signature =
-        ph_signature_of(ph_program_universe(finder->program), ph_text_string(&descriptor));
-    if (!signature || signature->parameter_words > MAX_PARAMETER_WORDS)
+    ph_put_descriptor(&descriptor, result);
+    const ph_signature *signature = ph_signature_of(
+        ph_universe_of(ph_program_universe(finder->program), loader), ph_text_string(&descriptor));
+    for (uint32_t i = 0; signature && i < parameters.count; i++)
+        if (signature->parameters[i] != parameters.items[i])
+            return NULL;
+    return signature && signature->result == result ? signature : NULL;
+}
+
+static ph_known method_type(const ph_finder *finder, ph_tuple operands)
+{
+    if (!operands.count || operands.items[0].kind != PH_KNOWN_CLASS)
         return not_known;
-    return (ph_known){PH_KNOWN_METHOD_TYPE, {.signature = signature}};
+    type_list parameters = {0};
+    for (uint32_t i = 1; i < operands.count; i++)
+        if (!add_parameters(finder->arena, &parameters, operands.items[i]))
+            return not_known;
+    const ph_signature *signature = signature_for(finder, operands.items[0].as.type, parameters);
+    return signature ? (ph_known){PH_KNOWN_METHOD_TYPE, {.signature = signature}} : not_known;
 }
 
 ph_known ph_make_reflective_operand(const ph_finder *finder, const ph_class *caller,

@@ -17,7 +17,8 @@
 /* The operands stand by role, and those that the method lacks are NULL. No other is null. */
 typedef struct ph_query {
     ph_finder finder;
-    unsigned flags; /* PH_API_* */
+    const ph_reflective_api *api;
+    unsigned flags; /* PH_API_*: at first the method's */
     ph_targets *targets;
 
     const ph_type *type, *second_type, *lookup_type;

@@ -153,6 +153,7 @@ static void write_text(ph_context *cx, const ph_reflective_call *call)
     ph_each(target, &call->targets) {
         ph_put(text, "    -> ");
         ph_put_target(text, *target);
+        ph_put_target_loader(text, *target);
         ph_put_char(text, '\n');
     }
     ph_put_explanation(text, call, ph_arena_of(cx));
@@ -163,6 +164,7 @@ void ph_write_reflective_calls(ph_context *cx, const ph_reflective_calls *calls)
     bool is_text = ph_format_of(cx) == PH_FORMAT_TEXT;
     if (is_text && calls->count) {
         ph_put_method(ph_output(cx), ph_ir_of(cx)->method);
+        ph_put_loader(ph_output(cx), ph_ir_of(cx)->method->owner->type);
         ph_put_char(ph_output(cx), '\n');
     }
     ph_each(call, calls)

@@ -38,7 +38,8 @@ bool ph_method_may_reflect(ph_context *cx, ph_class_file *file, const ph_method 
 
 ph_method_body ph_open_body(ph_context *cx, const ph_method *method)
 {
-    ph_method_body body = {{ph_program_of(cx), ph_workspace_of(cx), ph_arena_of(cx)}, method};
+    ph_method_body body = {
+        {ph_program_of(cx), ph_workspace_of(cx), ph_arena_of(cx), method->owner->type->loader}, method};
     ph_error error;
     body.file = ph_open_class(body.finder.workspace, method->owner->type, &error);
     if (!body.file || !ph_read_code(body.file, method, &body.code, &error))

@@ -28,7 +28,15 @@ ph_json ph_begin_record(ph_context *cx)
     ph_json_open(&json, '{');
     if (ph_run_options_of(cx)->input_name)
         ph_json_chars(ph_json_key(&json, "input"), ph_run_options_of(cx)->input_name);
+    if (cx->ir)
+        ph_json_loader(&json, "loader", cx->ir->method->owner->type);
     return json;
+}
+
+void ph_json_loader(ph_json *json, const char *key, const ph_type *type)
+{
+    if (ph_loader_of(type))
+        ph_json_chars(ph_json_key(json, key), ph_loader_of(type)->name);
 }
 
 static bool holds_at_every_use(ph_context *cx, const ph_variable *variable, ph_value v)

@@ -1,3 +1,4 @@
+#include <phial/map.h>
 #include <phial/selection.h>
 #include <phial/vector.h>
 #include <stdlib.h>
@@ -54,36 +55,49 @@ static bool could_match_in(ph_string class_name, const char *glob)
     return true;
 }
 
-/* Neither a method's name nor its descriptor holds a dot. */
-static const ph_class *class_spelled_by(ph_program *program, const char *glob, ph_arena *arena)
+typedef PH_VECTOR(ph_input_class) class_list;
+
+/* Adds the inputs that the glob names outright, unless they are there already, and returns whether there are
+ * any. Neither a method's name nor its descriptor holds a dot. */
+static bool add_classes_spelled_by(ph_program *program, const char *glob, class_list *list, ph_map *added,
+                                   ph_arena *arena)
 {
     const char *dot = strrchr(glob, '.');
     if (!dot || strpbrk(glob, "*?"))
-        return NULL;
-    const ph_class *class_ =
-        ph_find_class(program, ph_copy_string(arena, (ph_string){glob, (size_t)(dot - glob)}));
-    return class_ && ph_is_input(class_) ? class_ : NULL;
+        return false;
+    bool has_input = false;
+    ph_classes classes =
+        ph_find_classes(program, ph_copy_string(arena, (ph_string){glob, (size_t)(dot - glob)}), arena);
+    ph_each(class_, &classes) {
+        const ph_type *type = (*class_)->type;
+        void **is_added = ph_map_slot(arena, added, (uintptr_t)type, 0);
+        if (ph_is_input(*class_) && !*is_added)
+            ph_push(arena, list,
+                    (ph_input_class){ph_atom_string(type->name), (*class_)->entry, type->loader});
+        *is_added = list;
+        has_input |= ph_is_input(*class_);
+    }
+    return has_input;
 }
 
-static int by_name(const void *a, const void *b)
+static int by_name_and_loader(const void *first, const void *second)
 {
-    return strcmp(((const ph_input_class *)a)->name.chars, ((const ph_input_class *)b)->name.chars);
+    const ph_input_class *a = first;
+    const ph_input_class *b = second;
+    int order = strcmp(a->name.chars, b->name.chars);
+    return order ? order : strcmp(a->loader ? a->loader->name : "", b->loader ? b->loader->name : "");
 }
 
 static bool look_up_directly(ph_program *program, ph_globs globs, ph_arena *arena, ph_input_classes *classes)
 {
-    ph_input_class *found = ph_new(arena, ph_input_class, globs.count);
-    for (size_t i = 0; i < globs.count; i++) {
-        const ph_class *class_ = class_spelled_by(program, globs.items[i], arena);
-        if (!class_)
+    class_list found = {0};
+    ph_map added = {0};
+    ph_each(glob, &globs)
+        if (!add_classes_spelled_by(program, *glob, &found, &added, arena))
             return false;
-        found[i] = (ph_input_class){ph_atom_string(class_->type->name), class_->entry};
-    }
-    qsort(found, globs.count, sizeof *found, by_name);
-    *classes = (ph_input_classes){found, 1};
-    for (size_t i = 1; i < globs.count; i++)
-        if (found[i].entry != found[i - 1].entry)
-            found[classes->count++] = found[i];
+    if (found.count)
+        qsort(found.items, found.count, sizeof *found.items, by_name_and_loader);
+    *classes = (ph_input_classes){found.items, found.count};
     return true;
 }
 
@@ -96,7 +110,7 @@ ph_input_classes ph_candidate_classes(ph_program *program, ph_globs globs, ph_ar
     if (!globs.count)
         return classes;
 
-    PH_VECTOR(ph_input_class) candidates = {0};
+    class_list candidates = {0};
     ph_each(input, &classes) {
         size_t i = 0;
         while (i < globs.count && !could_match_in(input->name, globs.items[i]))

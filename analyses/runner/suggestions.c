@@ -68,9 +68,8 @@ static ranking nearest_methods(ph_program *program, ph_string class_part, ph_str
 
     ranking methods = {0};
     for (uint32_t i = 0; i < classes.count; i++) {
-        const ph_type *type = ph_type_named(ph_program_universe(program),
-                                            ((const ph_input_class *)classes.items[i].item)->name);
-        if (!type || type->sort != PH_TYPE_CLASS)
+        const ph_type *type = ph_type_of_input(program, classes.items[i].item);
+        if (!type)
             continue;
         const ph_class *class_ = ph_load(program, type, PH_SIGNATURES);
         ph_each_method(method, class_)

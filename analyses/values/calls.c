@@ -199,29 +199,28 @@ static const ph_possible *call_model(ph_walk *w, ph_value call, const ph_model *
 /* ---- Lookups ---- */
 
 /* A class that the class path lacks may be there at run time, so it goes on by its name. */
-static void look_up_class(ph_union *found, const ph_reflective_api *api, ph_tuple operands,
-                          const ph_possible *unknown)
+static void look_up_class(ph_union *found, const ph_finder *finder, const ph_reflective_api *api,
+                          ph_tuple operands, const ph_possible *unknown)
 {
     ph_each(operand, &operands) {
-        const ph_type *type = operand->kind == PH_KNOWN_STRING
-                                  ? ph_type_for_name(&found->q->finder, *operand->as.string)
-                                  : NULL;
-        if (type)
-            ph_unite_item(found, ph_known_of_type(PH_KNOWN_CLASS, type), true);
-        else if (operand->kind == PH_KNOWN_STRING &&
-                 api->operands[0] == PH_OPERAND_CONTEXT) /* a loader decides */
+        if (operand->kind != PH_KNOWN_STRING)
+            continue;
+        ph_found_types types = ph_types_for_name(finder, api, *operand->as.string);
+        ph_each(type, &types)
+            ph_unite_item(found, ph_known_of_type(PH_KNOWN_CLASS, *type), true);
+        if (!types.count && api->operands[0] == PH_OPERAND_CONTEXT) /* a loader decides */
             ph_unite_others(found, unknown);
     }
     if (api->flags & PH_API_GIVES_NULL)
         ph_unite_item(found, (ph_known){PH_KNOWN_NULL}, true);
 }
 
-static void look_up_member(ph_union *found, const ph_reflective_api *api, ph_tuple operands,
-                           const ph_possible *unknown)
+static void look_up_member(ph_union *found, const ph_finder *finder, const ph_reflective_api *api,
+                           ph_tuple operands, const ph_possible *unknown)
 {
     enum { STEPS_PER_LOOKUP = 32 };
     ph_targets targets = {0};
-    ph_look_up(&found->q->finder, api, operands, &targets);
+    ph_look_up(finder, api, operands, &targets);
     ph_charge(found->q, STEPS_PER_LOOKUP);
     ph_each(target, &targets) {
         if (target->kind == PH_TARGET_FIELD)
@@ -262,12 +261,14 @@ static const ph_possible *look_up(ph_walk *w, ph_value call, const ph_reflective
     const ph_possible *missing =
         found_anything(w, call, api, (ph_loss){.at = q->focus, .remark = "on a class that is missing"});
     bool finds_class = api->search == PH_SEARCH_CLASS || api->search == PH_SEARCH_CLASS_HANDLE;
+    ph_finder finder = q->finder;
+    finder.loader = w->ir->method->owner->type->loader;
     while (ph_next_tuple(&product)) {
         bool fits = true;
         for (uint32_t i = 0; i < operands.count; i++)
             fits &= ph_fits_operand(roles[i], product.tuple.items[i]);
         if (fits)
-            (finds_class ? look_up_class : look_up_member)(&found, api, product.tuple, missing);
+            (finds_class ? look_up_class : look_up_member)(&found, &finder, api, product.tuple, missing);
         else
             ph_unite_others(&found, found_anything(w, call, api, ph_loss_among(q, operands)));
     }

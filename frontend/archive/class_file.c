@@ -42,7 +42,7 @@ bool ph_open_class_file(ph_opener *opener, const char *location, ph_bytes bytes)
     ph_container *container = ph_new(opener->arena, ph_container, 1);
     *container = ph_new_container(opener, &class_file_kind, location);
     container->is_trusted = true;
-    ph_add_member(opener, container, outline.name, ph_copy(opener->arena, &bytes, sizeof bytes));
+    ph_add_member(opener, container, outline.name, ph_copy(opener->arena, &bytes, sizeof bytes), NULL);
     show_to_javac(opener, location, outline.name);
     return true;
 }

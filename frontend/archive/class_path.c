@@ -1,6 +1,7 @@
 /* Looking classes up in an open class path, and reading them. */
 #include "container.h"
 #include "identity.h"
+#include "loaders.h"
 
 /* The first entry for `name` in the probed containers that stand before `rival`, or else `rival`. */
 static const ph_entry *probe_before(const ph_tier *tier, ph_string name, const ph_member *rival)
@@ -21,7 +22,7 @@ const ph_entry *ph_find_in_tier(ph_class_path *path, ph_role role, ph_string nam
     return probe_before(tier, name, ph_dictionary_get(&tier->members, name));
 }
 
-static const ph_entry *find_in_inputs(ph_class_path *path, ph_string name)
+const ph_entry *ph_find_in_inputs(ph_class_path *path, ph_string name)
 {
     ph_match match = ph_match_input(path, name);
     const ph_entry *entry =
@@ -40,11 +41,13 @@ const ph_entry *ph_class_path_find(ph_class_path *path, ph_string name)
 {
     if (name.length == 0 || ph_string_is(name, "module-info"))
         return NULL;
-    const ph_entry *entry = find_in_inputs(path, name);
+    const ph_entry *entry = ph_find_in_inputs(path, name);
     if (!entry)
         entry = ph_find_in_tier(path, PH_FROM_LIBRARY, name);
-    if (!entry)
-        entry = ph_find_in_tier(path, PH_FROM_JDK, name);
+    const ph_entry *in_jdk =
+        entry ? ph_preferred_in_jdk(path, name, entry) : ph_find_in_tier(path, PH_FROM_JDK, name);
+    if (in_jdk)
+        return in_jdk;
     return entry ? entry : find_renamed(path, name);
 }
 

@@ -51,6 +51,7 @@ struct ph_container {
     ph_role role;
     uint32_t position; /* among the sources of its role; a nested container has that of the outermost */
     bool is_trusted;   /* to have its classes where their names say */
+    bool is_module;    /* a jmod or an image */
 };
 
 /* How well the place of an input class file agrees with the name inside it. Earlier wins. */
@@ -79,7 +80,17 @@ typedef struct ph_member {
     /* For inputs only. */
     struct ph_member *next_namesake; /* with the same last segment */
     const ph_identity *identity;     /* once the inputs are scanned */
+    struct ph_application *application;
 } ph_member;
+
+/* The input classes below one WEB-INF or BOOT-INF folder, packed or not. */
+typedef struct ph_application {
+    ph_loader loader;
+    ph_class_path *path;
+    PH_VECTOR(ph_member *) members;
+    bool is_apart;            /* its members are found through its loader, and not on the class path */
+    ph_dictionary identified; /* as the class path's */
+} ph_application;
 
 /* The sources of one role. */
 typedef struct ph_tier {
@@ -96,6 +107,12 @@ struct ph_class_path {
     ph_tier tiers[PH_FROM_JDK + 1];
     PH_VECTOR(ph_member *) input_members, other_members;
     PH_VECTOR(const ph_container *) containers; /* all but single class files */
+
+    PH_VECTOR(ph_application *) applications;
+    ph_dictionary applications_by_name;
+    ph_application shadowed; /* has no members of its own: its loader picks the inputs that the JDK hides */
+    PH_VECTOR(const ph_loader *) loaders;
+    bool brings_own_runtime; /* such as rt.jar or android.jar, which then comes before the JDK */
 
     pthread_mutex_t lock;
     atomic_bool is_scanned;
@@ -122,6 +139,9 @@ static inline const ph_member *ph_as_input_member(const ph_entry *entry)
 
 bool ph_is_note(ph_string path);
 void ph_read_folder_notes(const ph_container *folder, ph_arena *arena, ph_notes *notes);
+
+/* Looks among the inputs that are on the class path, but for the renamed ones. */
+const ph_entry *ph_find_in_inputs(ph_class_path *path, ph_string name);
 
 /* Looks among the libraries or in the JDK. */
 const ph_entry *ph_find_in_tier(ph_class_path *path, ph_role role, ph_string name);

@@ -2,6 +2,7 @@
 
 #include "bounds.h"
 #include "classfile/outline.h"
+#include "loaders.h"
 
 #include <phial/parallel.h>
 
@@ -59,6 +60,8 @@ void ph_index_inputs(ph_class_path *path)
 {
     for (uint32_t i = path->input_members.count; i-- > 0;) {
         ph_member *member = path->input_members.items[i];
+        if (ph_is_set_apart(member))
+            continue;
         void **first = ph_dictionary_slot(&path->arena, &path->tiers[PH_FROM_INPUT].members,
                                           ph_last_segment(member->name));
         member->next_namesake = *first;
@@ -149,7 +152,9 @@ static void scan_all(ph_class_path *path)
     ph_each(member, &path->input_members) {
         if ((*member)->identity->placement == PH_NO_CLASS)
             continue;
-        void **best = ph_dictionary_slot(&path->arena, &path->identified, (*member)->identity->name);
+        ph_dictionary *identified =
+            ph_is_set_apart(*member) ? &(*member)->application->identified : &path->identified;
+        void **best = ph_dictionary_slot(&path->arena, identified, (*member)->identity->name);
         if (beats(scanned_match(*member), scanned_match(*best)))
             *best = *member;
     }

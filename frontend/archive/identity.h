@@ -9,7 +9,7 @@ typedef struct ph_match {
     ph_placement placement;
 } ph_match;
 
-/* Prepares ph_match_input, once all inputs are open. */
+/* Prepares ph_match_input, once it is known which inputs are set apart. */
 void ph_index_inputs(ph_class_path *path);
 
 /* The best member for a name, leaving out renamed ones. The answer is the same before and after the scan. */

@@ -192,7 +192,7 @@ static void open_all_nested(ph_opener *opener, const archive *a, const contents 
                             ph_arena *scratch)
 {
     /* The jars in a jmod are files to install, such as a copy of some of java.base for Java 8. */
-    if (a->container.is_trusted)
+    if (a->container.is_module)
         return;
     ph_dictionary last = {0};
     ph_each(file, &c->archives)
@@ -208,11 +208,11 @@ static const archive *add_classes(ph_opener *opener, const char *location, const
 {
     archive *a = ph_new(opener->arena, archive, 1);
     *a = (archive){ph_new_container(opener, &archive_kind, location), *zip};
-    a->container.is_trusted = ph_has_magic(zip->bytes, 0, "JM\1");
+    a->container.is_trusted = a->container.is_module = ph_has_magic(zip->bytes, 0, "JM\1");
     ph_string manifest = read_manifest(opener, a, c, scratch);
     if (is_outermost && opener->role == PH_FROM_LIBRARY)
         ph_list_manifest_class_path(manifest, location, &opener->scratch, &opener->referenced);
-    if (is_outermost && opener->role != PH_FROM_JDK && !a->container.is_trusted && ph_is_file(location))
+    if (is_outermost && opener->role != PH_FROM_JDK && !a->container.is_module && ph_is_file(location))
         ph_push(&opener->scratch, &opener->compile_against, a->container.location);
     reverse(&c->classes);
     ph_add_class_files(opener, &a->container, &c->classes, manifest);

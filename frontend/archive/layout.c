@@ -1,5 +1,6 @@
 #include "layout.h"
 
+#include "loaders.h"
 #include "manifest.h"
 #include "slices.h"
 
@@ -13,6 +14,7 @@ enum { BASE_RELEASE = 8 };
 typedef struct versioned_name {
     ph_string name;
     unsigned release; /* 0 for an entry outside the versions folder */
+    ph_string root;   /* what stands before it in the path, if that ends with WEB-INF/classes/ or the like */
 } versioned_name;
 
 ph_file_type ph_file_type_of(ph_string path)
@@ -47,23 +49,47 @@ static versioned_name implied_name(ph_opener *opener, const ph_container *contai
 {
     ph_string name = {path.chars, path.length - strlen(".class")};
     unsigned release = 0;
-    if (container->is_trusted)
+    name = ph_below_application_root(name);
+    ph_string root = {path.chars, (size_t)(name.chars - path.chars)};
+    if (container->is_module)
         ph_take_prefix(&name, "classes/");
-    else if (!ph_take_prefix(&name, "BOOT-INF/classes/"))
-        ph_take_prefix(&name, "WEB-INF/classes/");
     if (ph_take_prefix(&name, VERSIONS_FOLDER))
         release = parse_release(ph_take_field(&name, '/'));
 
     /* Paths are in UTF-8, which differs from the class file's form only in sequences of four bytes. */
     if (memchr(name.chars, 0xF0, name.length))
         name = ph_string_of(ph_to_modified_utf8(opener->arena, name));
-    return (versioned_name){name, release};
+    return (versioned_name){name, release, root};
 }
 
 /* Versioned classes below another root, as in target/classes of a project, must lose to their base forms. */
 static bool is_stray_version(ph_string name)
 {
     return memmem(name.chars, name.length, "/" VERSIONS_FOLDER, strlen("/" VERSIONS_FOLDER)) != NULL;
+}
+
+/* Neighbours in a container mostly have one root, so the last answer is kept. */
+typedef struct adder {
+    ph_opener *opener;
+    const ph_container *container;
+    ph_string root;
+    ph_application *application;
+} adder;
+
+static ph_application *application_for(const adder *a, ph_string root)
+{
+    if (a->container->role != PH_FROM_INPUT)
+        return NULL;
+    const char *location =
+        ph_format(&a->opener->scratch, "%s/%.*s", a->container->location, (int)root.length, root.chars);
+    return ph_application_around(a->opener->path, ph_string_of(location));
+}
+
+static void add(adder *a, const versioned_name *name, const ph_file *file)
+{
+    if (!a->root.chars || !ph_string_equals(a->root, name->root))
+        a->application = application_for(a, a->root = name->root);
+    ph_add_member(a->opener, a->container, name->name, file->handle, a->application);
 }
 
 void ph_add_class_files(ph_opener *opener, const ph_container *container, const ph_files *files,
@@ -85,6 +111,7 @@ void ph_add_class_files(ph_opener *opener, const ph_container *container, const 
             *slot = &names[i];
     }
 
+    adder a = {opener, container};
     PH_VECTOR(uint32_t) strays = {0};
     for (uint32_t i = 0; i < files->count; i++) {
         const versioned_name *chosen = ph_dictionary_get(&newest, names[i].name);
@@ -93,9 +120,9 @@ void ph_add_class_files(ph_opener *opener, const ph_container *container, const 
         if (container->role == PH_FROM_INPUT && is_stray_version(names[i].name))
             ph_push(&scratch, &strays, i);
         else
-            ph_add_member(opener, container, names[i].name, files->items[i].handle);
+            add(&a, &names[i], &files->items[i]);
     }
     ph_each(i, &strays)
-        ph_add_member(opener, container, names[*i].name, files->items[*i].handle);
+        add(&a, &names[*i], &files->items[*i]);
     ph_arena_free(&scratch);
 }

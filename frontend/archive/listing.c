@@ -1,12 +1,12 @@
 /* The sorted list of input classes, and the report on what it leaves out. */
 #include "container.h"
 #include "identity.h"
+#include "loaders.h"
 #include "sort.h"
 
 typedef struct duplicates {
     size_t count;
-    ph_input_class first; /* with the entry that is used */
-    const ph_entry *first_hidden;
+    const ph_entry *first_hidden, *first_used;
 } duplicates;
 
 static void list_members(ph_class_path *path, ph_class_list *classes, ph_arena *scratch)
@@ -20,7 +20,7 @@ static void list_members(ph_class_path *path, ph_class_list *classes, ph_arena *
             ph_diagnose(&path->diagnostics, PH_ERROR, "%s: %s", ph_entry_location(entry, scratch),
                         identity->cause);
         else if (identity->placement != PH_NO_CLASS)
-            ph_push(&path->listing_arena, classes, (ph_input_class){identity->name, entry});
+            ph_push(&path->listing_arena, classes, ph_as_input_class(path, *member));
         ph_arena_reset(scratch);
     }
 }
@@ -31,30 +31,48 @@ static bool is_renamed(const ph_entry *entry)
     return member && member->identity->placement == PH_RENAMED;
 }
 
-/* Keeps, of each run of equal names, the one that a look-up gives. */
+/* Only a class that has namesakes, or is not found in the usual way, needs a look-up. */
+static const ph_entry *used_for(ph_class_path *path, ph_input_class input, bool has_namesakes)
+{
+    const ph_entry *found = has_namesakes || input.loader || is_renamed(input.entry)
+                                ? ph_find_through(path, input.loader, input.name)
+                                : NULL;
+    return found ? found : input.entry;
+}
+
+/* Keeps, of each run of equal names, those that a look-up gives. */
 static duplicates drop_duplicates(ph_class_path *path, ph_class_list *classes)
 {
     duplicates dropped = {0};
     ph_input_class *items = classes->items;
     uint32_t kept = 0;
     for (uint32_t start = 0, end = 0; start < classes->count; start = end) {
-        ph_input_class used = items[start];
-        while (++end < classes->count && ph_string_equals(items[end].name, used.name))
+        while (++end < classes->count && ph_string_equals(items[end].name, items[start].name))
             continue;
-        const ph_entry *found =
-            end - start > 1 || is_renamed(used.entry) ? ph_class_path_find(path, used.name) : NULL;
-        used.entry = found ? found : used.entry;
         for (uint32_t i = start; i < end; i++) {
-            if (items[i].entry == used.entry) {
-                items[kept++] = used;
-            } else if (dropped.count++ == 0) {
-                dropped.first = used;
-                dropped.first_hidden = items[i].entry;
-            }
+            const ph_entry *used = used_for(path, items[i], end - start > 1);
+            if (used == items[i].entry)
+                items[kept++] = items[i];
+            else if (dropped.count++ == 0)
+                dropped = (duplicates){1, items[i].entry, used};
         }
     }
     classes->count = kept;
     return dropped;
+}
+
+static void warn_of_shadowed(ph_class_path *path, const ph_class_list *classes, ph_arena *scratch)
+{
+    size_t count = 0;
+    const ph_input_class *first = NULL;
+    ph_each(input, classes)
+        if (input->loader == &path->shadowed.loader && count++ == 0)
+            first = input;
+    if (first)
+        ph_diagnose(&path->diagnostics, PH_WARNING,
+                    "%zu input class%s the JDK's, which other classes use instead: %s%s", count,
+                    count > 1 ? "es duplicate" : " duplicates one of",
+                    ph_entry_location(first->entry, scratch), count > 1 ? ", and so on" : "");
 }
 
 static void warn_of_duplicates(const ph_class_path *path, duplicates dropped, ph_arena *scratch)
@@ -63,7 +81,7 @@ static void warn_of_duplicates(const ph_class_path *path, duplicates dropped, ph
         ph_diagnose(&path->diagnostics, PH_WARNING, "ignored %zu duplicate class%s: %s is hidden by %s%s",
                     dropped.count, dropped.count > 1 ? "es" : "",
                     ph_entry_location(dropped.first_hidden, scratch),
-                    ph_entry_location(dropped.first.entry, scratch), dropped.count > 1 ? ", and so on" : "");
+                    ph_entry_location(dropped.first_used, scratch), dropped.count > 1 ? ", and so on" : "");
 }
 
 static ph_input_classes list_inputs(ph_class_path *path)
@@ -75,6 +93,7 @@ static ph_input_classes list_inputs(ph_class_path *path)
         (*container)->kind->list(*container, &path->listing_arena, &classes);
     ph_sort_classes(classes.items, classes.count, &scratch);
     warn_of_duplicates(path, drop_duplicates(path, &classes), &scratch);
+    warn_of_shadowed(path, &classes, &scratch);
     ph_arena_free(&scratch);
     return (ph_input_classes){classes.items, classes.count};
 }

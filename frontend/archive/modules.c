@@ -119,6 +119,7 @@ static const modules *add_modules(ph_opener *opener, const char *prefix, const p
     *m = (modules){ph_new_container(opener, &modules_kind, prefix), *image,
                    module ? ph_copy_string(opener->arena, ph_string_of(module)) : NULL,
                    ph_new_uninitialized(opener->arena, ph_entry, image->slot_count)};
+    m->container.is_module = true;
     ph_add_probed(opener, &m->container);
     return m;
 }

@@ -1,5 +1,5 @@
 /* The life of a class path: the order in which its sources are opened, and its end. */
-#include "identity.h"
+#include "loaders.h"
 #include "opener.h"
 #include "slices.h"
 
@@ -94,7 +94,7 @@ ph_class_path *ph_class_path_open(const ph_sources *sources)
     if (!path->jdk)
         ph_diagnose(&path->diagnostics, PH_WARNING,
                     "no JDK was found, so its classes count as missing; set JAVA_HOME or give --jdk");
-    ph_index_inputs(path);
+    ph_assign_loaders(path);
     return path;
 }
 

@@ -24,12 +24,16 @@ void ph_add_probed(ph_opener *opener, ph_container *container)
     ph_push(opener->arena, &opener->path->containers, container);
 }
 
-void ph_add_member(ph_opener *opener, const ph_container *container, ph_string name, const void *handle)
+void ph_add_member(ph_opener *opener, const ph_container *container, ph_string name, const void *handle,
+                   ph_application *application)
 {
     ph_member *member = ph_new(opener->arena, ph_member, 1);
     atomic_init(&member->entry.container, container);
     member->name = name;
     member->handle = handle;
+    member->application = application;
+    if (application)
+        ph_push(opener->arena, &application->members, member);
     if (container->role == PH_FROM_INPUT) {
         ph_push(opener->arena, &opener->path->input_members, member);
         return;

@@ -29,8 +29,10 @@ bool ph_refuse(const ph_opener *opener, const char *location, const char *cause)
 ph_container ph_new_container(ph_opener *opener, const ph_container_kind *kind, const char *location);
 void ph_add_probed(ph_opener *opener, ph_container *container);
 
-/* Of two members with one name, the one added first wins. `name` must live as long as the class path. */
-void ph_add_member(ph_opener *opener, const ph_container *container, ph_string name, const void *handle);
+/* Of two members with one name, the one added first wins. `name` must live as long as the class path.
+ * Only an input may have an application. */
+void ph_add_member(ph_opener *opener, const ph_container *container, ph_string name, const void *handle,
+                   ph_application *application);
 
 /* source.c: recognising a source by its content. */
 bool ph_open_path(ph_opener *opener, const char *path);

@@ -1,6 +1,7 @@
 #include "classfile/file.h"
 #include "container.h"
 #include "identity.h"
+#include "loaders.h"
 #include "manifest.h"
 #include "slices.h"
 #include "sort.h"
@@ -19,7 +20,7 @@ ph_input_classes ph_all_class_files(ph_class_path *path, ph_arena *arena)
     ph_scan_inputs(path);
     ph_each(member, &path->input_members)
         if ((*member)->identity->placement != PH_NO_CLASS)
-            ph_push(arena, &all, (ph_input_class){(*member)->identity->name, &(*member)->entry});
+            ph_push(arena, &all, ph_as_input_class(path, *member));
     ph_each(member, &path->other_members)
         ph_push(arena, &all, (ph_input_class){(*member)->name, &(*member)->entry});
     for (size_t role = 0; role < PH_COUNT(path->tiers); role++)

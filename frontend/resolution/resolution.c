@@ -244,6 +244,11 @@ static bool is_open_to_other_packages(const ph_method *method)
     return is_virtual(method) && method->flags & (PH_ACC_PUBLIC | PH_ACC_PROTECTED);
 }
 
+static bool in_same_run_time_package(const ph_type *a, const ph_type *b)
+{
+    return a->loader == b->loader && ph_in_same_package(a, b);
+}
+
 /* The specification's transitive rule comes to this: overriding leaves a package only through a class between
  * the two, in that package, that makes the method public or protected. */
 static ph_method_link find_widening(ph_program *program, const ph_class *class_, const ph_method *overridden)
@@ -252,7 +257,7 @@ static ph_method_link find_widening(ph_program *program, const ph_class *class_,
          at = superclass_of(program, at)) {
         if (ph_is_opaque(at))
             return undecided(at);
-        if (!ph_in_same_package(at->type, overridden->owner->type))
+        if (!in_same_run_time_package(at->type, overridden->owner->type))
             continue;
         const ph_method *method =
             ph_declared_method(program, at, overridden->name, overridden->signature->descriptor);
@@ -265,13 +270,14 @@ static ph_method_link find_widening(ph_program *program, const ph_class *class_,
 static bool overrides_directly(const ph_method *method, const ph_method *overridden)
 {
     return is_open_to_other_packages(overridden) ||
-           ph_in_same_package(method->owner->type, overridden->owner->type);
+           in_same_run_time_package(method->owner->type, overridden->owner->type);
 }
 
 ph_answer ph_can_override(ph_program *program, const ph_method *method, const ph_method *overridden)
 {
-    if (method->name != overridden->name || method->signature != overridden->signature ||
-        !is_virtual(method) || !is_virtual(overridden) || method->name[0] == '<')
+    if (method->name != overridden->name ||
+        method->signature->descriptor != overridden->signature->descriptor || !is_virtual(method) ||
+        !is_virtual(overridden) || method->name[0] == '<')
         return PH_NO;
     if (overrides_directly(method, overridden))
         return PH_YES;

@@ -143,8 +143,8 @@ ph_closure ph_resolve_closure(ph_program *program, const ph_closure_options *opt
         all.readers[i].kept.allocator = all.readers[i].scratch.allocator = program->allocator;
     ph_input_classes inputs = ph_class_path_inputs(program->class_path);
     ph_each(input, &inputs) {
-        const ph_type *type = ph_type_named(program->universe, input->name);
-        if (type && type->sort == PH_TYPE_CLASS)
+        const ph_type *type = ph_type_of_input(program, input);
+        if (type)
             raise_to(&all, type, options->level);
     }
     while (all.next.count)

@@ -25,20 +25,26 @@ static ph_class_node *published(const ph_type *type)
     return ph_node_of(__atomic_load_n(&type->loaded, __ATOMIC_ACQUIRE));
 }
 
+static const ph_entry *entry_of(ph_program *program, const ph_type *type)
+{
+    const ph_class_node *known = published(type);
+    return known ? known->public.entry
+                 : ph_find_through(program->class_path, type->loader, ph_atom_string(type->name));
+}
+
 ph_class_file *ph_read_class_file(ph_program *program, const ph_type *type, ph_arena *arena, ph_arena *tables,
                                   ph_error *error)
 {
-    const ph_class_node *known = published(type);
-    const ph_entry *entry =
-        known ? known->public.entry : ph_class_path_find(program->class_path, ph_atom_string(type->name));
+    const ph_entry *entry = entry_of(program, type);
     ph_bytes bytes;
     if (!entry) {
         ph_set_error(error, "the class is missing");
         return NULL;
     }
-    ph_class_file *file = ph_entry_read(entry, arena, &bytes, error)
-                              ? ph_class_file_new(bytes, program->universe, arena, tables, error)
-                              : NULL;
+    ph_class_file *file =
+        ph_entry_read(entry, arena, &bytes, error)
+            ? ph_class_file_new(bytes, ph_universe_of(program->universe, type->loader), arena, tables, error)
+            : NULL;
     if (!file)
         return NULL;
     if (!ph_string_equals(file->outline.name, ph_atom_string(type->name))) {
@@ -64,7 +70,7 @@ static void enter(walk *w, const ph_type *type, ph_class_file *file)
     } else {
         p.parents = (ph_parents){0};
         p.header.is_phantom = true;
-        p.header.entry = ph_class_path_find(w->program->class_path, ph_atom_string(type->name));
+        p.header.entry = entry_of(w->program, type);
         p.header.fault = p.header.entry ? ph_copy_string(&w->arena, ph_string_of(error.cause)) : NULL;
     }
     ph_arena_reset(&w->file_arena);

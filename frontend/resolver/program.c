@@ -1,4 +1,4 @@
-/* Opening a program, raising classes to the signatures level, and finding them and their members by name. */
+/* Opening a program, and raising classes to the signatures level. */
 #include "classfile/file.h"
 #include "state.h"
 
@@ -117,39 +117,6 @@ const ph_class *ph_load_if_present(ph_program *program, const ph_type *type)
 {
     const ph_class *class_ = &ph_link(program, type, NULL)->public;
     return class_->is_phantom ? NULL : class_;
-}
-
-const ph_class *ph_find_class(ph_program *program, const char *name)
-{
-    ph_arena arena = {.allocator = program->allocator};
-    char *internal = ph_copy_string(&arena, ph_string_of(ph_to_modified_utf8(&arena, ph_string_of(name))));
-    for (char *dot = internal; (dot = strchr(dot, '.'));)
-        *dot = '/';
-    const ph_type *type = ph_type_named(program->universe, ph_string_of(internal));
-    ph_arena_free(&arena);
-    bool is_present = type && type->sort == PH_TYPE_CLASS && ph_load_if_present(program, type);
-    return is_present ? ph_load(program, type, PH_SIGNATURES) : NULL;
-}
-
-const ph_method *ph_declared_method(ph_program *program, const ph_class *class_, const char *name,
-                                    const char *descriptor)
-{
-    ph_load(program, class_->type, PH_SIGNATURES);
-    ph_each_method(method, class_)
-        if (strcmp(method->name, name) == 0 &&
-            (!descriptor || strcmp(method->signature->descriptor, descriptor) == 0))
-            return method;
-    return NULL;
-}
-
-const ph_field *ph_declared_field(ph_program *program, const ph_class *class_, const char *name,
-                                  const ph_type *type)
-{
-    ph_load(program, class_->type, PH_SIGNATURES);
-    for (uint32_t i = 0; i < class_->field_count; i++)
-        if ((!type || class_->fields[i].type == type) && strcmp(class_->fields[i].name, name) == 0)
-            return &class_->fields[i];
-    return NULL;
 }
 
 bool ph_is_input(const ph_class *class_)

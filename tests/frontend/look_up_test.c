@@ -10,7 +10,7 @@ static ph_role role_of(path_fixture *f, const char *name)
     return ph_entry_role(entry);
 }
 
-static void inputs_come_before_libraries_and_those_before_the_jdk(void **state)
+static void only_an_input_can_patch_the_jdk(void **state)
 {
     path_fixture *f = *state;
     save_jar_of(f, "app.jar", "java/util/Set", 1);
@@ -19,7 +19,7 @@ static void inputs_come_before_libraries_and_those_before_the_jdk(void **state)
     f->sources.class_path = "lib";
     open_inputs(f, "app.jar");
     assert_int_equal(role_of(f, "java/util/Set"), PH_FROM_INPUT);
-    assert_int_equal(role_of(f, "java/util/Map"), PH_FROM_LIBRARY);
+    assert_int_equal(role_of(f, "java/util/Map"), PH_FROM_JDK);
     assert_int_equal(role_of(f, "java/util/List"), PH_FROM_JDK);
     assert_int_equal(find_mark(f, "java/util/Nothing"), -1);
     assert_string_equal(list_classes(f), "java/util/Set=1");
@@ -216,7 +216,7 @@ static void threads_agree_on_every_answer(void **state)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        path_test(inputs_come_before_libraries_and_those_before_the_jdk),
+        path_test(only_an_input_can_patch_the_jdk),
         path_test(the_last_in_an_archive_and_the_first_on_the_path_win),
         path_test(libraries_keep_their_order_whatever_their_kind),
         path_test(a_class_has_the_name_inside_it),

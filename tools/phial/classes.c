@@ -22,6 +22,7 @@ static void put_class_record(ph_context *cx, const ph_resolved_class *resolved, 
     const ph_class *class_ = resolved->class_;
     ph_json json = ph_begin_record(cx);
     ph_json_chars(ph_json_key(&json, "class"), ph_type_name(scratch, class_->type));
+    ph_json_loader(&json, "loader", class_->type);
     ph_json_chars(ph_json_key(&json, "level"), level_name(resolved));
     if (class_->entry)
         ph_json_chars(ph_json_key(&json, "origin"), ph_entry_location(class_->entry, scratch));
@@ -37,6 +38,7 @@ static void put_class_record(ph_context *cx, const ph_resolved_class *resolved, 
 static void put_class_line(ph_text *out, const ph_resolved_class *resolved, ph_arena *scratch)
 {
     ph_put_format(out, "%-10s %s", level_name(resolved), ph_type_name(scratch, resolved->class_->type));
+    ph_put_loader(out, resolved->class_->type);
     if (resolved->class_->entry) {
         ph_put(out, "  ");
         ph_put_visible(out, ph_string_of(ph_entry_location(resolved->class_->entry, scratch)));
@@ -60,14 +62,15 @@ static void put_class(ph_context *cx, const ph_resolved_class *resolved)
     flush_if_large(cx);
 }
 
-static void put_duplicate(ph_context *cx, const ph_input_class *hidden, const ph_entry *used)
+static void put_duplicate(ph_context *cx, const ph_input_class *hidden, const ph_entry *used, bool is_apart)
 {
     ph_arena *arena = ph_arena_of(cx);
-    const ph_type *type = ph_type_named(ph_program_universe(ph_program_of(cx)), hidden->name);
+    const ph_type *type = ph_type_of_input(ph_program_of(cx), hidden);
     const char *name = type ? ph_type_name(arena, type) : ph_copy_string(arena, hidden->name);
     if (ph_format_of(cx) == PH_FORMAT_TEXT) {
-        ph_put_visible(ph_output(cx), ph_string_of(ph_format(arena, "%s  %s is hidden by %s", name,
+        ph_put_visible(ph_output(cx), ph_string_of(ph_format(arena, "%s  %s is %s %s", name,
                                                              ph_entry_location(hidden->entry, arena),
+                                                             is_apart ? "kept apart from" : "hidden by",
                                                              ph_entry_location(used, arena))));
         ph_put_char(ph_output(cx), '\n');
         return;
@@ -75,7 +78,7 @@ static void put_duplicate(ph_context *cx, const ph_input_class *hidden, const ph
     ph_json json = ph_begin_record(cx);
     ph_json_chars(ph_json_key(&json, "class"), name);
     ph_json_chars(ph_json_key(&json, "origin"), ph_entry_location(hidden->entry, arena));
-    ph_json_chars(ph_json_key(&json, "hidden_by"), ph_entry_location(used, arena));
+    ph_json_chars(ph_json_key(&json, is_apart ? "apart_from" : "hidden_by"), ph_entry_location(used, arena));
     ph_json_end_record(&json);
 }
 
@@ -83,19 +86,20 @@ static void put_duplicate(ph_context *cx, const ph_input_class *hidden, const ph
 static void survey(ph_context *cx)
 {
     ph_program *program = ph_program_of(cx);
-    const ph_class *super = supertype ? ph_find_class(program, supertype) : NULL;
-    if (supertype && !super)
+    ph_classes supers = supertype ? ph_find_classes(program, supertype, ph_arena_of(cx)) : (ph_classes){0};
+    if (supertype && !supers.count)
         ph_give_up(cx, "%s is not on the class path", supertype);
     ph_input_classes files = ph_all_class_files(ph_program_class_path(program), ph_arena_of(cx));
     ph_each(file, &files) {
-        const ph_entry *used = ph_class_path_find(ph_program_class_path(program), file->name);
-        const ph_type *type =
-            super && used == file->entry ? ph_type_named(ph_program_universe(program), file->name) : NULL;
-        if (only_duplicates && used && used != file->entry)
-            put_duplicate(cx, file, used);
-        if (type && type->sort == PH_TYPE_CLASS && type != super->type &&
-            ph_is_subtype(program, type, super->type) == PH_YES)
-            put_class(cx, &(ph_resolved_class){ph_load(program, type, PH_HIERARCHY), PH_HIERARCHY});
+        ph_class_path *path = ph_program_class_path(program);
+        const ph_entry *on_class_path = only_duplicates ? ph_class_path_find(path, file->name) : NULL;
+        const ph_entry *used = ph_find_through(path, file->loader, file->name);
+        if (on_class_path && on_class_path != file->entry)
+            put_duplicate(cx, file, used == file->entry ? on_class_path : used, used == file->entry);
+        const ph_type *type = supertype && used == file->entry ? ph_type_of_input(program, file) : NULL;
+        ph_each(super, &supers)
+            if (type && type != (*super)->type && ph_is_subtype(program, type, (*super)->type) == PH_YES)
+                put_class(cx, &(ph_resolved_class){ph_load(program, type, PH_HIERARCHY), PH_HIERARCHY});
     }
 }
 
@@ -142,7 +146,7 @@ static const option_spec options[] = {
      .flag = &resolves_everything},
     {"build-all", NULL, "build and keep the IR of all inputs first", .flag = &builds_bodies},
     {"phantoms", NULL, "list only the classes that are missing", .flag = &only_phantoms},
-    {"duplicates", NULL, "list the class files that others hide", .flag = &only_duplicates},
+    {"duplicates", NULL, "list the class files that share a name with another", .flag = &only_duplicates},
     {"subtypes", "CLASS", "list its subtypes on the whole class path", .text = &supertype},
     {"summary", NULL, "count by level, and give the memory in use", .flag = &summarizes},
     {0},

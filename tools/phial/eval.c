@@ -41,12 +41,13 @@ static const ph_method *choose_method(ph_program *program, ph_arena *arena)
     method_list matching = {0};
     method_list fitting = {0};
     ph_input_classes classes = ph_candidate_classes(program, (ph_globs){&glob, 1}, arena);
+    const char *previous = NULL; /* of namesakes in several loaders, the class path's comes first */
     ph_each(input, &classes) {
-        const ph_type *type = ph_type_named(ph_program_universe(program), input->name);
-        const ph_class *class_ =
-            type && type->sort == PH_TYPE_CLASS ? ph_load(program, type, PH_SIGNATURES) : NULL;
-        if (!class_)
+        const ph_type *type = ph_type_of_input(program, input);
+        if (!type || (previous && strcmp(previous, type->name) == 0))
             continue;
+        previous = type->name;
+        const ph_class *class_ = ph_load(program, type, PH_SIGNATURES);
         ph_each_method(method, class_) {
             if (method->flags & PH_ACC_ABSTRACT || !ph_method_matches(method, glob, arena))
                 continue;

@@ -26,9 +26,8 @@ static bool choose_classes(ph_program *program, heap_listing *listing)
     ph_input_classes inputs =
         ph_candidate_classes(program, (ph_globs){globs.items, globs.count}, listing->arena);
     ph_each(input, &inputs) {
-        const ph_type *type = ph_type_named(ph_program_universe(program), input->name);
-        const ph_class *class_ =
-            type && type->sort == PH_TYPE_CLASS ? ph_load(program, type, PH_SIGNATURES) : NULL;
+        const ph_type *type = ph_type_of_input(program, input);
+        const ph_class *class_ = type ? ph_load(program, type, PH_SIGNATURES) : NULL;
         const ph_method *initializer = class_ ? ph_declared_method(program, class_, "<clinit>", "()V") : NULL;
         if (!class_ || class_->fault || class_->is_phantom)
             complain("%s: %s", ph_entry_location(input->entry, listing->arena),

@@ -139,7 +139,11 @@ static void get_canonical_name(vm_call *call)
 
 const ph_type *ph_vm_type_for_name(vm *m, ph_string name)
 {
-    return ph_type_for_name(&(ph_finder){m->program, m->workspace, &m->scratch}, name);
+    const vm_frame *asker = m->frame;
+    while (asker && !asker->routine->ir)
+        asker = asker->caller;
+    const ph_loader *loader = asker ? asker->routine->method->owner->type->loader : NULL;
+    return ph_type_for_name(&(ph_finder){m->program, m->workspace, &m->scratch, loader}, name);
 }
 
 /* Whether the bootstrap loader is sure to have defined it. */

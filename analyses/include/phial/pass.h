@@ -169,6 +169,10 @@ bool ph_flush(ph_context *cx);
 /* Opens a JSON Lines record in that output. End it with ph_json_end_record. */
 ph_json ph_begin_record(ph_context *cx);
 
+/* Names the type's loader under this key, unless that is the class path. A record that is opened in a method
+ * has the "loader" of its class already. */
+void ph_json_loader(ph_json *json, const char *key, const ph_type *type);
+
 /* Appends `java/util/Map.java:12`, the class's package and source file and a line, which is left out if it is
  * 0. */
 void ph_put_place(ph_text *text, const ph_class *class_, uint32_t line);

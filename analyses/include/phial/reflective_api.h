@@ -123,6 +123,7 @@ typedef struct ph_finder {
     ph_program *program;
     ph_workspace *workspace;
     ph_arena *arena;
+    const ph_loader *loader; /* of the code that asks for a class by name */
 } ph_finder;
 
 /* Whether a call is to a method of the table, or to one that inherits or overrides it. Unless the answer is
@@ -168,9 +169,15 @@ void ph_look_up(const ph_finder *finder, const ph_reflective_api *api, ph_tuple 
 /* Appends a type, a member or a name; or proxy:a.I,a.J, throws:java.lang.X or unknown:a.Missing. */
 void ph_put_target(ph_text *text, ph_target target);
 
+/* As ph_put_loader, for the class of a target that has one. */
+void ph_put_target_loader(ph_text *text, ph_target target);
+
 /* The class that Class.forName would look for, whether or not it is there. NULL if the name can be no
  * class's. */
 const ph_type *ph_type_for_name(const ph_finder *finder, ph_string name);
+
+/* All that the method may find by this name: that class, and its namesakes if the call chooses a loader. */
+ph_found_types ph_types_for_name(const ph_finder *finder, const ph_reflective_api *api, ph_string name);
 
 /* The result of a call in `caller` to a method that makes operands for lookups: Class.getClassLoader,
  * MethodHandles.lookup and privateLookupIn, or MethodType.methodType without a List. Not known for any other

@@ -44,7 +44,7 @@ static bool is_in_library(ph_program *program, const ph_type *type)
 {
     const ph_entry *entry =
         type && type->sort == PH_TYPE_CLASS
-            ? ph_class_path_find(ph_program_class_path(program), ph_atom_string(type->name))
+            ? ph_find_through(ph_program_class_path(program), type->loader, ph_atom_string(type->name))
             : NULL;
     return entry && ph_entry_role(entry) == PH_FROM_LIBRARY;
 }
@@ -124,8 +124,8 @@ void ph_index_world(ph_context *cx, ph_world *world)
     ph_arena *arena = ph_arena_of(cx);
     ph_input_classes inputs = ph_class_path_inputs(ph_program_class_path(program));
     ph_each(input, &inputs) {
-        const ph_type *type = ph_type_named(ph_program_universe(program), input->name);
-        if (type && type->sort == PH_TYPE_CLASS)
+        const ph_type *type = ph_type_of_input(program, input);
+        if (type)
             ph_push(arena, &world->classes, type);
     }
     unsigned threads = ph_thread_count(ph_run_options_of(cx)->threads);

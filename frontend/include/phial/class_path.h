@@ -1,13 +1,15 @@
-/* Where class files come from: the inputs, the libraries and the JDK, searched in that order.
+/* Where class files come from: the inputs, the libraries and the JDK; and the loaders that keep namesakes
+ * apart.
  *
- * Opening maps files and reads directories; it inflates no class. After that, every function here may be
- * called from any thread, and no answer depends on what was asked before.
+ * Opening maps files and reads directories, and inflates a class only to compare it with a namesake. After
+ * that, every function here may be called from any thread, and no answer depends on what was asked before.
  */
 #ifndef PHIAL_CLASS_PATH_H
 #define PHIAL_CLASS_PATH_H
 
 #include <phial/arena.h>
 #include <phial/diagnostics.h>
+#include <phial/type.h>
 
 PH_BEGIN_API
 
@@ -38,6 +40,7 @@ typedef struct ph_entry ph_entry;
 typedef struct ph_input_class {
     ph_string name;
     const ph_entry *entry;
+    const ph_loader *loader; /* NULL for the class path itself */
 } ph_input_class;
 
 typedef struct ph_input_classes {
@@ -50,11 +53,25 @@ typedef struct ph_input_classes {
 ph_class_path *ph_class_path_open(const ph_sources *sources);
 void ph_class_path_close(ph_class_path *path);
 
-/* The class file for an internal name, or NULL. Among the inputs, one that lies where its name says wins over
- * one in another folder. One whose file has another name is found last of all, by reading every input. */
+/* The class file for an internal name, or NULL. As in the JVM, the JDK comes first, unless an input is meant
+ * to replace a part of it; then the inputs, and then the libraries. Among the inputs, one that lies where its
+ * name says wins over one in another folder. One whose file has another name is found last of all, by reading
+ * every input. */
 const ph_entry *ph_class_path_find(ph_class_path *path, ph_string name);
 
-/* Each class of the inputs once, sorted by name, as the entry that ph_class_path_find gives. The first call
+typedef struct ph_loaders {
+    const ph_loader *const *items;
+    uint32_t count;
+} ph_loaders;
+
+/* One loader for each war or Spring Boot application that has a class which differs from the class path's of
+ * that name, and one for the inputs that differ from the JDK's. The class path owns them. */
+ph_loaders ph_class_path_loaders(const ph_class_path *path);
+
+/* The class file that a name means to the classes of a loader, which may be NULL. */
+const ph_entry *ph_find_through(ph_class_path *path, const ph_loader *loader, ph_string name);
+
+/* Each class of the inputs once, sorted by name, as the entry that ph_find_through gives. The first call
  * reports duplicates and class files whose name cannot be read. The class path owns the list. */
 ph_input_classes ph_class_path_inputs(ph_class_path *path);
 

@@ -26,11 +26,6 @@ const ph_type *ph_meet(ph_program *program, const ph_type *a, const ph_type *b);
 /* Whether no type but null lies below this one: a primitive, a final class, or an array of either. */
 bool ph_is_leaf(ph_program *program, const ph_type *type);
 
-typedef struct ph_classes {
-    const ph_class *const *items;
-    uint32_t count;
-} ph_classes;
-
 /* The class and all its known supertypes, each once: first the chain of superclasses upwards, then their
  * interfaces in depth-first order of declaration. The arena owns the list. */
 ph_classes ph_supertypes(const ph_class *class_, ph_arena *arena);

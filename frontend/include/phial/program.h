@@ -32,9 +32,33 @@ typedef enum ph_level {
 /* The class of a class type, at `level` or above. Never NULL: a missing class is a phantom. */
 const ph_class *ph_load(ph_program *program, const ph_type *type, ph_level level);
 
+/* The type of a class that the class path lists; NULL if its name is no valid name for a class. */
+const ph_type *ph_type_of_input(const ph_program *program, const ph_input_class *input);
+
+/* What the code of a loader gets if it asks at run time for a name in the form of ph_type_named: its own
+ * class or the class path's, or else that of the first loader that has one. NULL if the name is malformed. */
+const ph_type *ph_type_asked_for(ph_program *program, const ph_loader *loader, ph_string name);
+
+typedef struct ph_found_types {
+    const ph_type *const *items;
+    uint32_t count;
+} ph_found_types;
+
+/* The types of that name whose classes exist: the class path's, and then each loader's own. The arena owns
+ * the list. */
+ph_found_types ph_namesakes(ph_program *program, ph_string name, ph_arena *arena);
+
 /* The class with a name as users write it, java.util.Map$Entry, at the signatures level; NULL if there is
- * none. */
+ * none. Of several, it is the first that ph_find_classes gives. */
 const ph_class *ph_find_class(ph_program *program, const char *name);
+
+typedef struct ph_classes {
+    const ph_class *const *items;
+    uint32_t count;
+} ph_classes;
+
+/* All the classes of that name, in the order of ph_namesakes. The arena owns the list. */
+ph_classes ph_find_classes(ph_program *program, const char *name, ph_arena *arena);
 
 /* The member that a class itself declares, or NULL. The class is raised to the signatures level. A NULL
  * descriptor or type matches the first of that name. */

@@ -1,6 +1,6 @@
 /* Which member a reference means, and which method a call runs (JVMS 5.4.3 to 5.4.6).
  *
- * All classes count as defined by one loader, so a package is known by its name. A missing class is taken to
+ * Loader constraints are taken to hold. A missing class is taken to
  * be there at run time, with contents that are unknown. Every function is thread-safe, and leaves its
  * `scratch` arena as it found it.
  */
@@ -55,12 +55,12 @@ bool ph_is_signature_polymorphic(const ph_method *method);
 
 /* ---- Access (JVMS 5.4.4) ---- */
 
-/* Whether two class types are in the same package. */
+/* Whether two class types are in packages of the same name. */
 bool ph_in_same_package(const ph_type *a, const ph_type *b);
 
 /* Whether code in `from` may use a member of `owner` that has these flags, through a reference to `named`.
- * For a class, pass itself and its own flags. PH_NO is certain. PH_YES leaves out what modules export, and
- * whether a nest's host owns its members. */
+ * For a class, pass itself and its own flags. PH_NO is certain. PH_YES leaves out loaders, what modules
+ * export, and whether a nest's host owns its members. */
 ph_answer ph_is_accessible(ph_program *program, const ph_class *from, const ph_type *named,
                            const ph_class *owner, uint16_t flags);
 

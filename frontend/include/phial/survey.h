@@ -8,7 +8,7 @@
 PH_BEGIN_API
 
 /* Every class file of the inputs, the libraries and the JDK, sorted by name. A file is hidden by a namesake
- * if it is not the one that ph_class_path_find gives. */
+ * if it is not the one that ph_find_through gives. */
 ph_input_classes ph_all_class_files(ph_class_path *path, ph_arena *arena);
 
 /* The entry point that the first input with one names in its manifest, as Start-Class or Main-Class; or NULL.

@@ -1,7 +1,8 @@
 /* Names, types and method signatures.
  *
  * All three are interned in a universe, which owns them: within one universe, equal means the same pointer. A
- * type is only a name. Whether a class of that name exists, and what it extends, is the program's to say.
+ * class type is only a loader and a name (JVMS 5.3). Whether that class exists, and what it extends, is the
+ * program's to say.
  * Every function here is thread-safe.
  */
 #ifndef PHIAL_TYPE_H
@@ -63,6 +64,12 @@ typedef enum ph_sort {
 
 enum { PH_MAX_DIMENSIONS = 255 };
 
+/* A class loader that defines some names itself, and leaves the rest to the class path. */
+typedef struct ph_loader {
+    const char *name; /* for people to read */
+    bool (*defines)(const struct ph_loader *loader, ph_string internal_name);
+} ph_loader;
+
 typedef struct ph_type {
     uint8_t sort; /* a ph_sort */
     uint8_t kind; /* a ph_kind */
@@ -70,6 +77,7 @@ typedef struct ph_type {
     uint32_t part_count;
     ph_atom name; /* of a class, its internal name (java/util/Map$Entry); of a primitive, its keyword */
     union {
+        const ph_loader *loader;            /* of a class; NULL for the class path and the JDK */
         const struct ph_type *component;    /* of an array: the type with one dimension less */
         const struct ph_type *const *parts; /* of an intersection */
     };
@@ -78,7 +86,8 @@ typedef struct ph_type {
     const struct ph_class *loaded;
 } ph_type;
 
-/* A parsed method descriptor. The receiver is no parameter. */
+/* A parsed method descriptor. The receiver is no parameter. One descriptor, which is still one pointer, has
+ * several signatures if loaders mean different classes by it. */
 typedef struct ph_signature {
     ph_atom descriptor;
     const ph_type *result;
@@ -98,6 +107,11 @@ typedef struct ph_universe ph_universe;
 /* The caller frees the result. `allocator` may be NULL. */
 ph_universe *ph_universe_new(const ph_allocator *allocator);
 void ph_universe_free(ph_universe *universe);
+
+/* The same universe as the code of a loader's classes sees it: the functions below that take a name or a
+ * descriptor give that loader's types. NULL stands for the class path. The result is part of the universe
+ * that ph_universe_new made, and the loader must outlive both. */
+ph_universe *ph_universe_of(ph_universe *universe, const ph_loader *loader);
 
 /* The bytes that it takes. Call it when no other thread is interning. */
 size_t ph_universe_size(const ph_universe *universe);
@@ -139,7 +153,17 @@ static inline bool ph_type_is(const ph_type *type, const char *name)
 /* Appends a type for people to read, as Class.getTypeName spells it: java.util.Map$Entry[]. */
 void ph_put_type(ph_text *text, const ph_type *type);
 
-/* The same as a string, owned by the arena. */
+/* The loader of a class, or of an array's element; NULL if that is the class path, or no class. */
+static inline const ph_loader *ph_loader_of(const ph_type *type)
+{
+    type = ph_element_type(type);
+    return type->sort == PH_TYPE_CLASS ? type->loader : NULL;
+}
+
+/* Appends " in shop.war" if the type has such a loader. Its name alone does not tell it from a namesake. */
+void ph_put_loader(ph_text *text, const ph_type *type);
+
+/* What ph_put_type appends, as a string owned by the arena. */
 const char *ph_type_name(ph_arena *arena, const ph_type *type);
 
 /* Appends the descriptor of a type that has one, in modified UTF-8. */
