@@ -186,7 +186,7 @@ void ph_vm_unwind(vm *m, ph_object *exception)
         ph_vm_pop(m);
         if (holds_locks)
             ph_vm_raise(m, "IllegalMonitorStateException", NULL);
-        if (routine->wrapper && !ph_is_instance(m, exception, m->common->error))
+        if (routine->wrapper && (routine->wraps_errors || !ph_is_instance(m, exception, m->common->error)))
             throw_new(m, routine->wrapper, "(Ljava/lang/Throwable;)V", (ph_datum){.object = exception});
     }
     m->outcome = (ph_outcome){PH_THREW, {.object = exception}};

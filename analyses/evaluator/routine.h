@@ -122,7 +122,8 @@ typedef struct vm_routine {
     const bool *holds_reference; /* of a stub: which registers hold an object that its steps got */
     bool runs_first;             /* its caller's step is tried again, and takes no result */
     vm_class *initializes;       /* or NULL */
-    const char *wrapper;         /* the Error that wraps any other exception that leaves it, or NULL */
+    const char *wrapper;         /* the class in java.lang that wraps what it throws, or NULL */
+    bool wraps_errors;           /* too */
 } vm_routine;
 
 /* ---- compiler.c ---- */

@@ -98,6 +98,7 @@ static bool get_field(simulation *s, const vm_step *step, ph_datum *r)
         return give_unknown_or_throw(s, step);
     if (!has_field(step, object))
         return true;
+    ph_check_table_read(s, object, step->field);
     const ph_datum *cached =
         s->running->has_overlay && !is_own(s, object)
             ? ph_map_get(&s->overlay, (uintptr_t)s->running, (uintptr_t)&object->slots[step->b])
@@ -230,11 +231,21 @@ static bool get_static(simulation *s, const vm_step *step, ph_datum *r)
     return false;
 }
 
+/* A class of the JDK leaves an object without state there, by which the rest of the JDK can call it. */
+static bool shares_secret(const simulation *s, const ph_field *field, ph_datum value)
+{
+    return s->running->is_in_jdk && ph_type_is(field->owner->type, "jdk/internal/access/SharedSecrets") &&
+           field->type->kind == PH_KIND_REFERENCE && value.object && !is_unknown(value) &&
+           !value.object->class_->slot_count;
+}
+
 static bool put_static(simulation *s, const vm_step *step, const ph_datum *r)
 {
     initializer *owner = ph_use_class(s, step->class_);
     const ph_field *field = &owner->definition->fields[step->b];
     if (owner != s->running) {
+        if (shares_secret(s, field, r[step->a]))
+            return false;
         note_field(s, "writes", field, ", which belongs to another class");
         escape_if_reference(s, field->type, r[step->a]);
         return false;
@@ -260,13 +271,15 @@ static void check_callee(simulation *s, const ph_method *callee, ph_object *rece
     }
 }
 
-static bool call(simulation *s, const vm_step *step, const ph_datum *r)
+static bool call(simulation *s, const vm_step *step, ph_datum *r)
 {
     if (is_unknown(r[step->a]))
         stop(s, "it calls a method of an unknown object");
-    if (step->operation == VM_CALL_VIRTUAL && r[step->a].object)
-        check_callee(s, step->site->resolved, r[step->a].object);
-    return true;
+    if (step->operation != VM_CALL_VIRTUAL || !r[step->a].object)
+        return true;
+    check_callee(s, step->site->resolved, r[step->a].object);
+    return step->site->resolved->name != s->hash_code ||
+           !ph_hash_for_table(s, r[step->a].object, &r[step->v]);
 }
 
 static bool has_unknown_argument(const vm_step *step, const ph_datum *r)
@@ -278,7 +291,8 @@ static bool has_unknown_argument(const vm_step *step, const ph_datum *r)
 }
 
 /* A string that was interned is the pool's only if it came first. String's own methods go on to compare the
- * characters. Objects of a value class would be compared by fields that may be unknown. */
+ * characters. Objects of a value class would be compared by fields that may be unknown. Two stand-ins may
+ * stand for one object. */
 static bool is_identity_in_doubt(const simulation *s, const vm_step *step, const ph_datum *r)
 {
     const ph_ir *ir = s->m->frame->routine->ir;
@@ -290,7 +304,8 @@ static bool is_identity_in_doubt(const simulation *s, const vm_step *step, const
     if (!a || !b || a == b || a->class_ != b->class_)
         return false;
     return ((a->marks | b->marks) & INTERNED && !(a->owner && b->owner)) ||
-           (a->class_->definition && ph_is_value_class(a->class_->definition));
+           (a->class_->definition && ph_is_value_class(a->class_->definition)) ||
+           ph_vm_secret(a, VM_STANDS_IN);
 }
 
 static bool compute(simulation *s, const vm_step *step, const ph_datum *r)

@@ -5,7 +5,7 @@
 enum { MOST_WORK_FOR_FIELD = 4000, MOST_HELPERS = 64 };
 
 /* The keys of the index's answers, besides the member. readers.c has 0. */
-enum { STABILITY = 1, PROTECTION, ONLY_IN_INITIALIZER };
+enum { STABILITY = 1, PROTECTION, ONLY_IN_INITIALIZER, ONLY_IN_CONSTRUCTION };
 
 bool ph_is_listed(const char *name, const char *const *list)
 {
@@ -28,7 +28,9 @@ static bool is_trusted_table(const ph_field *field)
                                          "java/lang/Integer$IntegerCache",
                                          "java/lang/Long$LongCache",
                                          "java/lang/Short$ShortCache",
+                                         "java/math/BigDecimal$StringBuilderHelper",
                                          "java/math/BigInteger",
+                                         "java/util/Base64$*",
                                          "jdk/internal/math/*",
                                          "jdk/internal/util/DecimalDigits",
                                          "sun/util/locale/BaseLocale",
@@ -61,14 +63,27 @@ static bool is_among(const ph_method *const *methods, uint32_t count, const ph_m
     return false;
 }
 
-/* Follows the callers of private methods back, which must all end at the initializer. */
-static unsigned is_only_in_initializer(code_index *index, const void *member)
+static bool calls_only_on_this(code_index *index, const ph_method *caller, const ph_method *callee)
 {
-    const ph_method *methods[MOST_HELPERS] = {member};
+    const ph_ir *ir = ph_indexed_ir(index, caller);
+    if (!ir)
+        return false;
+    ph_each_instruction(v, ir)
+        if (ph_callee(ir, v) && ph_callee(ir, v)->name == callee->name &&
+            !(ph_dereferenced(ir, v) && ph_op(ir, ph_arg(ir, v, 0)) == PH_THIS))
+            return false;
+    return true;
+}
+
+/* Follows the callers of private methods back, which must all end at the class's methods named `root`. */
+static bool is_only_behind(code_index *index, const ph_method *helper, const char *root)
+{
+    bool needs_this = strcmp(root, "<init>") == 0;
+    const ph_method *methods[MOST_HELPERS] = {helper};
     const ph_class *owner = methods[0]->owner;
     for (uint32_t next = 0, count = 1; next < count; next++) {
         const ph_method *method = methods[next];
-        if (method->owner == owner && is_named(method, "<clinit>"))
+        if (method->owner == owner && is_named(method, root))
             continue;
         if (method->owner != owner || !(method->flags & PH_ACC_PRIVATE))
             return false;
@@ -78,7 +93,8 @@ static unsigned is_only_in_initializer(code_index *index, const void *member)
         ph_each(call, &calls) {
             if (ph_mentioned_member(index, call) != method)
                 continue;
-            if (call->is_handle || count == MOST_HELPERS)
+            if (call->is_handle || count == MOST_HELPERS ||
+                (needs_this && !calls_only_on_this(index, call->in, method)))
                 return false;
             is_called = true;
             if (!is_among(methods, count, call->in))
@@ -90,6 +106,21 @@ static unsigned is_only_in_initializer(code_index *index, const void *member)
             return false;
     }
     return true;
+}
+
+static unsigned is_only_in_initializer(code_index *index, const void *method)
+{
+    return is_only_behind(index, method, "<clinit>");
+}
+
+static unsigned is_only_in_construction(code_index *index, const void *method)
+{
+    return is_only_behind(index, method, "<init>");
+}
+
+bool ph_runs_only_in_construction(code_index *index, const ph_method *method)
+{
+    return remembered(index, method, ONLY_IN_CONSTRUCTION, is_only_in_construction);
 }
 
 bool ph_runs_only_in_initializer(code_index *index, const ph_method *method)
@@ -117,12 +148,12 @@ static bool assigns_only_initially(code_index *index, const ph_method *method, c
         return false;
     if (field->flags & PH_ACC_STATIC)
         return ph_runs_only_in_initializer(index, method);
-    const ph_ir *ir = is_named(method, "<init>") ? ph_indexed_ir(index, method) : NULL;
+    const ph_ir *ir = ph_runs_only_in_construction(index, method) ? ph_indexed_ir(index, method) : NULL;
     if (!ir)
         return false;
     ph_each_instruction(v, ir)
         if (ph_op(ir, v) == PH_PUTFIELD && is_access_to(index, ir, v, field) &&
-            !is_in_construction(ir, v, field))
+            ph_op(ir, ph_arg(ir, v, 0)) != PH_THIS)
             return false;
     return true;
 }

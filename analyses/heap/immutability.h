@@ -21,8 +21,13 @@ protection ph_protection_of(code_index *index, const ph_field *field);
 /* Whether only its class's initializer leads to the method. */
 bool ph_runs_only_in_initializer(code_index *index, const ph_method *method);
 
+/* Whether only constructors of its class lead to the method, and call it on the object that they make. */
+bool ph_runs_only_in_construction(code_index *index, const ph_method *method);
+
 /* Whether a name is in a list that ends with NULL, in which a final * stands for any ending. */
 bool ph_is_listed(const char *name, const char *const *list);
+
+#define ONE_OF(...) ((const char *const[]){__VA_ARGS__, NULL})
 
 /* ---- readers.c ---- */
 

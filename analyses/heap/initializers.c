@@ -283,7 +283,8 @@ void ph_simulation_init(simulation *s, ph_program *program, const ph_heap_option
     m->supervised = s;
     *s = (simulation){m,
                       {program, m->workspace, &m->arena, {.allocator = ph_program_allocator(program)}},
-                      ph_type_named(m->universe, ph_string_of("jdk/internal/misc/Unsafe"))};
+                      ph_type_named(m->universe, ph_string_of("jdk/internal/misc/Unsafe")),
+                      ph_intern(m->universe, ph_string_of("hashCode"))};
 }
 
 void ph_simulation_free(simulation *s)

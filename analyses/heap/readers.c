@@ -5,8 +5,6 @@
 
 #include <phial/uses.h>
 
-#define ONE_OF(...) ((const char *const[]){__VA_ARGS__, NULL})
-
 /* What a value is to the array or collection. All but the first are views that could change it. */
 typedef enum role { WHOLE, ENTRIES, ITERATOR, ENTRY_ITERATOR, ENTRY } role;
 

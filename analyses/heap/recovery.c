@@ -105,12 +105,23 @@ static void escape_register(simulation *s, const vm_frame *frame, ph_value v)
         ph_escape(s, frame->values[v], 0);
 }
 
+/* Whether a call runs a constructor, or a helper that only constructors call. */
+static bool is_construction(simulation *s, const ph_ir *ir, ph_value v)
+{
+    const ph_method_ref *callee = ph_dereferenced(ir, v) ? ph_callee(ir, v) : NULL;
+    if (!callee || callee->name[0] == '<' || ph_op(ir, ph_arg(ir, v, 0)) != PH_THIS)
+        return callee && callee->name[0] == '<';
+    const ph_method *method =
+        ph_mentioned_member(&s->index, &(mention){ph_op(ir, v), .named.method = callee});
+    return method && ph_runs_only_in_construction(&s->index, method);
+}
+
 /* Other fields are lost with the escape of their object, but stable ones must be forgotten one by one. */
 static void forget_assigned_fields(simulation *s, const vm_frame *frame, ph_value v)
 {
     const ph_ir *ir = frame->routine->ir;
     const ph_method_ref *callee = ph_callee(ir, v);
-    bool constructs = callee && ph_dereferenced(ir, v) && callee->name[0] == '<';
+    bool constructs = is_construction(s, ir, v);
     ph_datum receiver =
         constructs || ph_op(ir, v) == PH_PUTFIELD ? frame->values[ph_arg(ir, v, 0)] : (ph_datum){0};
     ph_object *object = receiver.object;
@@ -120,9 +131,13 @@ static void forget_assigned_fields(simulation *s, const vm_frame *frame, ph_valu
     for (const vm_class *at = object->class_; constructs && at; at = at->superclass)
         if (at->type == callee->owner)
             count = at->slot_count;
-    for (uint32_t i = 0; i < count; i++)
-        if (constructs || object->class_->fields[i]->name == ph_accessed_field(ir, v)->name)
+    for (uint32_t i = 0; i < count; i++) {
+        const ph_field *field = object->class_->fields[i];
+        bool is_fixed =
+            field->flags & PH_ACC_FINAL && field->owner->major_version >= VM_FIRST_WITH_STRICT_FINALS;
+        if (constructs ? callee->name[0] == '<' || !is_fixed : field->name == ph_accessed_field(ir, v)->name)
             object->slots[i].bits = VM_UNKNOWN;
+    }
 }
 
 /* Accounts for the effects of an instruction that may have run. */

@@ -1,6 +1,8 @@
 /* Making shadows and reading their values. */
 #include "shadow.h"
 
+#include "evaluator/natives/natives.h"
+
 #include <phial/runner.h>
 
 ph_heap *ph_heap_new(ph_program *program, const ph_heap_options *options)
@@ -187,8 +189,11 @@ static bool is_static_known(simulation *s, const initializer *owner, const ph_fi
 static bool is_part_known(simulation *s, const shadow *holder, const ph_field *field)
 {
     ph_object *hosted = holder->hosted;
-    if (hosted->class_->lambda ||
-        (!(hosted->marks & ESCAPED) && (!holder->owner->is_core || (!field && ph_is_frozen(s, hosted)))))
+    if (hosted->class_->lambda)
+        return true;
+    if (field && (ph_shows_order(holder->owner, hosted, field) || ph_vm_is_of_this_machine(field)))
+        return false;
+    if (!(hosted->marks & ESCAPED) && (!holder->owner->is_core || (!field && ph_is_frozen(s, hosted))))
         return true;
     return field && ph_is_stable(&s->index, field);
 }

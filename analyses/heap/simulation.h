@@ -21,6 +21,8 @@ enum {
     ESCAPED = 1 << 1,  /* to skipped code, so only its stable fields are known */
     EXPOSED = 1 << 2,  /* to code that may change it after initialisation */
     INTERNED = 1 << 3, /* a string that may or may not be the pool's */
+    SHUFFLED = 1 << 4, /* a table whose entries lie elsewhere in each run */
+    ORDERED = 1 << 5,  /* a table that must not become so */
 };
 
 /* What skipped code may do with a static field of the running class, at any time from now on. */
@@ -55,6 +57,7 @@ typedef struct initializer {
     bool has_own_reason; /* besides the initializers that it starts */
     bool has_failed;     /* it throws */
     bool uses_layout;    /* it has seen the evaluator's own offsets, which no JVM shares */
+    bool has_shuffled;   /* some table */
     bool is_exposure_known;
     static_state *statics; /* by field index */
 
@@ -71,6 +74,7 @@ typedef struct simulation {
     vm *m;
     code_index index;
     const ph_type *unsafe;
+    ph_atom hash_code;
     initializer *running;
     PH_VECTOR(initializer *) started; /* by number, from 1 */
     PH_VECTOR(initializer *) open;
@@ -119,6 +123,17 @@ bool ph_reads_when_settled(simulation *s, initializer *owner, const ph_field *fi
 bool ph_admit(vm *m, vm_step *step);
 void ph_check_read(vm *m, ph_object *object, uint32_t slot);
 void ph_check_write(vm *m, ph_object *object);
+
+/* ---- hash_order.c ---- */
+
+/* Answers a call to hashCode, if it comes from a table and decides only where the key lies in it. */
+bool ph_hash_for_table(simulation *s, const ph_object *key, ph_datum *hash);
+
+/* Stops if reading the field could tell where the entries of such a table lie. */
+void ph_check_table_read(simulation *s, ph_object *object, const ph_field *field);
+
+/* Whether the value of a field depends on that. */
+bool ph_shows_order(const initializer *owner, const ph_object *object, const ph_field *field);
 
 /* ---- recovery.c ---- */
 

@@ -82,14 +82,40 @@ static void get_name(vm_call *call)
     call->result.object = ph_vm_literal(call->m, with_dots(&text));
 }
 
-static void get_package_name(vm_call *call)
+static void give_package_name(vm_call *call, const ph_type *type)
 {
-    const ph_type *type = ph_element_type(named_type(call));
     const char *name = type->sort == PH_TYPE_CLASS ? type->name : "java/lang/";
     const char *slash = strrchr(name, '/');
     ph_text text = {&call->m->scratch};
     ph_put_bytes(&text, name, slash ? (size_t)(slash - name) : 0);
     call->result.object = ph_vm_literal(call->m, with_dots(&text));
+}
+
+static void get_package_name(vm_call *call)
+{
+    give_package_name(call, ph_element_type(named_type(call)));
+}
+
+/* A stand-in that knows only its name. The rest is the class loader's. */
+static void get_package(vm_call *call)
+{
+    vm *m = call->m;
+    const ph_type *type = named_type(call);
+    if (type->sort != PH_TYPE_CLASS)
+        return;
+    vm_class *class_ = ph_vm_system_class(m, "java/lang/Package");
+    void **package = ph_vm_memo(m, type, (uintptr_t)class_);
+    if (!*package)
+        *package = ph_vm_new_shared(m, class_, VM_STANDS_IN, type);
+    call->result.object = *package;
+}
+
+static void get_name_of_package(vm_call *call)
+{
+    const ph_type *member = ph_vm_secret(call->args[0].object, VM_STANDS_IN);
+    if (!member)
+        ph_vm_refuse(call);
+    give_package_name(call, member);
 }
 
 ph_string ph_vm_simple_name(vm *m, const ph_type *type)
@@ -146,8 +172,7 @@ const ph_type *ph_vm_type_for_name(vm *m, ph_string name)
     return ph_type_for_name(&(ph_finder){m->program, m->workspace, &m->scratch, loader}, name);
 }
 
-/* Whether the bootstrap loader is sure to have defined it. */
-static bool is_in_base_module(const ph_type *type)
+bool ph_vm_is_in_base_module(const ph_type *type)
 {
     static const char *const packages[] = {"java/io/",       "java/lang/", "java/math/", "java/nio/",
                                            "java/security/", "java/time/", "java/util/", "sun/nio/cs/"};
@@ -160,7 +185,7 @@ static bool is_in_base_module(const ph_type *type)
 
 static void get_class_loader(vm_call *call)
 {
-    if (!is_in_base_module(named_type(call)) && !ph_vm_varies(call))
+    if (!ph_vm_is_in_base_module(named_type(call)) && !ph_vm_varies(call))
         ph_vm_refuse(call);
 }
 
@@ -173,10 +198,10 @@ static void for_name(vm_call *call)
     ph_string name = ph_vm_text(m, call->args[0].object);
     const ph_type *type = ph_vm_type_for_name(m, name);
     const ph_type *element = type ? ph_element_type(type) : NULL;
-    if (call->count == 3 && (call->args[2].object || !type || !is_in_base_module(type)))
+    if (call->count == 3 && (call->args[2].object || !type || !ph_vm_is_in_base_module(type)))
         ph_vm_refuse(call);
     if (!type || (element->sort == PH_TYPE_CLASS && !ph_load_if_present(m->program, element))) {
-        if (m->supervisor && !(type && is_in_base_module(type)))
+        if (m->supervisor && !(type && ph_vm_is_in_base_module(type)))
             ph_vm_stop(m, PH_UNMODELLED, "a class that is looked up by name is not on the class path");
         ph_vm_raise(m, "ClassNotFoundException", "%s", name.chars);
     }
@@ -380,14 +405,15 @@ const vm_natives ph_vm_class_natives[] = {
          {"componentType", get_component_type}, {"getSuperclass", get_superclass},
          {"getInterfaces", get_interfaces}, {"getDeclaringClass", get_declaring_class},
          {"desiredAssertionStatus", desired_assertion_status}, {"getEnumConstantsShared", get_enum_constants},
-         {"getClassLoader", get_class_loader}, {"getModule", NULL, VM_VARIES},
-         {"getPackage", NULL, VM_VARIES}, {"getDeclaredField", ph_vm_find_member},
-         {"getDeclaredMethod", ph_vm_find_member}, {"getDeclaredConstructor", ph_vm_find_member},
-         {"getField", ph_vm_find_member}, {"getMethod", ph_vm_find_member},
-         {"getConstructor", ph_vm_find_member}, {"getDeclared*", ph_vm_refuse}, {"getMethod*", ph_vm_refuse},
-         {"getField*", ph_vm_refuse}, {"getConstructor*", ph_vm_refuse}, {"getResource*", ph_vm_refuse},
-         {"newInstance", ph_vm_refuse}),
+         {"getClassLoader*", get_class_loader}, {"getModule", NULL, VM_VARIES}, {"getPackage", get_package},
+         {"getDeclaredField", ph_vm_find_member}, {"getDeclaredMethod", ph_vm_find_member},
+         {"getDeclaredConstructor", ph_vm_find_member}, {"getField", ph_vm_find_member},
+         {"getMethod", ph_vm_find_member}, {"getConstructor", ph_vm_find_member},
+         {"getDeclared*", ph_vm_refuse}, {"getMethod*", ph_vm_refuse}, {"getField*", ph_vm_refuse},
+         {"getConstructor*", ph_vm_refuse}, {"getResource*", ph_vm_refuse},
+         {"newInstance", ph_vm_instantiate}),
      .is_set_up_outside = true},
+    {"java/lang/Package", VM_NATIVES({"getName", get_name_of_package}, {"*", ph_vm_refuse}), true},
     {"java/lang/Enum", VM_NATIVES({"valueOf", get_enum_constant})},
     {0},
 };

@@ -105,8 +105,10 @@ static void get_charset(vm_call *call)
 static void get_named_charset(vm_call *call)
 {
     static const char *const charsets[][2] = {
-        {"UTF-8", "UTF_8"},    {"UTF8", "UTF_8"},    {"ISO-8859-1", "ISO_8859_1"}, {"US-ASCII", "US_ASCII"},
-        {"ASCII", "US_ASCII"}, {"UTF-16", "UTF_16"}, {"UTF-16BE", "UTF_16BE"},     {"UTF-16LE", "UTF_16LE"}};
+        {"UTF-8", "UTF_8"},          {"UTF8", "UTF_8"},        {"ISO-8859-1", "ISO_8859_1"},
+        {"US-ASCII", "US_ASCII"},    {"ASCII", "US_ASCII"},    {"latin1", "ISO_8859_1"},
+        {"ISO8859_1", "ISO_8859_1"}, {"8859_1", "ISO_8859_1"}, {"UTF-16", "UTF_16"},
+        {"UTF-16BE", "UTF_16BE"},    {"UTF-16LE", "UTF_16LE"}};
     const char *name = call->args[0].object ? ph_vm_text(call->m, call->args[0].object).chars : "";
     for (size_t i = 0; i < PH_COUNT(charsets); i++)
         if (strcasecmp(name, charsets[i][0]) == 0) {
@@ -125,8 +127,8 @@ static void get_symbols(vm_call *call)
     for (size_t i = 0; i < PH_COUNT(alike) && call->count; i++)
         if (ph_vm_object_arg(call, 0) == ph_vm_static_named(m, locale, alike[i])->object) {
             ph_vm_spend(m, 100);
-            call->result.object = ph_vm_new_shared(m, ph_vm_load(m, call->method->owner->type), VM_STANDS_IN,
-                                                   call->args[0].object);
+            call->result.object = ph_vm_new_shared(m, ph_vm_load(m, call->method->signature->result),
+                                                   VM_STANDS_IN, call->args[0].object);
             return;
         }
     ph_vm_refuse(call);
@@ -151,6 +153,20 @@ static void count_processors(vm_call *call)
         give_one(call);
 }
 
+/* A ByteBuffer asks only in order to choose between two ways to the same bytes. */
+static void get_byte_order(vm_call *call)
+{
+    if (ph_type_is(ph_vm_caller(call, 0)->type, "java/nio/ByteBuffer") || !ph_vm_varies(call))
+        give_static(call, "java/nio/ByteOrder", VM_IS_BIG_ENDIAN ? "BIG_ENDIAN" : "LITTLE_ENDIAN");
+}
+
+bool ph_vm_is_of_this_machine(const ph_field *field)
+{
+    const ph_type *owner = field->owner->type;
+    return (ph_type_is(owner, "java/nio/ByteBuffer") && strcmp(field->name, "nativeByteOrder") == 0) ||
+           (ph_type_is(owner, "java/nio/Buffer") && strcmp(field->name, "address") == 0);
+}
+
 /* ---- Singletons ---- */
 
 static void give_singleton(vm_call *call, vm_class *class_)
@@ -161,17 +177,27 @@ static void give_singleton(vm_call *call, vm_class *class_)
     call->result.object = *object;
 }
 
-/* An anonymous class in System implements it. */
-static void get_java_lang_access(vm_call *call)
+/* An anonymous class in `host` implements the interface that a getter of SharedSecrets returns. */
+static void give_access(vm_call *call, const char *host)
 {
     vm *m = call->m;
     for (unsigned i = 1;; i++) {
-        vm_class *class_ = ph_vm_system_class(m, ph_format(&m->scratch, "java/lang/System$%u", i));
+        vm_class *class_ = ph_vm_system_class(m, ph_format(&m->scratch, "%s$%u", host, i));
         if (ph_vm_is_subclass(m, class_, ph_vm_class(m, call->method->signature->result))) {
             give_singleton(call, class_);
             return;
         }
     }
+}
+
+static void get_java_lang_access(vm_call *call)
+{
+    give_access(call, "java/lang/System");
+}
+
+static void get_collection_access(vm_call *call)
+{
+    give_access(call, "java/util/ImmutableCollections$Access");
 }
 
 static void get_own_instance(vm_call *call)
@@ -253,6 +279,7 @@ const vm_natives ph_vm_environment_natives[] = {
                 {"getGroupingSeparator", .constant = ','}, {"getMinusSign", .constant = '-'},
                 {"*", ph_vm_refuse}),
      .is_set_up_outside = true},
+    {"java/util/Formatter", VM_NATIVES({"getDecimalFormatSymbols", get_symbols})},
     {"java/util/Properties", VM_NATIVES({"getProperty", get_listed_property})},
     {"sun/security/action/GetPropertyAction", VM_NATIVES({"privilegedGetProperties", get_properties})},
     {"jdk/internal/util/StaticProperty",
@@ -261,11 +288,12 @@ const vm_natives ph_vm_environment_natives[] = {
     {"java/util/concurrent/ForkJoinPool",
      VM_NATIVES({"getCommonPoolParallelism", give_one, VM_VARIES}, {"*", ph_vm_refuse}),
      .is_set_up_outside = true},
-    {"java/nio/ByteOrder", VM_NATIVES({"nativeOrder", ph_vm_decline, VM_VARIES})},
+    {"java/nio/ByteOrder", VM_NATIVES({"nativeOrder", get_byte_order})},
     {"java/nio/charset/Charset",
      VM_NATIVES({"defaultCharset", get_charset, VM_VARIES}, {"lookup", get_named_charset})},
     {"jdk/internal/access/SharedSecrets",
-     VM_NATIVES({"getJavaLangAccess", get_java_lang_access, VM_REPLACES})},
+     VM_NATIVES({"getJavaLangAccess", get_java_lang_access, VM_REPLACES},
+                {"getJavaUtilCollectionAccess", get_collection_access, VM_REPLACES})},
     {"jdk/internal/misc/CDS",
      VM_NATIVES({"getRandomSeedForDumping", give_one, VM_VARIES}, {"initializeFromArchive"}, {"is*"}),
      .is_set_up_outside = true},

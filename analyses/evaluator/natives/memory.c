@@ -210,9 +210,7 @@ ph_object *ph_vm_lookup(vm *m, const ph_class *class_)
 
 static void get_lookup(vm_call *call)
 {
-    const ph_class *caller = ph_vm_caller(call, 0);
-    if (ph_vm_is_in_jdk(caller) || !ph_vm_varies(call))
-        call->result.object = ph_vm_lookup(call->m, caller);
+    call->result.object = ph_vm_lookup(call->m, ph_vm_caller(call, 0));
 }
 
 static void get_private_lookup(vm_call *call)

@@ -83,15 +83,24 @@ ph_string ph_vm_simple_name(vm *m, const ph_type *type);
 /* The type for a name as Class.forName takes it, or NULL. */
 const ph_type *ph_vm_type_for_name(vm *m, ph_string name);
 
+/* Whether the bootstrap loader is sure to have defined it. */
+bool ph_vm_is_in_base_module(const ph_type *type);
+
 /* ---- reflection.c ---- */
 
 /* Class.getMethod and the like. */
 vm_function ph_vm_find_member;
 
+/* Class.newInstance. */
+vm_function ph_vm_instantiate;
+
 /* ---- environment.c ---- */
 
 /* The class of the method with IR that has `skipped` others above it on the stack. */
 const ph_class *ph_vm_caller(vm_call *call, unsigned skipped);
+
+/* Whether the field's value here tells of this machine, though nothing that is computed from it does. */
+bool ph_vm_is_of_this_machine(const ph_field *field);
 
 /* ---- memory.c ---- */
 

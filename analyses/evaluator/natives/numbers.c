@@ -82,6 +82,13 @@ static void get_buffer(vm_call *call)
         ph_vm_decline(call);
 }
 
+static void get_digit_buffer(vm_call *call)
+{
+    enum { DIGITS = 20 };
+    vm *m = call->m;
+    call->result.object = ph_vm_new_array(m, ph_vm_load(m, call->method->signature->result), DIGITS);
+}
+
 #define APPROXIMATE(name)                                                                                    \
     {                                                                                                        \
         name, approximate, VM_VARIES                                                                         \
@@ -98,5 +105,6 @@ const vm_natives ph_vm_number_natives[] = {
                 APPROXIMATE("tanh"), APPROXIMATE("exp"), APPROXIMATE("expm1"), APPROXIMATE("cbrt"),
                 {"pow", power}, {"random", NULL, VM_VARIES})},
     {"jdk/internal/math/FloatingDecimal", VM_NATIVES({"getBinaryToASCIIBuffer", get_buffer})},
+    {"jdk/internal/math/FormattedFloatingDecimal", VM_NATIVES({"getBuffer", get_digit_buffer})},
     {0},
 };

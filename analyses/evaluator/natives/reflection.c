@@ -2,6 +2,7 @@
 #include "natives.h"
 
 #include <phial/reflective_api.h>
+#include <phial/resolution.h>
 
 static ph_known parameter_types(vm_call *call, ph_object *array)
 {
@@ -100,6 +101,89 @@ static void set_accessible(vm_call *call)
         ph_vm_refuse(call);
 }
 
+/* ---- Types ---- */
+
+static const ph_method *method_of(vm_call *call)
+{
+    const ph_method *method = ph_vm_secret(call->args[0].object, VM_REFLECTS_METHOD);
+    if (!method)
+        ph_vm_refuse(call);
+    return method;
+}
+
+static ph_object *mirror_of(vm *m, const ph_type *type)
+{
+    return ph_vm_mirror(m, ph_vm_load(m, type));
+}
+
+/* That of a field, or the result of a method. */
+static void get_type(vm_call *call)
+{
+    const ph_field *field = ph_vm_secret(call->args[0].object, VM_REFLECTS_FIELD);
+    call->result.object = mirror_of(call->m, field ? field->type : method_of(call)->signature->result);
+}
+
+static void count_parameters(vm_call *call)
+{
+    call->result.bits = method_of(call)->signature->parameter_count;
+}
+
+static void get_parameter_types(vm_call *call)
+{
+    vm *m = call->m;
+    const ph_signature *signature = method_of(call)->signature;
+    call->result.object =
+        ph_vm_new_array(m, ph_vm_load(m, call->method->signature->result), signature->parameter_count);
+    for (uint32_t i = 0; i < signature->parameter_count; i++)
+        call->result.object->slots[i].object = mirror_of(m, signature->parameters[i]);
+}
+
+/* ---- Constructors without parameters ---- */
+
+static uint32_t write_construction(vm_writer *w, const void *variant)
+{
+    const ph_method *constructor = variant;
+    uint32_t object = ph_vm_put(w, PH_NEW, (ph_detail){.type = constructor->owner->type}, NULL, 0);
+    ph_vm_put_routine(w, ph_vm_routine(w->m, constructor), VM_ARGS(object));
+    return object;
+}
+
+/* Only where the JVM is sure to allow it, with or without setAccessible. */
+static void construct(vm_call *call, const ph_method *constructor)
+{
+    vm *m = call->m;
+    const ph_class *owner = constructor ? constructor->owner : NULL;
+    const ph_class *caller = ph_vm_caller(call, 0);
+    if (!owner || constructor->signature->parameter_count || owner->flags & (PH_ACC_ABSTRACT | PH_ACC_ENUM) ||
+        (ph_vm_is_in_jdk(owner) && !ph_vm_is_in_base_module(owner->type)))
+        ph_vm_refuse(call);
+    bool is_public = owner->flags & constructor->flags & PH_ACC_PUBLIC;
+    if (!is_public &&
+        (!ph_in_same_package(caller->type, owner->type) ||
+         ph_is_accessible(m->program, caller, owner->type, owner, constructor->flags) != PH_YES))
+        ph_vm_refuse(call);
+    ph_vm_initialize(m, ph_vm_load(m, owner->type));
+    ph_vm_delegate(call, write_construction, constructor);
+}
+
+void ph_vm_instantiate(vm_call *call)
+{
+    const ph_class *class_ = ph_vm_class_arg(call, 0)->definition;
+    construct(call, class_ ? ph_declared_method(call->m->program, class_, "<init>", "()V") : NULL);
+}
+
+static void new_instance(vm_call *call)
+{
+    if (call->args[1].object && ph_array_length(call->args[1].object))
+        ph_vm_refuse(call);
+    construct(call, method_of(call));
+    call->instead->wrapper = "reflect/InvocationTargetException";
+    call->instead->wraps_errors = true;
+}
+
+#define ANY_EXECUTABLE                                                                                       \
+    {"getParameterCount", count_parameters}, {"getParameterTypes", get_parameter_types}, ANY_MEMBER
+
 #define ANY_MEMBER                                                                                           \
     {"getDeclaringClass", get_declaring_class}, {"getModifiers", get_modifiers},                             \
         {"setAccessible", set_accessible},                                                                   \
@@ -109,9 +193,10 @@ static void set_accessible(vm_call *call)
 
 const vm_natives ph_vm_reflection_natives[] = {
     {"java/lang/reflect/AccessibleObject", VM_NATIVES({"*", ph_vm_refuse}), true},
-    {"java/lang/reflect/Constructor", VM_NATIVES(ANY_MEMBER), true},
+    {"java/lang/reflect/Constructor", VM_NATIVES({"newInstance", new_instance}, ANY_EXECUTABLE), true},
     {"java/lang/reflect/Executable", VM_NATIVES({"*", ph_vm_refuse}), true},
-    {"java/lang/reflect/Field", VM_NATIVES({"getName", get_name}, ANY_MEMBER), true},
-    {"java/lang/reflect/Method", VM_NATIVES({"getName", get_name}, ANY_MEMBER), true},
+    {"java/lang/reflect/Field", VM_NATIVES({"getName", get_name}, {"getType", get_type}, ANY_MEMBER), true},
+    {"java/lang/reflect/Method",
+     VM_NATIVES({"getName", get_name}, {"getReturnType", get_type}, ANY_EXECUTABLE), true},
     {0},
 };
