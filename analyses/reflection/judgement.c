@@ -92,6 +92,7 @@ typedef struct judge {
     PH_VECTOR(spelled_tuple) tuples;
     ph_dictionary listed; /* by text */
     bool explains;
+    bool blames_source; /* which no more paths would have made known */
 } judge;
 
 static void blame(judge *j, const ph_possible *set, uint32_t index)
@@ -109,6 +110,7 @@ static void blame(judge *j, const ph_possible *set, uint32_t index)
     ph_put_pattern(&pattern, set);
     reason.pattern = pattern.length ? ph_text_chars(&pattern) : NULL;
     j->call->reason = reason;
+    j->blames_source = set->loss.kind == PH_LOST_AT_SOURCE;
 }
 
 static void add_tuple(judge *j, ph_tuple tuple, const ph_scenario *scenario)
@@ -174,6 +176,11 @@ static void find_targets(ph_finder finder, const ph_method *method, ph_reflectiv
     }
 }
 
+static bool could_be_better(const ph_reflective_call *call)
+{
+    return call->reason.cause || call->values.count > 1;
+}
+
 void ph_judge_call(const ph_inquiry *q, const ph_method *method, ph_reflective_call *call,
                    const ph_scenario *scenarios, uint32_t count)
 {
@@ -194,6 +201,9 @@ void ph_judge_call(const ph_inquiry *q, const ph_method *method, ph_reflective_c
                    : call->values.count ? PH_CALL_PARTIAL
                                         : PH_CALL_UNRESOLVED;
     find_targets(q->finder, method, call);
+    bool may_be_weakened = could_be_better(call) && (call->values.count || !j.blames_source);
+    for (uint32_t i = 0; may_be_weakened && i < count && !call->spent_budget; i++)
+        call->spent_budget = scenarios[i].merged_by;
 }
 
 /* ---- A whole method ---- */
@@ -257,9 +267,10 @@ ph_reflective_calls *ph_fold_calls(ph_context *cx, ph_precision precision, const
     for (uint32_t i = 0; i < calls->count; i++) {
         ph_reflective_call *call = &calls->items[i];
         ph_judge_call(&settings, ir->method, call, by_call[i].scenarios.items, by_call[i].scenarios.count);
+        const char *budget = spent ? spent : call->spent_budget;
         if (!is_no_worse(call, &lower->items[i]))
             *call = lower->items[i];
-        call->spent_budget = call->reason.cause || call->values.count > 1 ? spent : NULL;
+        call->spent_budget = could_be_better(call) ? budget : NULL;
     }
     return calls;
 }

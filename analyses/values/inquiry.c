@@ -65,10 +65,8 @@ ph_walk *ph_walk_within_budget(ph_context *cx, ph_precision precision, ph_questi
             precision == PH_BY_PROGRAM ? ph_begin_program_inquiry(cx) : ph_begin_inquiry(cx, precision);
         ph_inquiry *q = ph_copy(begun.arena, &begun, sizeof begun);
         ph_walk *w = ph_plan_walk(q, ph_ir_of(cx), questions, count);
-        if (precision == PH_BY_PROGRAM ? ph_run_from_callers(w) : ph_run_walk(w, NULL, 0)) {
-            *spent = *spent ? *spent : q->spent_budget;
+        if (precision == PH_BY_PROGRAM ? ph_run_from_callers(w) : ph_run_walk(w, NULL, 0))
             return w;
-        }
         *spent = "steps";
         if (precision == PH_BY_FLOW)
             return NULL;

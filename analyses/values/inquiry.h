@@ -17,9 +17,8 @@ typedef struct ph_inquiry {
     bool explains;
 
     int64_t most_steps, steps_left;
-    const char *spent_budget; /* the first that cost precision, or NULL */
-    ph_point focus;           /* what is being computed, and so where a loss is */
-    ph_map calls;             /* their sorts, by callee and opcode */
+    ph_point focus; /* what is being computed, and so where a loss is */
+    ph_map calls;   /* their sorts, by callee and opcode */
 
     /* Of the program precision. */
     struct ph_heap *heap;

@@ -166,22 +166,32 @@ static ph_path merged(const junction *j, const ph_path *old, const ph_path *fres
                       : (counts ? ph_widened : combine)(w->q, old->sets[i], fresh->sets[i]);
     }
     ph_charge(w->q, j->live.count);
-    return (ph_path){sets, ph_merged_contents(w, old->contents, fresh->contents, combine),
+    return (ph_path){sets,
+                     ph_merged_contents(w, old->contents, fresh->contents, combine),
                      shared_tests(w->q, old->assumptions, fresh->assumptions),
-                     shared_decisions(old->decisions, fresh->decisions), joins};
+                     shared_decisions(old->decisions, fresh->decisions),
+                     joins,
+                     old->merged_by ? old->merged_by : fresh->merged_by};
 }
 
 /* ---- Admitting ---- */
 
-static bool belong_together(const junction *j, const ph_path *old, const ph_path *fresh)
+typedef enum verdict { APART, TOGETHER, CROWDED_TOGETHER } verdict;
+
+static verdict judge(const junction *j, const ph_path *old, const ph_path *fresh)
 {
     if (j->state.crowding == PH_OVERFULL)
-        return true;
+        return j->state.budget ? CROWDED_TOGETHER : TOGETHER;
     ph_walk *w = j->w;
     comparison c = compare(j, old, fresh);
     ph_meeting meeting = {w->ir, j->block, w->differences.items, w->differences.count,
                           j->state.crowding == PH_CROWDED};
-    return c.first_covers || c.second_covers || !w->q->policy->keeps_apart(&meeting);
+    if (c.first_covers || c.second_covers)
+        return TOGETHER;
+    if (w->q->policy->keeps_apart(&meeting))
+        return APART;
+    meeting.is_crowded = false;
+    return j->state.budget && w->q->policy->keeps_apart(&meeting) ? CROWDED_TOGETHER : TOGETHER;
 }
 
 /* A merged path may belong with yet another, as after nested branches. Returns whether the paths now cover
@@ -192,11 +202,14 @@ static bool admit(junction *j, ph_path path, bool comes_round)
     uint32_t merges = 0;
     bool is_news = true;
     for (uint32_t i = 0; i < paths->count && !ph_is_exhausted(j->w->q);) {
-        if (!belong_together(j, &paths->items[i], &path)) {
+        verdict outcome = judge(j, &paths->items[i], &path);
+        if (outcome == APART) {
             i++;
             continue;
         }
         path = merged(j, &paths->items[i], &path, comes_round);
+        if (outcome == CROWDED_TOGETHER && !path.merged_by)
+            path.merged_by = j->state.budget;
         is_news = merges++ || !j->header || !compare(j, &paths->items[i], &path).first_covers;
         memmove(&paths->items[i], &paths->items[i + 1], (--paths->count - i) * sizeof path);
         i = 0;
@@ -206,12 +219,10 @@ static bool admit(junction *j, ph_path path, bool comes_round)
     return is_news;
 }
 
-static void crowd(junction *j)
+static void crowd(junction *j, const char *budget)
 {
     ph_paths paths = j->state.paths;
-    j->state = (ph_header){.crowding = j->state.crowding + 1};
-    if (j->state.crowding == PH_OVERFULL && !j->w->q->spent_budget)
-        j->w->q->spent_budget = "paths";
+    j->state = (ph_header){.crowding = j->state.crowding + 1, .budget = budget};
     ph_each(path, &paths)
         admit(j, *path, false);
 }
@@ -234,9 +245,9 @@ static bool arrive(junction *j, ph_path path, bool comes_round)
     path.joins = 0;
     bool is_news = admit(j, path, comes_round);
     if (j->state.laps > q->most_laps && j->state.crowding == PH_ROOMY)
-        crowd(j);
+        crowd(j, "laps");
     while (j->state.paths.count > q->most_paths && j->state.crowding != PH_OVERFULL)
-        crowd(j);
+        crowd(j, "paths");
     return is_news;
 }
 
@@ -260,7 +271,7 @@ bool ph_gather_paths(ph_walk *w, ph_block b, ph_paths *paths)
     bool hurries = w->q->steps_left < w->hurries_at && j.state.crowding == PH_ROOMY;
     bool has_news = hurries || !j.header;
     if (hurries)
-        crowd(&j);
+        crowd(&j, "steps");
     ph_each_in_edge(e, ir, b)
         ph_each(path, &w->on_edge[e])
             has_news |= arrive(&j, *path, ir->edges[e].from >= b);

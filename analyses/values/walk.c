@@ -170,8 +170,12 @@ static void cross(ph_walk *w, ph_edge e)
     for (uint32_t i = 0; i < live.count; i++)
         sets[i] = set_across(w, live.items[i], e);
     ph_charge(w->q, 1 + live.count);
-    ph_path path = {sets, ph_reachable_contents(w, (ph_sets){sets, live.count}),
-                    live_assumptions(w, ir->edges[e].to), w->now.decisions, w->now.joins};
+    ph_path path = {sets,
+                    ph_reachable_contents(w, (ph_sets){sets, live.count}),
+                    live_assumptions(w, ir->edges[e].to),
+                    w->now.decisions,
+                    w->now.joins,
+                    w->now.merged_by};
     ph_push(w->q->arena, &w->on_edge[e], path);
 }
 
@@ -204,15 +208,18 @@ static bool assume_edge(ph_walk *w, ph_value branch, ph_edge e)
     return true;
 }
 
-/* Whether the path could also have left by another edge, so that taking this one says something. */
+/* Whether the path could also have left by another edge, so that taking this one says something. Only an
+ * explanation asks, and that must cost no steps, or it would change the answers. */
 static bool has_choice(ph_walk *w, ph_block b, ph_value branch, ph_edge taken)
 {
     bool is_open = false;
+    int64_t steps_left = w->q->steps_left;
     ph_each_out_edge(e, w->ir, b) {
         checkpoint saved = save(w);
         is_open = is_open || (e != taken && !ph_is_exceptional(w->ir, e) && assume_edge(w, branch, e));
         restore(w, saved);
     }
+    w->q->steps_left = steps_left;
     return is_open;
 }
 
@@ -241,18 +248,21 @@ static void answer(ph_walk *w, ph_question *question)
             return;
     w->before_release = w->now.contents;
     ph_export(w, sets, question->count, w->destination);
-    ph_push(w->q->arena, &question->scenarios, (ph_scenario){sets, question->count, w->now.decisions});
+    ph_push(w->q->arena, &question->scenarios,
+            (ph_scenario){sets, question->count, w->now.decisions, w->now.merged_by});
 }
 
 /* A value that is used twice must be the same both times, which a set cannot say. */
 static ph_value value_to_fork_on(ph_walk *w, const ph_value *values, uint32_t count)
 {
-    for (uint32_t i = 0; i < count && w->share > 1; i++) {
+    for (uint32_t i = 0; i < count && w->q->precision != PH_BY_FLOW; i++) {
         ph_value root = ph_root_of(&w->slice, values[i]);
         if (w->slice.marks[root].interest != PH_DEMANDED || w->slice.marks[root].uses < 2)
             continue;
         const ph_possible *set = ph_listed(w->q, w->sets[root]);
-        if (set->count + set->is_open > 1 && set->count + set->is_open <= w->share)
+        if (set->count + set->is_open > w->share)
+            ph_note_merge(w, "paths");
+        else if (set->count + set->is_open > 1)
             return root;
     }
     return 0;
@@ -363,7 +373,7 @@ void ph_pass_through(ph_walk *w, ph_block b, ph_paths paths)
             w->sets[live.items[i]] = path->sets[i];
         w->now = *path;
         w->changes.count = 0;
-        w->share = w->q->precision == PH_BY_FLOW ? 1 : w->q->most_paths / paths.count;
+        w->share = PH_MAX(w->q->most_paths / paths.count, 1);
         if (w->observed)
             ph_each_phi(phi, w->ir, b) {
                 w->q->focus = (ph_point){w->ir, phi};
@@ -391,7 +401,7 @@ static const ph_possible *any_argument(ph_walk *w, ph_value v)
 
 static void enter(ph_walk *w, ph_scenario entry)
 {
-    w->now = (ph_path){.decisions = entry.decisions};
+    w->now = (ph_path){.decisions = entry.decisions, .merged_by = entry.merged_by};
     for (ph_value v = 1; v <= ph_parameter_count(w->ir); v++) {
         if (!w->slice.marks[v].interest)
             continue;

@@ -36,7 +36,8 @@ typedef struct ph_path {
     const ph_local_state *contents;
     const ph_assumption *assumptions;
     const ph_decision *decisions;
-    uint32_t joins; /* how often a loop has made it grow */
+    uint32_t joins;        /* how often a loop has made it grow */
+    const char *merged_by; /* as for a scenario */
 } ph_path;
 
 typedef PH_VECTOR(ph_path) ph_paths;
@@ -46,6 +47,7 @@ typedef struct ph_header {
     ph_paths paths;
     uint32_t laps; /* paths that came round the loop and stayed apart */
     enum { PH_ROOMY, PH_CROWDED, PH_OVERFULL } crowding;
+    const char *budget; /* that made it crowded */
 } ph_header;
 
 /* Where sets are going, which decides whether the contents of local objects can go with them. */
@@ -112,6 +114,13 @@ static inline const ph_possible *ph_current_arg(ph_walk *w, ph_value v, uint32_t
 const ph_possible **ph_current_all(ph_walk *w, const ph_value *values, uint32_t count);
 
 void ph_decide(ph_walk *w, ph_decision decision);
+
+/* Notes that the current path knows less because a budget merged paths, unless that is NULL. */
+static inline void ph_note_merge(ph_walk *w, const char *budget)
+{
+    if (!w->now.merged_by)
+        w->now.merged_by = budget;
+}
 
 /* ---- inquiry.c ---- */
 

@@ -49,6 +49,56 @@ static void a_budget_that_runs_out_says_so(void **state)
                     "partial");
 }
 
+static const char *budget_of(const char *setting, const char *method)
+{
+    const char *key = "\"budget\":\"";
+    const char *records = output_of(run_phial(&arena, "reflect", "--set", setting, "--format", "jsonl", "-m",
+                                              method, (FIXTURE_CLASSES("budgets"))));
+    const char *budget = strstr(records, key);
+    assert_contains(records, "forName");
+    return budget ? ph_format(&arena, "%.*s", (int)strcspn(budget + strlen(key), "\""), budget + strlen(key))
+                  : "";
+}
+
+static void merged_paths_are_noted_where_they_cost(void **state)
+{
+    static const char *const methods[] = {"Merges.tested", "Merges.indexed", "Merges.inCallee",
+                                          "Merges.inField", "Merges.throughWrapper"};
+    for (size_t i = 0; i < PH_COUNT(methods); i++) {
+        assert_string_equal(budget_of("values.paths=64", methods[i]), "");
+        assert_string_equal(budget_of("values.paths=1", methods[i]), "paths");
+    }
+    assert_string_equal(budget_of("values.laps=16", "Merges.looped"), "");
+    assert_string_equal(budget_of("values.laps=1", "Merges.looped"), "laps");
+    assert_string_equal(budget_of("values.steps=2000", "Merges.looped"), "steps");
+    assert_string_equal(budget_of("values.paths=1", "Merges.before"), "");
+    assert_string_equal(budget_of("values.paths=1", "Merges.unknownAnyway"), "");
+}
+
+static const char *without_explanations(const char *report)
+{
+    ph_text kept = {&arena};
+    for (size_t length; *report; report += length) {
+        length = strcspn(report, "\n") + 1;
+        if (strncmp(report, "    ", 4) != 0 || strncmp(report, "    ->", 6) == 0)
+            ph_put_bytes(&kept, report, length);
+    }
+    return ph_text_chars(&kept);
+}
+
+/* Under a small budget many answers are within a few steps of changing. */
+static void explaining_changes_no_answer(void **state)
+{
+    static const char *const budgets[] = {"values.steps=1000000", "values.steps=20000", "values.steps=1500"};
+    for (size_t i = 0; i < PH_COUNT(budgets); i++) {
+        const char *plain = output_of(run_phial(&arena, "reflect", "--set", budgets[i], "jrt:java.base"));
+        const char *explained =
+            output_of(run_phial(&arena, "reflect", "--explain", "--set", budgets[i], "jrt:java.base"));
+        assert_contains(explained, "\n      when ");
+        assert_true(strcmp(plain, without_explanations(explained)) == 0);
+    }
+}
+
 static void a_plug_in_replaces_the_policy(void **state)
 {
     const char *policy = SOURCE_DIR "/tests/fixtures/policy/null_policy.c";
@@ -165,6 +215,8 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(values_that_occur_together_stay_together),
         cmocka_unit_test(a_budget_that_runs_out_says_so),
+        cmocka_unit_test(merged_paths_are_noted_where_they_cost),
+        cmocka_unit_test(explaining_changes_no_answer),
         cmocka_unit_test(a_plug_in_replaces_the_policy),
         cmocka_unit_test(reasons_say_where_knowledge_was_lost),
         cmocka_unit_test(explanations_give_conditions_and_lines),

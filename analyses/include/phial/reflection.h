@@ -52,7 +52,7 @@ typedef struct ph_reflective_call {
     ph_targets targets;         /* of all the tuples */
     ph_reason reason;           /* if it is partial or unresolved */
     ph_via via;                 /* empty unless the instruction calls a wrapper */
-    const char *spent_budget;   /* one that made the level answer as a lower one would, or NULL */
+    const char *spent_budget;   /* one that merged paths, or left the answer to a lower level; or NULL */
 
     /* Only under values.explain. */
     PH_VECTOR(ph_derivation) derivations;

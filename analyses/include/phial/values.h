@@ -134,6 +134,8 @@ typedef struct ph_scenario {
     const ph_possible *const *items;
     uint32_t count;
     const ph_decision *decisions; /* only under values.explain */
+    const char
+        *merged_by; /* a budget for which it stands for paths that the policy would keep apart, or NULL */
 } ph_scenario;
 
 /* What are these values just before the instruction `at`? They must be defined there. */

@@ -18,6 +18,7 @@ typedef struct call_site {
 typedef struct remembered {
     ph_sets arguments;
     const ph_possible *result;
+    const char *merged_by;
     const struct remembered *next;
 } remembered;
 
@@ -41,7 +42,8 @@ static const ph_possible *with_useful_loss(call_site *site, const ph_possible *r
 }
 
 // NOLINTBEGIN(misc-no-recursion): the depth counts down
-static const ph_possible *compute_result(call_site *site, const ph_method *method, ph_sets arguments)
+static const ph_possible *compute_result(call_site *site, const ph_method *method, ph_sets arguments,
+                                         const char **merged_by)
 {
     ph_inquiry *q = site->w->q;
     ph_allowance allowance = ph_allowance_for(site->w, site->call);
@@ -57,6 +59,7 @@ static const ph_possible *compute_result(call_site *site, const ph_method *metho
     }
     if (!ph_make_excursion(q, &returns, &allowance))
         return site->unknown;
+    *merged_by = ph_merged_by(&returns);
     return with_useful_loss(site, ph_first_values(q, &returns, method->signature->result));
 }
 
@@ -74,11 +77,13 @@ static void run_method(call_site *site, const ph_method *method, ph_sets argumen
     for (; known && !are_alike(known->arguments, arguments); known = known->next)
         ph_charge(q, 1);
     if (!known) {
-        remembered made = {arguments, compute_result(site, method, arguments)};
+        remembered made = {arguments};
+        made.result = compute_result(site, method, arguments, &made.merged_by);
         void **slot = ph_map_slot(q->arena, &q->results, (uintptr_t)method, key);
         made.next = *slot;
         known = *slot = ph_copy(q->arena, &made, sizeof made);
     }
+    ph_note_merge(site->w, known->merged_by);
     ph_unite(&site->results, known->result);
 }
 

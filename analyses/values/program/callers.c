@@ -40,7 +40,8 @@ void ph_add_entries(ph_inquiry *q, const ph_ir *ir, const ph_question *question,
         ph_decision call = {{ir, question->at}, PH_NO_EDGE, .earlier = scenario->decisions};
         call.depth = call.earlier ? call.earlier->depth + 1 : 0;
         ph_push(q->arena, entries,
-                (ph_scenario){sets, count, q->explains ? ph_copy(q->arena, &call, sizeof call) : NULL});
+                (ph_scenario){sets, count, q->explains ? ph_copy(q->arena, &call, sizeof call) : NULL,
+                              scenario->merged_by});
     }
 }
 

@@ -53,6 +53,15 @@ const ph_possible *ph_first_values(ph_inquiry *q, const ph_excursion *excursion,
     return ph_end_union(&all);
 }
 
+const char *ph_merged_by(const ph_excursion *excursion)
+{
+    ph_each(question, &excursion->questions)
+        ph_each(scenario, &question->scenarios)
+            if (scenario->merged_by && scenario->items[0]->count > 1)
+                return scenario->merged_by;
+    return NULL;
+}
+
 const ph_ir *ph_body_of(ph_inquiry *q, const ph_method *method)
 {
     void **body = ph_map_slot(&q->library->arena, &q->library->bodies, (uintptr_t)method, 0);

@@ -132,7 +132,7 @@ static bool are_tables(const load *l, const ph_excursion *stores)
     return ph_is_only_read_from(l->w->q, l->field);
 }
 
-static const ph_possible *compute_from_stores(const load *l, ph_allowance allowance)
+static const ph_possible *compute_from_stores(const load *l, ph_allowance allowance, const char **merged_by)
 {
     static const char *const set_by_the_jvm[] = {"java/lang/*", "jdk/internal/misc/*", "jdk/internal/vm/*",
                                                  NULL};
@@ -152,6 +152,7 @@ static const ph_possible *compute_from_stores(const load *l, ph_allowance allowa
         if (!ir || !ph_make_excursion(q, &stores, &allowance))
             return unknown(l, "whose stores are past the budget");
         ph_unite(&all, ph_first_values(q, &stores, l->field->type));
+        *merged_by = *merged_by ? *merged_by : ph_merged_by(&stores);
     }
     if (ph_may_be_unassigned(q, l->field))
         ph_unite(&all, ph_default_of(q, l->field->type));
@@ -163,6 +164,7 @@ static const ph_possible *compute_from_stores(const load *l, ph_allowance allowa
 typedef struct remembered {
     const ph_possible *values; /* NULL while they are being computed */
     uint32_t depth;
+    const char *merged_by;
 } remembered;
 
 static const ph_possible *from_stores(const load *l)
@@ -177,14 +179,18 @@ static const ph_possible *from_stores(const load *l)
         return unknown(l, NULL);
     ph_allowance allowance = ph_allowance_for(l->w, l->v);
     const remembered *known = ph_map_get(&q->fields, (uintptr_t)l->field, 0);
-    if (known && known->values && known->depth >= allowance.depth)
+    if (known && known->values && known->depth >= allowance.depth) {
+        ph_note_merge(l->w, known->merged_by);
         return known->values;
+    }
     if (!allowance.depth || (known && !known->values))
         return unknown(l, known && !known->values ? "that is computed from itself" : NULL);
     remembered *made = *ph_map_slot(q->arena, &q->fields, (uintptr_t)l->field, 0) =
         ph_new(q->arena, remembered, 1);
     made->depth = allowance.depth;
-    return made->values = compute_from_stores(l, allowance);
+    made->values = compute_from_stores(l, allowance, &made->merged_by);
+    ph_note_merge(l->w, made->merged_by);
+    return made->values;
 }
 
 /* ---- The constructor's arguments ---- */
@@ -218,9 +224,10 @@ static const ph_possible *stored_by(const load *l, const ph_method *constructor,
     if (excursion.questions.count) {
         bool is_last =
             constructor->owner == l->field->owner && ph_callee(ir, next)->owner != constructor->owner->type;
-        return is_last && ph_make_excursion(q, &excursion, &allowance)
-                   ? ph_first_values(q, &excursion, l->field->type)
-                   : NULL;
+        if (!is_last || !ph_make_excursion(q, &excursion, &allowance))
+            return NULL;
+        ph_note_merge(l->w, ph_merged_by(&excursion));
+        return ph_first_values(q, &excursion, l->field->type);
     }
     PH_VECTOR(ph_value) all = {0};
     for (ph_value parameter = 2; parameter <= ph_arg_count(ir, next); parameter++)

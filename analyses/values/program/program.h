@@ -41,6 +41,9 @@ bool ph_make_excursion(ph_inquiry *q, ph_excursion *excursion, ph_allowance *all
 /* The union of the first value in all the answers. */
 const ph_possible *ph_first_values(ph_inquiry *q, const ph_excursion *excursion, const ph_type *type);
 
+/* The budget that merged the paths to an answer that has several values, or NULL. */
+const char *ph_merged_by(const ph_excursion *excursion);
+
 /* NULL if the method has no code, or its code is malformed. */
 const ph_ir *ph_body_of(ph_inquiry *q, const ph_method *method);
 
