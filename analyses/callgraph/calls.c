@@ -69,6 +69,27 @@ static void take_shortcut(engine *e, site *s, const reached *callee, object *rec
     }
 }
 
+void ph_cg_pass_arguments(engine *e, reached *callee, early_link link)
+{
+    site *s = link.from;
+    if (callee->shortcut)
+        take_shortcut(e, s, callee, link.receiver);
+    else if (link.receiver)
+        ph_cg_add_object(e, callee->parameters[0], link.receiver);
+    if (!link.is_new)
+        return;
+
+    const ph_method *method = callee->method;
+    uint32_t count = method->signature->parameter_count + !(method->flags & PH_ACC_STATIC);
+    if (callee->shortcut)
+        ph_cg_add_number(e, callee->parameters[0], ANY_NUMBER, 0);
+    for (uint32_t i = link.receiver || callee->shortcut; i < count && callee->shortcut != COPIES_ELEMENTS;
+         i++)
+        ph_cg_connect(e, arg_of(s, i), callee->parameters[i]);
+    if (callee->shortcut != RETURNS_FIRST)
+        pass_result(e, callee->result, s);
+}
+
 void ph_cg_link_to(engine *e, site *s, const ph_method *callee, object *receiver)
 {
     reached *m = ph_cg_reach(e, callee);
@@ -76,22 +97,11 @@ void ph_cg_link_to(engine *e, site *s, const ph_method *callee, object *receiver
         !s->callees.count || (ph_last(&s->callees) != m && s->callees.items[0] != m && is_new_link(e, s, m));
     if (is_new)
         ph_push(e->arena, &s->callees, m);
-    if (!m->parameters)
-        return;
-    if (m->shortcut)
-        take_shortcut(e, s, m, receiver);
-    else if (receiver)
-        ph_cg_add_object(e, m->parameters[0], receiver);
-    if (!is_new)
-        return;
-
-    uint32_t count = callee->signature->parameter_count + !(callee->flags & PH_ACC_STATIC);
-    if (m->shortcut)
-        ph_cg_add_number(e, m->parameters[0], ANY_NUMBER, 0);
-    for (uint32_t i = receiver || m->shortcut; i < count && m->shortcut != COPIES_ELEMENTS; i++)
-        ph_cg_connect(e, arg_of(s, i), m->parameters[i]);
-    if (m->shortcut != RETURNS_FIRST)
-        pass_result(e, m->result, s);
+    early_link link = {s, receiver, is_new};
+    if (m->parameters)
+        ph_cg_pass_arguments(e, m, link);
+    else if (e->algorithm == PH_POINTS_TO)
+        ph_push(e->arena, &m->early_links, link);
 }
 
 void ph_cg_delegate(engine *e, site *from, uint32_t first_from, site *to, uint32_t first_to)
@@ -200,20 +210,6 @@ static void call_virtually(engine *e, site *s)
         ph_cg_delegate(e, s, 1, selector_for(e, s), 1);
 }
 
-static ph_method_link resolve(engine *e, const ph_method_ref *ref)
-{
-    ph_map *by_member = ph_map_get(&e->resolutions, (uintptr_t)ref->owner, ref->owner_is_interface);
-    if (!by_member)
-        by_member = *ph_map_slot(e->arena, &e->resolutions, (uintptr_t)ref->owner, ref->owner_is_interface) =
-            ph_new(e->arena, ph_map, 1);
-    void **known = ph_map_slot(e->arena, by_member, (uintptr_t)ref->name, (uintptr_t)ref->signature);
-    if (!*known) {
-        ph_method_link link = ph_resolve_method(e->program, ref, e->scratch);
-        *known = ph_copy(e->arena, &link, sizeof link);
-    }
-    return *(ph_method_link *)*known;
-}
-
 static void call_polymorphic(engine *e, site *s)
 {
     bool is_handle = s->resolved->owner->type == e->common->method_handle;
@@ -225,10 +221,21 @@ static void call_polymorphic(engine *e, site *s)
 /* A call that can only throw a LinkageError has no target. */
 void ph_cg_invoke(engine *e, site *s, ph_opcode op, const ph_method_ref *ref, const ph_class *from)
 {
+    ph_method_link link = ph_resolve_method(e->program, ref, e->scratch);
     s->ref = *ref;
-    ph_method_link link = resolve(e, ref);
-    if (link.method && op == PH_INVOKESPECIAL && from && link.method->name[0] != '<')
-        link = ph_select_special(e->program, ref, link.method, from, e->scratch);
+    if (link.method)
+        ph_cg_invoke_resolved(e, s, op, ref, link.method, from);
+    else if (link.linkage == PH_LINKAGE_UNKNOWN)
+        blame_missing(e, s, link.missing);
+}
+
+void ph_cg_invoke_resolved(engine *e, site *s, ph_opcode op, const ph_method_ref *ref,
+                           const ph_method *resolved, const ph_class *from)
+{
+    s->ref = *ref;
+    ph_method_link link = {PH_LINKED, resolved};
+    if (op == PH_INVOKESPECIAL && from && resolved->name[0] != '<')
+        link = ph_select_special(e->program, ref, resolved, from, e->scratch);
     if (link.linkage == PH_LINKAGE_UNKNOWN)
         blame_missing(e, s, link.missing);
     if (!(s->resolved = link.method) || !(link.method->flags & PH_ACC_STATIC) != (op != PH_INVOKESTATIC))

@@ -134,7 +134,7 @@ void ph_cg_start_lambda(engine *e, const object *o)
     }
     ph_cg_invoke(e, l->body, opcodes[l->kind - PH_REF_INVOKE_VIRTUAL], &l->target, NULL);
     const ph_reflective_api *api;
-    if (ph_match_reflective_api(&(ph_finder){e->program, e->workspace, e->arena}, &l->target,
+    if (ph_match_reflective_api(&(ph_finder){e->program, ph_workspace_of(e->cx), e->arena}, &l->target,
                                 l->kind == PH_REF_INVOKE_STATIC, &api) != PH_NO)
         ph_cg_give_reason(e, l->body, "reflection through a method reference");
 }

@@ -14,6 +14,7 @@
  *     flow.c        nodes, and propagation     objects.c     objects, their escape, and their fields
  *     calls.c       linking and dispatch       methods.c     the instructions of reachable blocks
  *     dynamic.c     lambdas and bootstraps     reflection.c  resolved reflection, services and proxies
+ *     bodies.c      IR, ahead of need and within a budget
  *     runtime.c     what the JVM itself does   roots.c       entry points, and the fixed point
  */
 #ifndef PHIAL_ANALYSES_CALLGRAPH_ENGINE_H
@@ -29,6 +30,8 @@ typedef struct node node;
 typedef struct object object;
 typedef struct site site;
 typedef struct reached reached;
+typedef struct store store;
+typedef struct workshop workshop;
 typedef PH_VECTOR(object *) object_list;
 
 /* A type, with what has escaped below it. */
@@ -75,7 +78,6 @@ typedef struct watcher {
     void (*notify)(engine *e, struct watcher *w, const node *watched, object *arrived);
     void *subject;
     node *other;
-    ph_value value;
 } watcher;
 
 /* For a reference, ANY_NUMBER says that it may be an object which the analysis never saw. */
@@ -109,6 +111,22 @@ struct site {
  * nothing. */
 typedef enum shortcut { NO_SHORTCUT, KEEPS_NOTHING, RETURNS_FIRST, COPIES_ELEMENTS } shortcut;
 
+/* What is known of a method by its code alone. It may be evicted between any two steps of the solver. */
+typedef struct method_body {
+    const ph_ir *ir; /* NULL if there is no code, or a fault */
+    const char *fault;
+    const void *const *members; /* by value: the field or method that it resolves to, or NULL */
+    const ph_types *types;      /* for points-to analysis */
+    bool may_reflect;
+} method_body;
+
+/* A call that has to wait until its callee has been entered. */
+typedef struct early_link {
+    site *from;
+    object *receiver;
+    bool is_new;
+} early_link;
+
 struct reached {
     const ph_method *method;
     uint32_t rank; /* in the sorted list */
@@ -116,17 +134,23 @@ struct reached {
     shortcut shortcut;
     node **parameters; /* each NULL if it is unused */
     node *result;
+    PH_VECTOR(early_link) early_links;
 
-    const ph_ir *ir;
-    const ph_types *types;
+    const method_body *body; /* valid while the store is in this generation */
+    const store *store;
+    uint32_t generation;
+
+    uint32_t value_count;
     node **nodes; /* by value */
     ph_bitset blocks, edges;
     const ph_reflective_calls *reflective;
 };
 
+/* A block to scan; or, if it has been scanned, one whose branch is to be tried again. */
 typedef struct pending_block {
     reached *method;
     ph_block block;
+    struct branch *again;
 } pending_block;
 
 struct ph_call_graph {
@@ -135,12 +159,12 @@ struct ph_call_graph {
     const ph_common_types *common;
     ph_arena *arena;
     ph_arena *scratch;
-    ph_workspace *workspace;
+    workshop *workshop;
     ph_algorithm algorithm;
     uint32_t most_objects;
     bool uses_predicates, is_library;
 
-    ph_map methods, cones, selectors, fields, links, selections, resolutions, shortcuts;
+    ph_map methods, cones, selectors, fields, links, selections, shortcuts;
     ph_map modelled; /* the methods and names of which runtime.def says more */
     PH_VECTOR(reached *) reachable;
     PH_VECTOR(cone *) array_cones;
@@ -206,8 +230,12 @@ site *ph_cg_site_beside(engine *e, const ph_call *like, ph_call_kind kind);
 void ph_cg_give_reason(engine *e, site *s, const char *reason);
 /* With a `receiver`, that alone is passed as `this`. */
 void ph_cg_link_to(engine *e, site *s, const ph_method *callee, object *receiver);
+void ph_cg_pass_arguments(engine *e, reached *callee, early_link link);
 /* Resolves `ref` and calls it as the opcode would. `from` is the caller's class, for invokespecial. */
 void ph_cg_invoke(engine *e, site *s, ph_opcode op, const ph_method_ref *ref, const ph_class *from);
+/* The same, given what it resolves to. */
+void ph_cg_invoke_resolved(engine *e, site *s, ph_opcode op, const ph_method_ref *ref,
+                           const ph_method *resolved, const ph_class *from);
 /* The same for a method that is known, with any escaped objects as its arguments; a constructor gets a new
  * one. */
 void ph_cg_invoke_blindly(engine *e, site *s, const ph_method *method);
@@ -221,7 +249,17 @@ void ph_cg_initialize(engine *e, const ph_call *where, const ph_class *class_);
 
 reached *ph_cg_reach(engine *e, const ph_method *method);
 void ph_cg_enter_method(engine *e, reached *m);
-void ph_cg_scan_block(engine *e, reached *m, ph_block block);
+void ph_cg_resume(engine *e, pending_block pending);
+
+/* ---- bodies.c ---- */
+
+/* `budget` is in bytes, for all IR and class files. */
+void ph_cg_open_workshop(engine *e, size_t budget);
+void ph_cg_close_workshop(workshop *w);
+/* Must come before each method is entered. */
+void ph_cg_build_ahead(engine *e);
+/* Makes the method's body valid, which may evict any other. */
+void ph_cg_load_body(engine *e, reached *m);
 
 /* ---- dynamic.c ---- */
 

@@ -1,35 +1,24 @@
 /* What each instruction of a reachable block adds to the graph, and which blocks are reachable. */
 #include "engine.h"
 #include <phial/arithmetic.h>
-#include <phial/resolution.h>
 
 static node *node_of(engine *e, reached *m, ph_value v)
 {
     if (!m->nodes || m->nodes[v])
         return m->nodes ? m->nodes[v] : NULL;
-    if (ph_op(m->ir, v) == PH_NULL)
+    if (ph_op(m->body->ir, v) == PH_NULL)
         return e->nothing;
-    node *n = m->nodes[v] = ph_cg_new_node(e, ph_type_of(m->types, v));
-    if (ph_op(m->ir, v) == PH_INT)
-        ph_cg_add_number(e, n, ONE_NUMBER, (int32_t)m->ir->records[v].as.integer);
-    else if (ph_has(m->ir, v, PH_IS_CONSTANT) || ph_op(m->ir, v) == PH_CATCH)
+    node *n = m->nodes[v] = ph_cg_new_node(e, ph_type_of(m->body->types, v));
+    if (ph_op(m->body->ir, v) == PH_INT)
+        ph_cg_add_number(e, n, ONE_NUMBER, (int32_t)m->body->ir->records[v].as.integer);
+    else if (ph_has(m->body->ir, v, PH_IS_CONSTANT) || ph_op(m->body->ir, v) == PH_CATCH)
         ph_cg_open(e, n);
     return n;
 }
 
 static node *arg_node(engine *e, reached *m, ph_value v, uint32_t index)
 {
-    return node_of(e, m, ph_arg(m->ir, v, index));
-}
-
-static void build(engine *e, reached *m)
-{
-    ph_error error;
-    if (m->method->code_offset && !(m->ir = ph_build_ir(e->workspace, m->method, NULL, &error))) {
-        const char *name = ph_method_name(e->arena, m->method);
-        ph_diagnose(ph_program_diagnostics(e->program), ph_is_input(m->method->owner) ? PH_ERROR : PH_WARNING,
-                    "%s: %s: %s", ph_entry_location(m->method->owner->entry, e->arena), name, error.cause);
-    }
+    return node_of(e, m, ph_arg(m->body->ir, v, index));
 }
 
 /* An unused parameter gets no node. Otherwise all objects would meet, and escape, in the constructor of
@@ -37,22 +26,24 @@ static void build(engine *e, reached *m)
 static void make_nodes(engine *e, reached *m)
 {
     const ph_method *method = m->method;
+    const ph_ir *ir = m->body->ir;
     bool has_this = !(method->flags & PH_ACC_STATIC);
     uint32_t count = method->signature->parameter_count + has_this;
     m->parameters = ph_new(e->arena, node *, count + 1);
     m->result = ph_cg_new_node(e, method->signature->result);
-    build(e, m);
-    if (!m->ir) {
+    if (!ir) {
         for (uint32_t i = 0; i < count; i++)
             m->parameters[i] = ph_cg_new_node(
                 e, has_this && i == 0 ? method->owner->type : method->signature->parameters[i - has_this]);
         return;
     }
-    m->types = ph_infer_types(e->program, m->ir, e->arena);
-    m->nodes = ph_new(e->arena, node *, m->ir->value_count);
-    for (uint32_t i = 0; i < m->ir->records[m->ir->value_count].first_operand; i++)
-        if (m->ir->operands[i] <= count)
-            m->parameters[m->ir->operands[i] - 1] = node_of(e, m, m->ir->operands[i]);
+    m->value_count = ir->value_count;
+    m->nodes = ph_new(e->arena, node *, ir->value_count);
+    m->blocks = ph_bitset_new(e->arena, ir->block_count);
+    m->edges = ph_bitset_new(e->arena, ir->edge_count);
+    for (uint32_t i = 0; i < ir->records[ir->value_count].first_operand; i++)
+        if (ir->operands[i] <= count)
+            m->parameters[ir->operands[i] - 1] = node_of(e, m, ir->operands[i]);
 }
 
 reached *ph_cg_reach(engine *e, const ph_method *method)
@@ -63,14 +54,16 @@ reached *ph_cg_reach(engine *e, const ph_method *method)
     reached *m = *known = ph_copy(e->arena, &(reached){method}, sizeof *m);
     m->shortcut = (shortcut)(uintptr_t)ph_map_get(&e->shortcuts, (uintptr_t)method, 0);
     ph_push(e->arena, &e->reachable, m);
-    if (e->algorithm == PH_POINTS_TO)
-        make_nodes(e, m);
     return m;
 }
 
 static void enter_unseen_code(engine *e, reached *m)
 {
     const ph_method *method = m->method;
+    if (m->body->fault)
+        ph_diagnose(ph_program_diagnostics(e->program), ph_is_input(method->owner) ? PH_ERROR : PH_WARNING,
+                    "%s: %s: %s", ph_entry_location(method->owner->entry, e->arena),
+                    ph_method_name(e->arena, method), m->body->fault);
     ph_cg_conjure(e, method->signature->result);
     ph_cg_open(e, m->result);
     for (uint32_t i = 0; m->parameters && i <= method->signature->parameter_count; i++)
@@ -83,57 +76,37 @@ static void enter_unseen_code(engine *e, reached *m)
 static void find_reflective_calls(engine *e, reached *m)
 {
     const ph_pass *level = &ph_reflection_pass;
-    ph_class_file *file = ph_open_class(e->workspace, m->method->owner->type, NULL);
-    if (ph_method_may_reflect(e->cx, file, m->method) ||
-        (!ph_cg_is_of_jdk(m->method->owner) && level->wants_method(e->cx, file, m->method))) {
+    if (m->body->may_reflect ||
+        (!ph_cg_is_of_jdk(m->method->owner) &&
+         level->wants_method(e->cx, ph_open_class(ph_workspace_of(e->cx), m->method->owner->type, NULL),
+                             m->method))) {
         ph_context *own = ph_context_for(e->cx, m->method, NULL);
         m->reflective = own ? ph_need(own, level) : NULL;
     }
 }
 
-void ph_cg_enter_method(engine *e, reached *m)
-{
-    if (e->algorithm != PH_POINTS_TO)
-        build(e, m);
-    ph_cg_model_method(e, m);
-    if (!m->ir) {
-        enter_unseen_code(e, m);
-        return;
-    }
-    find_reflective_calls(e, m);
-    if (e->algorithm != PH_POINTS_TO) {
-        ph_each_block(b, m->ir)
-            ph_cg_scan_block(e, m, b);
-        m->ir = NULL;
-        return;
-    }
-    m->blocks = ph_bitset_new(e->arena, m->ir->block_count);
-    m->edges = ph_bitset_new(e->arena, m->ir->edge_count);
-    ph_cg_scan_block(e, m, PH_ENTRY);
-}
-
 static void take_edge(engine *e, reached *m, ph_edge edge)
 {
-    ph_block to = m->ir->edges[edge].to;
+    ph_block to = m->body->ir->edges[edge].to;
     if (!ph_bitset_add(m->edges, edge))
         return;
-    ph_each_phi(phi, m->ir, to)
-        ph_cg_connect(e, node_of(e, m, ph_phi_arg(m->ir, phi, edge)), node_of(e, m, phi));
+    ph_each_phi(phi, m->body->ir, to)
+        ph_cg_connect(e, node_of(e, m, ph_phi_arg(m->body->ir, phi, edge)), node_of(e, m, phi));
     if (ph_bitset_add(m->blocks, to))
         ph_push(e->arena, &e->pending, (pending_block){m, to});
 }
 
 /* Any reference may be null, so of a test against null only the other edge has to wait. */
-static bool can_take(engine *e, reached *m, ph_value branch, ph_edge edge)
+static bool can_take(engine *e, reached *m, ph_value test, ph_edge edge)
 {
-    const ph_ir *ir = m->ir;
-    const node *a = arg_node(e, m, branch, 0);
-    if (ph_op(ir, branch) == PH_SWITCH)
+    const ph_ir *ir = m->body->ir;
+    const node *a = arg_node(e, m, test, 0);
+    if (ph_op(ir, test) == PH_SWITCH)
         return a->state == ANY_NUMBER ||
                (a->state == ONE_NUMBER && edge == ph_switch_edge(ir, ir->edges[edge].from, a->number));
-    const node *b = arg_node(e, m, branch, 1);
-    ph_rel rel = ir->edges[edge].kind == PH_EDGE_TAKEN ? ph_relation(ir, branch)
-                                                       : ph_rel_negated(ph_relation(ir, branch));
+    const node *b = arg_node(e, m, test, 1);
+    ph_rel rel =
+        ir->edges[edge].kind == PH_EDGE_TAKEN ? ph_relation(ir, test) : ph_rel_negated(ph_relation(ir, test));
     if (a->filter)
         return rel == PH_EQ || a->state || a->objects.count || b->state || b->objects.count;
     return a->state && b->state &&
@@ -141,32 +114,49 @@ static bool can_take(engine *e, reached *m, ph_value branch, ph_edge edge)
             rel & ph_compare_integers(a->number, b->number));
 }
 
-static void take_possible_edges(engine *e, reached *m, ph_block block, ph_value branch)
+/* Returns whether none is left. */
+static bool take_possible_edges(engine *e, reached *m, ph_block block, ph_value test)
 {
-    ph_each_out_edge(edge, m->ir, block)
-        if (!branch || ph_is_exceptional(m->ir, edge) || can_take(e, m, branch, edge))
+    bool are_all_taken = true;
+    ph_each_out_edge(edge, m->body->ir, block) {
+        if (!test || ph_is_exceptional(m->body->ir, edge) || can_take(e, m, test, edge))
             take_edge(e, m, edge);
+        else
+            are_all_taken = false;
+    }
+    return are_all_taken;
 }
+
+/* Watchers are called at any time, so they must do without IR. */
+typedef struct branch {
+    reached *method;
+    ph_block block;
+    bool is_waiting;
+} branch;
+
+typedef struct computation {
+    ph_opcode op;
+    const node *a, *b;
+} computation;
 
 static void on_tested(engine *e, watcher *w, const node *tested, object *arrived)
 {
-    reached *m = w->subject;
-    if (!arrived || arrived == tested->objects.items[0])
-        take_possible_edges(e, m, ph_block_of(m->ir, w->value), w->value);
+    branch *b = w->subject;
+    if (b->is_waiting && (!arrived || arrived == tested->objects.items[0])) {
+        b->is_waiting = false;
+        ph_push(e->arena, &e->pending, (pending_block){b->method, b->block, b});
+    }
 }
 
 static void on_operand(engine *e, watcher *w, const node *operand, object *arrived)
 {
-    reached *m = w->subject;
-    const node *a = arg_node(e, m, w->value, 0);
-    const node *b = arg_node(e, m, w->value, ph_arg_count(m->ir, w->value) - 1);
-    ph_opcode op = ph_op(m->ir, w->value);
-    if (a->state == ANY_NUMBER || b->state == ANY_NUMBER)
+    const computation *c = w->subject;
+    if (c->a->state == ANY_NUMBER || c->b->state == ANY_NUMBER)
         ph_cg_add_number(e, w->other, ANY_NUMBER, 0);
-    else if (a->state && b->state && !ph_divides_by_zero(op, ph_long_number(b->number)))
+    else if (c->a->state && c->b->state && !ph_divides_by_zero(c->op, ph_long_number(c->b->number)))
         ph_cg_add_number(
             e, w->other, ONE_NUMBER,
-            (int32_t)ph_compute(op, ph_long_number(a->number), ph_long_number(b->number)).integer);
+            (int32_t)ph_compute(c->op, ph_long_number(c->a->number), ph_long_number(c->b->number)).integer);
 }
 
 static void on_instance(engine *e, watcher *w, const node *tested, object *arrived)
@@ -177,20 +167,20 @@ static void on_instance(engine *e, watcher *w, const node *tested, object *arriv
 
 static void watch_operands(engine *e, reached *m, ph_value v, watcher w)
 {
-    for (uint32_t i = 0; i < ph_arg_count(m->ir, v); i++)
+    for (uint32_t i = 0; i < ph_arg_count(m->body->ir, v); i++)
         ph_cg_watch(e, arg_node(e, m, v, i), w);
 }
 
 static void allocate(engine *e, reached *m, ph_value v, const ph_call *where)
 {
-    const ph_type *type = ph_named_type(m->ir, v);
+    const ph_type *type = ph_named_type(m->body->ir, v);
     object *o = ph_cg_instantiate(e, type, where);
     ph_cg_add_object(e, node_of(e, m, v), o);
-    if (ph_op(m->ir, v) == PH_NEW) {
+    if (ph_op(m->body->ir, v) == PH_NEW) {
         ph_cg_initialize(e, where, type->loaded);
         ph_cg_model_allocation(e, o, where);
     }
-    for (uint32_t i = 1; i < ph_arg_count(m->ir, v); i++) {
+    for (uint32_t i = 1; i < ph_arg_count(m->body->ir, v); i++) {
         object *inner = ph_cg_instantiate(e, type = type->component, where);
         ph_cg_add_object(e, o->elements, inner);
         o = inner;
@@ -199,11 +189,11 @@ static void allocate(engine *e, reached *m, ph_value v, const ph_call *where)
 
 static void access_field(engine *e, reached *m, ph_value v, const ph_call *where)
 {
-    const ph_ir *ir = m->ir;
+    const ph_ir *ir = m->body->ir;
     bool is_static = ph_has(ir, v, PH_INITIALIZES);
     if (!is_static && !m->nodes)
         return;
-    const ph_field *field = ph_resolve_field(e->program, ph_accessed_field(ir, v), e->scratch).field;
+    const ph_field *field = m->body->members[v];
     if (field && is_static)
         ph_cg_initialize(e, where, field->owner);
     node *base = is_static ? NULL : arg_node(e, m, v, 0);
@@ -222,7 +212,7 @@ static void call(engine *e, reached *m, ph_value v, const ph_call *where)
 {
     static const ph_call_kind kinds[] = {PH_CALLS_VIRTUAL, PH_CALLS_SPECIAL, PH_CALLS_INTERFACE,
                                          PH_CALLS_STATIC, PH_CALLS_DYNAMIC};
-    const ph_ir *ir = m->ir;
+    const ph_ir *ir = m->body->ir;
     site *s = ph_cg_site_beside(e, where, kinds[ph_op(ir, v) - PH_INVOKEVIRTUAL]);
     if (m->nodes) {
         s->arg_count = ph_arg_count(ir, v);
@@ -235,16 +225,33 @@ static void call(engine *e, reached *m, ph_value v, const ph_call *where)
         ph_cg_invoke_dynamic(e, s, ph_call_site(ir, v));
         return;
     }
-    ph_cg_invoke(e, s, ph_op(ir, v), ph_callee(ir, v), m->method->owner);
+    if (m->body->members[v])
+        ph_cg_invoke_resolved(e, s, ph_op(ir, v), ph_callee(ir, v), m->body->members[v], m->method->owner);
+    else
+        ph_cg_invoke(e, s, ph_op(ir, v), ph_callee(ir, v), m->method->owner);
     ph_cg_model_call(e, m, s);
     if (m->reflective)
         ph_cg_apply_reflection(e, m, s);
 }
 
+static void compute(engine *e, reached *m, ph_value v)
+{
+    const ph_ir *ir = m->body->ir;
+    computation c = {ph_op(ir, v)};
+    if (ph_is_arithmetic(c.op) && ph_kind_of(ir, ph_arg(ir, v, 0)) == PH_KIND_INT)
+        c = (computation){c.op, arg_node(e, m, v, 0), arg_node(e, m, v, ph_arg_count(ir, v) - 1)};
+    if (c.a && c.a->state != ANY_NUMBER && c.b->state != ANY_NUMBER)
+        watch_operands(e, m, v, (watcher){on_operand, ph_copy(e->arena, &c, sizeof c), node_of(e, m, v)});
+    else if (m->nodes[v])
+        ph_cg_open(e, m->nodes[v]);
+    else
+        m->nodes[v] = e->any_int;
+}
+
 /* These only move values about, so they matter to points-to analysis alone. */
 static void follow(engine *e, reached *m, ph_value v)
 {
-    const ph_ir *ir = m->ir;
+    const ph_ir *ir = m->body->ir;
     switch (ph_op(ir, v)) {
     case PH_AALOAD: ph_cg_load_from(e, arg_node(e, m, v, 0), NULL, node_of(e, m, v)); break;
     case PH_AASTORE: ph_cg_store_in(e, arg_node(e, m, v, 0), NULL, arg_node(e, m, v, 2)); break;
@@ -265,20 +272,14 @@ static void follow(engine *e, reached *m, ph_value v)
             ph_cg_connect(e, arg_node(e, m, v, 0), m->result);
         break;
     default:
-        if (ph_kind_of(ir, v) != PH_KIND_INT)
-            break;
-        if (ph_is_arithmetic(ph_op(ir, v)) && ph_kind_of(ir, ph_arg(ir, v, 0)) == PH_KIND_INT)
-            watch_operands(e, m, v, (watcher){on_operand, m, node_of(e, m, v), v});
-        else if (m->nodes[v])
-            ph_cg_open(e, m->nodes[v]);
-        else
-            m->nodes[v] = e->any_int;
+        if (ph_kind_of(ir, v) == PH_KIND_INT)
+            compute(e, m, v);
     }
 }
 
-void ph_cg_scan_block(engine *e, reached *m, ph_block block)
+static void scan_block(engine *e, reached *m, ph_block block)
 {
-    const ph_ir *ir = m->ir;
+    const ph_ir *ir = m->body->ir;
     ph_each_in_block(v, ir, block) {
         ph_call where = {m->method, ph_bci(ir, v), ph_has(ir, v, PH_THROWS_ERROR) ? ph_line_of(ir, v) : 0};
         if (ph_has(ir, v, PH_IS_CALL))
@@ -292,12 +293,51 @@ void ph_cg_scan_block(engine *e, reached *m, ph_block block)
         else if (m->nodes)
             follow(e, m, v);
     }
-    if (!m->nodes)
+}
+
+static void leave_block(engine *e, reached *m, ph_block block)
+{
+    ph_value last = ph_last_instruction(m->body->ir, block);
+    ph_value test =
+        e->uses_predicates && (ph_op(m->body->ir, last) == PH_IF || ph_op(m->body->ir, last) == PH_SWITCH)
+            ? last
+            : 0;
+    if (take_possible_edges(e, m, block, test))
         return;
-    ph_value last = ph_last_instruction(ir, block);
-    ph_value branch =
-        e->uses_predicates && (ph_op(ir, last) == PH_IF || ph_op(ir, last) == PH_SWITCH) ? last : 0;
-    take_possible_edges(e, m, block, branch);
-    if (branch)
-        watch_operands(e, m, branch, (watcher){on_tested, m, .value = branch});
+    branch *b = ph_copy(e->arena, &(branch){m, block}, sizeof *b);
+    watch_operands(e, m, test, (watcher){on_tested, b});
+    b->is_waiting = true;
+}
+
+void ph_cg_resume(engine *e, pending_block pending)
+{
+    reached *m = pending.method;
+    ph_cg_load_body(e, m);
+    if (pending.again) {
+        pending.again->is_waiting =
+            !take_possible_edges(e, m, pending.block, ph_last_instruction(m->body->ir, pending.block));
+        return;
+    }
+    scan_block(e, m, pending.block);
+    leave_block(e, m, pending.block);
+}
+
+void ph_cg_enter_method(engine *e, reached *m)
+{
+    ph_cg_load_body(e, m);
+    if (e->algorithm == PH_POINTS_TO)
+        make_nodes(e, m);
+    ph_each(link, &m->early_links)
+        ph_cg_pass_arguments(e, m, *link);
+    ph_cg_model_method(e, m);
+    if (!m->body->ir) {
+        enter_unseen_code(e, m);
+        return;
+    }
+    find_reflective_calls(e, m);
+    if (m->nodes)
+        ph_push(e->arena, &e->pending, (pending_block){m, PH_ENTRY});
+    else
+        ph_each_block(b, m->body->ir)
+            scan_block(e, m, b);
 }

@@ -148,7 +148,7 @@ ph_points_to_set ph_points_to(const ph_call_graph *graph, const ph_method *metho
                               ph_arena *arena)
 {
     const reached *m = reached_for(graph, method);
-    const node *n = m && m->nodes && v < m->ir->value_count ? m->nodes[v] : NULL;
+    const node *n = m && v < m->value_count ? m->nodes[v] : NULL;
     ph_points_to_set set = {.is_saturated = n && n->is_saturated};
     if (n)
         ph_each(o, n->is_saturated ? &n->filter->escaped : &n->objects)

@@ -122,7 +122,7 @@ static void instantiate_everything(engine *e)
 }
 
 /* Cheap steps come first, so that sets have saturated before much is built on them. */
-static bool take_step(engine *e, size_t memory_limit)
+static bool take_step(engine *e)
 {
     if (e->escaping.count) {
         ph_cg_publish_escape(e, ph_pop(&e->escaping));
@@ -133,11 +133,9 @@ static bool take_step(engine *e, size_t memory_limit)
     } else if (e->new_bodies.count) {
         ph_cg_start_lambda(e, ph_pop(&e->new_bodies));
     } else if (e->pending.count) {
-        pending_block next = ph_pop(&e->pending);
-        ph_cg_scan_block(e, next.method, next.block);
+        ph_cg_resume(e, ph_pop(&e->pending));
     } else if (e->next_method < e->reachable.count) {
-        if (e->algorithm != PH_POINTS_TO && ph_workspace_size(e->workspace) > memory_limit)
-            ph_workspace_clear(e->workspace);
+        ph_cg_build_ahead(e);
         ph_cg_enter_method(e, e->reachable.items[e->next_method++]);
     } else {
         return false;
@@ -205,7 +203,7 @@ const ph_call_graph *ph_build_call_graph(ph_context *cx, ph_algorithm algorithm)
     if (!main_class && !option(e, "library"))
         main_class = ph_manifest_main_class(ph_program_class_path(e->program), e->arena);
     e->is_library = !main_class;
-    e->workspace = ph_new_workspace_of(cx);
+    ph_cg_open_workshop(e, (size_t)PH_MIN(PH_MAX(option(e, "ir-megabytes"), 0), INT32_MAX) << 20);
 
     ph_cg_learn_runtime(e);
     if (main_class)
@@ -217,8 +215,9 @@ const ph_call_graph *ph_build_call_graph(ph_context *cx, ph_algorithm algorithm)
     ph_cg_start_runtime(e);
     if (algorithm == PH_CHA)
         instantiate_everything(e);
-    for (size_t memory_limit = (size_t)option(e, "ir-megabytes") << 20; take_step(e, memory_limit);)
+    while (take_step(e))
         continue;
+    ph_cg_close_workshop(e->workshop);
     put_in_order(e);
     return e;
 }
@@ -251,7 +250,7 @@ static const ph_option options[] = {
     {"library", "start from the public API even if a manifest names a main class", PH_OPTION_BOOL, false},
     {"saturation", "the most objects in a points-to set", PH_OPTION_INT, 48},
     {"predicates", "leave out the branches that no value can take", PH_OPTION_BOOL, true},
-    {"ir-megabytes", "cha and rta drop their IR and class files past this", PH_OPTION_INT, 128},
+    {"ir-megabytes", "past this, IR and class files are dropped, and rebuilt on demand", PH_OPTION_INT, 128},
     {0},
 };
 

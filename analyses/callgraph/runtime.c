@@ -144,9 +144,9 @@ void ph_cg_model_call(engine *e, const reached *m, const site *s)
     if (e->algorithm != PH_POINTS_TO || !ph_map_get(&e->modelled, (uintptr_t)s->ref.name, 0))
         return;
     ph_cg_expose(e, m->method->owner);
-    ph_each_constant(v, m->ir)
-        if (ph_op(m->ir, v) == PH_CLASS && ph_named_type(m->ir, v)->sort == PH_TYPE_CLASS)
-            ph_cg_expose(e, ph_load(e->program, ph_named_type(m->ir, v), PH_HIERARCHY));
+    ph_each_constant(v, m->body->ir)
+        if (ph_op(m->body->ir, v) == PH_CLASS && ph_named_type(m->body->ir, v)->sort == PH_TYPE_CLASS)
+            ph_cg_expose(e, ph_load(e->program, ph_named_type(m->body->ir, v), PH_HIERARCHY));
 }
 
 /* A missing supertype may call whatever the object could have overridden. */
