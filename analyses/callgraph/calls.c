@@ -28,16 +28,9 @@ void ph_cg_give_reason(engine *e, site *s, const char *reason)
     ph_cg_open(e, s->result);
 }
 
-static void blame_missing(engine *e, site *s, const ph_class *missing)
+bool ph_cg_is_new_link(engine *e, const void *from, const void *to)
 {
-    if (!s->call.reason)
-        ph_cg_give_reason(
-            e, s, ph_format(e->arena, "the class %s is missing", ph_type_name(e->arena, missing->type)));
-}
-
-static bool is_new_link(engine *e, const site *s, const void *target)
-{
-    void **known = ph_map_slot(e->arena, &e->links, (uintptr_t)s, (uintptr_t)target);
+    void **known = ph_map_slot(e->arena, &e->links, (uintptr_t)from, (uintptr_t)to);
     bool is_new = !*known;
     *known = e;
     return is_new;
@@ -93,8 +86,8 @@ void ph_cg_pass_arguments(engine *e, reached *callee, early_link link)
 void ph_cg_link_to(engine *e, site *s, const ph_method *callee, object *receiver)
 {
     reached *m = ph_cg_reach(e, callee);
-    bool is_new =
-        !s->callees.count || (ph_last(&s->callees) != m && s->callees.items[0] != m && is_new_link(e, s, m));
+    bool is_new = !s->callees.count ||
+                  (ph_last(&s->callees) != m && s->callees.items[0] != m && ph_cg_is_new_link(e, s, m));
     if (is_new)
         ph_push(e->arena, &s->callees, m);
     early_link link = {s, receiver, is_new};
@@ -106,7 +99,7 @@ void ph_cg_link_to(engine *e, site *s, const ph_method *callee, object *receiver
 
 void ph_cg_delegate(engine *e, site *from, uint32_t first_from, site *to, uint32_t first_to)
 {
-    if (from->delegates.count && (from->delegates.items[0] == to || !is_new_link(e, from, to)))
+    if (from->delegates.count && (from->delegates.items[0] == to || !ph_cg_is_new_link(e, from, to)))
         return;
     ph_push(e->arena, &from->delegates, to);
     for (uint32_t i = first_to; i < to->arg_count; i++)
@@ -149,7 +142,7 @@ void ph_cg_dispatch(engine *e, site *s, object *receiver)
     if (link->method)
         ph_cg_link_to(e, s, link->method, receiver);
     else if (link->linkage == PH_LINKAGE_UNKNOWN)
-        blame_missing(e, s, link->missing);
+        ph_cg_blame_missing(e, s, link->missing);
 }
 
 static site *selector_for(engine *e, const site *s)
@@ -226,7 +219,7 @@ void ph_cg_invoke(engine *e, site *s, ph_opcode op, const ph_method_ref *ref, co
     if (link.method)
         ph_cg_invoke_resolved(e, s, op, ref, link.method, from);
     else if (link.linkage == PH_LINKAGE_UNKNOWN)
-        blame_missing(e, s, link.missing);
+        ph_cg_blame_missing(e, s, link.missing);
 }
 
 void ph_cg_invoke_resolved(engine *e, site *s, ph_opcode op, const ph_method_ref *ref,
@@ -237,7 +230,7 @@ void ph_cg_invoke_resolved(engine *e, site *s, ph_opcode op, const ph_method_ref
     if (op == PH_INVOKESPECIAL && from && resolved->name[0] != '<')
         link = ph_select_special(e->program, ref, resolved, from, e->scratch);
     if (link.linkage == PH_LINKAGE_UNKNOWN)
-        blame_missing(e, s, link.missing);
+        ph_cg_blame_missing(e, s, link.missing);
     if (!(s->resolved = link.method) || !(link.method->flags & PH_ACC_STATIC) != (op != PH_INVOKESTATIC))
         return;
 

@@ -19,10 +19,8 @@ static void use_handle(engine *e, const ph_call *where, ph_call_kind kind, const
         return;
     }
     const ph_field *field = ph_resolve_field(e->program, handle->field, e->scratch).field;
-    if (field) {
-        ph_cg_expose(e, field->owner);
-        ph_cg_initialize(e, where, field->owner);
-    }
+    if (field)
+        ph_cg_use_field(e, where, field);
 }
 
 /* Rows can share dynamic arguments, so each place visits a row once. */
@@ -53,12 +51,13 @@ void ph_cg_resolve_constant(engine *e, const ph_call *where, ph_constant constan
         ph_cg_model_enum(e, where, ph_load(e->program, constant.as.type, PH_HIERARCHY));
 }
 
-static void make_lambda(engine *e, site *s, const ph_dynamic *dynamic, const ph_handle *target)
+object *ph_cg_new_lambda(engine *e, const ph_dynamic *dynamic, node **captures, const ph_call *where)
 {
+    const ph_handle *target = ph_lambda_target(dynamic);
     const ph_bootstrap *bootstrap = dynamic->bootstrap;
     lambda *l = ph_copy(e->arena,
-                        &(lambda){dynamic->name, .kind = target->kind, *target->method, s->args,
-                                  dynamic->signature->parameter_count, s->call},
+                        &(lambda){dynamic->name, .kind = target->kind, *target->method, captures,
+                                  dynamic->signature->parameter_count, *where},
                         sizeof *l);
     PH_VECTOR(const ph_type *) interfaces = {0};
     ph_push(e->arena, &interfaces, dynamic->signature->result);
@@ -72,10 +71,10 @@ static void make_lambda(engine *e, site *s, const ph_dynamic *dynamic, const ph_
         else if (i == FIRST_EXTRA_ARGUMENT && extra.as.integer & IS_SERIALIZABLE)
             ph_push(e->arena, &interfaces, e->common->serializable);
     }
-    object *o = ph_cg_new_synthetic(e, interfaces.items, interfaces.count, &s->call);
+    object *o = ph_cg_new_synthetic(e, interfaces.items, interfaces.count, where);
     o->lambda = l;
-    ph_cg_add_object(e, s->result, o);
-    ph_cg_model_allocation(e, o, &s->call);
+    ph_cg_model_allocation(e, o, where);
+    return o;
 }
 
 static bool implements(const lambda *l, const ph_method_ref *ref)
@@ -164,6 +163,7 @@ static void call_on_components(engine *e, const site *s, const ph_dynamic *dynam
         const ph_field *field = ref ? ph_resolve_field(e->program, ref, e->scratch).field : NULL;
         if (!field || field->type->kind != PH_KIND_REFERENCE)
             continue;
+        ph_cg_mark_read(e, field);
         node *component = ph_cg_new_node(e, field->type);
         for (uint32_t record = 0; record < s->arg_count; record++)
             ph_cg_load_from(e, s->args[record], field, component);
@@ -176,11 +176,10 @@ static void call_on_components(engine *e, const site *s, const ph_dynamic *dynam
 void ph_cg_invoke_dynamic(engine *e, site *s, const ph_dynamic *dynamic)
 {
     const ph_handle *bootstrap = dynamic->bootstrap->handle;
-    const ph_handle *target = ph_lambda_target(dynamic);
     ph_concat recipe;
-    if (target && dynamic->signature->result->sort == PH_TYPE_CLASS) {
+    if (ph_lambda_target(dynamic) && dynamic->signature->result->sort == PH_TYPE_CLASS) {
         use_handle(e, &s->call, PH_CALLS_DYNAMIC, bootstrap);
-        make_lambda(e, s, dynamic, target);
+        ph_cg_add_object(e, s->result, ph_cg_new_lambda(e, dynamic, s->args, &s->call));
         return;
     }
     ph_cg_open(e, s->result);

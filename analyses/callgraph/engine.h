@@ -15,12 +15,14 @@
  *     calls.c       linking and dispatch       methods.c     the instructions of reachable blocks
  *     dynamic.c     lambdas and bootstraps     reflection.c  resolved reflection, services and proxies
  *     bodies.c      IR, ahead of need and within a budget
+ *     shadows.c     the objects of the shadow heap
  *     runtime.c     what the JVM itself does   roots.c       entry points, and the fixed point
  */
 #ifndef PHIAL_ANALYSES_CALLGRAPH_ENGINE_H
 #define PHIAL_ANALYSES_CALLGRAPH_ENGINE_H
 
 #include <phial/call_graph.h>
+#include <phial/heap.h>
 #include <phial/inference.h>
 #include <phial/reflection.h>
 #include <phial/survey.h>
@@ -30,6 +32,9 @@ typedef struct node node;
 typedef struct object object;
 typedef struct site site;
 typedef struct reached reached;
+typedef struct shadowed shadowed;
+typedef struct place place;
+typedef struct heap_view heap_view;
 typedef struct store store;
 typedef struct workshop workshop;
 typedef PH_VECTOR(object *) object_list;
@@ -44,7 +49,9 @@ typedef struct cone {
     PH_VECTOR(struct cone *) supertypes;       /* with itself, once it has an instance */
     PH_VECTOR(const ph_method *) initializers; /* that initialising it runs */
     const ph_method *finalizer;
-    bool has_initializers, knows_finalizer, is_exposed, is_conjured;
+    object *last_shadow;
+    uint32_t shadow_count;
+    bool has_initializers, knows_finalizer, is_exposed, is_conjured, is_in_heap, is_missed_by_application;
 } cone;
 
 /* What a lambda runs, and with what. */
@@ -64,10 +71,20 @@ typedef struct own_field {
     node *contents;
 } own_field;
 
+/* The nodes are NULL for a type that is not followed. */
+typedef struct field_facts {
+    const ph_field *field;
+    node *shared; /* the field in all objects that have escaped or stand for a whole type; or a static one */
+    node *unseen; /* what code that cannot be seen writes there */
+    node *first;  /* of a static field: what its initializer leaves there, if the heap knows */
+    bool is_read;
+} field_facts;
+
 struct object {
     ph_allocation allocation;
     cone *shape; /* whose `supertypes` are its own; a lambda or a proxy has a private one */
     lambda *lambda;
+    shadowed *shadowed; /* if it stands for objects of the shadow heap */
     bool is_proxy, has_escaped;
     PH_VECTOR(own_field) fields;
     node *elements;
@@ -160,6 +177,7 @@ struct ph_call_graph {
     ph_arena *arena;
     ph_arena *scratch;
     workshop *workshop;
+    heap_view *heap; /* NULL if the heap is not used */
     ph_algorithm algorithm;
     uint32_t most_objects;
     bool uses_predicates, is_library;
@@ -168,6 +186,7 @@ struct ph_call_graph {
     ph_map modelled; /* the methods and names of which runtime.def says more */
     PH_VECTOR(reached *) reachable;
     PH_VECTOR(cone *) array_cones;
+    PH_VECTOR(cone *) missed_by_jdk;
     object_list escaped_arrays;
     ph_calls roots;
     uint32_t own_root_count; /* the first of `roots` are the program's own */
@@ -207,6 +226,8 @@ cone *ph_cg_cone_of(engine *e, const ph_type *type);
 bool ph_cg_may_be_instance(const engine *e, const object *o, const cone *type);
 /* The object for an allocation at `where`, or for the whole type if that is NULL. */
 object *ph_cg_instantiate(engine *e, const ph_type *type, const ph_call *where);
+/* One that is new in any case. */
+object *ph_cg_new_object(engine *e, const ph_type *type, const ph_call *where);
 /* A lambda or a proxy, with these interfaces. */
 object *ph_cg_new_synthetic(engine *e, const ph_type *const *interfaces, uint32_t count,
                             const ph_call *where);
@@ -214,9 +235,16 @@ void ph_cg_escape(engine *e, object *o);
 void ph_cg_publish_escape(engine *e, object *o);
 /* Notes that unseen code makes instances of just this type, if it can have any, and fills their fields. */
 void ph_cg_conjure(engine *e, const ph_type *type);
+/* The same for each dimension of an array type alone. */
+void ph_cg_conjure_arrays(engine *e, const ph_type *type);
+
+/* ---- fields.c ---- */
+
 /* Notes that unseen code reads and writes the fields of a class. */
 void ph_cg_expose(engine *e, const ph_class *class_);
-/* The field in all objects that have escaped or stand for a whole type; or a static one. */
+/* Notes that unseen code uses one field, and so its class. */
+void ph_cg_use_field(engine *e, const ph_call *where, const ph_field *field);
+field_facts *ph_cg_facts_of(engine *e, const ph_field *field);
 node *ph_cg_shared_field(engine *e, const ph_field *field);
 /* `field` is NULL for an element. */
 void ph_cg_load_from(engine *e, node *base, const ph_field *field, node *result);
@@ -228,6 +256,8 @@ site *ph_cg_new_site(engine *e, ph_call call);
 /* Adds a call at the same place as `like`. */
 site *ph_cg_site_beside(engine *e, const ph_call *like, ph_call_kind kind);
 void ph_cg_give_reason(engine *e, site *s, const char *reason);
+/* True once for each pair. */
+bool ph_cg_is_new_link(engine *e, const void *from, const void *to);
 /* With a `receiver`, that alone is passed as `this`. */
 void ph_cg_link_to(engine *e, site *s, const ph_method *callee, object *receiver);
 void ph_cg_pass_arguments(engine *e, reached *callee, early_link link);
@@ -261,19 +291,48 @@ void ph_cg_build_ahead(engine *e);
 /* Makes the method's body valid, which may evict any other. */
 void ph_cg_load_body(engine *e, reached *m);
 
+/* ---- shadows.c ---- */
+
+/* Whose initializers are simulated. */
+typedef enum heap_scope { HEAP_OF_NONE, HEAP_OF_APPLICATION, HEAP_OF_ALL } heap_scope;
+
+void ph_cg_open_heap(engine *e, heap_scope scope);
+void ph_cg_close_heap(engine *e);
+/* Returns false if there is nothing to do. */
+bool ph_cg_take_heap_step(engine *e);
+void ph_cg_mark_read(engine *e, const ph_field *field);
+/* What a method gets from a static field that has been marked. */
+node *ph_cg_static_as_read(engine *e, const ph_field *field, const ph_method *reader);
+/* These are for an object with `shadowed`. `field` is NULL for an element. */
+void ph_cg_load_from_shadow(engine *e, object *o, const ph_field *field, node *result);
+void ph_cg_store_in_shadow(engine *e, object *o, const ph_field *field, node *value);
+void ph_cg_publish_shadow(engine *e, object *o);
+
 /* ---- dynamic.c ---- */
 
 void ph_cg_invoke_dynamic(engine *e, site *s, const ph_dynamic *dynamic);
 void ph_cg_resolve_constant(engine *e, const ph_call *where, ph_constant constant);
+/* `dynamic` must have a ph_lambda_target. */
+object *ph_cg_new_lambda(engine *e, const ph_dynamic *dynamic, node **captures, const ph_call *where);
 /* Returns false if the call is to none of the lambda's own methods. */
 bool ph_cg_call_lambda(engine *e, site *s, const object *o);
 void ph_cg_start_lambda(engine *e, const object *o);
 
 /* ---- reflection.c ---- */
 
+/* NULL if it has none. */
+const ph_reflective_calls *ph_cg_find_reflection(engine *e, const reached *m);
 /* Adds what the reflective calls at `s` reach. */
 void ph_cg_apply_reflection(engine *e, reached *m, const site *s);
 void ph_cg_call_proxy(engine *e, site *s);
+
+/* ---- missing.c ---- */
+
+/* Notes who needs a class, if it is missing. */
+void ph_cg_note_missing(engine *e, const ph_method *needer, const ph_type *type);
+void ph_cg_blame_missing(engine *e, site *s, const ph_class *missing);
+/* Silences the warning about classes that only the JDK misses. */
+void ph_cg_excuse_jdk(engine *e);
 
 /* ---- runtime.c ---- */
 

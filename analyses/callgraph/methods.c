@@ -73,18 +73,6 @@ static void enter_unseen_code(engine *e, reached *m)
             method->code_offset ? "its code is malformed" : "native code may call anything";
 }
 
-static void find_reflective_calls(engine *e, reached *m)
-{
-    const ph_pass *level = &ph_reflection_pass;
-    if (m->body->may_reflect ||
-        (!ph_cg_is_of_jdk(m->method->owner) &&
-         level->wants_method(e->cx, ph_open_class(ph_workspace_of(e->cx), m->method->owner->type, NULL),
-                             m->method))) {
-        ph_context *own = ph_context_for(e->cx, m->method, NULL);
-        m->reflective = own ? ph_need(own, level) : NULL;
-    }
-}
-
 static void take_edge(engine *e, reached *m, ph_edge edge)
 {
     ph_block to = m->body->ir->edges[edge].to;
@@ -203,8 +191,12 @@ static void access_field(engine *e, reached *m, ph_value v, const ph_call *where
         ph_cg_open(e, node_of(e, m, v));
     } else if (ph_has(ir, v, PH_WRITES)) {
         ph_cg_store_in(e, base, field, value);
-    } else {
-        ph_cg_load_from(e, base, field, node_of(e, m, v));
+    } else if (m->nodes) {
+        ph_cg_mark_read(e, field);
+        if (is_static)
+            ph_cg_connect(e, ph_cg_static_as_read(e, field, m->method), node_of(e, m, v));
+        else
+            ph_cg_load_from(e, base, field, node_of(e, m, v));
     }
 }
 
@@ -334,7 +326,7 @@ void ph_cg_enter_method(engine *e, reached *m)
         enter_unseen_code(e, m);
         return;
     }
-    find_reflective_calls(e, m);
+    m->reflective = ph_cg_find_reflection(e, m);
     if (m->nodes)
         ph_push(e->arena, &e->pending, (pending_block){m, PH_ENTRY});
     else

@@ -144,6 +144,11 @@ ph_calls ph_why_reachable(const ph_call_graph *graph, const ph_method *method, p
     return chain;
 }
 
+const ph_ir *ph_call_graph_ir(ph_context *cx, const ph_method *method, ph_error *error)
+{
+    return ph_build_ir(ph_workspace_of(cx), method, NULL, error);
+}
+
 ph_points_to_set ph_points_to(const ph_call_graph *graph, const ph_method *method, ph_value v,
                               ph_arena *arena)
 {

@@ -2,13 +2,6 @@
  * call that no level resolves. */
 #include "engine.h"
 
-static void use_field(engine *e, const ph_call *where, const ph_field *field)
-{
-    ph_cg_expose(e, field->owner);
-    if (field->flags & PH_ACC_STATIC)
-        ph_cg_initialize(e, where, field->owner);
-}
-
 static void make_proxy(engine *e, const ph_call *where, const ph_known_array *classes)
 {
     PH_VECTOR(const ph_type *) interfaces = {0};
@@ -65,7 +58,7 @@ static void reach_target(engine *e, const ph_call *where, ph_search search, cons
     if (target->kind == PH_TARGET_METHOD && !lists_members(search))
         ph_cg_invoke_blindly(e, ph_cg_site_beside(e, where, PH_CALLS_REFLECTION), target->method);
     else if (target->kind == PH_TARGET_FIELD)
-        use_field(e, where, target->field);
+        ph_cg_use_field(e, where, target->field);
     else if (target->kind == PH_TARGET_PROXY)
         make_proxy(e, where, target->interfaces);
     else if (target->kind == PH_TARGET_BUNDLE)
@@ -98,6 +91,35 @@ static const char *gap_in(engine *e, const ph_reflective_call *call)
         if (target->kind == PH_TARGET_UNKNOWN && !reason.length)
             ph_put_format(&reason, "the class %s is missing", ph_type_name(e->arena, target->type));
     return reason.length ? ph_text_chars(&reason) : NULL;
+}
+
+static void note_missing(engine *e, const ph_method *needer, const ph_reflective_call *call)
+{
+    ph_each(target, &call->targets)
+        if (target->kind == PH_TARGET_UNKNOWN)
+            ph_cg_note_missing(e, needer, target->type);
+    ph_each(operands, &call->values)
+        ph_each(operand, operands) {
+            const ph_type *type = operand->kind == PH_KNOWN_CLASS ? operand->as.type : NULL;
+            if (operand->kind == PH_KNOWN_STRING && call->api->search == PH_SEARCH_CLASS)
+                type = ph_type_for_name(&(ph_finder){e->program, NULL, e->arena}, *operand->as.string);
+            if (type)
+                ph_cg_note_missing(e, needer, type);
+        }
+}
+
+const ph_reflective_calls *ph_cg_find_reflection(engine *e, const reached *m)
+{
+    const ph_method *method = m->method;
+    bool may_reflect = m->body->may_reflect ||
+                       (!ph_cg_is_of_jdk(method->owner) &&
+                        ph_reflection_pass.wants_method(
+                            e->cx, ph_open_class(ph_workspace_of(e->cx), method->owner->type, NULL), method));
+    ph_context *own = may_reflect ? ph_context_for(e->cx, method, NULL) : NULL;
+    const ph_reflective_calls *calls = own ? ph_need_reflection(own) : NULL;
+    for (uint32_t i = 0; calls && i < calls->count; i++)
+        note_missing(e, method, &calls->items[i]);
+    return calls;
 }
 
 void ph_cg_apply_reflection(engine *e, reached *m, const site *s)

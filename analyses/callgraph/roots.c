@@ -128,6 +128,8 @@ static bool take_step(engine *e)
         ph_cg_publish_escape(e, ph_pop(&e->escaping));
     } else if (e->changed.count) {
         ph_cg_announce(e, ph_pop(&e->changed));
+    } else if (ph_cg_take_heap_step(e)) {
+        return true;
     } else if (e->new_selectors.count) {
         ph_cg_start_selector(e, ph_pop(&e->new_selectors));
     } else if (e->new_bodies.count) {
@@ -205,6 +207,7 @@ const ph_call_graph *ph_build_call_graph(ph_context *cx, ph_algorithm algorithm)
     e->is_library = !main_class;
     ph_cg_open_workshop(e, (size_t)PH_MIN(PH_MAX(option(e, "ir-megabytes"), 0), INT32_MAX) << 20);
 
+    ph_cg_open_heap(e, (heap_scope)option(e, "heap"));
     ph_cg_learn_runtime(e);
     if (main_class)
         start_at_main(e, main_class);
@@ -218,6 +221,8 @@ const ph_call_graph *ph_build_call_graph(ph_context *cx, ph_algorithm algorithm)
     while (take_step(e))
         continue;
     ph_cg_close_workshop(e->workshop);
+    ph_cg_close_heap(e);
+    ph_cg_excuse_jdk(e);
     put_in_order(e);
     return e;
 }
@@ -244,12 +249,16 @@ static void run(ph_context *cx, const ph_ir *ir)
         ph_report(cx, 0, "the call graph does not reach %s", ph_method_name(ph_arena_of(cx), ir->method));
 }
 
+static const char *const heap_scopes[] = {"none", "application", "all", NULL};
+
 static const ph_option options[] = {
     {"algorithm", "cha, rta or points-to", PH_OPTION_TEXT, PH_POINTS_TO, "points-to", ph_algorithm_names},
     {"entries", "more entry points, between commas: a.B.run,a.C.*", PH_OPTION_TEXT, .text = ""},
     {"library", "start from the public API even if a manifest names a main class", PH_OPTION_BOOL, false},
     {"saturation", "the most objects in a points-to set", PH_OPTION_INT, 48},
     {"predicates", "leave out the branches that no value can take", PH_OPTION_BOOL, true},
+    {"heap", "whose initializers points-to simulates: none, application or all", PH_OPTION_TEXT,
+     HEAP_OF_APPLICATION, "application", heap_scopes},
     {"ir-megabytes", "past this, IR and class files are dropped, and rebuilt on demand", PH_OPTION_INT, 128},
     {0},
 };

@@ -53,7 +53,7 @@ static void reach_value(ph_heap *heap, ph_known value, ph_reach reach)
     shadow *object = ph_shadow_of(heap, value);
     if (object && !object->reach.is_reachable) {
         object->reach = reach;
-        ph_push(heap->arena, &heap->pending, object);
+        ph_push(heap->arena, &heap->reachable, object);
     } else if (!object && value.kind >= PH_KNOWN_STRING) {
         reach_type(heap, ph_known_type(heap->simulation.m->universe, value));
         if (value.kind != PH_KNOWN_STRING)
@@ -132,9 +132,8 @@ static bool complete(ph_heap *heap)
 {
     if (!heap->is_marking) {
         heap->is_marking = true;
-        for (uint32_t i = 0; i < heap->pending.count; i++)
-            visit(heap, heap->pending.items[i]);
-        heap->pending.count = 0;
+        while (heap->visited_count < heap->reachable.count)
+            visit(heap, heap->reachable.items[heap->visited_count++]);
         heap->is_marking = false;
     }
     return true;
@@ -144,6 +143,9 @@ void ph_add_reachability_handler(ph_heap *heap, ph_reachability_handler handler)
 {
     LOCKED(heap);
     ph_push(heap->arena, &heap->handlers, handler);
+    for (uint32_t i = 0, count = handler.catches_up && handler.on_object ? heap->visited_count : 0; i < count;
+         i++)
+        handler.on_object(handler.user, ph_known_of_shadow(heap->reachable.items[i]));
 }
 
 bool ph_mark_read(ph_heap *heap, const ph_field *field)
@@ -199,6 +201,13 @@ static void take_over(ph_heap *heap, shadow *holder, uint32_t index, ph_known va
         is_followed(heap, holder, ph_field_at(holder, index)))
         follow(heap, holder, index);
     complete(heap);
+}
+
+bool ph_awaits_transformer(ph_heap *heap, const ph_field *field)
+{
+    LOCKED(heap);
+    const ph_transformer *transformer = ph_map_get(&heap->transformers, (uintptr_t)field, 0);
+    return transformer && transformer->is_after_analysis && !heap->is_analysis_over;
 }
 
 void ph_finish_analysis(ph_heap *heap)

@@ -36,7 +36,8 @@ struct ph_heap {
     ph_map reached; /* types and fields; a field also as read */
     ph_map links;   /* a ph_reach for each class or member that is a reachable value */
     ph_map waiting; /* by field that is not read: the reachable shadows that have it */
-    shadow_list pending;
+    shadow_list reachable;
+    uint32_t visited_count; /* the rest of those are yet to be followed */
     bool is_marking;
 };
 

@@ -32,6 +32,11 @@ static const char *subject(ph_arena *arena, tally t)
     return ph_format(arena, "%s and %zu other %s are", name, t.count - 1, t.count == 2 ? "class" : "classes");
 }
 
+void ph_excuse_missing(const ph_class *class_)
+{
+    atomic_store(&ph_node_of(class_)->is_needed, false);
+}
+
 void ph_warn_of_gaps(ph_program *program)
 {
     tally missing = {0};

@@ -2,9 +2,12 @@
 #include "support/files.h"
 #include "support/fixture.h"
 #include "support/test.h"
+#include "support/touched.h"
 
 #include <phial/call_graph.h>
 #include <phial/runner.h>
+#include <stdatomic.h>
+#include <stdlib.h>
 
 #define phial(...) run_phial(&f->arena, "callgraph", __VA_ARGS__, jar)
 
@@ -32,25 +35,13 @@ static int analyse(void **state)
     return 0;
 }
 
-/* Later JDKs have dropped this log. */
 static void every_method_that_the_jvm_runs_is_reachable(void **state)
 {
-    command_result log =
-        run_program(&f->arena, "java", "-Xint", "-XX:+UnlockDiagnosticVMOptions", "-XX:+LogTouchedMethods",
-                    "-XX:+PrintTouchedMethodsAtExit", "-jar", jar, "java.lang.String");
-    if (strstr(log.err, "Unrecognized VM option"))
-        skip();
-    assert_int_equal(log.status, 0);
-    int checked = 0;
-    for (const char *line = log.out; (line = strstr(line, "\nFeatures")); line++) {
-        const char *colon = strchr(line, ':');
-        const char *method = ph_format(&f->arena, "%.*s%.*s", (int)(colon - line - 1), line + 1,
-                                       (int)strcspn(colon + 1, "\n") + 1, colon + 1);
-        for (int algorithm = PH_CHA; algorithm <= PH_POINTS_TO && !strstr(method, "$$Lambda"); algorithm++)
-            assert_contains(reachable[algorithm], method);
-        checked++;
-    }
-    assert_true(checked > 60);
+    touched_methods ran = methods_run_by(&f->arena, "Features", "-jar", jar, "java.lang.String");
+    ph_each(method, &ran)
+        for (int algorithm = PH_CHA; algorithm <= PH_POINTS_TO; algorithm++)
+            assert_contains(reachable[algorithm], *method);
+    assert_true(ran.count > 50);
 }
 
 static void each_algorithm_rules_out_more(void **state)
@@ -121,6 +112,75 @@ static void a_library_starts_at_its_api_and_missing_classes_call_back(void **sta
     fixture_close(own);
 }
 
+static void neither_threads_nor_evictions_change_the_graph(void **state)
+{
+    for (int algorithm = PH_RTA; algorithm <= PH_POINTS_TO; algorithm++) {
+        const char *name = ph_algorithm_names[algorithm];
+        const char *kept = phial("--algorithm", name, "-j1", "--set", "callgraph.ir-megabytes=4000").out;
+        assert_contains(kept, "Features.main");
+        assert_true(
+            strcmp(kept, phial("--algorithm", name, "-j4", "--set", "callgraph.ir-megabytes=2").out) == 0);
+    }
+}
+
+typedef struct meter {
+    atomic_size_t in_use, peak;
+} meter;
+
+static void *allocate_metered(void *user, size_t size)
+{
+    meter *m = user;
+    size_t in_use = atomic_fetch_add(&m->in_use, size) + size;
+    if (in_use > m->peak)
+        m->peak = in_use;
+    return malloc(size);
+}
+
+static void release_metered(void *user, void *chunk, size_t size)
+{
+    ((meter *)user)->in_use -= size;
+    free(chunk);
+}
+
+static void build(ph_context *cx)
+{
+    ph_need_call_graph(cx);
+}
+
+static size_t peak_with(const char *algorithm, const char *budget)
+{
+    meter m = {0};
+    ph_setting settings[2];
+    assert_true(ph_parse_setting(&ph_callgraph_pass, algorithm, &settings[0], NULL) &&
+                ph_parse_setting(&ph_callgraph_pass, budget, &settings[1], NULL));
+    ph_allocator allocator = {allocate_metered, release_metered, &m};
+    ph_program *program = ph_program_open(&(ph_sources){&jar, 1, .allocator = &allocator});
+    const ph_pass *pass = &(ph_pass){"build", .run_program = build};
+    ph_run(program, &(ph_run_options){&pass, 1, .settings = settings, .setting_count = 2, .threads = 1});
+    ph_program_close(program);
+    return m.peak;
+}
+
+static void a_budget_for_ir_lowers_the_peak(void **state)
+{
+    enum { LEAST_SAVED = 40 << 20 };
+    static const char *const algorithms[] = {"algorithm=rta", "algorithm=points-to"};
+    for (size_t i = 0; i < PH_COUNT(algorithms); i++)
+        assert_true(peak_with(algorithms[i], "ir-megabytes=2") + LEAST_SAVED <
+                    peak_with(algorithms[i], "ir-megabytes=4000"));
+}
+
+static void only_what_the_application_misses_is_a_warning(void **state)
+{
+    assert_string_equal(phial("--summary").err, "");
+    assert_string_equal(phial("--summary", "--algorithm", "rta").err, "");
+    fixture *own = fixture_assemble("public static method main ([Ljava/lang/String;)V "
+                                    "invokestatic apple/security/AppleProvider.go ()V return");
+    assert_contains(run_phial(&f->arena, "callgraph", "--summary", "--main", "Test", own->input).err,
+                    "warning: apple.security.AppleProvider is missing");
+    fixture_close(own);
+}
+
 static void ask(ph_context *cx)
 {
     const ph_call_graph *graph = ph_need_call_graph(cx);
@@ -152,6 +212,9 @@ int main(void)
         cmocka_unit_test(a_chain_says_why),
         cmocka_unit_test(reflect_covers_only_what_main_reaches),
         cmocka_unit_test(a_library_starts_at_its_api_and_missing_classes_call_back),
+        cmocka_unit_test(neither_threads_nor_evictions_change_the_graph),
+        cmocka_unit_test(a_budget_for_ir_lowers_the_peak),
+        cmocka_unit_test(only_what_the_application_misses_is_a_warning),
         cmocka_unit_test(passes_can_ask_for_callers_and_objects),
     };
     f = fixture_java("callgraph");

@@ -259,7 +259,7 @@ const command callgraph_command = {
                    "and a reason.\n\n"
                    "  phial callgraph -m 'com.example.*' app.jar\n"
                    "  phial callgraph --main a.Main --why java.lang.Runtime.exec app.jar\n",
-    .takes = TAKES_A_RUN | TAKES_FORMAT,
+    .takes = TAKES_A_RUN | TAKES_FORMAT | TAKES_ASSERTIONS,
     .options = options,
     .run = run,
 };

@@ -3,6 +3,8 @@
 #include "messages.h"
 #include "render.h"
 
+#include <phial/call_graph.h>
+
 enum { MOST_EDGES_IN_PICTURE = 2000 };
 enum { AS_TEXT, AS_RECORDS, AS_DOT };
 
@@ -20,7 +22,7 @@ static bool is_chosen(const ph_method *initializer, bool *has_matched, ph_arena 
 }
 
 /* Returns false if a glob matches nothing. */
-static bool choose_classes(ph_program *program, heap_listing *listing)
+static bool choose_classes(ph_program *program, const ph_call_graph *graph, heap_listing *listing)
 {
     bool *has_matched = ph_new(listing->arena, bool, globs.count);
     ph_input_classes inputs =
@@ -32,13 +34,14 @@ static bool choose_classes(ph_program *program, heap_listing *listing)
         if (!class_ || class_->fault || class_->is_phantom)
             complain("%s: %s", ph_entry_location(input->entry, listing->arena),
                      class_ && class_->fault ? class_->fault : "it is no valid class");
-        else if (initializer && is_chosen(initializer, has_matched, listing->arena))
+        else if (initializer && (!graph || ph_is_reachable(graph, initializer)) &&
+                 is_chosen(initializer, has_matched, listing->arena))
             ph_push(listing->arena, &listing->classes, class_);
     }
     bool have_all_matched = true;
     for (uint32_t i = 0; i < globs.count; i++) {
         if (!has_matched[i])
-            complain("no class with an initializer matches '%.*s'",
+            complain("no class with an initializer%s matches '%.*s'", graph ? " that the program runs" : "",
                      (int)(strrchr(globs.items[i], '.') - globs.items[i]), globs.items[i]);
         have_all_matched &= has_matched[i];
     }
@@ -106,14 +109,17 @@ static bool put_graph(ph_context *cx, const heap_listing *listing)
 
 static bool show_heap(ph_context *cx)
 {
+    const ph_call_graph *graph = settings.main_class ? ph_build_call_graph(cx, PH_POINTS_TO) : NULL;
     heap_listing listing = {ph_need_heap(cx), ph_arena_of(cx)};
-    if (!choose_classes(ph_program_of(cx), &listing))
+    if (!choose_classes(ph_program_of(cx), graph, &listing))
         return false;
     report_malformed(ph_program_of(cx), &listing);
     if (summarizes) {
         put_summary(cx, &listing);
         return true;
     }
+    if (!graph)
+        mark_for_open_world(&listing);
     list_objects(&listing);
     if (format == AS_DOT)
         return put_graph(cx, &listing);
@@ -146,7 +152,11 @@ static status run(void)
     ph_each(glob, &globs)
         *glob = ph_format(&settings.arena, "%s.<clinit>", *glob);
     bool is_shown = false;
-    return for_each_program(show_program, (ph_run_options){passes, 1, .user = &is_shown});
+    /* The JDK's static fields are roots too, and may lead to objects that are listed. */
+    ph_setting whole_heap;
+    ph_parse_setting(&ph_callgraph_pass, "heap=all", &whole_heap, NULL);
+    return for_each_program(show_program, (ph_run_options){passes, 1, .settings = &whole_heap,
+                                                           .setting_count = 1, .user = &is_shown});
 }
 
 static const char *const formats[] = {"text", "jsonl", "dot", NULL};
@@ -165,7 +175,8 @@ const command heap_command = {
     .description = "Runs each class's initializer without running the program. A class that is\n"
                    "simulated is safe to initialise at build time; for any other, the reason is\n"
                    "given. Then come the objects, each with what makes it reachable. A value that\n"
-                   "depends on the run is shown as ?.\n\n"
+                   "depends on the run is shown as ?. With --main, only what that program\n"
+                   "initialises is listed, and only what it reads is reachable.\n\n"
                    "  phial heap --assertions off app.jar -cp 'lib/*'\n"
                    "  phial heap --class java.util.concurrent.TimeUnit -o units.svg jrt:\n"
                    "  phial heap --format jsonl --set heap.steps=20000000 Tables.java\n",

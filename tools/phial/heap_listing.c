@@ -29,15 +29,20 @@ static void number(heap_listing *listing, ph_known value)
         (void *)(uintptr_t)listing->objects.count;
 }
 
-void list_objects(heap_listing *listing)
+void mark_for_open_world(const heap_listing *listing)
 {
     ph_assume_open_world(listing->heap);
+    ph_each(class_, &listing->classes)
+        each_static(field, *class_)
+            ph_mark_read(listing->heap, field);
+}
+
+void list_objects(heap_listing *listing)
+{
     uint32_t next = 0;
     ph_each(class_, &listing->classes) {
-        each_static(field, *class_) {
-            ph_mark_read(listing->heap, field);
+        each_static(field, *class_)
             number(listing, ph_initial_static(listing->heap, field));
-        }
         for (; next < listing->objects.count; next++) {
             ph_snapshot snapshot = ph_snapshot_of(listing->heap, listing->objects.items[next]);
             for (uint32_t i = 0; i < snapshot.count; i++)
@@ -64,9 +69,11 @@ static void put_field_name(ph_text *text, ph_snapshot snapshot, uint32_t index)
     ph_put_visible(text, ph_atom_string(field->name));
 }
 
-/* The last link only: the holder tells the one before. */
+/* The last link only: the holder tells the one before. Holders that are not listed are passed over. */
 static void put_why(ph_text *text, const heap_listing *listing, ph_reach reach)
 {
+    while (reach.holder.kind && !id_of(listing, reach.holder))
+        reach = ph_reach_of(listing->heap, reach.holder);
     if (!reach.holder.kind) {
         reach.field ? ph_put_field(text, reach.field) : ph_put_method(text, reach.method);
         return;

@@ -13,7 +13,10 @@ typedef struct heap_listing {
     ph_map ids;
 } heap_listing;
 
-/* Marks the classes' static fields as roots, seals the heap, and numbers the objects. */
+/* Without a call graph: marks the classes' static fields as roots, and all that any code may read. */
+void mark_for_open_world(const heap_listing *listing);
+
+/* Numbers the objects, and seals the heap. */
 void list_objects(heap_listing *listing);
 
 void put_heap_text(ph_text *text, const heap_listing *listing);

@@ -8,6 +8,7 @@
 #ifndef PHIAL_CALL_GRAPH_H
 #define PHIAL_CALL_GRAPH_H
 
+#include <phial/known.h>
 #include <phial/pass.h>
 
 PH_BEGIN_API
@@ -81,12 +82,14 @@ const char *ph_unseen_targets(const ph_call *call, ph_arena *arena);
  * the program's own entry points is preferred to one from the JVM's. */
 ph_calls ph_why_reachable(const ph_call_graph *graph, const ph_method *method, ph_arena *arena);
 
-/* What is allocated at one place outside the JDK, or else all objects of one type. A lambda or a proxy has
- * its interface as its type. */
+/* What is allocated at one place outside the JDK, or an object of the shadow heap, or else all objects of one
+ * type. A lambda or a proxy has its interface as its type. */
 typedef struct ph_allocation {
     const ph_type *type;
-    const ph_method *method; /* NULL if it stands for a whole type */
+    const ph_method *method; /* NULL unless it is allocated at one place */
     uint32_t bci;
+    const ph_known_object
+        *shadow; /* of the run's heap, or NULL. It may stand for later ones of its type too */
 } ph_allocation;
 
 typedef struct ph_points_to_set {
@@ -95,8 +98,11 @@ typedef struct ph_points_to_set {
                         */
 } ph_points_to_set;
 
-/* For a reference in a PH_POINTS_TO graph. Values are numbered as in the method's IR without pis. The arena
- * owns the result. */
+/* A method's IR as graphs see it, without the run's pis and derivations, in ph_workspace_of(cx). Returns
+ * NULL, and says why, if there is none. `error` may be NULL. */
+const ph_ir *ph_call_graph_ir(ph_context *cx, const ph_method *method, ph_error *error);
+
+/* For a reference of that IR, in a PH_POINTS_TO graph. The arena owns the result. */
 ph_points_to_set ph_points_to(const ph_call_graph *graph, const ph_method *method, ph_value v,
                               ph_arena *arena);
 

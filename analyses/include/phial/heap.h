@@ -109,6 +109,9 @@ typedef struct ph_transformer {
 /* A field has at most one. */
 bool ph_add_transformer(ph_heap *heap, const ph_field *field, ph_transformer transformer);
 
+/* Whether the field has one that is still waiting for ph_finish_analysis. */
+bool ph_awaits_transformer(ph_heap *heap, const ph_field *field);
+
 /* Sees each hosted object before it gets a shadow, which may be one that never becomes reachable. Returns
  * that object or another. Objects with the same replacement have the same shadow. */
 typedef struct ph_replacer {
@@ -124,6 +127,7 @@ typedef struct ph_reachability_handler {
     void (*on_type)(void *user, const ph_type *type);
     void (*on_field)(void *user, const ph_field *field);
     void *user;
+    bool catches_up; /* `on_object` is first called for the objects that are reachable already */
 } ph_reachability_handler;
 
 void ph_add_reachability_handler(ph_heap *heap, ph_reachability_handler handler);

@@ -75,6 +75,10 @@ bool ph_is_input(const ph_class *class_);
  */
 void ph_warn_of_gaps(ph_program *program);
 
+/* Takes back that a missing class was needed so far, for a client which knows that the user cannot supply it.
+ */
+void ph_excuse_missing(const ph_class *class_);
+
 /* As ph_load at the hierarchy level, for a class that nothing needs: if it is missing, the result is NULL and
  * there will be no warning. */
 const ph_class *ph_load_if_present(ph_program *program, const ph_type *type);
