@@ -126,7 +126,6 @@ static void add_callback(code_index *index, code_scope *scope, ph_atom name, con
 
 static void add_pool(code_index *index, code_scope *scope, ph_class_file *file)
 {
-    scope->lists_fields |= ph_lists_fields(file);
     for (uint32_t i = 1; i < ph_pool_size(file); i++) {
         ph_constant constant;
         if (!ph_pool_constant(file, i, &constant))
@@ -191,11 +190,6 @@ const code_scope *ph_nest_of(code_index *index, const ph_class *class_)
                : &disowned;
 }
 
-ph_class_file *ph_open_input(code_index *index, const ph_input_class *input)
-{
-    return open_named(index, ph_type_of_input(index->program, input));
-}
-
 /* The place of the first input that does not sort before a prefix. */
 static size_t first_from(ph_input_classes inputs, ph_string prefix)
 {
@@ -227,7 +221,7 @@ const code_scope *ph_package_of(code_index *index, const ph_class *class_)
         if (name.length < package.length || memcmp(name.chars, key, package.length) != 0)
             break;
         if (!memchr(name.chars + package.length, '/', name.length - package.length))
-            add_class(index, scope, ph_open_input(index, &inputs.items[i]));
+            add_class(index, scope, open_named(index, ph_type_of_input(index->program, &inputs.items[i])));
     }
     return scope;
 }

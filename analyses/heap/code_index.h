@@ -12,12 +12,12 @@ typedef struct code_index {
     ph_workspace *workspace;
     ph_arena *arena;
     ph_arena scratch;
-    ph_map mentions;   /* by method */
-    ph_map members;    /* by reference */
-    ph_map scopes;     /* by host, or by the first class of a package */
-    ph_map answers;    /* for immutability.c */
-    ph_map reflectors; /* by type: the inputs that name it and look up fields */
-    bool has_reflectors;
+    ph_map mentions;         /* by method */
+    ph_map members;          /* by reference */
+    ph_map scopes;           /* by host, or by the first class of a package */
+    ph_map answers;          /* for immutability.c */
+    const ph_map *reflected; /* the members that resolved reflection finds */
+    ph_map trusted;          /* the members that were taken not to be among those */
 } code_index;
 
 /* An instruction that names a field, a method or the class of a new object; or a method handle, as the
@@ -46,7 +46,6 @@ typedef struct code_scope {
     ph_map by_name;   /* a mention_list for each atom */
     ph_map callbacks; /* a callback_list for each name and signature */
     ph_dictionary strings;
-    bool lists_fields; /* by reflection */
 } code_scope;
 
 /* The index owns all that these give. The list is NULL if the code cannot be read. */
@@ -68,15 +67,13 @@ mention_list ph_mentions_of(const code_scope *scope, ph_atom name);
 
 callback_list ph_callbacks_for(const code_scope *scope, const ph_method *called);
 
-/* NULL if it cannot be read. */
-ph_class_file *ph_open_input(code_index *index, const ph_input_class *input);
-
 /* ---- reflected.c ---- */
 
-bool ph_lists_fields(const ph_class_file *file);
+/* Whether a lookup that is resolved, or partly so, finds a field or a method. */
+bool ph_is_found_by_reflection(code_index *index, const void *member);
 
-/* Whether reflection that could be resolved may reach a private field: its nest holds its name as a string or
- * lists fields, or another input does so, looks up fields, and names its class. */
+/* These also count a class that has a native method, or that seems to look up the member by its name. */
 bool ph_may_be_reflected(code_index *index, const ph_field *field);
+bool ph_may_be_called_unseen(code_index *index, const ph_method *method);
 
 #endif

@@ -100,9 +100,8 @@ static bool is_only_behind(code_index *index, const ph_method *helper, const cha
             if (!is_among(methods, count, call->in))
                 methods[count++] = call->in;
         }
-        /* Reflection is what calls a method that no code calls, or whose name is in a string. */
-        if (!is_called || !nest->is_complete ||
-            ph_dictionary_get(&nest->strings, ph_atom_string(method->name)))
+        /* Reflection is what calls a method that no code calls. */
+        if (!is_called || !nest->is_complete || ph_may_be_called_unseen(index, method))
             return false;
     }
     return true;
@@ -165,6 +164,8 @@ static unsigned is_stable(code_index *index, const void *member)
     bool is_final = field->flags & PH_ACC_FINAL;
     bool is_static = field->flags & PH_ACC_STATIC;
     bool is_in_jdk = ph_vm_is_in_jdk(field->owner);
+    if (is_final && !is_static && ph_is_found_by_reflection(index, field))
+        return false;
     if ((is_final &&
          (is_in_jdk || (is_static && field->owner->major_version >= VM_FIRST_WITH_STRICT_FINALS))) ||
         is_trusted_table(field))

@@ -3,54 +3,6 @@
 
 #include "evaluator/natives/natives.h"
 
-#include <phial/runner.h>
-
-ph_heap *ph_heap_new(ph_program *program, const ph_heap_options *options)
-{
-    simulation s;
-    ph_simulation_init(&s, program, options ? options : &(ph_heap_options){0});
-    ph_heap *heap = ph_new(&s.m->arena, ph_heap, 1);
-    *heap = (ph_heap){s, &s.m->arena, PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP};
-    s.m->supervised = &heap->simulation;
-    return heap;
-}
-
-void ph_heap_free(ph_heap *heap)
-{
-    if (!heap)
-        return;
-    pthread_mutex_destroy(&heap->lock);
-    ph_simulation_free(&heap->simulation);
-}
-
-static void free_heap(void *heap)
-{
-    ph_heap_free(heap);
-}
-
-static const void *compute_program(ph_context *cx)
-{
-    ph_budgets budgets = {(uint64_t)PH_MAX(ph_int_option(cx, "steps"), 1),
-                          (uint32_t)PH_MIN(PH_MAX(ph_int_option(cx, "depth"), 1), UINT32_MAX),
-                          (size_t)PH_MAX(ph_int_option(cx, "memory"), 1)};
-    return ph_heap_new(ph_program_of(cx), &(ph_heap_options){ph_run_options_of(cx)->assertions, budgets});
-}
-
-static const ph_option options[] = {
-    {"steps", "instructions for one initializer", PH_OPTION_INT, PH_INITIALIZER_STEPS},
-    {"depth", "nested calls in one initializer", PH_OPTION_INT, PH_INITIALIZER_DEPTH},
-    {"memory", "bytes that one initializer may allocate", PH_OPTION_INT, PH_INITIALIZER_MEMORY},
-    {0},
-};
-
-PH_PASS(heap, .doc = "the objects that class initializers leave behind", .options = options,
-        .compute_program = compute_program, .release_program = free_heap);
-
-ph_heap *ph_need_heap(ph_context *cx)
-{
-    return (ph_heap *)ph_need_program(cx, &ph_heap_pass);
-}
-
 /* ---- Hooks ---- */
 
 bool ph_add_transformer(ph_heap *heap, const ph_field *field, ph_transformer transformer)

@@ -3,7 +3,9 @@
  *
  * It goes in rounds. Each reads some classes in parallel, and takes in what they gave in their order. A class
  * is read again if it may call a wrapper that has a new route, or if it trusted a member that is now exposed.
+ * If the heap did, it is simulated anew, and all that used it are read again.
  */
+#include "heap/provisional.h"
 #include "routes.h"
 #include "sites.h"
 #include <phial/parallel.h>
@@ -28,6 +30,8 @@ typedef struct surveyor {
 typedef struct round_of_survey {
     ph_survey *survey;
     ph_inquiry settings;
+    ph_heap_options heap_options;
+    bool is_heap_stale;  /* it trusted a member that is now exposed */
     surveyor *surveyors; /* by worker */
     findings *found;     /* by class */
     PH_VECTOR(uint32_t) classes;
@@ -112,7 +116,6 @@ static void follow(reader *r, ph_route route)
         ph_push(r->kept, &r->found->recursive, r->method);
     } else if (route.awaited.parameter) {
         ph_route kept = route;
-
         kept.parameters.items =
             ph_copy(r->kept, route.parameters.items, route.parameters.count * sizeof(ph_value));
         ph_push(r->kept, &r->found->routes, kept);
@@ -141,7 +144,6 @@ static void read_call(reader *r, const ph_method_ref *callee, bool is_static, ui
         return;
     ph_push(r->kept, &r->found->callers, r->method);
     ph_each(route, &wrapper->routes) {
-
         if (r->found->is_fresh || ph_map_get(&r->round->latest, (uintptr_t)*route, 0))
             follow(r, (ph_route){r->method, bci, *route, (*route)->api});
     }
@@ -232,9 +234,12 @@ static void take_in(round_of_survey *round, findings *found, ph_bitset next, ph_
             ph_bitset_add(next, index);
     }
     ph_each(member, &found->exposed) {
-        void **slot = ph_map_slot(arena, &survey->world.exposed, (uintptr_t)*member, 0);
-        if (!*slot)
-            *ph_map_slot(arena, exposed, (uintptr_t)*member, 0) = *slot = survey;
+        void **slot = ph_map_slot(arena, &survey->world.reflected, (uintptr_t)*member, 0);
+        if (*slot)
+            continue;
+        *ph_map_slot(arena, exposed, (uintptr_t)*member, 0) = *slot = survey;
+        ph_push(arena, &survey->world.reflected_members, *member);
+        round->is_heap_stale |= ph_heap_trusts(survey->world.heap, *member);
     }
     ph_each(caller, &found->callers) {
         *ph_map_slot(arena, &survey->callers, (uintptr_t)*caller, 0) = survey;
@@ -247,6 +252,27 @@ static void take_in(round_of_survey *round, findings *found, ph_bitset next, ph_
     *found = (findings){.trusted = found->trusted};
 }
 
+static void renew_heap(round_of_survey *round)
+{
+    ph_world *world = &round->survey->world;
+    ph_heap_free(world->heap);
+    round->is_heap_stale = false;
+    round->settings.heap = world->heap =
+        ph_heap_given(round->settings.finder.program, &round->heap_options, &world->reflected);
+}
+
+/* Has the classes that trusted any of these read afresh. */
+static void distrust(round_of_survey *round, const ph_map *exposed, ph_bitset next)
+{
+    for (uint32_t i = 0; i < round->survey->world.classes.count; i++)
+        ph_each(member, &round->found[i].trusted) {
+            if (ph_map_get(exposed, (uintptr_t)*member, 0)) {
+                round->found[i].is_fresh = true;
+                ph_bitset_add(next, i);
+            }
+        }
+}
+
 /* Gives the classes of the next round. */
 static ph_bitset conclude(round_of_survey *round, ph_arena *arena)
 {
@@ -256,13 +282,14 @@ static ph_bitset conclude(round_of_survey *round, ph_arena *arena)
     round->latest = (ph_map){0};
     ph_each(index, &round->classes)
         take_in(round, &round->found[*index], next, &exposed, arena);
-    for (uint32_t i = 0; exposed.count && i < class_count; i++)
-        ph_each(member, &round->found[i].trusted) {
-            if (ph_map_get(&exposed, (uintptr_t)*member, 0)) {
-                round->found[i].is_fresh = true;
-                ph_bitset_add(next, i);
-            }
-        }
+    if (exposed.count)
+        distrust(round, &exposed, next);
+    /* Simulating anew is costly, so it waits until nothing else is left. */
+    if (round->is_heap_stale && ph_bitset_next(next, 0) == PH_NO_BIT) {
+        renew_heap(round);
+        *ph_map_slot(arena, &exposed, (uintptr_t)&round->survey->world, 0) = round;
+        distrust(round, &exposed, next);
+    }
     return next;
 }
 
@@ -272,8 +299,8 @@ static const void *compute(ph_context *cx)
     ph_program *program = ph_program_of(cx);
     ph_survey *survey = ph_new(arena, ph_survey, 1);
     ph_world *world = &survey->world;
-    round_of_survey round = {survey, ph_begin_inquiry(cx, PH_BY_PROGRAM)};
-    round.settings.heap = ph_need_heap(cx);
+    round_of_survey round = {survey, ph_begin_inquiry(cx, PH_BY_PROGRAM), ph_heap_options_of(cx)};
+    renew_heap(&round);
     round.settings.world = world;
     round.settings.explains = false;
     ph_index_world(cx, world);
@@ -296,12 +323,12 @@ static const void *compute(ph_context *cx)
         ph_parallel_for(threads, round.classes.count, read_class, &round);
     }
     for (unsigned i = 0; i < threads; i++) {
-
         round.surveyors[i].library->is_taken = false;
         ph_arena_free(&round.surveyors[i].scratch);
         ph_arena_free(&round.surveyors[i].kept);
     }
 
+    ph_forget_shadows(world->heap);
     world->has_unknown_calls = round.has_unknown_calls;
     world->has_unknown_constructions = round.has_unknown_constructions;
     return survey;

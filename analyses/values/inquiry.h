@@ -25,7 +25,9 @@ typedef struct ph_inquiry {
     const struct ph_world *world;
     struct ph_library *library;
     ph_map results, fields, askers, first_steps;
-    PH_VECTOR(const void *) trusted; /* the members that it took to be safe from reflection */
+    PH_VECTOR(const void *)
+    trusted; /* the members that it took to be safe from reflection; the world stands for all that the heap
+                does */
 } ph_inquiry;
 
 /* With the settings of the run. The program precision also needs `heap`, `world` and `library`. */

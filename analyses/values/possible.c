@@ -46,11 +46,11 @@ static ph_string common_suffix(ph_string a, ph_string b)
 bool ph_same_instance(const ph_instance *a, const ph_instance *b)
 {
     if (a == b || a->shadow || b->shadow)
-        return a->shadow == b->shadow && a->is_exposed == b->is_exposed && !a->cells == !b->cells;
+        return a->shadow == b->shadow && a->is_racy == b->is_racy && !a->cells == !b->cells;
     uint32_t cell_count = ph_cell_count(a);
     return a->site == b->site && a->serial == b->serial && a->head.type == b->head.type &&
            a->length == b->length && a->lambda == b->lambda && a->constructor == b->constructor &&
-           a->is_copy == b->is_copy && ph_same_sets(a->captured, b->captured) &&
+           a->is_copy == b->is_copy && a->is_racy == b->is_racy && ph_same_sets(a->captured, b->captured) &&
            ph_same_sets((ph_sets){a->cells, a->cells ? cell_count : 0},
                         (ph_sets){b->cells, b->cells ? cell_count : 0});
 }

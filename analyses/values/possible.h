@@ -33,7 +33,7 @@ typedef struct ph_instance {
     uint32_t depth; /* to which `captured` nests */
 
     const ph_known_object *shadow; /* the object of the simulated heap that it is */
-    bool is_exposed;               /* reflection can reach it, and change its contents */
+    bool is_racy;                  /* it may have come from another thread by a data race */
 } ph_instance;
 
 /* NULL for any other kind of value. */

@@ -99,6 +99,25 @@ static void explaining_changes_no_answer(void **state)
     }
 }
 
+static const char *race(const char *method)
+{
+    return output_of(run_phial(&arena, "reflect", "-m", ph_format(&arena, "Races$%s", method),
+                               (FIXTURE_CLASSES("races"))));
+}
+
+static void a_race_or_a_finalizer_may_see_the_default(void **state)
+{
+    static const char *const safe[] = {"SafeFinal.load", "SafeWithoutSubclass.load", "SafeLocal.load",
+                                       "SafeThroughVolatile.load"};
+    static const char *const unsafe[] = {"Plain.load", "ThroughPlainField.load", "FinalThatLeaks.load",
+                                         "FinalAfterCall.load"};
+    for (size_t i = 0; i < PH_COUNT(safe); i++)
+        assert_contains(race(safe[i]), " resolved: \"A\"\n");
+    for (size_t i = 0; i < PH_COUNT(unsafe); i++)
+        assert_contains(race(unsafe[i]), " resolved: \"A\" | null\n");
+    assert_contains(race("Table.first"), "whose contents a data race may hide");
+}
+
 static void a_plug_in_replaces_the_policy(void **state)
 {
     const char *policy = SOURCE_DIR "/tests/fixtures/policy/null_policy.c";
@@ -217,6 +236,7 @@ int main(void)
         cmocka_unit_test(a_budget_that_runs_out_says_so),
         cmocka_unit_test(merged_paths_are_noted_where_they_cost),
         cmocka_unit_test(explaining_changes_no_answer),
+        cmocka_unit_test(a_race_or_a_finalizer_may_see_the_default),
         cmocka_unit_test(a_plug_in_replaces_the_policy),
         cmocka_unit_test(reasons_say_where_knowledge_was_lost),
         cmocka_unit_test(explanations_give_conditions_and_lines),

@@ -6,9 +6,17 @@
 /* How many calls deep code is read to see that it is harmless. */
 enum { DEEPEST_CALL = 6 };
 
+/* What the code must not do. */
+typedef enum ban {
+    READ_BEFORE_STORE,
+    THROW_BEFORE_STORE,  /* which would leave the object to a finalizer */
+    ESCAPE_BEFORE_FREEZE /* of a final field, at the end of its constructor (JLS 17.5.1) */
+} ban;
+
 typedef struct proof {
     ph_inquiry *q;
     const ph_field *field;
+    ban ban;
 } proof;
 
 static bool is_safe_until_assigned(const proof *p, const ph_method *method, bool must_assign, unsigned depth);
@@ -87,16 +95,21 @@ static bool cannot_read_static(const proof *p, const ph_ir *ir, ph_value v, unsi
 
 static bool keeps_this_in(const proof *p, const ph_ir *ir, ph_value v, unsigned depth)
 {
+    bool is_on_this = ph_dereferenced(ir, v) && ph_op(ir, ph_dereferenced(ir, v)) == PH_THIS;
+    if (p->ban == THROW_BEFORE_STORE && ph_has(ir, v, PH_THROWS) && !is_on_this && ph_op(ir, v) != PH_RETURN)
+        return false;
     for (uint32_t i = 0; i < ph_arg_count(ir, v); i++) {
         if (ph_op(ir, ph_arg(ir, v, i)) != PH_THIS)
             continue;
-        if (i == 0 && ph_is_constructor_call(ir, v)) {
+        if (i == 0 && ph_callee(ir, v) && is_on_this &&
+            (ph_is_constructor_call(ir, v) || p->ban == ESCAPE_BEFORE_FREEZE)) {
             const ph_method *next =
                 ph_resolve_method(p->q->finder.program, ph_callee(ir, v), p->q->arena).method;
-            if (!next || !is_safe_until_assigned(p, next, false, depth + 1))
+            if (!next || !ph_is_bound(next) || !is_safe_until_assigned(p, next, false, depth + 1))
                 return false;
         } else if (i > 0 || !ph_accessed_field(ir, v) || ph_op(ir, v) == PH_PUTSTATIC ||
-                   (ph_op(ir, v) == PH_GETFIELD && ph_accesses(p->q, ir, v, p->field))) {
+                   (p->ban == READ_BEFORE_STORE && ph_op(ir, v) == PH_GETFIELD &&
+                    ph_accesses(p->q, ir, v, p->field))) {
             return false;
         }
     }
@@ -111,8 +124,8 @@ static bool assigns(const proof *p, const ph_ir *ir, ph_value v)
     bool is_on_this = ph_dereferenced(ir, v) && ph_op(ir, ph_dereferenced(ir, v)) == PH_THIS;
     if (is_on_this && ph_is_constructor_call(ir, v))
         return !(p->field->flags & PH_ACC_STATIC) && ph_callee(ir, v)->owner == p->field->owner->type;
-    return ph_has(ir, v, PH_WRITES) && (is_on_this || ph_op(ir, v) == PH_PUTSTATIC) &&
-           ph_accesses(p->q, ir, v, p->field);
+    return p->ban != ESCAPE_BEFORE_FREEZE && ph_has(ir, v, PH_WRITES) &&
+           (is_on_this || ph_op(ir, v) == PH_PUTSTATIC) && ph_accesses(p->q, ir, v, p->field);
 }
 
 static bool is_safe_until_assigned(const proof *p, const ph_method *method, bool must_assign, unsigned depth)
@@ -157,6 +170,26 @@ static bool may_skip_construction(const proof *p)
     return p->field->flags & PH_ACC_TRANSIENT;
 }
 
+static bool holds_for_constructors(const proof *p)
+{
+    ph_each_method(method, p->field->owner)
+        if (strcmp(method->name, "<init>") == 0 &&
+            !is_safe_until_assigned(p, method, p->ban != ESCAPE_BEFORE_FREEZE, 0))
+            return false;
+    return true;
+}
+
+bool ph_is_safe_from_races(ph_inquiry *q, const ph_field *field)
+{
+    return field->flags & PH_ACC_FINAL && holds_for_constructors(&(proof){q, field, ESCAPE_BEFORE_FREEZE});
+}
+
+bool ph_may_be_finalized_unassigned(ph_inquiry *q, const ph_field *field)
+{
+    return !(field->owner->flags & (PH_ACC_FINAL | PH_ACC_ENUM)) &&
+           !holds_for_constructors(&(proof){q, field, THROW_BEFORE_STORE});
+}
+
 bool ph_may_be_unassigned(ph_inquiry *q, const ph_field *field)
 {
     proof p = {q, field};
@@ -165,8 +198,5 @@ bool ph_may_be_unassigned(ph_inquiry *q, const ph_field *field)
         return !initializer || !initializes_safely(&p, field->owner->type, 0) ||
                !is_safe_until_assigned(&p, initializer, true, 0);
     }
-    ph_each_method(method, field->owner)
-        if (strcmp(method->name, "<init>") == 0 && !is_safe_until_assigned(&p, method, true, 0))
-            return true;
-    return may_skip_construction(&p);
+    return !holds_for_constructors(&p) || may_skip_construction(&p);
 }

@@ -105,7 +105,7 @@ static const char *find_callers(search *s)
     ph_map searched = {0};
     if (!(method->flags & PH_ACC_PRIVATE) && !ph_is_closed_to_callers(q, method))
         return "";
-    if (is_for_serialization(method) || ph_is_exposed(q, method->owner, method, method->name))
+    if (is_for_serialization(method) || ph_is_method_exposed(q, method))
         return "that reflection or native code may call";
     bool is_complete = search_nest(s, method->owner, &searched);
     ph_each_of(index, method->flags & PH_ACC_PRIVATE ? (ph_span){0} : ph_classes_naming(q->world, method)) {

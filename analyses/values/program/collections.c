@@ -3,7 +3,7 @@
 #include "heap/immutability.h"
 #include "program.h"
 
-#define IS_ONE_OF(name, ...) ph_is_listed(name, (const char *const[]){__VA_ARGS__, NULL})
+#define IS_ONE_OF(name, ...) ph_is_listed(name, ONE_OF(__VA_ARGS__))
 
 static const ph_possible *view_of(ph_inquiry *q, const ph_type *type, const ph_possible *elements)
 {
@@ -44,7 +44,7 @@ static const ph_possible *any_of(ph_inquiry *q, const ph_known *items, ph_interv
 {
     ph_union all = ph_begin_union(q, PH_KIND_REFERENCE);
     for (int64_t i = range.low; i <= range.high && !all.all.is_open; i++)
-        ph_unite(&all, ph_possible_of_shadow(q, items[i], q->common->object, false));
+        ph_unite(&all, ph_possible_of_shadow(q, items[i], q->common->object));
     return ph_end_union(&all);
 }
 
@@ -77,7 +77,7 @@ static const ph_possible *read_shadow(ph_inquiry *q, const ph_method_ref *callee
     const char *name = callee->name;
     ph_contents contents;
     if (!IS_ONE_OF(name, "get", "getOrDefault", "size", "iterator", "keySet", "values") ||
-        collection->is_exposed ||
+        collection->is_racy ||
         !ph_fold_contents(q->heap, (ph_known){PH_KNOWN_OBJECT, {.object = collection->shadow}}, &contents))
         return NULL;
     ph_charge(q, contents.count);

@@ -32,7 +32,7 @@ static const ph_possible *of_shadow(ph_inquiry *q, ph_known value, const ph_type
         return ph_anything_of(q, declared, (ph_loss){.at = q->focus, .remark = "that depends on the run"});
     if (value.kind != PH_KNOWN_OBJECT)
         return ph_just(q, value);
-    ph_instance object = {*value.as.object, -1, .shadow = value.as.object, .is_exposed = !depth,
+    ph_instance object = {*value.as.object, -1, .shadow = value.as.object,
                           .loss = {.at = q->focus, .remark = "whose contents may change"}};
     const ph_dynamic *site = ph_lambda_site_of(q->heap, value);
     if (site && !site->signature->parameter_count)
@@ -52,27 +52,62 @@ static const ph_possible *of_shadow(ph_inquiry *q, ph_known value, const ph_type
     return ph_just(q, ph_new_instance(q, object));
 }
 
-const ph_possible *ph_possible_of_shadow(ph_inquiry *q, ph_known value, const ph_type *declared,
-                                         bool is_exposed)
+const ph_possible *ph_possible_of_shadow(ph_inquiry *q, ph_known value, const ph_type *declared)
 {
     enum { DEEPEST_TABLE = 3 };
-    return of_shadow(q, value, declared, is_exposed ? 0 : DEEPEST_TABLE);
+    return of_shadow(q, value, declared, DEEPEST_TABLE);
 }
 
-static bool is_found_by_reflection(const load *l)
-{
-    ph_push(l->w->q->arena, &l->w->q->trusted, l->field);
-    return ph_map_get(&l->w->q->world->exposed, (uintptr_t)l->field, 0);
-}
-
-/* NULL if the heap does not know it. Reflection can write any field but a static final one. */
+/* NULL if the heap does not know it. */
 static const ph_possible *from_heap(const load *l, ph_known value)
 {
-    bool is_fixed = l->field->flags & PH_ACC_STATIC && l->field->flags & PH_ACC_FINAL;
-    bool is_exposed = value.kind && is_found_by_reflection(l);
-    return value.kind && (is_fixed || !is_exposed)
-               ? ph_possible_of_shadow(l->w->q, value, l->field->type, is_exposed)
-               : NULL;
+    ph_inquiry *q = l->w->q;
+    if (!value.kind)
+        return NULL;
+    ph_push(q->arena, &q->trusted, q->world);
+    return ph_possible_of_shadow(q, value, l->field->type);
+}
+
+/* ---- Data races. A thread that gets an object through one may miss what was written before. ---- */
+
+static const ph_possible *got_by_race(ph_inquiry *q, const ph_possible *objects)
+{
+    ph_union all = ph_begin_union(q, objects->kind);
+    ph_unite_others(&all, objects);
+    all.all.lineage = objects->lineage;
+    ph_each(item, objects) {
+        ph_instance object = ph_instance_of(*item) ? *ph_instance_of(*item) : (ph_instance){0};
+        object.is_racy = object.shadow || object.constructor;
+        if (object.cells && !object.is_view && object.length) {
+            object.cells = NULL;
+            object.loss = (ph_loss){.at = q->focus, .remark = "whose contents a data race may hide"};
+        }
+        ph_unite_item(&all, ph_instance_of(*item) ? ph_new_instance(q, object) : *item,
+                      objects->are_literals);
+    }
+    return ph_end_union(&all);
+}
+
+/* A set of references that is open need not list null. */
+static const ph_possible *or_default(const load *l, const ph_possible *values)
+{
+    ph_inquiry *q = l->w->q;
+    if (!values->is_open || values->kind != PH_KIND_REFERENCE)
+        return ph_either(q, values, ph_default_of(q, l->field->type));
+    ph_possible nullable = *values;
+    nullable.may_be_null = true;
+    return ph_keep(q, nullable);
+}
+
+/* What a field may seem to hold in an object that this thread may not see complete. */
+static const ph_possible *in_any_state(const load *l, const ph_possible *values)
+{
+    ph_inquiry *q = l->w->q;
+    if (!values->count && ph_includes(values, or_default(l, values)))
+        return values;
+    if (!ph_is_safe_from_races(q, l->field))
+        return or_default(l, got_by_race(q, values));
+    return ph_may_be_finalized_unassigned(q, l->field) ? or_default(l, values) : values;
 }
 
 /* ---- Stores ---- */
@@ -97,7 +132,7 @@ static const char *find_writers(const load *l, method_list *writers)
     if (!(field->flags & (PH_ACC_PRIVATE | PH_ACC_FINAL)))
         return "that is neither private nor final";
     bool is_fixed = field->flags & PH_ACC_STATIC && field->flags & PH_ACC_FINAL;
-    if (!is_fixed && ph_is_exposed(q, field->owner, field, field->name))
+    if (!is_fixed && ph_is_field_exposed(q, field))
         return "that reflection or native code may write";
     const code_scope *nest = ph_code_of_nest(q, field->owner);
     mention_list mentions = ph_mentions_of(nest, field->name);
@@ -154,11 +189,12 @@ static const ph_possible *compute_from_stores(const load *l, ph_allowance allowa
         ph_unite(&all, ph_first_values(q, &stores, l->field->type));
         *merged_by = *merged_by ? *merged_by : ph_merged_by(&stores);
     }
-    if (ph_may_be_unassigned(q, l->field))
-        ph_unite(&all, ph_default_of(q, l->field->type));
     if (all.all.is_open && !all.all.type && l->field->type->kind == PH_KIND_REFERENCE)
         all.all.type = l->field->type;
-    return as_field_value(q, ph_end_union(&all));
+    const ph_possible *values = as_field_value(q, ph_end_union(&all));
+    if (ph_may_be_unassigned(q, l->field))
+        values = or_default(l, values);
+    return l->field->flags & (PH_ACC_FINAL | PH_ACC_VOLATILE) ? values : got_by_race(q, values);
 }
 
 typedef struct remembered {
@@ -271,9 +307,7 @@ static const ph_possible *from_construction(const load *l, const ph_instance *ob
     ph_scenario entry = {sets, 1 + object->captured.count};
     const ph_possible *stored =
         stored_by(l, object->constructor, (ph_scenarios){&entry, 1}, ph_allowance_for(l->w, l->v));
-    return stored && ph_may_be_unassigned(q, l->field)
-               ? ph_either(q, stored, ph_default_of(q, l->field->type))
-               : stored;
+    return stored && ph_may_be_unassigned(q, l->field) ? or_default(l, stored) : stored;
 }
 
 /* ---- Loads ---- */
@@ -287,7 +321,9 @@ static const ph_possible *in_object(const load *l, const ph_instance *object)
             l, ph_fold_field(q->heap, (ph_known){PH_KNOWN_OBJECT, {.object = object->shadow}}, l->field));
     else if (object && object->constructor && !ph_is_only_read_from(q, l->field))
         value = from_construction(l, object);
-    return value ? value : from_stores(l);
+    value = value ? value : from_stores(l);
+    return object && (object->shadow || object->constructor) && !object->is_racy ? value
+                                                                                 : in_any_state(l, value);
 }
 
 const ph_possible *ph_value_of_field(ph_walk *w, ph_value v)
@@ -311,7 +347,7 @@ const ph_possible *ph_value_of_field(ph_walk *w, ph_value v)
             ph_unite(&values, in_object(&l, ph_instance_of(*item)));
     }
     if (objects->is_open)
-        ph_unite(&values, from_stores(&l));
+        ph_unite(&values, in_object(&l, NULL));
     return ph_end_union(&values);
 }
 // NOLINTEND(misc-no-recursion)

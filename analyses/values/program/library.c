@@ -10,8 +10,10 @@ ph_library *ph_take_library(const ph_world *world, ph_program *program)
             return idle;
     ph_arena arena = {.allocator = ph_program_allocator(program)};
     ph_library *library = ph_new(&arena, ph_library, 1);
-    *library = (ph_library){
-        arena, {program, ph_workspace_new(program), &library->arena}, .start = ph_arena_mark(&arena)};
+    *library =
+        (ph_library){arena,
+                     {program, ph_workspace_new(program), &library->arena, .reflected = &world->reflected},
+                     .start = ph_arena_mark(&arena)};
     library->is_taken = true;
     while (!atomic_compare_exchange_weak(&((ph_world *)world)->libraries, &library->next, library)) {
     }
@@ -25,12 +27,14 @@ void ph_trim_library(ph_library *library)
     ph_workspace_clear(library->code.workspace);
     ph_arena_free(&library->code.scratch);
     ph_arena_rewind(&library->arena, library->start);
-    library->code = (code_index){library->code.program, library->code.workspace, &library->arena};
+    library->code = (code_index){library->code.program, library->code.workspace, &library->arena,
+                                 .reflected = library->code.reflected};
     library->bodies = (ph_map){0};
 }
 
 void ph_release_world(ph_world *world)
 {
+    ph_heap_free(world->heap);
     for (ph_library *next = world->libraries; next;) {
         ph_arena arena = next->arena;
         ph_workspace_free(next->code.workspace);

@@ -1,4 +1,3 @@
-#include "evaluator/machine.h"
 #include "program.h"
 #include <phial/ascent.h>
 
@@ -7,23 +6,20 @@ const code_scope *ph_code_of_nest(ph_inquiry *q, const ph_class *class_)
     return ph_nest_of(&q->library->code, class_);
 }
 
-static bool has_native_code(const ph_class *class_)
+bool ph_is_field_exposed(ph_inquiry *q, const ph_field *field)
 {
-    ph_each_method(method, class_)
-        if (method->flags & PH_ACC_NATIVE)
-            return true;
+    if (ph_may_be_reflected(&q->library->code, field))
+        return true;
+    ph_push(q->arena, &q->trusted, field);
     return false;
 }
 
-bool ph_is_exposed(ph_inquiry *q, const ph_class *owner, const void *member, ph_atom name)
+bool ph_is_method_exposed(ph_inquiry *q, const ph_method *method)
 {
-    if (ph_map_get(&q->world->exposed, (uintptr_t)member, 0) || has_native_code(owner))
+    if (ph_may_be_called_unseen(&q->library->code, method))
         return true;
-    ph_push(q->arena, &q->trusted, member);
-    /* The JDK's own reflection is not surveyed, and much of it goes through Unsafe. It names what it wants.
-     */
-    return ph_vm_is_in_jdk(owner) &&
-           ph_dictionary_get(&ph_code_of_nest(q, owner)->strings, ph_atom_string(name));
+    ph_push(q->arena, &q->trusted, method);
+    return false;
 }
 
 /* ---- Subtypes ---- */

@@ -59,8 +59,9 @@ static inline bool ph_is_bound(const ph_method *method)
 /* The code that can name the private members of a class. */
 const code_scope *ph_code_of_nest(ph_inquiry *q, const ph_class *class_);
 
-/* Whether reflection or native code may reach a field or a method. */
-bool ph_is_exposed(ph_inquiry *q, const ph_class *owner, const void *member, ph_atom name);
+/* Whether reflection or native code may reach the member. If not, the inquiry now trusts it. */
+bool ph_is_field_exposed(ph_inquiry *q, const ph_field *field);
+bool ph_is_method_exposed(ph_inquiry *q, const ph_method *method);
 
 /* Lists the classes that a value of the type can have. Returns false if there may be others. */
 bool ph_list_subtypes(ph_inquiry *q, const ph_type *type, ph_type_list *list);
@@ -108,11 +109,16 @@ void ph_add_entries(ph_inquiry *q, const ph_ir *ir, const ph_question *question,
 const ph_possible *ph_value_of_field(ph_walk *w, ph_value v);
 
 /* A value that the heap gave, as a set. */
-const ph_possible *ph_possible_of_shadow(ph_inquiry *q, ph_known value, const ph_type *declared,
-                                         bool is_exposed);
+const ph_possible *ph_possible_of_shadow(ph_inquiry *q, ph_known value, const ph_type *declared);
 
 /* Whether code may read the field before its initializer or constructor has assigned it. */
 bool ph_may_be_unassigned(ph_inquiry *q, const ph_field *field);
+
+/* Whether a thread that gets an object by a data race still sees what the constructor stored in the field. */
+bool ph_is_safe_from_races(ph_inquiry *q, const ph_field *field);
+
+/* Whether a constructor may throw before it assigns the field, and so leave it to a subclass's finalizer. */
+bool ph_may_be_finalized_unassigned(ph_inquiry *q, const ph_field *field);
 
 /* Whether an instruction names this field. */
 bool ph_accesses(ph_inquiry *q, const ph_ir *ir, ph_value v, const ph_field *field);

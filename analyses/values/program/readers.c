@@ -29,7 +29,7 @@ bool ph_callee_only_reads(ph_walk *w, ph_value call, uint32_t index)
 bool ph_is_only_read_from(ph_inquiry *q, const ph_field *field)
 {
     if (!(field->flags & PH_ACC_PRIVATE) || field->type->sort != PH_TYPE_ARRAY ||
-        ph_is_exposed(q, field->owner, field, field->name))
+        ph_is_field_exposed(q, field))
         return false;
     mention_list mentions = ph_mentions_of(ph_code_of_nest(q, field->owner), field->name);
     const ph_method *checked = NULL;

@@ -5,6 +5,7 @@
 
 #include "heap/code_index.h"
 #include <phial/graph.h>
+#include <phial/heap.h>
 #include <phial/pass.h>
 
 typedef PH_VECTOR(const ph_type *) ph_type_list;
@@ -27,7 +28,11 @@ typedef struct ph_world {
     ph_bitset reflectors; /* those that may have a reflective call */
     ph_graph namers;      /* from a bucket of method names to the classes whose pools have one of them */
 
-    ph_map exposed; /* the fields and methods that resolved reflection finds */
+    /* The fields and methods that resolved reflection finds, as a set and as a list; and a heap that heeds
+     * them. */
+    ph_map reflected;
+    PH_VECTOR(const void *) reflected_members;
+    ph_heap *heap;
 
     /* These say something only if a main class closes the world. */
     const char *main_class;
@@ -42,7 +47,7 @@ const ph_world *ph_need_world(ph_context *cx);
 /* Fills in all but what reflection does, in the context's arena. */
 void ph_index_world(ph_context *cx, ph_world *world);
 
-/* Frees the libraries. */
+/* Frees the heap and the libraries. */
 void ph_release_world(ph_world *world);
 
 /* An idle library or a new one, for this thread until it clears `is_taken`. Thread-safe. */
