@@ -1,11 +1,5 @@
 #include <phial/constant.h>
 
-bool ph_constant_equals(ph_constant a, ph_constant b)
-{
-    return a.op == b.op &&
-           (a.op == PH_STRING ? ph_string_equals(*a.as.string, *b.as.string) : a.as.bits == b.as.bits);
-}
-
 void ph_put_handle(ph_text *text, const ph_handle *handle)
 {
     static const char *const kinds[] = {"getfield ",      "getstatic ",     "putfield ",

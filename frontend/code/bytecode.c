@@ -1,21 +1,9 @@
+#include "bytecode_rows.h"
 #include "classfile/outline.h"
-#include <phial/bytecode.h>
-
-/* For each layout of operands: the instruction's length, and the bits and signedness of the first operand. */
-#define NONE 1, 0, false
-#define U1 2, 8, false
-#define S1 2, 8, true
-#define U2 3, 16, false
-#define S2 3, 16, true
-#define S4 5, 32, true
-#define U1_S1 3, 8, false
-#define U2_U1 4, 16, false
-#define U2_U2 5, 16, false
-#define VARIES 0, 0, false
 
 const ph_bytecode_info ph_bytecodes[256] = {
 #define PH_BYTECODE(NAME, name, form, operands, meaning, implied)                                            \
-    {PH_FORM_##form, meaning, operands, implied},
+    PH_BYTECODE_INFO(form, operands, meaning, implied),
 #include <phial/bytecodes.def>
 #undef PH_BYTECODE
 };
@@ -74,38 +62,10 @@ ph_bytecode ph_decode_varying(const ph_code *code, uint32_t bci)
     return (ph_bytecode){at[1], info.form, info.meaning, ph_u2(at + 2), length};
 }
 
-ph_constant ph_implied_constant(ph_bytecode bytecode)
-{
-    ph_constant constant = {bytecode.meaning};
-    if (constant.op == PH_FLOAT)
-        constant.as.single = (float)bytecode.operand;
-    else if (constant.op == PH_DOUBLE)
-        constant.as.real = bytecode.operand;
-    else
-        constant.as.integer = bytecode.operand;
-    return constant;
-}
-
 int32_t ph_increment(const ph_code *code, uint32_t bci)
 {
     const uint8_t *at = code->bytes + bci;
     return at[0] == PH_JVM_WIDE ? (int16_t)ph_u2(at + 4) : (int8_t)at[2];
-}
-
-const ph_shuffle *ph_shuffle_of(ph_jvm_opcode opcode)
-{
-    static const ph_shuffle shuffles[] = {
-        {1, 0},                     /* pop */
-        {2, 0},                     /* pop2 */
-        {1, 2, {0, 0}},             /* dup */
-        {2, 3, {1, 0, 1}},          /* dup_x1 */
-        {3, 4, {2, 0, 1, 2}},       /* dup_x2 */
-        {2, 4, {0, 1, 0, 1}},       /* dup2 */
-        {3, 5, {1, 2, 0, 1, 2}},    /* dup2_x1 */
-        {4, 6, {2, 3, 0, 1, 2, 3}}, /* dup2_x2 */
-        {2, 2, {1, 0}},             /* swap */
-    };
-    return &shuffles[opcode - PH_JVM_POP];
 }
 
 ph_switch ph_switch_at(const ph_code *code, uint32_t bci)

@@ -12,9 +12,12 @@ enum {
 typedef struct cutter {
     ph_flow *flow;
     const ph_code *code;
-    bool *is_instruction;
-    ph_places enders, stores, throwers;
-    ph_catches catches; /* only if the method has handlers */
+    uint8_t *form_at; /* by index; PH_FORM_INVALID within an instruction */
+    ph_places enders;
+    bool may_loop;
+    ph_places stores;   /* only if it may */
+    ph_places throwers; /* only if the method has handlers, like the next */
+    ph_catches catches;
     ph_bitset leaders;
     uint32_t *block_at; /* by the index of a leader. The end of the code stands for the exit */
 
@@ -36,42 +39,45 @@ static PH_NORETURN void fail_on_instruction(const cutter *c, uint32_t bci)
     ph_fail(c->flow->budget.trap, "at bytecode %u: %s is malformed or cut short", bci, ph_mnemonic(opcode));
 }
 
-/* Each list is written to always and advanced only sometimes, since no predictor can guess the next opcode's
+/* The list is written to always and advanced only sometimes, since no predictor can guess the next opcode's
  * form. */
 static void scan(cutter *c)
 {
-    const ph_code *code = c->code;
-    bool *is_instruction = c->is_instruction = ph_new(c->flow->scratch, bool, code->length);
+    const uint8_t *bytes = c->code->bytes;
+    const uint32_t end = c->code->length;
+    uint8_t *form_at = c->form_at = ph_new(c->flow->scratch, uint8_t, end);
     ph_places enders = new_places(c);
-    ph_places stores = new_places(c);
-    ph_places throwers = new_places(c);
-    for (uint32_t bci = 0, length; bci < code->length; bci += length) {
-        const ph_bytecode_info *info = &ph_bytecodes[code->bytes[bci]];
-        uint32_t form = info->form;
-        length = info->length;
-        if (PH_UNLIKELY(length - 1 >= code->length - bci)) {
-            ph_bytecode bytecode = ph_decode_varying(code, bci);
+    for (uint32_t bci = 0, length; bci < end; bci += length) {
+        uint8_t form = ph_bytecodes[bytes[bci]].form;
+        length = ph_bytecodes[bytes[bci]].length;
+        if (PH_UNLIKELY(length - 1 >= end - bci)) {
+            ph_bytecode bytecode = ph_decode_varying(c->code, bci);
             if (bytecode.form == PH_FORM_INVALID)
                 fail_on_instruction(c, bci);
             form = bytecode.form;
             length = bytecode.length;
         }
-        is_instruction[bci] = true;
-        enders.items[enders.count] = stores.items[stores.count] = throwers.items[throwers.count] =
-            (uint16_t)bci;
+        form_at[bci] = form;
+        enders.items[enders.count] = (uint16_t)bci;
         enders.count += form >= PH_FORM_IF_ZERO;
-        stores.count += STORING_FORMS >> form & 1;
-        throwers.count += (FORMS_WITH_OPCODE >> form & ((ph_opcodes[info->meaning].flags & PH_THROWS) != 0)) |
-                          (form == PH_FORM_RETURN);
     }
     c->enders = enders;
-    c->stores = stores;
-    c->throwers = throwers;
+}
+
+static ph_places instructions_of(const cutter *c, uint32_t forms)
+{
+    const uint8_t *form_at = c->form_at;
+    ph_places places = new_places(c);
+    for (uint32_t bci = 0, end = c->code->length; bci < end; bci++) {
+        places.items[places.count] = (uint16_t)bci;
+        places.count += forms >> form_at[bci] & 1;
+    }
+    return places;
 }
 
 static bool is_instruction(const cutter *c, int64_t bci)
 {
-    return bci >= 0 && bci < c->code->length && c->is_instruction[bci];
+    return bci >= 0 && bci < c->code->length && c->form_at[bci] != PH_FORM_INVALID;
 }
 
 static void mark_target(cutter *c, uint32_t bci, int32_t offset)
@@ -81,6 +87,7 @@ static void mark_target(cutter *c, uint32_t bci, int32_t offset)
         ph_fail(c->flow->budget.trap, "at bytecode %u: it jumps to %lld, where no instruction begins", bci,
                 (long long)target);
     ph_bitset_add(c->leaders, (uint32_t)target);
+    c->may_loop |= offset <= 0;
 }
 
 static void mark_switch_targets(cutter *c, uint32_t bci)
@@ -117,7 +124,9 @@ static void mark_handlers(cutter *c)
                     "row %u of the exception table, %u to %u with handler %u, does not fit the instructions",
                     i + 1, row->start, row->end, row->handler);
         ph_bitset_add(c->leaders, row->handler);
+        c->may_loop |= row->handler < row->end;
     }
+    c->throwers = instructions_of(c, FORMS_WITH_OPCODE | FORM(RETURN));
     c->catches = ph_find_catches(c->flow, c->throwers);
     for (uint32_t i = 0; i < c->throwers.count; i++)
         if (c->catches.rows.first[i] < c->catches.rows.first[i + 1])
@@ -156,25 +165,29 @@ static void add_normal_edges(cutter *c, ph_extent extent)
     }
 }
 
-static void add_exceptional_edges(cutter *c, uint32_t end)
+static bool may_throw(const cutter *c, uint32_t start, uint32_t end)
+{
+    for (uint32_t bci = start; bci < end; bci++)
+        if (FORMS_WITH_OPCODE >> c->form_at[bci] & 1 && ph_thrown_at(c->flow, bci))
+            return true;
+    return false;
+}
+
+/* Returns whether an exception may also get past them. */
+static bool add_edges_to_handlers(cutter *c, uint32_t end)
 {
     const ph_graph *rows = &c->catches.rows;
     bool escapes = false;
     for (; c->next_thrower < c->throwers.count && c->throwers.items[c->next_thrower] < end;
          c->next_thrower++) {
         uint32_t thrower = c->next_thrower;
-        if (!c->catches.escapes) {
-            escapes = escapes || ph_thrown_at(c->flow, c->throwers.items[thrower]);
-            continue;
-        }
         escapes |= c->catches.escapes[thrower];
         for (uint32_t i = rows->first[thrower]; i < rows->first[thrower + 1]; i++) {
             const ph_handler *row = &c->code->handlers[rows->successors[i]];
             add_edge(c, row->handler, PH_EDGE_EXCEPTION, (ph_edge_label){row->catch_type});
         }
     }
-    if (escapes)
-        add_edge(c, c->code->length, PH_EDGE_EXCEPTION, (ph_edge_label){0});
+    return escapes;
 }
 
 /* A store past max_locals is left for the translation to refuse, if it is ever reached. */
@@ -196,7 +209,9 @@ static void cut_block(cutter *c, ph_planned_block *block, ph_extent *extent)
     block->first_edge = c->edges.count;
     block->first_write = c->writes.count;
     add_normal_edges(c, *extent);
-    add_exceptional_edges(c, extent->end);
+    if (c->code->handler_count ? add_edges_to_handlers(c, extent->end)
+                               : may_throw(c, block->bci, extent->end))
+        add_edge(c, c->code->length, PH_EDGE_EXCEPTION, (ph_edge_label){0});
     add_writes(c, extent->end);
     block->end_edge = c->edges.count;
     block->end_write = c->writes.count;
@@ -246,6 +261,8 @@ void ph_plan_flow(ph_flow *flow)
     mark_jumps(&c);
     if (flow->code.handler_count)
         mark_handlers(&c);
+    if (c.may_loop || flow->has_subroutines)
+        c.stores = instructions_of(&c, STORING_FORMS);
     cut(&c);
     if (flow->has_subroutines)
         ph_clone_subroutines(flow);

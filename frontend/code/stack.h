@@ -24,7 +24,7 @@ PH_NORETURN void ph_stack_overflow(const ph_stack *stack);
 PH_NORETURN void ph_stack_mismatch(const ph_stack *stack, ph_value found, ph_kind wanted);
 
 /* Pops `count` words and returns the deepest. They stay readable until the next push. */
-static inline const ph_value *ph_stack_take(ph_stack *stack, uint32_t count)
+static PH_ALWAYS_INLINE const ph_value *ph_stack_take(ph_stack *stack, uint32_t count)
 {
     if (PH_UNLIKELY(stack->height - stack->fetched < count))
         ph_stack_fetch(stack, count);
@@ -32,20 +32,20 @@ static inline const ph_value *ph_stack_take(ph_stack *stack, uint32_t count)
     return stack->words + stack->height;
 }
 
-static inline ph_value ph_stack_check(const ph_stack *stack, ph_value v, ph_kind kind)
+static PH_ALWAYS_INLINE ph_value ph_stack_check(const ph_stack *stack, ph_value v, ph_kind kind)
 {
     if (PH_UNLIKELY(ph_ssa_kind(stack->builder, v) != kind))
         ph_stack_mismatch(stack, v, kind);
     return v;
 }
 
-static inline ph_value ph_stack_pop(ph_stack *stack, ph_kind kind)
+static PH_ALWAYS_INLINE ph_value ph_stack_pop(ph_stack *stack, ph_kind kind)
 {
     return ph_stack_check(stack, *ph_stack_take(stack, ph_kind_words(kind)), kind);
 }
 
 /* A void value takes no words. */
-static inline void ph_stack_push(ph_stack *stack, ph_value v, ph_kind kind)
+static PH_ALWAYS_INLINE void ph_stack_push(ph_stack *stack, ph_value v, ph_kind kind)
 {
     ph_value *top = stack->words + stack->height;
     stack->height += ph_kind_words(kind);

@@ -1,5 +1,9 @@
 /* One abstract interpretation of the bytecode, in which a value is its number. Loads, stores and stack
- * operations only move numbers about; every other instruction emits a record. */
+ * operations only move numbers about; every other instruction emits a record.
+ *
+ * Each form of instruction is written once, and inlined into one case for each opcode. There the compiler
+ * knows the kinds, the operands and the length, which leaves a third of the work. */
+#include "bytecode_rows.h"
 #include "flow.h"
 #include "stack.h"
 
@@ -23,34 +27,47 @@ static PH_NORETURN void fail_on_pool(const translator *t, ph_bytecode bytecode)
 
 static void complete(translator *t, ph_value v)
 {
-    bool has_handlers = t->next == t->end && ph_has_handlers(&t->builder->draft, t->block);
-    if (has_handlers || ph_opcodes[t->builder->records.items[v].op].flags & PH_IS_TERMINATOR)
+    uint32_t flags = ph_opcodes[t->builder->records.items[v].op].flags;
+    if (!(flags & t->builder->watched_flags) || flags & PH_IS_TERMINATOR ||
+        (t->next == t->end && ph_has_handlers(&t->builder->draft, t->block)))
         return;
     ph_stack_spill(&t->stack);
     ph_ssa_completed(t->builder, v);
 }
 
 /* Emits an instruction and pushes its result. */
-static inline void emit(translator *t, ph_opcode op, ph_kind kind, ph_detail as, const ph_value *operands,
-                        uint32_t count)
+static PH_ALWAYS_INLINE void emit(translator *t, ph_opcode op, ph_kind kind, ph_detail as,
+                                  const ph_value *operands, uint32_t count)
 {
     ph_value v = ph_ssa_emit(t->builder, op, kind, as, operands, count);
     ph_stack_push(&t->stack, v, kind);
-    if (PH_UNLIKELY(ph_opcodes[op].flags & t->builder->watched_flags))
+    if (PH_UNLIKELY(t->builder->watched_flags))
         complete(t, v);
 }
 
 /* For an opcode whose operands and result ops.def gives in full. */
-static inline void emit_fixed(translator *t, ph_opcode op, ph_detail as)
+static PH_ALWAYS_INLINE void emit_fixed(translator *t, ph_opcode op, ph_detail as)
 {
-    const ph_opcode_info *info = &ph_opcodes[op];
-    ph_value operands[3];
-    for (uint32_t i = info->operand_count; i-- > 0;)
-        operands[i] = ph_stack_pop(&t->stack, info->operands[i]);
-    emit(t, op, info->result, as, operands, info->operand_count);
+    enum { V, I, J, F, D, A, X = V, N = V };
+    static const struct {
+        uint8_t result, first, second, third;
+    } kinds[] = {
+#define PH_OPCODE(opcode, name, result, first, second, third, detail, flags) {result, first, second, third},
+#include <phial/ops.def>
+#undef PH_OPCODE
+    };
+    ph_value operands[3] = {0};
+    uint32_t count = 0;
+    if (kinds[op].third)
+        operands[2] = ph_stack_pop(&t->stack, kinds[op].third), count++;
+    if (kinds[op].second)
+        operands[1] = ph_stack_pop(&t->stack, kinds[op].second), count++;
+    if (kinds[op].first)
+        operands[0] = ph_stack_pop(&t->stack, kinds[op].first), count++;
+    emit(t, op, kinds[op].result, as, operands, count);
 }
 
-static void push_constant(translator *t, ph_constant constant)
+static PH_ALWAYS_INLINE void push_constant(translator *t, ph_constant constant)
 {
     ph_stack_push(&t->stack, ph_ssa_constant(t->builder, constant), ph_constant_kind(constant));
 }
@@ -73,7 +90,7 @@ static inline void check_slot(const translator *t, uint32_t slot, ph_kind kind)
         ph_fail(t->trap, "local %u is past max_locals, which is %u", slot, t->stack.first_slot);
 }
 
-static inline ph_value read_local(const translator *t, uint32_t slot, ph_kind kind)
+static PH_ALWAYS_INLINE ph_value read_local(const translator *t, uint32_t slot, ph_kind kind)
 {
     check_slot(t, slot, kind);
     ph_value v = ph_ssa_read(t->builder, slot);
@@ -109,7 +126,7 @@ static void increment(translator *t, uint32_t slot)
         complete(t, sum);
 }
 
-static void shuffle(translator *t, const ph_shuffle *how)
+static PH_ALWAYS_INLINE void shuffle(translator *t, const ph_shuffle *how)
 {
     ph_value taken[4];
     const ph_value *words = ph_stack_take(&t->stack, how->taken);
@@ -121,7 +138,7 @@ static void shuffle(translator *t, const ph_shuffle *how)
         ph_stack_push(&t->stack, taken[how->order[i]], PH_KIND_INT);
 }
 
-static void name_type(translator *t, ph_bytecode bytecode)
+static PH_ALWAYS_INLINE void name_type(translator *t, ph_bytecode bytecode)
 {
     const ph_type *type = ph_pool_type(t->flow->file, (uint32_t)bytecode.operand);
     if (!type || (bytecode.meaning == PH_NEW && type->sort != PH_TYPE_CLASS))
@@ -141,23 +158,23 @@ static void new_array(translator *t, ph_bytecode bytecode)
     emit(t, PH_NEWARRAY, PH_KIND_REFERENCE, (ph_detail){.type = type}, lengths, count);
 }
 
-static void access_field(translator *t, ph_bytecode bytecode)
+static PH_ALWAYS_INLINE void access_field(translator *t, ph_bytecode bytecode)
 {
     const ph_field_ref *field = ph_pool_field(t->flow->file, (uint32_t)bytecode.operand);
     if (!field)
         fail_on_pool(t, bytecode);
-    const ph_opcode_info *info = &ph_opcodes[bytecode.meaning];
-    bool is_write = info->flags & PH_WRITES;
+    bool is_write = bytecode.meaning == PH_PUTFIELD || bytecode.meaning == PH_PUTSTATIC;
+    bool has_object = bytecode.meaning == PH_PUTFIELD || bytecode.meaning == PH_GETFIELD;
     ph_value operands[2];
     if (is_write)
-        operands[info->operand_count - 1] = ph_stack_pop(&t->stack, field->type->kind);
-    if (info->flags & PH_DEREFERENCES)
+        operands[has_object] = ph_stack_pop(&t->stack, field->type->kind);
+    if (has_object)
         operands[0] = ph_stack_pop(&t->stack, PH_KIND_REFERENCE);
     emit(t, bytecode.meaning, is_write ? PH_KIND_VOID : field->type->kind, (ph_detail){.field = field},
-         operands, info->operand_count);
+         operands, (uint32_t)is_write + has_object);
 }
 
-static void invoke(translator *t, ph_bytecode bytecode)
+static PH_ALWAYS_INLINE void invoke(translator *t, ph_bytecode bytecode)
 {
     ph_detail as;
     const ph_signature *signature = NULL;
@@ -170,7 +187,7 @@ static void invoke(translator *t, ph_bytecode bytecode)
     if (!signature)
         fail_on_pool(t, bytecode);
 
-    bool has_receiver = ph_opcodes[bytecode.meaning].flags & PH_DEREFERENCES;
+    bool has_receiver = bytecode.meaning != PH_INVOKESTATIC && bytecode.meaning != PH_INVOKEDYNAMIC;
     const ph_value *word = ph_stack_take(&t->stack, has_receiver + (uint32_t)signature->parameter_words);
     ph_value operands[MAX_OPERANDS];
     if (has_receiver)
@@ -184,7 +201,7 @@ static void invoke(translator *t, ph_bytecode bytecode)
          has_receiver + (uint32_t)signature->parameter_count);
 }
 
-static void branch(translator *t, ph_bytecode bytecode)
+static PH_ALWAYS_INLINE void branch(translator *t, ph_bytecode bytecode)
 {
     ph_kind kind = bytecode.form == PH_FORM_IF_ZERO || bytecode.form == PH_FORM_IF_INTS ? PH_KIND_INT
                                                                                         : PH_KIND_REFERENCE;
@@ -219,8 +236,9 @@ static void check_return_address(const translator *t, uint32_t slot)
         ph_fail(t->trap, "cannot tell which jsr this ret returns to");
 }
 
-static inline void interpret(translator *t, ph_bytecode bytecode)
+static PH_ALWAYS_INLINE void interpret(translator *t, ph_bytecode bytecode)
 {
+    t->next += bytecode.length;
     uint32_t slot = (uint32_t)bytecode.operand;
     switch ((ph_form)bytecode.form) {
     case PH_FORM_INVALID:
@@ -248,6 +266,40 @@ static inline void interpret(translator *t, ph_bytecode bytecode)
     case PH_FORM_RET: check_return_address(t, slot); break;
     case PH_FORM_SWITCH: emit_fixed(t, PH_SWITCH, (ph_detail){0}); break;
     case PH_FORM_RETURN: return_from_method(t, bytecode); break;
+    }
+}
+
+static void interpret_any(translator *t)
+{
+    interpret(t, ph_decode(&t->flow->code, t->next));
+}
+
+static PH_ALWAYS_INLINE void interpret_as(translator *t, const uint8_t *at, uint8_t opcode,
+                                          ph_bytecode_info info)
+{
+    if (info.length)
+        interpret(t, ph_decode_fixed(at, opcode, info));
+    else
+        interpret_any(t);
+}
+
+// NOLINTNEXTLINE(readability-function-size): one case for each row
+static void interpret_to_end_of_block(translator *t)
+{
+    const uint8_t *bytes = t->flow->code.bytes;
+    while (t->next < t->end) {
+        const uint8_t *at = bytes + t->next;
+        t->builder->bci = t->next;
+        switch (*at) {
+#define PH_BYTECODE(NAME, name, form, operands, meaning, implied)                                            \
+    case PH_JVM_##NAME:                                                                                      \
+        interpret_as(t, at, PH_JVM_##NAME,                                                                   \
+                     (ph_bytecode_info)PH_BYTECODE_INFO(form, operands, meaning, implied));                  \
+        break;
+#include <phial/bytecodes.def>
+#undef PH_BYTECODE
+        default: break; /* the scan has refused it */
+        }
     }
 }
 
@@ -295,12 +347,8 @@ static void translate_block(translator *t)
     if (t->block == PH_ENTRY)
         receive_parameters(t);
     t->end = extent->end;
-    for (t->next = b->bci; t->next < t->end;) {
-        b->bci = t->next;
-        ph_bytecode bytecode = ph_decode(&t->flow->code, t->next);
-        t->next += bytecode.length;
-        interpret(t, bytecode);
-    }
+    t->next = b->bci;
+    interpret_to_end_of_block(t);
     leave_block(t, extent->ender.form == PH_FORM_RETURN);
 }
 

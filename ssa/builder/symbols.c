@@ -6,7 +6,7 @@ static ph_constant constant_at(const ph_builder *b, ph_value v)
     return (ph_constant){(ph_opcode)b->records.items[v].op, b->records.items[v].as};
 }
 
-static ph_value *place_for(const ph_construction *c, ph_constant constant)
+static PH_ALWAYS_INLINE ph_value *place_for(const ph_construction *c, ph_constant constant)
 {
     uint64_t key = constant.op == PH_STRING ? ph_hash(constant.as.string->chars, constant.as.string->length)
                                             : constant.as.bits;

@@ -84,23 +84,37 @@ typedef struct ph_bytecode {
  * code. */
 ph_bytecode ph_decode_varying(const ph_code *code, uint32_t bci);
 
-/* The instruction that begins at `bci`, in code from which an IR could be built. */
-static inline ph_bytecode ph_decode(const ph_code *code, uint32_t bci)
+/* The other half, for an opcode whose length is fixed. */
+static inline ph_bytecode ph_decode_fixed(const uint8_t *at, uint8_t opcode, ph_bytecode_info info)
 {
-    const uint8_t *at = code->bytes + bci;
-    ph_bytecode_info info = ph_bytecodes[at[0]];
-    if (PH_UNLIKELY(!info.length))
-        return ph_decode_varying(code, bci);
     /* One shift extracts every size of operand, which spares an unpredictable branch. */
     uint32_t word = (uint32_t)at[1] << 24 | (uint32_t)at[2] << 16 | (uint32_t)at[3] << 8 | at[4];
     int64_t field = info.operand_is_signed ? (int64_t)(int32_t)word : (int64_t)word;
-    ph_bytecode bytecode = {at[0], info.form, info.meaning,
+    ph_bytecode bytecode = {opcode, info.form, info.meaning,
                             (int32_t)(field >> (32 - info.operand_bits)) + info.implied, info.length};
     return bytecode;
 }
 
+/* The instruction that begins at `bci`, in code from which an IR could be built. */
+static inline ph_bytecode ph_decode(const ph_code *code, uint32_t bci)
+{
+    const uint8_t *at = code->bytes + bci;
+    return PH_UNLIKELY(!ph_bytecodes[*at].length) ? ph_decode_varying(code, bci)
+                                                  : ph_decode_fixed(at, *at, ph_bytecodes[*at]);
+}
+
 /* What an instruction of PH_FORM_CONSTANT pushes. */
-ph_constant ph_implied_constant(ph_bytecode bytecode);
+static inline ph_constant ph_implied_constant(ph_bytecode bytecode)
+{
+    ph_constant constant = {bytecode.meaning};
+    if (constant.op == PH_FLOAT)
+        constant.as.single = (float)bytecode.operand;
+    else if (constant.op == PH_DOUBLE)
+        constant.as.real = bytecode.operand;
+    else
+        constant.as.integer = bytecode.operand;
+    return constant;
+}
 
 /* What the iinc at `bci` adds. */
 int32_t ph_increment(const ph_code *code, uint32_t bci);
@@ -118,7 +132,21 @@ typedef struct ph_shuffle {
     uint8_t order[6];
 } ph_shuffle;
 
-const ph_shuffle *ph_shuffle_of(ph_jvm_opcode opcode);
+static inline const ph_shuffle *ph_shuffle_of(ph_jvm_opcode opcode)
+{
+    static const ph_shuffle shuffles[] = {
+        {1, 0},                     /* pop */
+        {2, 0},                     /* pop2 */
+        {1, 2, {0, 0}},             /* dup */
+        {2, 3, {1, 0, 1}},          /* dup_x1 */
+        {3, 4, {2, 0, 1, 2}},       /* dup_x2 */
+        {2, 4, {0, 1, 0, 1}},       /* dup2 */
+        {3, 5, {1, 2, 0, 1, 2}},    /* dup2_x1 */
+        {4, 6, {2, 3, 0, 1, 2, 3}}, /* dup2_x2 */
+        {2, 2, {1, 0}},             /* swap */
+    };
+    return &shuffles[opcode - PH_JVM_POP];
+}
 
 /* A tableswitch or a lookupswitch. Offsets count from the switch. */
 typedef struct ph_switch {

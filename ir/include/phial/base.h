@@ -22,6 +22,7 @@
 
 #define PH_PRINTF(format_index, first_index) __attribute__((format(printf, format_index, first_index)))
 #define PH_NORETURN __attribute__((noreturn, cold))
+#define PH_ALWAYS_INLINE inline __attribute__((always_inline))
 #define PH_UNLIKELY(condition) __builtin_expect(!!(condition), 0)
 #define PH_COUNT(array) (sizeof(array) / sizeof((array)[0]))
 #define PH_MIN(a, b) ((a) < (b) ? (a) : (b))

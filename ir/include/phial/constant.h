@@ -103,7 +103,11 @@ static inline bool ph_needs_resolving(ph_opcode op)
 
 /* Whether two constants have the same type and bits. Handles and dynamic constants are the same only as one
  * entry of one constant pool. */
-bool ph_constant_equals(ph_constant a, ph_constant b);
+static inline bool ph_constant_equals(ph_constant a, ph_constant b)
+{
+    return a.op == b.op &&
+           (a.op == PH_STRING ? ph_string_equals(*a.as.string, *b.as.string) : a.as.bits == b.as.bits);
+}
 
 /* Appends a constant as Java would write it: 1L, "a\n", java.lang.String.class. */
 void ph_put_constant(ph_text *text, ph_constant constant);

@@ -37,7 +37,8 @@ typedef enum ph_kind {
 /* The stack words or local slots that a value of this kind takes. */
 static inline unsigned ph_kind_words(ph_kind kind)
 {
-    return (kind != PH_KIND_VOID) + (kind == PH_KIND_LONG || kind == PH_KIND_DOUBLE);
+    static const uint8_t words[] = {0, 1, 2, 1, 2, 1};
+    return words[kind];
 }
 
 /* "int", "reference" and so on. */

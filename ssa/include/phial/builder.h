@@ -47,8 +47,9 @@ typedef struct ph_planned_edge {
 } ph_planned_edge;
 
 typedef struct ph_planned_block {
-    uint32_t first_edge, end_edge;   /* in the order that ph_edge_kind asks for */
-    uint32_t first_write, end_write; /* the locals that the block may write; repeats do no harm */
+    uint32_t first_edge, end_edge; /* in the order that ph_edge_kind asks for */
+    uint32_t first_write,
+        end_write; /* the locals that it may write, if the graph has a cycle; repeats do no harm */
     uint32_t bci;
 } ph_planned_block;
 
@@ -90,8 +91,8 @@ ph_builder *ph_ssa_begin(const ph_plan *plan, const ph_pi_options *pis, ph_budge
 void ph_ssa_enter(ph_builder *b, ph_block block);
 
 /* Appends a record and returns its value. `operands` must not point into the draft. */
-static inline ph_value ph_ssa_emit(ph_builder *b, ph_opcode op, ph_kind kind, ph_detail as,
-                                   const ph_value *operands, uint32_t operand_count)
+static PH_ALWAYS_INLINE ph_value ph_ssa_emit(ph_builder *b, ph_opcode op, ph_kind kind, ph_detail as,
+                                             const ph_value *operands, uint32_t operand_count)
 {
     ph_reserve(b->scratch, &b->records, 2);
     ph_reserve(b->scratch, &b->operands, operand_count);
