@@ -53,7 +53,8 @@ size_t ph_workspace_size(const ph_workspace *workspace)
     return ph_arena_size(&workspace->kept) + ph_arena_size(&workspace->tables);
 }
 
-ph_class_file *ph_open_class(ph_workspace *workspace, const ph_type *type, ph_error *error)
+static ph_class_file *open_class(ph_workspace *workspace, const ph_type *type, const ph_entry *entry,
+                                 ph_error *error)
 {
     if (!type || type->sort != PH_TYPE_CLASS) {
         ph_set_error(error, "its name is no valid name for a class");
@@ -64,12 +65,23 @@ ph_class_file *ph_open_class(ph_workspace *workspace, const ph_type *type, ph_er
     void **file = ph_map_slot(&workspace->tables, &workspace->files, (uintptr_t)type, 0);
     if (!*file) {
         ph_program *program = workspace->program;
-        ph_class_file *read = ph_read_class_file(program, type, &workspace->kept, &workspace->tables, error);
+        ph_class_file *read =
+            ph_read_class_file(program, type, entry, &workspace->kept, &workspace->tables, error);
         if (!read || !ph_define_members(program, ph_link(program, type, read), read, error))
             return NULL;
         *file = read;
     }
     return workspace->latest = *file;
+}
+
+ph_class_file *ph_open_class(ph_workspace *workspace, const ph_type *type, ph_error *error)
+{
+    return open_class(workspace, type, NULL, error);
+}
+
+ph_class_file *ph_open_input_class(ph_workspace *workspace, const ph_input_class *input, ph_error *error)
+{
+    return open_class(workspace, ph_type_of_input(workspace->program, input), input->entry, error);
 }
 
 const ph_class *ph_class_of(const ph_class_file *file)
@@ -89,6 +101,7 @@ const ph_ir *ph_build_ir(ph_workspace *workspace, const ph_method *method, const
     if (!flow->file || !ph_read_code(flow->file, method, &flow->code, error))
         return NULL;
 
+    ph_read_references(flow->file);
     if (setjmp(trap.exit)) {
         if (error && flow->builder && flow->budget.spent <= PH_WORK_LIMIT)
             ph_set_error(error, "at bytecode %u: %s", flow->builder->bci, error->cause);

@@ -243,6 +243,56 @@ const ph_signature *ph_signature_of(ph_universe *universe, ph_string descriptor)
                : ph_interner_get(&universe->root->of_class_path.signatures, descriptor);
 }
 
+const void *ph_read_as(ph_universe *universe, ph_string text, ph_reading reading)
+{
+    switch (reading) {
+    case PH_AS_ATOM: return ph_intern(universe, text);
+    case PH_AS_TYPE_NAME: return ph_type_named(universe, text);
+    case PH_AS_FIELD_TYPE: return ph_type_of_descriptor(universe, text);
+    default: return ph_signature_of(universe, text);
+    }
+}
+
+/* A probe without an interner, unless one look-up gives the result. */
+static ph_probe probe_for(ph_universe *universe, const ph_text_to_read *item)
+{
+    ph_string text = item->text;
+    if (item->reading == PH_AS_ATOM)
+        return ph_begin_probe(&universe->root->atoms, text);
+    if (universe->loader || text.length < 2 || text.chars[0] == '[')
+        return (ph_probe){0};
+    if (item->reading == PH_AS_SIGNATURE)
+        return ph_begin_probe(&universe->signatures, text);
+    if (item->reading == PH_AS_TYPE_NAME)
+        return ph_begin_probe(&universe->classes, text);
+    bool is_class = text.chars[0] == 'L' && text.chars[text.length - 1] == ';';
+    return is_class ? ph_begin_probe(&universe->classes, (ph_string){text.chars + 1, text.length - 2})
+                    : (ph_probe){0};
+}
+
+static const void *result_of(ph_universe *universe, const ph_text_to_read *item, const ph_probe *probe)
+{
+    if (!probe->interner)
+        return ph_read_as(universe, item->text, item->reading);
+    const void *payload = ph_end_probe(probe);
+    return payload && item->reading == PH_AS_ATOM ? ph_interner_key(probe->interner, payload) : payload;
+}
+
+void ph_read_all(ph_universe *universe, const ph_text_to_read *texts, size_t count)
+{
+    enum { BATCH = 64 };
+    ph_probe probes[BATCH];
+    for (size_t size; (size = PH_MIN(count, BATCH)); texts += size, count -= size) {
+        for (size_t i = 0; i < size; i++)
+            probes[i] = probe_for(universe, &texts[i]);
+        for (size_t i = 0; i < size; i++)
+            if (probes[i].interner)
+                ph_advance_probe(&probes[i]);
+        for (size_t i = 0; i < size; i++)
+            *texts[i].result = result_of(universe, &texts[i], &probes[i]);
+    }
+}
+
 static const ph_type *compound_of(ph_universe *universe, const ph_type *const *parts, size_t count)
 {
     return ph_interner_get(&universe->root->compounds,

@@ -101,7 +101,7 @@ static void run_method(ph_worker *w, ph_class_file *file, const ph_method *metho
 
 static void run_class(const sweep *s, ph_worker *w, const ph_input_class *input)
 {
-    ph_class_file *file = ph_open_class(w->workspace, ph_type_of_input(s->run->program, input), &w->error);
+    ph_class_file *file = ph_open_input_class(w->workspace, input, &w->error);
     if (!file) {
         note_failure(w, input->entry, NULL);
         return;

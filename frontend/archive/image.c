@@ -7,20 +7,16 @@
 #include "inflate.h"
 #include "slices.h"
 
+#include <endian.h>
+
 enum { HEADER_SIZE = 28, COMPRESSION_HEADER_SIZE = 29, HASH_PRIME = 0x01000193 };
 enum { END, MODULE, PARENT, BASE, EXTENSION, OFFSET, COMPRESSED_SIZE, SIZE, KIND_COUNT = 32 };
 
-static uint64_t number(const ph_image *image, const uint8_t *at, size_t size)
-{
-    uint64_t value = 0;
-    for (size_t i = 0; i < size; i++)
-        value = value << 8 | at[image->is_big_endian ? i : size - 1 - i];
-    return value;
-}
-
 static uint32_t word(const ph_image *image, const uint8_t *words, size_t index)
 {
-    return (uint32_t)number(image, words + 4 * index, 4);
+    uint32_t value;
+    memcpy(&value, words + 4 * index, sizeof value);
+    return image->is_big_endian ? be32toh(value) : le32toh(value);
 }
 
 static const char *string_at(const ph_image *image, uint64_t offset)

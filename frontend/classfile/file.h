@@ -13,8 +13,9 @@ struct ph_class_file {
     const struct ph_entry *entry; /* set by the resolver, like the next */
     const ph_class *class_;
     const void **meanings; /* by pool index: what was made of the entry */
-    uint8_t *roles;        /* by pool index: which of its several meanings a Utf8 entry has there */
-    ph_bytes attributes;   /* the class's own table, once the members have been read */
+    uint8_t *roles;        /* by pool index: the ph_reading that a Utf8 entry has there, or 0 */
+    bool has_read_references;
+    ph_bytes attributes; /* the class's own table, once the members have been read */
     struct ph_bootstrap_row *bootstraps;
     uint32_t bootstrap_count;
 };
@@ -27,6 +28,23 @@ ph_class_file *ph_class_file_new(ph_bytes bytes, ph_universe *universe, ph_arena
 ph_atom ph_pool_name(ph_class_file *file, uint32_t index);
 const ph_type *ph_pool_field_type(ph_class_file *file, uint32_t index);
 const ph_signature *ph_pool_signature(ph_class_file *file, uint32_t index);
+
+/* Texts of the pool that will all be needed, and are read faster together. */
+typedef struct ph_pool_batch {
+    ph_class_file *file;
+    ph_text_to_read *texts; /* with room for PH_BATCH_SIZE */
+    uint32_t count;
+} ph_pool_batch;
+
+enum { PH_BATCH_SIZE = 64 };
+
+/* Any index will do. Nothing may be asked of the pool from the first of these calls to the end of the batch.
+ */
+void ph_add_to_batch(ph_pool_batch *batch, uint32_t index, ph_reading reading);
+void ph_end_batch(ph_pool_batch *batch);
+
+/* Reads the names and types of all that code may refer to, in a batch. Only the first call does anything. */
+void ph_read_references(ph_class_file *file);
 
 /* The indices in a member reference or a dynamic entry, whose `owner` is a row of BootstrapMethods. */
 typedef struct ph_pool_reference {

@@ -45,6 +45,22 @@ static bool reject_member(const char *sort, uint32_t index, ph_atom name, ph_err
     return ph_set_error(error, "%s number %u has a malformed name", sort, index + 1);
 }
 
+/* The cursor stands before the fields. */
+static void read_names_of_members(ph_class_file *file, ph_cursor cursor)
+{
+    ph_text_to_read room[PH_BATCH_SIZE];
+    ph_pool_batch batch = {file, room};
+    for (ph_reading descriptor = PH_AS_FIELD_TYPE; descriptor <= PH_AS_SIGNATURE; descriptor++)
+        for (uint32_t left = take_member_count(&cursor); left > 0; left--) {
+            ph_take_u2(&cursor);
+            ph_add_to_batch(&batch, ph_take_u2(&cursor), PH_AS_ATOM);
+            ph_add_to_batch(&batch, ph_take_u2(&cursor), descriptor);
+            for (uint32_t count = ph_take_u2(&cursor); count > 0 && !cursor.overran; count--)
+                ph_take_attribute(file, &cursor);
+        }
+    ph_end_batch(&batch);
+}
+
 static bool take_fields(ph_class_file *file, ph_cursor *cursor, ph_class *class_, ph_error *error)
 {
     class_->field_count = take_member_count(cursor);
@@ -110,6 +126,7 @@ bool ph_read_members(ph_class_file *file, ph_class *class_, ph_error *error)
     ph_cursor cursor = after_this_class(file);
     ph_take_u2(&cursor);
     ph_take_bytes(&cursor, 2 * (size_t)ph_take_u2(&cursor));
+    read_names_of_members(file, cursor);
     return take_fields(file, &cursor, class_, error) && take_methods(file, &cursor, class_, error) &&
            take_class_attributes(file, &cursor, class_, error);
 }

@@ -1,6 +1,7 @@
 #include "outline.h"
 
 enum { HEADER_SIZE = 10, BODY_HEADER_SIZE = 8, OLDEST_VERSION = 45 };
+enum { CACHE_LINE = 64, MOST_PREFETCHED = 8 << 10 };
 
 /* With the tag; for Utf8, without the text. */
 static const uint8_t constant_sizes[256] = {
@@ -59,6 +60,9 @@ bool ph_read_outline(ph_bytes bytes, ph_arena *arena, ph_outline *outline, ph_er
     if (bytes.size > INT32_MAX)
         return ph_set_error(error, "the class file is larger than 2 GiB");
 
+    /* The file is in no cache yet, and each step through it needs the one before. */
+    for (size_t at = 0; at < PH_MIN(bytes.size, MOST_PREFETCHED); at += CACHE_LINE)
+        __builtin_prefetch(bytes.data + at);
     *outline = (ph_outline){.bytes = bytes,
                             .minor_version = ph_u2(bytes.data + 4),
                             .major_version = ph_u2(bytes.data + 6),

@@ -2,8 +2,6 @@
  * asked for. */
 #include "file.h"
 
-enum { AS_NAME = 1, AS_FIELD_TYPE, AS_SIGNATURE };
-
 ph_class_file *ph_class_file_new(ph_bytes bytes, ph_universe *universe, ph_arena *arena, ph_arena *tables,
                                  ph_error *error)
 {
@@ -28,34 +26,30 @@ ph_string ph_pool_text(const ph_class_file *file, uint32_t index)
     return ph_outline_utf8(&file->outline, index);
 }
 
-static inline const void *meaning_of_text(ph_class_file *file, uint32_t index, uint8_t role)
+static inline const void *meaning_of_text(ph_class_file *file, uint32_t index, ph_reading role)
 {
     if (index < ph_pool_size(file) && file->roles[index] == role)
         return file->meanings[index];
     ph_string text = ph_pool_text(file, index);
-    if (!text.chars)
+    if (!text.length)
         return NULL;
-    file->roles[index] = role;
-    if (role == AS_NAME)
-        return file->meanings[index] = text.length ? ph_intern(file->universe, text) : NULL;
-    if (role == AS_FIELD_TYPE)
-        return file->meanings[index] = ph_type_of_descriptor(file->universe, text);
-    return file->meanings[index] = ph_signature_of(file->universe, text);
+    file->roles[index] = (uint8_t)role;
+    return file->meanings[index] = ph_read_as(file->universe, text, role);
 }
 
 ph_atom ph_pool_name(ph_class_file *file, uint32_t index)
 {
-    return meaning_of_text(file, index, AS_NAME);
+    return meaning_of_text(file, index, PH_AS_ATOM);
 }
 
 const ph_type *ph_pool_field_type(ph_class_file *file, uint32_t index)
 {
-    return meaning_of_text(file, index, AS_FIELD_TYPE);
+    return meaning_of_text(file, index, PH_AS_FIELD_TYPE);
 }
 
 const ph_signature *ph_pool_signature(ph_class_file *file, uint32_t index)
 {
-    return meaning_of_text(file, index, AS_SIGNATURE);
+    return meaning_of_text(file, index, PH_AS_SIGNATURE);
 }
 
 static ph_string class_name(const ph_class_file *file, uint32_t index)
@@ -70,8 +64,50 @@ const ph_type *ph_pool_type(ph_class_file *file, uint32_t index)
     if (ph_outline_tag(&file->outline, index) != CONSTANT_CLASS)
         return NULL;
     if (!file->meanings[index])
-        file->meanings[index] = ph_type_named(file->universe, class_name(file, index));
+        file->meanings[index] =
+            meaning_of_text(file, ph_u2(ph_outline_constant(&file->outline, index)), PH_AS_TYPE_NAME);
     return file->meanings[index];
+}
+
+void ph_end_batch(ph_pool_batch *batch)
+{
+    ph_read_all(batch->file->universe, batch->texts, batch->count);
+    batch->count = 0;
+}
+
+void ph_add_to_batch(ph_pool_batch *batch, uint32_t index, ph_reading reading)
+{
+    ph_class_file *file = batch->file;
+    ph_string text = ph_pool_text(file, index);
+    if (!text.length || file->roles[index])
+        return;
+    file->roles[index] = (uint8_t)reading;
+    batch->texts[batch->count++] = (ph_text_to_read){text, reading, &file->meanings[index]};
+    if (batch->count == PH_BATCH_SIZE)
+        ph_end_batch(batch);
+}
+
+void ph_read_references(ph_class_file *file)
+{
+    if (file->has_read_references)
+        return;
+    file->has_read_references = true;
+    ph_text_to_read room[PH_BATCH_SIZE];
+    ph_pool_batch batch = {file, room};
+    for (uint32_t i = 1; i < ph_pool_size(file); i++) {
+        uint8_t tag = ph_outline_tag(&file->outline, i);
+        const uint8_t *entry = ph_outline_constant(&file->outline, i);
+        if (tag == CONSTANT_CLASS) {
+            ph_add_to_batch(&batch, ph_u2(entry), PH_AS_TYPE_NAME);
+        } else if (tag == CONSTANT_NAME_AND_TYPE) {
+            ph_string descriptor = ph_pool_text(file, ph_u2(entry + 2));
+            ph_add_to_batch(&batch, ph_u2(entry), PH_AS_ATOM);
+            ph_add_to_batch(&batch, ph_u2(entry + 2),
+                            descriptor.length && *descriptor.chars == '(' ? PH_AS_SIGNATURE
+                                                                          : PH_AS_FIELD_TYPE);
+        }
+    }
+    ph_end_batch(&batch);
 }
 
 ph_pool_reference ph_split_reference(const ph_class_file *file, uint32_t index)

@@ -73,7 +73,7 @@ static bool read_references(void *user, unsigned worker, size_t index)
     }
     if (v->level == PH_BODIES || all->options->resolves_everything)
         add_pool(r, &v->references, &seen,
-                 ph_read_class_file(all->program, v->type, &r->scratch, &r->scratch, NULL));
+                 ph_read_class_file(all->program, v->type, NULL, &r->scratch, &r->scratch, NULL));
     ph_arena_reset(&r->scratch);
     return true;
 }

@@ -32,10 +32,10 @@ static const ph_entry *entry_of(ph_program *program, const ph_type *type)
                  : ph_find_through(program->class_path, type->loader, ph_atom_string(type->name));
 }
 
-ph_class_file *ph_read_class_file(ph_program *program, const ph_type *type, ph_arena *arena, ph_arena *tables,
-                                  ph_error *error)
+ph_class_file *ph_read_class_file(ph_program *program, const ph_type *type, const ph_entry *entry,
+                                  ph_arena *arena, ph_arena *tables, ph_error *error)
 {
-    const ph_entry *entry = entry_of(program, type);
+    entry = entry ? entry : entry_of(program, type);
     ph_bytes bytes;
     if (!entry) {
         ph_set_error(error, "the class is missing");
@@ -61,7 +61,7 @@ static void enter(walk *w, const ph_type *type, ph_class_file *file)
     pending p = {{type}};
     ph_error error;
     if (!file)
-        file = ph_read_class_file(w->program, type, &w->file_arena, &w->file_arena, &error);
+        file = ph_read_class_file(w->program, type, NULL, &w->file_arena, &w->file_arena, &error);
     if (file && ph_read_parents(file, &w->arena, &p.parents, &error)) {
         p.header.flags = file->outline.flags;
         p.header.major_version = file->outline.major_version;

@@ -94,7 +94,7 @@ static ph_class_node *load_signatures(ph_program *program, const ph_type *type)
 {
     ph_arena arena = {.allocator = program->allocator};
     ph_error error;
-    ph_class_file *file = ph_read_class_file(program, type, &arena, &arena, &error);
+    ph_class_file *file = ph_read_class_file(program, type, NULL, &arena, &arena, &error);
     ph_class_node *node = ph_link(program, type, file);
     if (file)
         ph_define_members(program, node, file, NULL);

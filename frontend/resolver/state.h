@@ -53,9 +53,10 @@ static inline void ph_mark_needed(ph_class_node *node)
         atomic_store_explicit(&node->is_needed, true, memory_order_relaxed);
 }
 
-/* Reads the class file of a class type into the arenas, or says why not. */
-ph_class_file *ph_read_class_file(ph_program *program, const ph_type *type, ph_arena *arena, ph_arena *tables,
-                                  ph_error *error);
+/* Reads the class file of a class type into the arenas, or says why not. Its `entry`, if that is not NULL,
+ * spares a look-up. */
+ph_class_file *ph_read_class_file(ph_program *program, const ph_type *type, const ph_entry *entry,
+                                  ph_arena *arena, ph_arena *tables, ph_error *error);
 
 /* Raises a class to the hierarchy level, from `file` if that is not NULL. */
 ph_class_node *ph_link(ph_program *program, const ph_type *type, ph_class_file *file);

@@ -1,6 +1,7 @@
 #include <phial/arena.h>
 #include <phial/vector.h>
 #include <stdlib.h>
+#include <sys/mman.h>
 
 /* Under AddressSanitizer each object is a chunk of its own, freed as soon as its life ends, so that overflows
  * and stale pointers are caught. */
@@ -12,7 +13,7 @@
 #define ONE_OBJECT_PER_CHUNK 0
 #endif
 
-enum { SMALLEST_CHUNK = 4 << 10, LARGEST_CHUNK = 4 << 20 };
+enum { PAGE = 4 << 10, SMALLEST_CHUNK = PAGE, LARGEST_CHUNK = 1 << 20 };
 
 typedef struct ph_chunk {
     struct ph_chunk *previous;
@@ -26,6 +27,11 @@ static chunk *acquire(const ph_arena *arena, size_t size)
     chunk *fresh = allocator ? allocator->allocate(allocator->user, size) : malloc(size);
     if (!fresh)
         abort();
+    /* An arena that has grown this far will fill the chunk, and one call is cheaper than a fault for each
+     * page. Huge pages are cheaper still on bare metal, but twice as dear under a host that takes free ones
+     * back. */
+    if (size == LARGEST_CHUNK)
+        madvise((char *)fresh - (uintptr_t)fresh % PAGE, size, MADV_POPULATE_WRITE);
     fresh->size = size;
     return fresh;
 }

@@ -105,13 +105,47 @@ static entry *add(ph_interner *interner, size_t shard_index, ph_string key, uint
     return e;
 }
 
+static size_t shard_of(const ph_probe *probe)
+{
+    return (probe->hash >> 32) % PH_INTERNER_SHARDS;
+}
+
+static table *table_of(const ph_probe *probe)
+{
+    return atomic_load_explicit(&probe->interner->tables[shard_of(probe)], memory_order_acquire);
+}
+
+ph_probe ph_begin_probe(ph_interner *interner, ph_string key)
+{
+    ph_probe probe = {interner, key, ph_hash(key.chars, key.length)};
+    const table *t = table_of(&probe);
+    if (t)
+        __builtin_prefetch(&t->slots[probe.hash & (t->capacity - 1)]);
+    return probe;
+}
+
+void ph_advance_probe(const ph_probe *probe)
+{
+    table *t = table_of(probe);
+    const char *e = t ? (const char *)atomic_load_explicit(&t->slots[probe->hash & (t->capacity - 1)],
+                                                           memory_order_relaxed)
+                      : NULL;
+    if (!e)
+        return;
+    __builtin_prefetch(e - probe->interner->payload_size);
+    __builtin_prefetch(e);
+    __builtin_prefetch(e + sizeof(entry) + probe->key.length);
+}
+
+void *ph_end_probe(const ph_probe *probe)
+{
+    entry *e = find(table_of(probe), probe->key, (uint32_t)probe->hash);
+    if (!e)
+        e = add(probe->interner, shard_of(probe), probe->key, (uint32_t)probe->hash);
+    return e ? (char *)e - probe->interner->payload_size : NULL;
+}
+
 void *ph_interner_get(ph_interner *interner, ph_string key)
 {
-    uint64_t hash = ph_hash(key.chars, key.length);
-    size_t shard = (hash >> 32) % PH_INTERNER_SHARDS;
-    entry *e =
-        find(atomic_load_explicit(&interner->tables[shard], memory_order_acquire), key, (uint32_t)hash);
-    if (!e)
-        e = add(interner, shard, key, (uint32_t)hash);
-    return e ? (char *)e - interner->payload_size : NULL;
+    return ph_end_probe(&(ph_probe){interner, key, ph_hash(key.chars, key.length)});
 }

@@ -37,6 +37,18 @@ size_t ph_interner_size(const ph_interner *interner);
 /* The key's payload, or NULL if the key was refused. */
 void *ph_interner_get(ph_interner *interner, ph_string key);
 
+/* The same in three steps, of which the first two only start to load what the next will read. A large table
+ * is in no cache, so the waits for many keys overlap if each step is taken for all of them in turn. */
+typedef struct ph_probe {
+    ph_interner *interner;
+    ph_string key;
+    uint64_t hash;
+} ph_probe;
+
+ph_probe ph_begin_probe(ph_interner *interner, ph_string key);
+void ph_advance_probe(const ph_probe *probe);
+void *ph_end_probe(const ph_probe *probe);
+
 /* The copy of the key: terminated, aligned to 8 bytes, and preceded by its length as a uint32_t. */
 const char *ph_interner_key(const ph_interner *interner, const void *payload);
 

@@ -9,82 +9,119 @@ typedef struct numbering {
     uint32_t value_count, operand_count;
 } numbering;
 
-static inline void keep(numbering *n, ph_value v)
+static bool is_dropped(const ph_fate *fate)
 {
-    n->kept[n->value_count] = v;
-    n->number[v] = n->value_count++;
+    return !fate->is_used || fate->replacement;
 }
 
-static inline void number_instruction(const ph_construction *c, numbering *n, ph_value v)
+/* Blanks the phis and pis that do not stay, and counts the operands of all that does. */
+static void drop_unused(ph_construction *c, numbering *n)
 {
-    const ph_record *record = &c->public.records.items[v];
-    n->position[v] = n->value_count;
-    if (ph_opcodes[record->op].flags & PH_IS_CONSTANT)
+    ph_record *records = c->public.records.items;
+    n->operand_count = c->public.operands.count;
+    if (!c->phis.count && !c->origins.count)
         return;
-    if ((record->op == PH_PHI || record->op == PH_PI) && (!n->fates[v].is_used || n->fates[v].replacement)) {
-        n->number[v] = 0;
-        return;
+    n->fates = ph_settle_phis(c);
+    ph_each(phi, &c->phis)
+        if (is_dropped(&n->fates[*phi]))
+            records[*phi].op = PH_NONE;
+        else
+            n->operand_count += ph_in_count(&c->public.draft, records[*phi].as.phi.block);
+    for (ph_value v = 0; v < c->origins.count; v++)
+        if (records[v].op == PH_PI && is_dropped(&n->fates[v])) {
+            records[v].op = PH_NONE;
+            n->operand_count -= records[v + 1].first_operand - records[v].first_operand;
+        }
+}
+
+/* Without a branch, since constants are strewn among the instructions. */
+static void number_instructions(const ph_builder *b, numbering *n)
+{
+    const ph_record *records = b->records.items;
+    ph_value next = b->draft.first_constant + ph_construction_of(b)->constants.count;
+    for (ph_value v = 0; v < b->draft.first_constant; v++)
+        n->position[v] = next;
+    for (ph_value v = b->draft.first_constant, end = b->records.count; v < end; v++) {
+        uint32_t stays = records[v].op > PH_LAST_WITHOUT_BLOCK;
+        n->position[v] = next;
+        n->number[v] = next * stays;
+        n->kept[next] = v;
+        next += stays;
     }
-    keep(n, v);
-    n->operand_count += record->op == PH_PHI ? ph_in_count(&c->public.draft, record->as.phi.block)
-                                             : record[1].first_operand - record->first_operand;
+    n->position[b->records.count] = n->value_count = next;
 }
 
 static numbering number_values(ph_construction *c)
 {
     ph_builder *b = &c->public;
     uint32_t count = b->records.count;
-    numbering n = {c->phis.count || c->origins.count ? ph_settle_phis(c) : NULL,
-                   ph_new_uninitialized(b->scratch, ph_value, count),
+    numbering n = {NULL, ph_new_uninitialized(b->scratch, ph_value, count),
                    ph_new_uninitialized(b->scratch, ph_value, count + 1),
-                   ph_new_uninitialized(b->scratch, ph_value, count)};
-
-    ph_value v = 0;
-    do
-        keep(&n, v++);
-    while (v < count && ph_opcodes[b->records.items[v].op].flags & PH_IS_PARAMETER);
+                   ph_new_uninitialized(b->scratch, ph_value, count + 1)};
+    ph_value v = 1;
+    while (v < count && ph_opcodes[b->records.items[v].op].flags & PH_IS_PARAMETER)
+        v++;
     b->draft.first_constant = v;
-    ph_each(constant, &c->constants)
-        keep(&n, *constant);
-
-    for (ph_value early = 0; early < v; early++)
-        n.position[early] = n.value_count;
-    for (; v < count; v++)
-        number_instruction(c, &n, v);
-    n.position[count] = n.value_count;
+    drop_unused(c, &n);
+    number_instructions(b, &n);
+    for (ph_value early = 0; early < b->draft.first_constant; early++)
+        n.number[early] = n.kept[early] = early;
+    ph_each(constant, &c->constants) {
+        n.kept[v] = *constant;
+        n.number[*constant] = v++;
+    }
     ph_each(phi, &c->phis)
         if (n.fates[*phi].replacement)
             n.number[*phi] = n.number[n.fates[*phi].replacement];
     return n;
 }
 
+/* Operands are copied in long runs of the draft's pool, which only phis and dropped pis interrupt. */
+typedef struct operand_copier {
+    const ph_value *pool, *number;
+    ph_value *operands;
+    uint32_t start, end; /* of the run that is not yet copied */
+    uint32_t copied;
+} operand_copier;
+
+static inline void begin_run(operand_copier *o, uint32_t start)
+{
+    for (uint32_t i = o->start; i < o->end; i++)
+        o->operands[o->copied++] = o->number[o->pool[i]];
+    o->start = o->end = start;
+}
+
 static void copy_records(ph_construction *c, const numbering *n, ph_ir *ir)
 {
     const ph_record *drafts = c->public.records.items;
-    const ph_value *pool = c->public.operands.items;
     ph_record *records = ph_new_uninitialized(c->result, ph_record, n->value_count + 1);
-    ph_value *operands = ph_new_uninitialized(c->result, ph_value, n->operand_count);
-    uint32_t next = 0;
-    for (ph_value v = 0; v < n->value_count; v++) {
+    operand_copier o = {c->public.operands.items, n->number,
+                        ph_new_uninitialized(c->result, ph_value, n->operand_count)};
+    ph_value v = 0;
+    for (const ph_value end = n->position[0]; v < end; v++) {
+        const ph_record *draft = &drafts[n->kept[v]];
+        records[v] = (ph_record){draft->op, draft->kind, .as = draft->as};
+    }
+    for (const ph_value end = n->value_count; v < end; v++) {
         const ph_record *draft = &drafts[n->kept[v]];
         uint32_t first = draft->first_operand;
-        uint32_t end = draft[1].first_operand;
+        uint32_t last = draft[1].first_operand;
         records[v] = *draft;
-        records[v].first_operand = next;
-        if (draft->op == PH_PHI) {
+        if (PH_UNLIKELY(draft->op == PH_PHI)) {
             first = n->fates[n->kept[v]].first_operand;
-            end = first + ph_in_count(ir, draft->as.phi.block);
-        } else if (draft->op == PH_PI || draft->op == PH_CATCH) {
+            last = first + ph_in_count(ir, draft->as.phi.block);
+        } else if (PH_UNLIKELY(draft->op == PH_PI || draft->op == PH_CATCH)) {
             records[v].as.on_edge.cause = n->number[draft->as.on_edge.cause];
         }
-        for (uint32_t i = first; i < end; i++)
-            operands[next++] = n->number[pool[i]];
+        if (PH_UNLIKELY(first != o.end))
+            begin_run(&o, first);
+        records[v].first_operand = o.copied + (first - o.start);
+        o.end = last;
     }
-    records[n->value_count] = (ph_record){.first_operand = next};
-    for (ph_value v = ir->first_constant; v < n->position[0]; v++)
-        records[v].bci = 0;
+    begin_run(&o, 0);
+    records[v] = (ph_record){.first_operand = o.copied};
     ir->records = records;
-    ir->operands = operands;
+    ir->operands = o.operands;
     ir->value_count = n->value_count;
 }
 
@@ -100,13 +137,6 @@ static void renumber_ranges(ph_construction *c, const numbering *n, ph_ir *ir)
     ph_each_edge(e, ir)
         c->edges[e].first_value = n->position[c->edges[e].first_value];
     c->edges[ir->edge_count].first_value = n->value_count;
-
-    ph_block *block_of = ph_new_uninitialized(c->result, ph_block, n->value_count);
-    ph_value v = 0;
-    for (ph_block next = 0; next < ir->block_count; next++)
-        for (; v < c->blocks[next].first_phi; v++)
-            block_of[v] = next ? next - 1 : PH_NO_BLOCK;
-    ir->block_of = block_of;
 }
 
 static void copy_bindings(ph_construction *c, const numbering *n, ph_ir *ir)

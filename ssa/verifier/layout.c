@@ -82,25 +82,24 @@ static part part_of(const ph_ir *ir, ph_value v)
     return ph_op(ir, v) == PH_CATCH || ph_edge_of(ir, v) != PH_NO_EDGE ? EDGE_VALUES : INSTRUCTIONS;
 }
 
-static void check_place(verifier *check, ph_value v, part place, ph_block b)
+static void check_place(verifier *check, ph_value v, part place)
 {
     static const char *const names[] = {"parameters", "constants", "phis", "instructions", "values on edges"};
     const ph_ir *ir = check->ir;
     REQUIRE(check, part_of(ir, v) == place, "v%u: this %s stands among the %s", v,
             ph_opcodes[ph_op(ir, v)].name, names[place]);
-    REQUIRE(check, ph_block_of(ir, v) == b, "v%u: block_of gives the wrong block", v);
 }
 
 static void check_places_in(verifier *check, ph_block b)
 {
     const ph_ir *ir = check->ir;
     ph_each_phi(v, ir, b)
-        check_place(check, v, PHIS, b);
+        check_place(check, v, PHIS);
     ph_each_in_block(v, ir, b)
-        check_place(check, v, INSTRUCTIONS, b);
+        check_place(check, v, INSTRUCTIONS);
     ph_each_out_edge(e, ir, b) {
         ph_each_on_edge(v, ir, e) {
-            check_place(check, v, EDGE_VALUES, b);
+            check_place(check, v, EDGE_VALUES);
             REQUIRE(check, ph_edge_of(ir, v) == e, "v%u: it stands on edge %u, but names another", v, e);
         }
     }
@@ -116,7 +115,7 @@ void ph_check_layout(verifier *check)
             "the edges do not end with the values");
     check_records(check);
     for (ph_value v = 1; v < ir->blocks[PH_ENTRY].first_phi; v++)
-        check_place(check, v, v < ir->first_constant ? PARAMETERS : CONSTANTS, PH_NO_BLOCK);
+        check_place(check, v, v < ir->first_constant ? PARAMETERS : CONSTANTS);
     ph_each_block(b, ir)
         check_places_in(check, b);
 }

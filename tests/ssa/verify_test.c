@@ -34,7 +34,6 @@ typedef struct specimen {
     ph_ir ir;
     ph_record *records;
     ph_value *operands;
-    ph_block *block_of;
     ph_block_record *blocks;
     ph_edge_record *edges;
     ph_edge *in_edges;
@@ -50,7 +49,6 @@ static specimen *copy_of(fixture *f, const ph_ir *ir)
     s->ir = *ir;
     s->ir.records = s->records = COPY(f, ir->records, ir->value_count + 1);
     s->ir.operands = s->operands = COPY(f, ir->operands, ir->records[ir->value_count].first_operand);
-    s->ir.block_of = s->block_of = COPY(f, ir->block_of, ir->value_count);
     s->ir.blocks = s->blocks = COPY(f, ir->blocks, ir->block_count + 1);
     s->ir.edges = s->edges = COPY(f, ir->edges, ir->edge_count + 1);
     s->ir.in_edges = s->in_edges = COPY(f, ir->in_edges, ir->edge_count);
@@ -96,7 +94,7 @@ static ph_value *operands(const specimen *s, ph_opcode op)
 /* The edges out of the block that holds the first such instruction. */
 static ph_edge_record *edges_after(const specimen *s, ph_opcode op)
 {
-    return &s->edges[s->blocks[s->block_of[first(s, op)]].first_out];
+    return &s->edges[s->blocks[ph_block_of(&s->ir, first(s, op))].first_out];
 }
 
 static const ph_type *type_named(fixture *f, const char *name)
@@ -154,7 +152,6 @@ static void broken_layout(void **state)
     assert_rejected("count", 0, record(s, PH_PHI)->op = PH_INT, "this int stands among the phis");
     assert_rejected("count", 0, record(s, PH_INT)->op = PH_PARAMETER,
                     "this parameter stands among the constants");
-    assert_rejected("count", 0, s->block_of[first(s, PH_IADD)] = 1, "block_of gives the wrong block");
     assert_rejected("objects", 0, record(s, PH_GETFIELD)->as.field = NULL, "it names nothing");
     assert_rejected("guarded", 0, record(s, PH_CATCH)->as.on_edge.edge = 0, "but names another");
 }
@@ -178,7 +175,7 @@ static void broken_order(void **state)
 {
     assert_rejected("pick", 0, redirect(s, edges_after(s, PH_SWITCH), edges_after(s, PH_SWITCH)[1].to),
                     "it is unreachable");
-    assert_rejected("count", 0, swap_first_in_edges(s, s->block_of[first(s, PH_PHI)]),
+    assert_rejected("count", 0, swap_first_in_edges(s, ph_block_of(&s->ir, first(s, PH_PHI))),
                     "does not come from an earlier block");
     assert_rejected("diamond", 0, redirect(s, &s->edges[s->blocks[3].first_out], 2),
                     "b3: it stands after its successor b2");

@@ -31,6 +31,9 @@ size_t ph_workspace_size(const ph_workspace *workspace);
  * Returns NULL, and says why, if it is missing or malformed. */
 ph_class_file *ph_open_class(ph_workspace *workspace, const ph_type *type, ph_error *error);
 
+/* The same for one of ph_class_path_inputs, which needs no look-up. */
+ph_class_file *ph_open_input_class(ph_workspace *workspace, const ph_input_class *input, ph_error *error);
+
 /* The class that a class file defines, at the signatures level. */
 const ph_class *ph_class_of(const ph_class_file *file);
 

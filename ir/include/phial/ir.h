@@ -116,7 +116,6 @@ typedef struct ph_ir {
     const ph_method *method;
     const ph_record *records;
     const ph_value *operands;
-    const ph_block *block_of;
     const ph_block_record *blocks;
     const ph_edge_record *edges;
     const ph_edge *in_edges;
@@ -181,7 +180,11 @@ static inline const ph_record *ph_definition(const ph_ir *ir, ph_value v)
 /* The block of a definition, which for a value on an edge is the edge's source; or PH_NO_BLOCK. */
 static inline ph_block ph_block_of(const ph_ir *ir, ph_value v)
 {
-    return ir->block_of[v];
+    /* A search is quick, and a table would make the IR a tenth larger. */
+    ph_block b = PH_ENTRY;
+    for (uint32_t left = ir->block_count; left > 1; left -= left / 2)
+        b += ir->blocks[b + left / 2].first_phi <= v ? left / 2 : 0;
+    return v < ir->blocks[PH_ENTRY].first_phi ? PH_NO_BLOCK : b;
 }
 
 /* The index of the bytecode that an instruction came from. A phi has its block's, and a catch its thrower's.

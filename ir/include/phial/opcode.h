@@ -13,6 +13,9 @@ typedef enum ph_opcode {
     PH_OPCODE_COUNT
 } ph_opcode;
 
+/* ops.def begins with the parameters and constants. */
+#define PH_LAST_WITHOUT_BLOCK PH_DYNAMIC
+
 typedef enum ph_flags {
     PH_IS_PARAMETER = 1 << 0, /* `this` too */
     PH_IS_CONSTANT = 1 << 1,

@@ -131,6 +131,21 @@ const ph_type *ph_type_of_descriptor(ph_universe *universe, ph_string descriptor
 /* The signature for a method descriptor. NULL if it is malformed. */
 const ph_signature *ph_signature_of(ph_universe *universe, ph_string descriptor);
 
+/* One of the four functions above. */
+typedef enum ph_reading { PH_AS_ATOM = 1, PH_AS_TYPE_NAME, PH_AS_FIELD_TYPE, PH_AS_SIGNATURE } ph_reading;
+
+/* What that function gives. */
+const void *ph_read_as(ph_universe *universe, ph_string text, ph_reading reading);
+
+typedef struct ph_text_to_read {
+    ph_string text;
+    ph_reading reading;
+    const void **result;
+} ph_text_to_read;
+
+/* The same for many texts, which is several times faster than one by one. */
+void ph_read_all(ph_universe *universe, const ph_text_to_read *texts, size_t count);
+
 /* The array of `component`. NULL for void and null, and past PH_MAX_DIMENSIONS. */
 const ph_type *ph_array_of(ph_universe *universe, const ph_type *component);
 

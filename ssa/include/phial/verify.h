@@ -2,7 +2,7 @@
  *
  * 1. Layout. Every range and every number lies within its table, so no later check can stray. Parameters,
  *    constants, phis, instructions and the values on edges each stand in their own part. Each edge is listed
- *    once at both ends, and knows its position. `block_of` agrees with the blocks.
+ *    once at both ends, and knows its position.
  * 2. Control. The entry and the exit are empty, and the entry only falls to block 1. A terminator ends its
  *    block, and the normal edges are those that it calls for, in order. Only returns and exceptions reach the
  *    exit.
