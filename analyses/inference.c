@@ -79,7 +79,7 @@ static inferred of_parameter(const ph_types *types, ph_value v)
 
 static inferred of_catch(const ph_types *types, ph_value v)
 {
-    const ph_type *caught = types->ir->edges[ph_edge_of(types->ir, v)].label.catch_type;
+    const ph_type *caught = ph_catch_type(types->ir, ph_edge_of(types->ir, v));
     return (inferred){caught ? caught : types->common->throwable};
 }
 

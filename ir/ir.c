@@ -18,12 +18,12 @@ ph_edge ph_switch_edge(const ph_ir *ir, ph_block b, int32_t key)
     ph_edge low = ir->blocks[b].first_out;
     for (ph_edge high = otherwise; low < high;) {
         ph_edge middle = low + (high - low) / 2;
-        if (ir->edges[middle].label.key < key)
+        if (ph_case_key(ir, middle) < key)
             low = middle + 1;
         else
             high = middle;
     }
-    return low < otherwise && ir->edges[low].label.key == key ? low : otherwise;
+    return low < otherwise && ph_case_key(ir, low) == key ? low : otherwise;
 }
 
 ph_edge ph_edge_between(const ph_ir *ir, ph_block from, ph_block to)

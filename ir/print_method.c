@@ -22,9 +22,9 @@ void ph_put_edge_label(ph_text *text, const ph_ir *ir, ph_edge e)
     }
     ph_put(text, words[edge->kind]);
     if (edge->kind == PH_EDGE_CASE)
-        ph_put_int(text, edge->label.key);
-    else if (edge->kind == PH_EDGE_EXCEPTION && edge->label.catch_type)
-        ph_put_type(text, edge->label.catch_type);
+        ph_put_int(text, ph_case_key(ir, e));
+    else if (edge->kind == PH_EDGE_EXCEPTION && ph_catch_type(ir, e))
+        ph_put_type(text, ph_catch_type(ir, e));
     else if (edge->kind == PH_EDGE_EXCEPTION)
         ph_put(text, "any");
 }

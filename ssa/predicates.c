@@ -73,7 +73,7 @@ static ph_predicate test_of_switch(const ph_ir *ir, ph_value branch, ph_edge edg
     ph_predicate test = {ph_arg(ir, branch, 0), PH_NO_CASE, .cause = branch, .policy = PH_PI_SWITCH};
     if (ir->edges[edge].kind == PH_EDGE_CASE) {
         test.relation = PH_EQ;
-        test.constant = ph_int_constant(ir->edges[edge].label.key);
+        test.constant = ph_int_constant(ph_case_key(ir, edge));
     }
     return test;
 }

@@ -144,7 +144,7 @@ static ph_edge edge_for(vm *m, const ph_ir *ir, ph_value thrower, const ph_objec
     ph_vm_spend(m, thrower - ir->blocks[block].first_phi + ph_out_count(ir, block));
     if (thrower == ph_last_instruction(ir, block))
         ph_each_out_edge(e, ir, block)
-            if (ph_exception_on(ir, e) && catches(m, ir->edges[e].label.catch_type, exception))
+            if (ph_exception_on(ir, e) && catches(m, ph_catch_type(ir, e), exception))
                 return e;
     ph_edge out = ph_way_out(ir, block);
     if (ph_op(ir, thrower) != PH_RETURN && (out == PH_NO_EDGE || !ph_has(ir, thrower, PH_THROWS)))

@@ -96,7 +96,7 @@ static bool throws_again(const ph_ir *ir, ph_value v)
     do
         v = ph_arg(ir, v, 0);
     while (ph_op(ir, v) == PH_PI || ph_op(ir, v) == PH_PHI);
-    return ph_op(ir, v) == PH_CATCH && !ir->edges[ph_edge_of(ir, v)].label.catch_type;
+    return ph_op(ir, v) == PH_CATCH && !ph_catch_type(ir, ph_edge_of(ir, v));
 }
 
 /* The compiler ends a method with a return if, by the rules of the language, control may get there. */
@@ -119,7 +119,7 @@ static bool is_compiler_made(const ph_ir *ir, ph_value v)
 /* A handler for everything is the compiler's way to run a `finally` or to release a monitor. */
 static bool is_written_in_source(const ph_ir *ir, ph_edge e)
 {
-    return !ph_is_exceptional(ir, e) || ir->edges[e].label.catch_type;
+    return !ph_is_exceptional(ir, e) || ph_catch_type(ir, e);
 }
 
 static void follow(search *s, ph_edge e)

@@ -95,7 +95,7 @@ static bool may_escape(const ph_ir *ir, ph_value v, ph_edge way_out)
         return false;
     ph_block b = ph_block_of(ir, v);
     return v != ph_last_instruction(ir, b) || !ph_has_handlers(ir, b) ||
-           ph_caught_by_name(ir->edges[way_out - 1].label.catch_type) != PH_THROWS;
+           ph_caught_by_name(ph_catch_type(ir, way_out - 1)) != PH_THROWS;
 }
 
 static ph_edge way_out_in(const ph_view *view, ph_block b)

@@ -27,7 +27,9 @@ static ph_fact of_constant(ph_sparse *sparse, ph_constant constant)
 static ph_fact without_case(ph_sparse *sparse, ph_fact x, ph_edge e)
 {
     const ph_edge_record *edge = &sparse->public.ir->edges[e];
-    ph_fact key = x && edge->kind == PH_EDGE_CASE ? of_constant(sparse, ph_int_constant(edge->label.key)) : 0;
+    ph_fact key = x && edge->kind == PH_EDGE_CASE
+                      ? of_constant(sparse, ph_int_constant(ph_case_key(sparse->public.ir, e)))
+                      : 0;
     return key ? sparse->domain.assume(&sparse->public, x, PH_NE, key) : x;
 }
 
@@ -126,12 +128,12 @@ static uint32_t left_for(const ph_sparse *sparse, ph_value last, ph_edge e)
     /* Only a handler for everything is sure to catch that, and no other follows it. */
     if (flags & PH_THROWS_OTHER)
         return e == ph_way_out(ir, ir->edges[e].from) && ph_has_handlers(ir, ir->edges[e].from) &&
-                       ph_caught_by_name(ir->edges[e - 1].label.catch_type) == PH_THROWS
+                       ph_caught_by_name(ph_catch_type(ir, e - 1)) == PH_THROWS
                    ? 0
                    : flags;
     for (ph_edge earlier = ir->blocks[ir->edges[e].from].first_out; earlier < e && flags; earlier++)
         if (ph_is_exceptional(ir, earlier))
-            flags &= ~ph_caught_by_name(ir->edges[earlier].label.catch_type);
+            flags &= ~ph_caught_by_name(ph_catch_type(ir, earlier));
     return flags;
 }
 
@@ -154,5 +156,5 @@ bool ph_may_throw_along(const ph_sparse *sparse, ph_edge e)
         return true;
     uint32_t flags = left_for(sparse, last, e);
     return is_way_out ? flags != 0
-                      : ph_may_catch(ph_program_of(sparse->public.cx), ir->edges[e].label.catch_type, flags);
+                      : ph_may_catch(ph_program_of(sparse->public.cx), ph_catch_type(ir, e), flags);
 }

@@ -160,7 +160,7 @@ static void cross(ph_walk *w, ph_edge e)
     if (caught) {
         ph_possible any = *ph_anything(w->q, PH_KIND_REFERENCE, (ph_loss){.at = {ir, caught}});
         any.may_be_null = false;
-        any.type = ir->edges[e].label.catch_type;
+        any.type = ph_catch_type(ir, e);
         ph_set_current(w, caught, ph_keep(w->q, any));
     }
     ph_each_on_edge(v, ir, e)
@@ -189,7 +189,7 @@ static void leave_for_handlers(ph_walk *w, ph_block b, ph_value thrower)
     uint32_t thrown = ph_may_throw(w, thrower);
     ph_each_out_edge(e, w->ir, b) {
         if (!ph_exception_on(w->ir, e) || !leads_to_question(w, e) ||
-            !ph_may_catch(w->q->finder.program, w->ir->edges[e].label.catch_type, thrown))
+            !ph_may_catch(w->q->finder.program, ph_catch_type(w->ir, e), thrown))
             continue;
         checkpoint saved = save(w);
         ph_decide(w, (ph_decision){{w->ir, thrower}, e});

@@ -126,7 +126,7 @@ void ph_put_decision(ph_text *text, const ph_decision *decision)
     if (count) {
         put_test(text, ir, &tests[count - 1]);
     } else if (decision->edge != PH_NO_EDGE) {
-        const ph_type *caught = ir->edges[decision->edge].label.catch_type;
+        const ph_type *caught = ph_catch_type(ir, decision->edge);
         ph_put_format(text, "%s is thrown", caught ? ph_type_name(text->arena, caught) : "anything");
     } else if (decision->chosen.kind) {
         put_expression(text, ir, at, EXPRESSION_DEPTH);

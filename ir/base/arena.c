@@ -13,7 +13,7 @@
 #define ONE_OBJECT_PER_CHUNK 0
 #endif
 
-enum { PAGE = 4 << 10, SMALLEST_CHUNK = PAGE, LARGEST_CHUNK = 1 << 20 };
+enum { PAGE = 4 << 10, SMALLEST_CHUNK = PAGE, LARGEST_CHUNK = 1 << 20, LARGE_ARENA = 16 << 20 };
 
 typedef struct ph_chunk {
     struct ph_chunk *previous;
@@ -30,7 +30,7 @@ static chunk *acquire(const ph_arena *arena, size_t size)
     /* An arena that has grown this far will fill the chunk, and one call is cheaper than a fault for each
      * page. Huge pages are cheaper still on bare metal, but twice as dear under a host that takes free ones
      * back. */
-    if (size == LARGEST_CHUNK)
+    if (size == LARGEST_CHUNK && ph_arena_size(arena) >= LARGE_ARENA)
         madvise((char *)fresh - (uintptr_t)fresh % PAGE, size, MADV_POPULATE_WRITE);
     fresh->size = size;
     return fresh;

@@ -47,6 +47,18 @@ static uint32_t order_blocks(const ph_plan *plan, ph_arena *scratch, uint32_t *o
     return reached + 1;
 }
 
+static bool has_label(const ph_planned_edge *edge)
+{
+    return edge->kind == PH_EDGE_CASE || (edge->kind == PH_EDGE_EXCEPTION && edge->label.catch_type);
+}
+
+static void label_edge(ph_construction *c, ph_edge e, ph_edge_label label)
+{
+    if (!c->labels)
+        c->public.draft.labels = c->labels = ph_new(c->result, ph_edge_label, c->public.draft.edge_count);
+    c->labels[e] = label;
+}
+
 /* Returns whether some edge retreats. Leaves each block's number of predecessors in `first_in`. */
 static bool copy_out_edges(ph_construction *c, const ph_block *block_for)
 {
@@ -59,9 +71,10 @@ static bool copy_out_edges(ph_construction *c, const ph_block *block_for)
         c->blocks[b].bci = planned->bci;
         for (uint32_t e = planned->first_edge; e < planned->end_edge; e++) {
             ph_block to = block_for[plan->edges[e].to];
+            if (PH_UNLIKELY(has_label(&plan->edges[e])))
+                label_edge(c, next, plan->edges[e].label);
             c->edges[next++] =
-                (ph_edge_record){b, to, plan->edges[e].kind & 7, c->blocks[to].first_in++ & PH_NO_EDGE,
-                                 .label = plan->edges[e].label};
+                (ph_edge_record){b, to, plan->edges[e].kind & 7, c->blocks[to].first_in++ & PH_NO_EDGE};
             has_cycle |= to <= b;
         }
     }

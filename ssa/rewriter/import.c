@@ -45,8 +45,8 @@ static void import_edges(ph_rewriter *r, const ph_ir *ir, ph_block b, offsets of
         const ph_edge_record *edge = &ir->edges[e];
         ph_range values = {offset.value + edge->first_value, offset.value + ph_edge_values_end(ir, e)};
         ph_push(r->scratch, &r->links,
-                (ph_link){offset.block + b, offset.block + edge->to, edge->kind, edge->label, edge->position,
-                          values, e});
+                (ph_link){offset.block + b, offset.block + edge->to, edge->kind, ph_label_of(ir, e),
+                          edge->position, values, e});
         if (!ph_is_exceptional(ir, e))
             normal.end++;
         else if (edge->to != ph_exit(ir))

@@ -35,7 +35,7 @@ static ph_edge check_normal_edges(verifier *check, ph_block b, ph_opcode last)
         return e + 2;
     case PH_SWITCH:
         for (; has_edge_of_kind(ir, b, e, PH_EDGE_CASE); e++)
-            REQUIRE(check, e == first || ir->edges[e - 1].label.key < ir->edges[e].label.key,
+            REQUIRE(check, e == first || ph_case_key(ir, e - 1) < ph_case_key(ir, e),
                     "b%u: the keys of its cases do not ascend", b);
         REQUIRE(check, has_edge_of_kind(ir, b, e, PH_EDGE_DEFAULT),
                 "b%u: a switch needs a default edge after its cases", b);
@@ -109,7 +109,7 @@ void ph_check_escaping_exceptions(verifier *check)
         bool can_escape = false;
         ph_each_out_edge(e, ir, b) {
             if (ph_exception_on(ir, e))
-                past_handlers &= ~surely_caught(ir->edges[e].label.catch_type);
+                past_handlers &= ~surely_caught(ph_catch_type(ir, e));
             else
                 can_escape = ph_is_exceptional(ir, e);
         }

@@ -75,7 +75,7 @@ static void branches_can_be_navigated(void **state)
     for (int key = -1; key < 9; key++) {
         const ph_edge_record *edge = &ir->edges[ph_switch_edge(ir, 1, key)];
         assert_int_equal(edge->to, key == 1 || key == 2 ? 2 : key == 7 ? 3 : 4);
-        assert_true(edge->kind == PH_EDGE_DEFAULT || edge->label.key == key);
+        assert_true(edge->kind == PH_EDGE_DEFAULT || ph_case_key(ir, ph_switch_edge(ir, 1, key)) == key);
     }
 }
 
@@ -85,7 +85,7 @@ static void a_call_knows_its_exception_values(void **state)
     ph_value call = find_value(ir, PH_INVOKEVIRTUAL, 0);
     ph_value first = ph_next_exception(ir, call, 0);
     ph_value second = ph_next_exception(ir, call, first);
-    assert_true(ph_type_is(ir->edges[ph_edge_of(ir, first)].label.catch_type, "java/io/IOException"));
+    assert_true(ph_type_is(ph_catch_type(ir, ph_edge_of(ir, first)), "java/io/IOException"));
     assert_int_equal(ph_exception_on(ir, ph_edge_of(ir, second)), second);
     assert_int_equal(ph_cause(ir, second), call);
     assert_int_equal(ph_next_exception(ir, call, second), 0);

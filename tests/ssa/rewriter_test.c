@@ -221,8 +221,8 @@ static void an_inlined_callee_tries_its_own_handlers_first(void **state)
     assert_contains(finish(), "phi [");
     ph_value call = find_value(derived, PH_INVOKESTATIC, 0);
     ph_value own = ph_next_exception(derived, call, 0);
-    assert_non_null(derived->edges[ph_edge_of(derived, own)].label.catch_type);
-    assert_null(derived->edges[ph_edge_of(derived, ph_next_exception(derived, call, own))].label.catch_type);
+    assert_non_null(ph_catch_type(derived, ph_edge_of(derived, own)));
+    assert_null(ph_catch_type(derived, ph_edge_of(derived, ph_next_exception(derived, call, own))));
     assert_int_equal(ph_way_out(derived, ph_block_of(derived, call)), PH_NO_EDGE);
 }
 

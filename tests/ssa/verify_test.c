@@ -36,6 +36,7 @@ typedef struct specimen {
     ph_value *operands;
     ph_block_record *blocks;
     ph_edge_record *edges;
+    ph_edge_label *labels;
     ph_edge *in_edges;
     ph_line *lines;
     ph_binding *bindings;
@@ -51,6 +52,7 @@ static specimen *copy_of(fixture *f, const ph_ir *ir)
     s->ir.operands = s->operands = COPY(f, ir->operands, ir->records[ir->value_count].first_operand);
     s->ir.blocks = s->blocks = COPY(f, ir->blocks, ir->block_count + 1);
     s->ir.edges = s->edges = COPY(f, ir->edges, ir->edge_count + 1);
+    s->ir.labels = s->labels = ir->labels ? COPY(f, ir->labels, ir->edge_count) : NULL;
     s->ir.in_edges = s->in_edges = COPY(f, ir->in_edges, ir->edge_count);
     s->ir.source.lines = s->lines = COPY(f, ir->source.lines, ir->source.line_count);
     s->ir.source.bindings = s->bindings = COPY(f, ir->source.bindings, ir->source.binding_count);
@@ -167,7 +169,8 @@ static void broken_control(void **state)
     assert_rejected("count", 0, redirect(s, edges_after(s, PH_IADD), ph_exit(&s->ir)),
                     "only if the block returns");
     assert_rejected("count", 0, redirect(s, edges_after(s, PH_RETURN), 2), "only if the block returns");
-    assert_rejected("pick", 0, edges_after(s, PH_SWITCH)->label.key = 5, "keys of its cases do not ascend");
+    assert_rejected("pick", 0, s->labels[edges_after(s, PH_SWITCH) - s->edges].key = 5,
+                    "keys of its cases do not ascend");
     assert_rejected("pick", 0, edges_after(s, PH_SWITCH)[2].kind = PH_EDGE_FALL, "needs a default edge");
 }
 
@@ -194,7 +197,8 @@ static void broken_exceptions(void **state)
     assert_rejected("guarded", PH_PI_NULL, record(s, PH_PI)->op = PH_CATCH, "a catch belongs first");
     assert_rejected("count", 0, record(s, PH_IADD)->op = PH_IREM, "has no exceptional edge to the exit");
     assert_rejected("covered", 0,
-                    edges_after(s, PH_IDIV)[1].label.catch_type = type_named(*state, "java/lang/Error"),
+                    s->labels[edges_after(s, PH_IDIV) + 1 - s->edges].catch_type =
+                        type_named(*state, "java/lang/Error"),
                     "it may throw out of the method");
 }
 

@@ -53,7 +53,6 @@ typedef struct ph_edge_record {
     uint32_t kind : 3;      /* a ph_edge_kind */
     uint32_t position : 29; /* among the edges into `to`, and so among the operands of its phis */
     ph_value first_value;
-    ph_edge_label label;
 } ph_edge_record;
 
 /* Each range ends where the next one, or the next block's, begins. */
@@ -118,6 +117,7 @@ typedef struct ph_ir {
     const ph_value *operands;
     const ph_block_record *blocks;
     const ph_edge_record *edges;
+    const ph_edge_label *labels; /* by edge; NULL if all would be blank, as in most methods */
     const ph_edge *in_edges;
     uint32_t value_count; /* with the unused value 0, so it is the size for an array indexed by value */
     uint32_t block_count, edge_count;
@@ -358,6 +358,24 @@ static inline ph_edge ph_in_edge(const ph_ir *ir, ph_block b, uint32_t position)
 static inline ph_value ph_phi_arg(const ph_ir *ir, ph_value phi, ph_edge e)
 {
     return ph_arg(ir, phi, ir->edges[e].position);
+}
+
+static inline ph_edge_label ph_label_of(const ph_ir *ir, ph_edge e)
+{
+    ph_edge_label blank = {0};
+    return ir->labels ? ir->labels[e] : blank;
+}
+
+/* Of an exceptional edge; NULL if it catches everything. */
+static inline const ph_type *ph_catch_type(const ph_ir *ir, ph_edge e)
+{
+    return ph_label_of(ir, e).catch_type;
+}
+
+/* Of the edge of a case. */
+static inline int32_t ph_case_key(const ph_ir *ir, ph_edge e)
+{
+    return ph_label_of(ir, e).key;
 }
 
 static inline bool ph_is_exceptional(const ph_ir *ir, ph_edge e)
