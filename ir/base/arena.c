@@ -28,8 +28,7 @@ static chunk *acquire(const ph_arena *arena, size_t size)
     if (!fresh)
         abort();
     /* An arena that has grown this far will fill the chunk, and one call is cheaper than a fault for each
-     * page. Huge pages are cheaper still on bare metal, but twice as dear under a host that takes free ones
-     * back. */
+     * page. */
     if (size == LARGEST_CHUNK && ph_arena_size(arena) >= LARGE_ARENA)
         madvise((char *)fresh - (uintptr_t)fresh % PAGE, size, MADV_POPULATE_WRITE);
     fresh->size = size;

@@ -106,7 +106,7 @@ static inline ph_bytecode ph_decode(const ph_code *code, uint32_t bci)
 /* What an instruction of PH_FORM_CONSTANT pushes. */
 static inline ph_constant ph_implied_constant(ph_bytecode bytecode)
 {
-    ph_constant constant = {bytecode.meaning};
+    ph_constant constant = {(ph_opcode)bytecode.meaning};
     if (constant.op == PH_FLOAT)
         constant.as.single = (float)bytecode.operand;
     else if (constant.op == PH_DOUBLE)
