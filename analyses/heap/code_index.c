@@ -33,6 +33,8 @@ static void add_constant(code_index *index, mention_list *list, ph_constant cons
         add_handle(index, list, constant.as.handle, in);
     else if (constant.op == PH_DYNAMIC)
         add_bootstrap(index, list, constant.as.dynamic->bootstrap, in);
+    else if (constant.op == PH_CLASS || constant.op == PH_STRING)
+        ph_push(index->arena, list, (mention){constant.op, false, constant.as, in});
 }
 
 static bool add_instruction(code_index *index, mention_list *list, ph_class_file *file, ph_bytecode bytecode,
@@ -106,7 +108,7 @@ const void *ph_mentioned_member(code_index *index, const mention *m)
 
 static void file_under_name(code_index *index, code_scope *scope, const mention *m)
 {
-    if (m->op == PH_NEW)
+    if (m->op == PH_NEW || m->op == PH_CLASS || m->op == PH_STRING)
         return;
     ph_atom name = ph_opcodes[m->op].detail == PH_DETAIL_FIELD ? m->named.field->name : m->named.method->name;
     void **list = ph_map_slot(index->arena, &scope->by_name, (uintptr_t)name, 0);

@@ -20,8 +20,8 @@ typedef struct code_index {
     ph_map trusted;          /* the members that were taken not to be among those */
 } code_index;
 
-/* An instruction that names a field, a method or the class of a new object; or a method handle, as the
- * instruction that it stands for. */
+/* An instruction that names a field, a method or the class of a new object; a method handle, as the
+ * instruction that it stands for; or a constant, PH_CLASS or PH_STRING. */
 typedef struct mention {
     ph_opcode op;
     bool is_handle;

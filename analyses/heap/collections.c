@@ -194,6 +194,7 @@ bool ph_read_collection(simulation *s, ph_object *object, hosted_contents *conte
     if (!layout || !layout->read)
         return false;
     *contents = (hosted_contents){.is_map = layout->shape == MAP, .is_ordered = outer->shape == LIST};
+    contents->goes_by_equals = layout->read != read_tree || !ph_field_named(object, "comparator").object;
     bool is_read = layout->read(&r, object, layout->fields);
     contents->is_map = outer->shape == MAP;
     return is_read;

@@ -62,8 +62,8 @@ static const ph_contents *read_collection(ph_heap *heap, const shadow *own)
     if (!heap->transforms_collections && ph_read_collection(&heap->simulation, own->hosted, &hosted)) {
         uint32_t count = hosted.items.count;
         contents = ph_new(heap->arena, ph_contents, 1);
-        *contents =
-            (ph_contents){shadows_of(heap, hosted.items.items, count), NULL, count, hosted.is_ordered};
+        *contents = (ph_contents){shadows_of(heap, hosted.items.items, count), NULL, count, hosted.is_ordered,
+                                  hosted.goes_by_equals};
         if (hosted.is_map)
             contents->values = shadows_of(heap, hosted.values.items, count);
     }

@@ -79,10 +79,10 @@ static uint32_t made_up_hash(simulation *s, const ph_object *key)
 bool ph_hash_for_table(simulation *s, const ph_object *key, ph_datum *hash)
 {
     ph_object *table = key->class_ == s->m->strings.class_ ? NULL : asking_table(s);
-    if (!table)
+    if (!table || ph_vm_primitive_of(s->m, key->class_->type))
         return false;
     uint32_t made_up = made_up_hash(s, key);
-    /* The `equals` of any other key could see which entries it meets. */
+    /* The `equals` of any key but these, a string or a box could see which entries it meets. */
     if (!made_up)
         rely_on_order(s, table);
     bool is_own = table->owner == s->running->number;

@@ -5,31 +5,13 @@
  * JDK cannot name a class outside it, so then the scan stays out of the JDK. Past a limit it assumes the
  * worst.
  */
-#include "simulation.h"
+#include "scan.h"
 
 #include <phial/ascent.h>
 
 enum { MOST_SCANNED = 4000, MOST_SCANNED_IN_JDK = 300 };
 
-/* A class is met twice: as started, and as that of a receiver. So is a method: as run, and as called on one.
- */
-enum { AS_STARTED, AS_RECEIVER };
-
-typedef struct scan {
-    simulation *s;
-    initializer *init;
-    PH_VECTOR(const ph_method *) methods;
-    PH_VECTOR(const ph_method *) virtual_calls;
-    object_list escaped;
-    ph_mark mark;
-} scan;
-
-static ph_arena *scratch_of(const scan *c)
-{
-    return &c->s->index.scratch;
-}
-
-static bool is_new(scan *c, const void *thing, uintptr_t as)
+bool ph_scan_is_new(scan *c, const void *thing, uintptr_t as)
 {
     void **is_met = ph_map_slot(&c->init->arena, &c->init->scanned, (uintptr_t)thing, as);
     bool was_met = *is_met;
@@ -37,7 +19,7 @@ static bool is_new(scan *c, const void *thing, uintptr_t as)
     return !was_met;
 }
 
-static bool matters(const scan *c, const ph_class *class_)
+bool ph_scan_heeds(const scan *c, const ph_class *class_)
 {
     return !ph_is_opaque(class_) && (c->init->is_in_jdk || !ph_vm_is_in_jdk(class_));
 }
@@ -66,6 +48,16 @@ static void may_write(scan *c, const ph_field *field)
     c->init->statics[ph_vm_field_index(field)].is_written = true;
 }
 
+void ph_scan_reflected_field(scan *c, const ph_field *field)
+{
+    if (field->owner == c->init->definition && field->flags & PH_ACC_STATIC) {
+        may_read(c, field, 0);
+        if (!(field->flags & PH_ACC_FINAL))
+            may_write(c, field);
+    }
+    ph_scan_class(c, field->owner, AS_STARTED);
+}
+
 static void access_own(scan *c, const mention *m, const ph_field *field, bool is_direct)
 {
     code_index *index = &c->s->index;
@@ -85,7 +77,7 @@ static void access_own(scan *c, const mention *m, const ph_field *field, bool is
     }
 }
 
-static void assume_worst(scan *c)
+void ph_assume_worst(scan *c)
 {
     initializer *init = c->init;
     if (init->is_scan_cut)
@@ -106,26 +98,26 @@ static void assume_worst(scan *c)
 /* ---- Following code ---- */
 
 /* The class's own methods are always scanned, since the worst case counts on that for its private helpers. */
-static void add_method(scan *c, const ph_method *method)
+void ph_scan_method(scan *c, const ph_method *method)
 {
     initializer *init = c->init;
     bool is_own = method->owner == init->definition;
-    if (!method->code_offset || (init->is_scan_cut && !is_own) || !matters(c, method->owner) ||
-        !is_new(c, method, 0))
+    if (!method->code_offset || (init->is_scan_cut && !is_own) || !ph_scan_heeds(c, method->owner) ||
+        !ph_scan_is_new(c, method, 0))
         return;
     if (!is_own && ++init->scanned_count > (init->is_in_jdk ? MOST_SCANNED_IN_JDK : MOST_SCANNED))
-        assume_worst(c);
+        ph_assume_worst(c);
     else
         ph_push(scratch_of(c), &c->methods, method);
 }
 
-static void add_class(scan *c, const ph_class *class_, uintptr_t as)
+void ph_scan_class(scan *c, const ph_class *class_, uintptr_t as)
 {
     ph_program *program = c->s->m->program;
     ph_ascent ascent = {0};
     for (const ph_class *at = class_; at; at = ascent.program ? ph_ascent_next(&ascent) : NULL) {
         bool is_started = at == c->init->definition && as == AS_STARTED;
-        if (is_started || !matters(c, at) || !is_new(c, at, as))
+        if (is_started || !ph_scan_heeds(c, at) || !ph_scan_is_new(c, at, as))
             continue;
         if (as == AS_STARTED)
             ph_push(&c->init->arena, &c->init->may_start, at);
@@ -134,7 +126,7 @@ static void add_class(scan *c, const ph_class *class_, uintptr_t as)
             if (as == AS_RECEIVER
                     ? !(method->flags & (PH_ACC_STATIC | PH_ACC_PRIVATE)) && method->name[0] != '<'
                     : strcmp(method->name, "<clinit>") == 0)
-                add_method(c, method);
+                ph_scan_method(c, method);
         if (!ascent.program)
             ascent = ph_ascent_from(program, NULL, scratch_of(c));
         ph_ascend(&ascent, at, PH_SUPERCLASS_FIRST);
@@ -143,13 +135,17 @@ static void add_class(scan *c, const ph_class *class_, uintptr_t as)
 
 static void add_mention(scan *c, const mention *m, bool is_direct)
 {
+    if (m->op == PH_CLASS || m->op == PH_STRING) {
+        ph_scan_name(c, (ph_constant){m->op, m->named});
+        return;
+    }
     if (m->op == PH_NEW) {
         const ph_class *class_ =
             m->named.type->sort == PH_TYPE_CLASS ? ph_load_if_present(c->s->m->program, m->named.type) : NULL;
         if (class_) {
             class_ = ph_load(c->s->m->program, class_->type, PH_SIGNATURES);
-            add_class(c, class_, AS_STARTED);
-            add_class(c, class_, AS_RECEIVER);
+            ph_scan_class(c, class_, AS_STARTED);
+            ph_scan_class(c, class_, AS_RECEIVER);
         }
         return;
     }
@@ -158,16 +154,17 @@ static void add_mention(scan *c, const mention *m, bool is_direct)
     const void *member = ph_mentioned_member(&c->s->index, m);
     if (member && ph_opcodes[m->op].detail == PH_DETAIL_METHOD) {
         const ph_method *method = member;
-        add_method(c, method);
+        ph_scan_method(c, method);
+        ph_scan_reflective_call(c, m);
         if (method->flags & PH_ACC_STATIC)
-            add_class(c, method->owner, AS_STARTED);
-        else if (m->op != PH_INVOKESPECIAL && !c->init->is_in_jdk && is_new(c, method, AS_RECEIVER))
+            ph_scan_class(c, method->owner, AS_STARTED);
+        else if (m->op != PH_INVOKESPECIAL && !c->init->is_in_jdk && ph_scan_is_new(c, method, AS_RECEIVER))
             ph_push(scratch_of(c), &c->virtual_calls, method);
     } else if (member) {
         const ph_field *field = member;
         if (field->owner == c->init->definition && field->flags & PH_ACC_STATIC)
             access_own(c, m, field, is_direct);
-        add_class(c, field->owner, AS_STARTED);
+        ph_scan_class(c, field->owner, AS_STARTED);
     }
 }
 
@@ -187,7 +184,7 @@ static void add_bootstrap(scan *c, const ph_bootstrap *bootstrap, const ph_metho
         if (bootstrap->arguments[i].op == PH_METHOD_HANDLE)
             add_handle(c, bootstrap->arguments[i].as.handle, in);
         else if (bootstrap->arguments[i].op == PH_DYNAMIC)
-            assume_worst(c);
+            ph_assume_worst(c);
     }
 }
 
@@ -196,8 +193,10 @@ static void add_object(scan *c, const ph_object *object)
     const vm_class *class_ = object->class_;
     if (class_->lambda)
         add_handle(c, ph_lambda_target(class_->lambda->site), NULL);
+    else if (ph_is_reflective_object(object))
+        ph_scan_reflective_object(c, object);
     else if (class_->definition)
-        add_class(c, class_->definition, AS_RECEIVER);
+        ph_scan_class(c, class_->definition, AS_RECEIVER);
 }
 
 /* The receiver may have been made before the initializer began. Of such code, the nest's can be seen. The
@@ -210,7 +209,7 @@ static void add_callbacks(scan *c, const ph_method *called)
         if (each->in->owner != own && each->lambda)
             add_handle(c, each->lambda, each->in);
         else if (each->in->owner != own)
-            add_method(c, each->in);
+            ph_scan_method(c, each->in);
     }
 }
 
@@ -221,7 +220,12 @@ static scan begin(simulation *s)
 
 static void complete(scan *c)
 {
-    for (uint32_t next = 0; next < c->methods.count || c->escaped.count || c->virtual_calls.count;) {
+    for (uint32_t next = 0;
+         next < c->methods.count || c->escaped.count || c->virtual_calls.count || ph_has_names_to_scan(c);) {
+        if (ph_has_names_to_scan(c)) {
+            ph_scan_next_name(c);
+            continue;
+        }
         if (c->virtual_calls.count) {
             add_callbacks(c, ph_pop(&c->virtual_calls));
             continue;
@@ -235,7 +239,7 @@ static void complete(scan *c)
             continue;
         const mention_list *mentions = ph_mentions_in(&c->s->index, method);
         if (!mentions)
-            assume_worst(c);
+            ph_assume_worst(c);
         for (uint32_t i = 0; mentions && i < mentions->count; i++)
             add_mention(c, &mentions->items[i], false);
     }
@@ -251,7 +255,7 @@ void ph_scan_instruction(simulation *s, const ph_ir *ir, ph_value v)
         op = ph_constant_of(ir, ph_arg(ir, v, 0)).op;
         named = ph_constant_of(ir, ph_arg(ir, v, 0)).as;
     }
-    if (op == PH_NEW || ph_accessed_field(ir, v) || ph_callee(ir, v))
+    if (op == PH_NEW || op == PH_CLASS || ph_accessed_field(ir, v) || ph_callee(ir, v))
         add_mention(&c, &(mention){op, false, named, ir->method}, true);
     else if (op == PH_INVOKEDYNAMIC || op == PH_DYNAMIC)
         add_bootstrap(&c, named.dynamic->bootstrap, ir->method);
@@ -263,7 +267,7 @@ void ph_scan_instruction(simulation *s, const ph_ir *ir, ph_value v)
 void ph_scan_initializer(simulation *s, const ph_class *class_)
 {
     scan c = begin(s);
-    add_class(&c, class_, AS_STARTED);
+    ph_scan_class(&c, class_, AS_STARTED);
     complete(&c);
 }
 
@@ -271,14 +275,14 @@ void ph_scan_own_initializer(simulation *s)
 {
     scan c = begin(s);
     const ph_class *definition = c.init->definition;
-    assume_worst(&c);
+    ph_assume_worst(&c);
     for (uint32_t i = 0; i < definition->field_count; i++)
         if (definition->fields[i].flags & PH_ACC_STATIC && c.init->has_code &&
             !definition->fields[i].constant_value)
             may_write(&c, &definition->fields[i]);
     const ph_method *code = ph_declared_method(s->m->program, definition, "<clinit>", "()V");
     if (code)
-        add_method(&c, code);
+        ph_scan_method(&c, code);
     complete(&c);
 }
 
@@ -290,7 +294,7 @@ void ph_scan_enum_constants(simulation *s)
                                   : NULL;
     scan c = begin(s);
     if (values)
-        add_method(&c, values);
+        ph_scan_method(&c, values);
     complete(&c);
 }
 
@@ -299,6 +303,8 @@ void ph_escape(simulation *s, ph_datum reference, protection level)
     if (!reference.object || reference.bits == VM_UNKNOWN)
         return;
     scan c = begin(s);
+    if (reference.object->class_ == s->m->strings.class_)
+        ph_scan_string(&c, reference.object);
     escape(&c, reference, level);
     complete(&c);
 }

@@ -62,9 +62,11 @@ typedef struct initializer {
     static_state *statics; /* by field index */
 
     /* Of the code that it skipped. */
-    ph_arena arena; /* holds the next two until it ends */
+    ph_arena arena; /* holds the next three until it ends */
     ph_map scanned; /* methods and classes */
     PH_VECTOR(const ph_class *) may_start;
+    PH_VECTOR(ph_constant) names; /* classes and strings that it had, until it is seen to reflect */
+    bool reflects, reflects_in_own_class;
     uint32_t scanned_count;
     bool is_scan_cut;
     uint32_t cut_at;
@@ -181,7 +183,7 @@ uint32_t ph_last_write_behind(simulation *s, uint32_t owner, ph_datum root);
 typedef struct hosted_contents {
     PH_VECTOR(ph_datum) items;
     PH_VECTOR(ph_datum) values;
-    bool is_map, is_ordered;
+    bool is_map, is_ordered, goes_by_equals;
 } hosted_contents;
 
 /* Reads a frozen collection of the JDK, in the index's scratch arena. Returns false for any other object. */

@@ -58,7 +58,8 @@ typedef struct ph_contents {
     const ph_known *items;  /* of a map, its keys */
     const ph_known *values; /* of a map; otherwise NULL */
     uint32_t count;
-    bool is_ordered; /* for an array or a list */
+    bool is_ordered;     /* for an array or a list */
+    bool goes_by_equals; /* no comparator can take different keys of a map for the same */
 } ph_contents;
 
 /* Gives the contents only if it is proved that nothing changes them after initialisation. */

@@ -46,6 +46,17 @@ static bool initializes_safely(const proof *p, const ph_type *type, unsigned dep
     return classes.items[0]->is_complete;
 }
 
+/* The JDK starts an enum when it wants its constants. */
+static bool is_inert_constant(const proof *p, const ph_ir *ir, ph_value v)
+{
+    if (!ph_is_constant(ir, v) || ph_op(ir, v) != PH_CLASS)
+        return ph_is_constant(ir, v);
+    ph_program *program = p->q->finder.program;
+    const ph_type *type = ph_constant_of(ir, v).as.type;
+    return type->sort != PH_TYPE_CLASS || !ph_is_on_class_path(program, type) ||
+           !(ph_load(program, type, PH_HIERARCHY)->flags & PH_ACC_ENUM);
+}
+
 /* Given only strings and numbers, the JDK has no way to call the program back. */
 static bool takes_only_data(const proof *p, const ph_ir *ir, ph_value call)
 {
@@ -54,7 +65,8 @@ static bool takes_only_data(const proof *p, const ph_ir *ir, ph_value call)
     for (uint32_t i = 0; i < signature->parameter_count; i++)
         if (signature->parameters[i]->kind == PH_KIND_REFERENCE &&
             signature->parameters[i] != p->q->common->string &&
-            !ph_is_constant(ir, ph_arg(ir, call, ph_arg_count(ir, call) - signature->parameter_count + i)))
+            !is_inert_constant(p, ir,
+                               ph_arg(ir, call, ph_arg_count(ir, call) - signature->parameter_count + i)))
             return false;
     const ph_reflective_api *api;
     if (callee &&

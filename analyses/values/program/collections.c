@@ -48,21 +48,50 @@ static const ph_possible *any_of(ph_inquiry *q, const ph_known *items, ph_interv
     return ph_end_union(&all);
 }
 
-/* Only strings are compared, and only where no comparator can take different ones for the same. */
-static const ph_possible *value_under(ph_inquiry *q, const ph_instance *map, const ph_contents *contents,
-                                      const ph_possible *keys, const ph_possible *otherwise)
+/* A key whose `equals` is known: a string, a class, an enum constant or a boxed number. */
+static bool is_comparable(ph_inquiry *q, ph_known key)
 {
-    bool goes_by_equals = IS_ONE_OF(map->head.type->name, "java/util/HashMap", "java/util/LinkedHashMap",
-                                    "java/util/ImmutableCollections$*");
-    bool is_exact = goes_by_equals && !keys->is_open;
+    return key.kind == PH_KNOWN_STRING || key.kind == PH_KNOWN_CLASS ||
+           (key.kind == PH_KNOWN_OBJECT &&
+            (ph_enum_constant_of(q->heap, key) || ph_fold_unboxing(q->heap, key).kind == PH_KNOWN_INT));
+}
+
+static ph_known in_heap(ph_known item)
+{
+    const ph_instance *object = ph_instance_of(item);
+    return !object          ? item
+           : object->shadow ? (ph_known){PH_KNOWN_OBJECT, {.object = object->shadow}}
+                            : (ph_known){0};
+}
+
+static bool are_equal_keys(ph_inquiry *q, ph_known a, ph_known b)
+{
+    if (a.kind != PH_KNOWN_OBJECT || b.kind != PH_KNOWN_OBJECT || ph_enum_constant_of(q->heap, a))
+        return ph_known_equals(a, b);
+    return a.as.object->type == b.as.object->type &&
+           ph_known_equals(ph_fold_unboxing(q->heap, a), ph_fold_unboxing(q->heap, b));
+}
+
+static bool has_key(ph_inquiry *q, const ph_possible *keys, ph_known listed)
+{
     ph_each(key, keys)
-        is_exact &= key->kind == PH_KNOWN_STRING;
+        if (are_equal_keys(q, in_heap(*key), listed))
+            return true;
+    return false;
+}
+
+static const ph_possible *value_under(ph_inquiry *q, const ph_contents *contents, const ph_possible *keys,
+                                      const ph_possible *otherwise)
+{
+    bool is_exact = contents->goes_by_equals && !keys->is_open;
+    ph_each(key, keys)
+        is_exact = is_exact && is_comparable(q, in_heap(*key));
     for (uint32_t i = 0; i < contents->count; i++)
-        is_exact &= contents->items[i].kind == PH_KNOWN_STRING;
+        is_exact = is_exact && is_comparable(q, contents->items[i]);
     ph_union values = ph_begin_union(q, PH_KIND_REFERENCE);
     uint32_t found = 0;
     for (uint32_t i = 0; i < contents->count; i++)
-        if (!is_exact || ph_lists(keys, contents->items[i])) {
+        if (!is_exact || has_key(q, keys, contents->items[i])) {
             ph_unite(&values, any_of(q, contents->values, (ph_interval){i, i}));
             found++;
         }
@@ -71,12 +100,31 @@ static const ph_possible *value_under(ph_inquiry *q, const ph_instance *map, con
     return ph_end_union(&values);
 }
 
+/* An entry is a view that has captured its key and its value. */
+static const ph_possible *any_entry(ph_inquiry *q, const ph_contents *contents)
+{
+    const ph_type *type =
+        ph_type_named(ph_program_universe(q->finder.program), ph_string_of("java/util/Map$Entry"));
+    ph_union all = ph_begin_union(q, PH_KIND_REFERENCE);
+    for (uint32_t i = 0; i < contents->count && !all.all.is_open; i++) {
+        const ph_possible *pair[] = {any_of(q, contents->items, (ph_interval){i, i}),
+                                     any_of(q, contents->values, (ph_interval){i, i})};
+        ph_instance entry = {{type},
+                             -1,
+                             .is_view = true,
+                             .captured = {ph_copy(q->arena, pair, sizeof pair), PH_COUNT(pair)},
+                             .depth = 1};
+        ph_unite_item(&all, ph_new_instance(q, entry), true);
+    }
+    return ph_end_union(&all);
+}
+
 static const ph_possible *read_shadow(ph_inquiry *q, const ph_method_ref *callee,
                                       const ph_instance *collection, ph_sets arguments)
 {
     const char *name = callee->name;
     ph_contents contents;
-    if (!IS_ONE_OF(name, "get", "getOrDefault", "size", "iterator", "keySet", "values") ||
+    if (!IS_ONE_OF(name, "get", "getOrDefault", "size", "iterator", "keySet", "values", "entrySet") ||
         collection->is_racy ||
         !ph_fold_contents(q->heap, (ph_known){PH_KNOWN_OBJECT, {.object = collection->shadow}}, &contents))
         return NULL;
@@ -88,10 +136,12 @@ static const ph_possible *read_shadow(ph_inquiry *q, const ph_method_ref *callee
         (contents.values ? IS_ONE_OF(name, "keySet", "values") : strcmp(name, "iterator") == 0))
         return view_of(q, callee->signature->result,
                        any_of(q, name[0] == 'v' ? contents.values : contents.items, all));
+    if (arguments.count == 1 && contents.values && strcmp(name, "entrySet") == 0)
+        return view_of(q, callee->signature->result, any_entry(q, &contents));
     if (name[0] != 'g' || arguments.count < 2)
         return NULL;
     if (contents.values && (arguments.count == 2 || is_plain(arguments.items[2])))
-        return value_under(q, collection, &contents, arguments.items[1],
+        return value_under(q, &contents, arguments.items[1],
                            arguments.count > 2 ? arguments.items[2] : ph_just(q, (ph_known){PH_KNOWN_NULL}));
     if (!contents.is_ordered || arguments.items[1]->kind != PH_KIND_INT)
         return NULL;
@@ -114,6 +164,10 @@ const ph_possible *ph_result_of_collection(ph_inquiry *q, const ph_method_ref *c
         return read_shadow(q, callee, collection, arguments);
     if (!collection->is_view)
         return NULL;
+    if (collection->captured.count)
+        return IS_ONE_OF(callee->name, "getKey", "getValue")
+                   ? collection->captured.items[strcmp(callee->name, "getKey") != 0]
+                   : NULL;
     if (strcmp(callee->name, "iterator") == 0)
         return view_of(q, callee->signature->result, collection->cells[0]);
     return IS_ONE_OF(callee->name, "next", "get") ? collection->cells[0] : NULL;

@@ -35,8 +35,15 @@ static const ph_possible *of_shadow(ph_inquiry *q, ph_known value, const ph_type
     ph_instance object = {*value.as.object, -1, .shadow = value.as.object,
                           .loss = {.at = q->focus, .remark = "whose contents may change"}};
     const ph_dynamic *site = ph_lambda_site_of(q->heap, value);
-    if (site && !site->signature->parameter_count)
+    if (site && (depth || !site->signature->parameter_count)) {
+        ph_snapshot captured = ph_snapshot_of(q->heap, value);
+        const ph_possible **sets = ph_new(q->arena, const ph_possible *, captured.count);
+        ph_charge(q, captured.count);
+        for (uint32_t i = 0; i < captured.count; i++)
+            sets[i] = of_shadow(q, captured.values[i], site->signature->parameters[i], depth - 1);
         object.lambda = site;
+        object.captured = (ph_sets){sets, captured.count};
+    }
     if (object.head.type->sort != PH_TYPE_ARRAY)
         return ph_just(q, ph_new_instance(q, object));
     object.length = (int32_t)ph_fold_length(q->heap, value).as.integer;

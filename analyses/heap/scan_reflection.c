@@ -1,0 +1,146 @@
+/* What skipped code may do by reflection.
+ *
+ * It may use any member that it is given. And if it reflects at all, it may start or instantiate each class
+ * that it has, as a Class or by name, and use those members that the running class's nest has names for.
+ */
+#include "scan.h"
+
+#include <phial/models.h>
+#include <phial/reflective_api.h>
+
+/* ---- Classes and members ---- */
+
+static void add_reflected_method(scan *c, const ph_method *method)
+{
+    ph_scan_method(c, method);
+    ph_scan_class(c, method->owner, AS_STARTED);
+    if (method->name[0] == '<')
+        ph_scan_class(c, method->owner, AS_RECEIVER);
+}
+
+/* NULL unless the scan heeds it. */
+static const ph_class *class_of(scan *c, const ph_type *type, ph_level level)
+{
+    ph_program *program = c->s->m->program;
+    const ph_class *class_ = type && type->sort == PH_TYPE_CLASS && ph_is_on_class_path(program, type)
+                                 ? ph_load(program, type, level)
+                                 : NULL;
+    return class_ && ph_scan_heeds(c, class_) ? class_ : NULL;
+}
+
+static bool may_be_used(scan *c, const ph_class *owner, const void *member, ph_atom name)
+{
+    const ph_class *own = c->init->definition;
+    return ph_dictionary_get(&ph_nest_of(&c->s->index, own)->strings, ph_atom_string(name)) ||
+           (owner == own && ph_is_found_by_reflection(&c->s->index, member));
+}
+
+void ph_scan_next_name(scan *c)
+{
+    const ph_class *own = c->init->definition;
+    ph_constant name = ph_pop(&c->init->names);
+    ph_finder finder = {c->s->m->program, c->s->m->workspace, scratch_of(c), own->type->loader};
+    const ph_class *class_ = class_of(
+        c, name.op == PH_CLASS ? name.as.type : ph_type_for_name(&finder, *name.as.string), PH_SIGNATURES);
+    /* A logger is given the running class, and reflects, but makes no instance of it. */
+    bool may_construct = class_ != own || c->init->reflects_in_own_class;
+    if (!class_ || !ph_scan_is_new(c, class_, may_construct ? AS_INSTANTIATED : AS_REFLECTED))
+        return;
+    ph_scan_class(c, class_, AS_STARTED);
+    ph_each_method(method, class_)
+        if (strcmp(method->name, "<init>") == 0 ? may_construct
+                                                : may_be_used(c, class_, method, method->name))
+            add_reflected_method(c, method);
+    for (uint32_t i = 0; class_ == own && i < own->field_count; i++)
+        if (may_be_used(c, own, &own->fields[i], own->fields[i].name))
+            ph_scan_reflected_field(c, &own->fields[i]);
+}
+
+void ph_scan_name(scan *c, ph_constant name)
+{
+    if (c->init->is_scan_cut)
+        return;
+    ph_push(&c->init->arena, &c->init->names, name);
+    /* EnumSet and the like get its constants without a sign of reflection. */
+    const ph_class *class_ = name.op == PH_CLASS ? class_of(c, name.as.type, PH_HIERARCHY) : NULL;
+    if (class_ && class_->flags & PH_ACC_ENUM)
+        ph_scan_class(c, class_, AS_STARTED);
+}
+
+void ph_scan_string(scan *c, const ph_object *string)
+{
+    ph_text text = {&c->init->arena};
+    if (c->init->is_scan_cut || !ph_scan_is_new(c, string, 0) ||
+        !ph_put_object_string(&text, c->s->m, string))
+        return;
+    ph_string name = ph_text_string(&text);
+    ph_scan_name(c, (ph_constant){PH_STRING, {.string = ph_copy(&c->init->arena, &name, sizeof name)}});
+}
+
+bool ph_is_reflective_object(const ph_object *object)
+{
+    return ph_mirrored_type(object) || ph_vm_secret(object, VM_REFLECTS_FIELD) ||
+           ph_vm_secret(object, VM_REFLECTS_METHOD);
+}
+
+void ph_scan_reflective_object(scan *c, const ph_object *object)
+{
+    if (ph_mirrored_type(object))
+        ph_scan_name(c, (ph_constant){PH_CLASS, {.type = ph_mirrored_type(object)}});
+    else if (ph_vm_secret(object, VM_REFLECTS_FIELD))
+        ph_scan_reflected_field(c, ph_vm_secret(object, VM_REFLECTS_FIELD));
+    else
+        add_reflected_method(c, ph_vm_secret(object, VM_REFLECTS_METHOD));
+}
+
+/* ---- Calls ---- */
+
+static bool builds_string(const ph_ir *ir, ph_value v)
+{
+    const ph_method_ref *callee = ph_callee(ir, v);
+    return ph_call_site(ir, v) || (callee && ph_is_listed(callee->owner->name, ONE_OF("java/lang/String*")));
+}
+
+/* Whether a lookup may find what no constant names: it lists members, or its name is put together. */
+static bool goes_beyond_names(scan *c, const mention *call, const ph_reflective_api *api)
+{
+    const char *name = strchr(api->operands, PH_OPERAND_NAME);
+    if (!name)
+        return api->search == PH_SEARCH_METHODS || api->search == PH_SEARCH_FIELDS;
+    const ph_ir *ir = ph_indexed_ir(&c->s->index, call->in);
+    if (!ir)
+        return true;
+    ph_each_instruction(v, ir)
+        if (ph_callee(ir, v) == call->named.method &&
+            builds_string(ir, ph_arg(ir, v, (uint32_t)(name - api->operands))))
+            return true;
+    return false;
+}
+
+/* NULL unless the call can lead to code or to a field. */
+static const ph_reflective_api *api_of(scan *c, const mention *call)
+{
+    const ph_method_ref *callee = call->named.method;
+    ph_finder finder = {c->s->m->program, c->s->m->workspace, scratch_of(c)};
+    const ph_reflective_api *api;
+    if (callee->owner->sort != PH_TYPE_CLASS ||
+        !ph_may_be_reflective(ph_atom_string(callee->owner->name), ph_atom_string(callee->name)) ||
+        ph_match_reflective_api(&finder, callee, call->op == PH_INVOKESTATIC, &api) == PH_NO)
+        return NULL;
+    return api->registration == PH_REGISTER_RESOURCE || api->search == PH_SEARCH_ARRAY ? NULL : api;
+}
+
+void ph_scan_reflective_call(scan *c, const mention *call)
+{
+    initializer *init = c->init;
+    const ph_reflective_api *api = api_of(c, call);
+    init->reflects |= api || ph_method_ref_is(call->named.method, "java/lang/invoke/MethodHandles$Lookup",
+                                              "ensureInitialized", NULL);
+    if (!api || !call->in || call->in->owner != init->definition)
+        return;
+    if (goes_beyond_names(c, call, api))
+        ph_assume_worst(c);
+    init->reflects_in_own_class = true;
+    if (ph_map_get(&init->scanned, (uintptr_t)init->definition, AS_REFLECTED))
+        ph_scan_name(c, (ph_constant){PH_CLASS, {.type = init->definition->type}});
+}
