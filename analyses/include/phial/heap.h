@@ -27,7 +27,8 @@ typedef struct ph_heap_options {
 
 enum { PH_INITIALIZER_STEPS = 4000000, PH_INITIALIZER_DEPTH = 500, PH_INITIALIZER_MEMORY = 16 << 20 };
 
-/* The caller frees the result, before closing the program. `options` may be NULL. */
+/* The caller frees the result, before closing the program. `options` may be NULL. It first resolves the
+ * program's reflection, to learn which members that reaches. */
 ph_heap *ph_heap_new(ph_program *program, const ph_heap_options *options);
 void ph_heap_free(ph_heap *heap);
 
