@@ -139,10 +139,14 @@ void ph_cg_build_ahead(engine *e)
 
 void ph_cg_load_body(engine *e, reached *m)
 {
-    if (m->store && m->generation == m->store->generation)
-        return;
     make_room(e->workshop, &e->workshop->own);
-    build(e->workshop, &e->workshop->own, m);
+    if (!m->store || m->generation != m->store->generation)
+        build(e->workshop, &e->workshop->own, m);
+}
+
+ph_workspace *ph_cg_workspace(engine *e)
+{
+    return e->workshop->own.stores[e->workshop->own.young].workspace;
 }
 
 static void open_builder(builder *b, ph_program *program)

@@ -9,9 +9,14 @@ site *ph_cg_new_site(engine *e, ph_call call)
 
 site *ph_cg_site_beside(engine *e, const ph_call *like, ph_call_kind kind)
 {
-    site *s = ph_cg_new_site(
-        e, (ph_call){like->caller, like->bci, like->line, kind, like->caller ? NULL : like->reason});
-    ph_calls *calls = like->caller ? &ph_cg_reach(e, like->caller)->calls : &e->roots;
+    kind = like->kind == PH_CALLS_ASSUMED ? like->kind : kind;
+    site *s = ph_cg_new_site(e, (ph_call){like->caller, like->bci, like->line, kind});
+    if (!like->caller)
+        s->call.reason = like->reason ? like->reason : "an object of the heap needs it";
+    reached *caller = like->caller ? ph_cg_reach(e, like->caller) : NULL;
+    ph_calls *calls = caller ? &caller->calls : &e->roots;
+    if (caller && calls->count && ph_last(calls)->bci > like->bci)
+        caller->has_calls_out_of_order = true;
     s->serial = (int32_t)calls->count;
     ph_push(e->arena, calls, &s->call);
     return s;
@@ -127,7 +132,7 @@ static ph_method_link select_method(engine *e, const site *s, const object *rece
 void ph_cg_dispatch(engine *e, site *s, object *receiver)
 {
     if (receiver->is_proxy && !(s->resolved->flags & PH_ACC_FINAL)) {
-        ph_cg_call_proxy(e, s);
+        ph_cg_dispatch_on_proxy(e, s, receiver);
         return;
     }
     if (receiver->lambda && ph_cg_call_lambda(e, s, receiver))
@@ -194,6 +199,8 @@ static bool may_be_overridden_outside(const engine *e, const site *s)
 
 static void call_virtually(engine *e, site *s)
 {
+    if (s->resolved->owner->flags & PH_ACC_ANNOTATION)
+        ph_cg_model_annotation(e, s);
     if (e->is_library && s->ref.owner->sort == PH_TYPE_CLASS && s->call.caller &&
         may_be_overridden_outside(e, s))
         ph_cg_give_reason(e, s, "a client of the library may override it");
@@ -244,6 +251,18 @@ void ph_cg_invoke_resolved(engine *e, site *s, ph_opcode op, const ph_method_ref
         call_virtually(e, s);
 }
 
+static void conjure_arguments(engine *e, const ph_method *method)
+{
+    for (uint32_t i = 0; i < method->signature->parameter_count; i++)
+        ph_cg_conjure_arrays(e, method->signature->parameters[i]);
+}
+
+void ph_cg_link_blindly(engine *e, site *s, const ph_method *method)
+{
+    conjure_arguments(e, method);
+    ph_cg_link_to(e, s, method, NULL);
+}
+
 void ph_cg_invoke_blindly(engine *e, site *s, const ph_method *method)
 {
     const ph_class *owner = method->owner;
@@ -255,9 +274,7 @@ void ph_cg_invoke_blindly(engine *e, site *s, const ph_method *method)
     }
     if (is_constructor)
         ph_cg_initialize(e, &s->call, owner);
-    for (uint32_t i = 0; i < method->signature->parameter_count; i++)
-        if (method->signature->parameters[i]->sort == PH_TYPE_ARRAY)
-            ph_cg_escape(e, ph_cg_instantiate(e, method->signature->parameters[i], NULL));
+    conjure_arguments(e, method);
     ph_method_ref ref = {owner->type, method->name, method->signature, owner->flags & PH_ACC_INTERFACE};
     ph_cg_invoke(e, s,
                  method->flags & PH_ACC_STATIC ? PH_INVOKESTATIC
@@ -291,17 +308,25 @@ static void find_initializers(engine *e, cone *c, const ph_class *class_)
     c->has_initializers = true;
 }
 
-/* Code of a class runs only once its initialisation, and that of its superclasses, has begun. */
-void ph_cg_initialize(engine *e, const ph_call *where, const ph_class *class_)
+static const cone *with_initializers(engine *e, const ph_class *class_)
 {
-    if (where->caller && where->caller->owner == class_)
-        return;
     cone *c = ph_cg_cone_of(e, class_->type);
     if (!c->has_initializers)
         find_initializers(e, c, class_);
-    if (!c->initializers.count)
-        return;
-    site *s = ph_cg_site_beside(e, where, PH_CALLS_INITIALIZER);
+    return c;
+}
+
+void ph_cg_link_initializers(engine *e, site *s, const ph_class *class_)
+{
+    const cone *c = with_initializers(e, class_);
     ph_each(initializer, &c->initializers)
         ph_push(e->arena, &s->callees, ph_cg_reach(e, *initializer));
+}
+
+/* Code of a class runs only once its initialisation, and that of its superclasses, has begun. */
+void ph_cg_initialize(engine *e, const ph_call *where, const ph_class *class_)
+{
+    if ((!where->caller || where->caller->owner != class_) &&
+        with_initializers(e, class_)->initializers.count)
+        ph_cg_link_initializers(e, ph_cg_site_beside(e, where, PH_CALLS_INITIALIZER), class_);
 }

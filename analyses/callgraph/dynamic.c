@@ -68,8 +68,11 @@ object *ph_cg_new_lambda(engine *e, const ph_dynamic *dynamic, node **captures, 
             ph_push(e->arena, &interfaces, extra.as.type);
         else if (extra.op == PH_METHOD_TYPE)
             ph_push(e->arena, &l->signatures, extra.as.signature);
-        else if (i == FIRST_EXTRA_ARGUMENT && extra.as.integer & IS_SERIALIZABLE)
-            ph_push(e->arena, &interfaces, e->common->serializable);
+    }
+    if (bootstrap->argument_count > FIRST_EXTRA_ARGUMENT &&
+        bootstrap->arguments[FIRST_EXTRA_ARGUMENT].as.integer & IS_SERIALIZABLE) {
+        ph_push(e->arena, &interfaces, e->common->serializable);
+        ph_cg_model_serializable_lambda(e, where);
     }
     object *o = ph_cg_new_synthetic(e, interfaces.items, interfaces.count, where);
     o->lambda = l;
@@ -133,9 +136,11 @@ void ph_cg_start_lambda(engine *e, const object *o)
     }
     ph_cg_invoke(e, l->body, opcodes[l->kind - PH_REF_INVOKE_VIRTUAL], &l->target, NULL);
     const ph_reflective_api *api;
-    if (ph_match_reflective_api(&(ph_finder){e->program, ph_workspace_of(e->cx), e->arena}, &l->target,
-                                l->kind == PH_REF_INVOKE_STATIC, &api) != PH_NO)
-        ph_cg_give_reason(e, l->body, "reflection through a method reference");
+    if (ph_match_reflective_api(&(ph_finder){e->program, ph_cg_workspace(e), e->arena}, &l->target,
+                                l->kind == PH_REF_INVOKE_STATIC, &api) == PH_NO)
+        return;
+    ph_cg_give_reason(e, l->body, "reflection through a method reference");
+    ph_cg_assume_reflection(e, NULL, 0, &l->made_at, api);
 }
 
 /* Calls toString, hashCode or equals on one operand or component. */

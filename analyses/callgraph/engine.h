@@ -11,12 +11,13 @@
  * every node is NULL, and the functions here do nothing for a NULL node. CHA is RTA with every class of the
  * class path taken as instantiated.
  *
- *     flow.c        nodes, and propagation     objects.c     objects, their escape, and their fields
- *     calls.c       linking and dispatch       methods.c     the instructions of reachable blocks
- *     dynamic.c     lambdas and bootstraps     reflection.c  resolved reflection, services and proxies
- *     bodies.c      IR, ahead of need and within a budget
- *     shadows.c     the objects of the shadow heap
- *     runtime.c     what the JVM itself does   roots.c       entry points, and the fixed point
+ *     flow.c         nodes, and propagation        objects.c     objects, and their escape
+ *     fields.c       fields and elements           shadows.c     the objects of the shadow heap
+ *     calls.c        linking and dispatch          methods.c     the instructions of reachable blocks
+ *     dynamic.c      lambdas and bootstraps        reflection.c  resolved reflection, services and proxies
+ *     assumptions.c  what unseen targets may do    missing.c     who needs a missing class
+ *     runtime.c      what the JVM itself does      bodies.c      IR, ahead of need and within a budget
+ *     roots.c        entry points, the main loop   queries.c     asking a finished graph
  */
 #ifndef PHIAL_ANALYSES_CALLGRAPH_ENGINE_H
 #define PHIAL_ANALYSES_CALLGRAPH_ENGINE_H
@@ -35,6 +36,7 @@ typedef struct reached reached;
 typedef struct shadowed shadowed;
 typedef struct place place;
 typedef struct heap_view heap_view;
+typedef struct assumptions assumptions;
 typedef struct store store;
 typedef struct workshop workshop;
 typedef PH_VECTOR(object *) object_list;
@@ -48,10 +50,12 @@ typedef struct cone {
     object *summary; /* all instances of just this type that have no object of their own */
     PH_VECTOR(struct cone *) supertypes;       /* with itself, once it has an instance */
     PH_VECTOR(const ph_method *) initializers; /* that initialising it runs */
+    reached **methods;                         /* by their place in the class, once one is reachable */
     const ph_method *finalizer;
     object *last_shadow;
     uint32_t shadow_count;
-    bool has_initializers, knows_finalizer, is_exposed, is_conjured, is_in_heap, is_missed_by_application;
+    bool has_initializers, knows_finalizer, is_exposed, is_conjured, is_in_heap, has_proxy,
+        is_missed_by_application;
 } cone;
 
 /* What a lambda runs, and with what. */
@@ -148,6 +152,7 @@ struct reached {
     const ph_method *method;
     uint32_t rank; /* in the sorted list */
     ph_calls calls;
+    bool has_calls_out_of_order;
     shortcut shortcut;
     node **parameters; /* each NULL if it is unused */
     node *result;
@@ -170,6 +175,9 @@ typedef struct pending_block {
     struct branch *again;
 } pending_block;
 
+/* What unresolved reflection does to all fields outside the JDK. */
+typedef enum field_exposure { FIELDS_UNTOUCHED, FIELDS_READ, FIELDS_WRITTEN } field_exposure;
+
 struct ph_call_graph {
     ph_context *cx;
     ph_program *program;
@@ -177,13 +185,18 @@ struct ph_call_graph {
     ph_arena *arena;
     ph_arena *scratch;
     workshop *workshop;
+    assumptions *assumptions; /* NULL if unseen targets are only listed */
+    field_exposure exposure;
+    node *unseen_items; /* what it may put into arrays that the heap takes for frozen */
+    PH_VECTOR(field_facts *) application_fields;
     heap_view *heap; /* NULL if the heap is not used */
     ph_algorithm algorithm;
     uint32_t most_objects;
     bool uses_predicates, is_library;
 
-    ph_map methods, cones, selectors, fields, links, selections, shortcuts;
-    ph_map modelled; /* the methods and names of which runtime.def says more */
+    PH_VECTOR(cone *) owners; /* of reachable methods */
+    ph_map cones, selectors, fields, links, selections, shortcuts;
+    ph_map modelled; /* the methods, names and types of which runtime.def says more */
     PH_VECTOR(reached *) reachable;
     PH_VECTOR(cone *) array_cones;
     PH_VECTOR(cone *) missed_by_jdk;
@@ -244,6 +257,7 @@ void ph_cg_conjure_arrays(engine *e, const ph_type *type);
 void ph_cg_expose(engine *e, const ph_class *class_);
 /* Notes that unseen code uses one field, and so its class. */
 void ph_cg_use_field(engine *e, const ph_call *where, const ph_field *field);
+void ph_cg_expose_application(engine *e, field_exposure exposure);
 field_facts *ph_cg_facts_of(engine *e, const ph_field *field);
 node *ph_cg_shared_field(engine *e, const ph_field *field);
 /* `field` is NULL for an element. */
@@ -269,11 +283,15 @@ void ph_cg_invoke_resolved(engine *e, site *s, ph_opcode op, const ph_method_ref
 /* The same for a method that is known, with any escaped objects as its arguments; a constructor gets a new
  * one. */
 void ph_cg_invoke_blindly(engine *e, site *s, const ph_method *method);
+/* The same without dispatch. */
+void ph_cg_link_blindly(engine *e, site *s, const ph_method *method);
 void ph_cg_start_selector(engine *e, site *selector);
 void ph_cg_dispatch(engine *e, site *s, object *receiver);
 void ph_cg_delegate(engine *e, site *from, uint32_t first_from, site *to, uint32_t first_to);
 /* Adds a call beside `where` to the initializers that using the class may run. */
 void ph_cg_initialize(engine *e, const ph_call *where, const ph_class *class_);
+/* Makes them callees of `s` instead. */
+void ph_cg_link_initializers(engine *e, site *s, const ph_class *class_);
 
 /* ---- methods.c ---- */
 
@@ -290,6 +308,8 @@ void ph_cg_close_workshop(workshop *w);
 void ph_cg_build_ahead(engine *e);
 /* Makes the method's body valid, which may evict any other. */
 void ph_cg_load_body(engine *e, reached *m);
+/* The solver's own. What it opens there lasts until the next body is loaded. */
+ph_workspace *ph_cg_workspace(engine *e);
 
 /* ---- shadows.c ---- */
 
@@ -323,8 +343,32 @@ void ph_cg_start_lambda(engine *e, const object *o);
 /* NULL if it has none. */
 const ph_reflective_calls *ph_cg_find_reflection(engine *e, const reached *m);
 /* Adds what the reflective calls at `s` reach. */
-void ph_cg_apply_reflection(engine *e, reached *m, const site *s);
-void ph_cg_call_proxy(engine *e, site *s);
+void ph_cg_apply_reflection(engine *e, reached *m, ph_value v, const site *s);
+/* Makes the providers of a service; or for NULL, all that the application has. */
+void ph_cg_load_services(engine *e, const ph_call *where, const ph_type *service);
+void ph_cg_make_proxy_of(engine *e, const ph_type *interface);
+void ph_cg_dispatch_on_proxy(engine *e, site *s, object *proxy);
+/* Makes a provider as ServiceLoader does. `class_` may be NULL. */
+void ph_cg_make_provider(engine *e, const ph_call *where, const ph_class *class_);
+
+/* ---- assumptions.c ---- */
+
+void ph_cg_start_assuming(engine *e);
+/* For the call `v`: one that is reflective and not resolved, and any other. For the first, `ir` is NULL if a
+ * method reference makes it. */
+void ph_cg_assume_reflection(engine *e, const ph_ir *ir, ph_value v, const ph_call *where,
+                             const ph_reflective_api *api);
+void ph_cg_assume_for_call(engine *e, const ph_ir *ir, ph_value v, site *s);
+void ph_cg_assume_fields_written(engine *e, const ph_call *where);
+/* Notes that the application holds a Method, which any unresolved call may invoke. */
+void ph_cg_assume_invoked(engine *e, const ph_method *method);
+/* Catches up with what has escaped. Returns false if there is nothing to do. */
+bool ph_cg_assume_more(engine *e);
+
+/* ---- queries.c ---- */
+
+/* Readies the graph for questions. */
+void ph_cg_put_in_order(engine *e);
 
 /* ---- missing.c ---- */
 
@@ -343,8 +387,11 @@ void ph_cg_start_runtime(engine *e);
 void ph_cg_model_enum(engine *e, const ph_call *where, const ph_class *class_);
 /* Adds what the JVM does on behalf of a method that has just become reachable. */
 void ph_cg_model_method(engine *e, reached *m);
-/* Adds what it does for a call at `s` of a method that writes fields behind the analysis's back. */
+/* Adds what a call at `s` does behind the analysis's back: it may write fields, or make a factory by name. */
 void ph_cg_model_call(engine *e, const reached *m, const site *s);
+/* The same for a call of an annotation's method, and for a lambda that is serializable. */
+void ph_cg_model_annotation(engine *e, const site *s);
+void ph_cg_model_serializable_lambda(engine *e, const ph_call *where);
 /* The same for an object that has just been made, or has just escaped. */
 void ph_cg_model_allocation(engine *e, object *o, const ph_call *where);
 void ph_cg_model_escape(engine *e, object *o);

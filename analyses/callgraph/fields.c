@@ -46,6 +46,27 @@ static bool is_written_unseen(const engine *e, const ph_field *field)
            (field->type->kind == PH_KIND_INT && ph_cg_is_of_jdk(field->owner));
 }
 
+static void apply_exposure(engine *e, const field_facts *facts)
+{
+    if (e->exposure == FIELDS_WRITTEN)
+        expose_field(e, facts);
+    if (e->exposure) {
+        ph_cg_leak(e, facts->shared);
+        ph_cg_mark_read(e, facts->field);
+    }
+}
+
+/* The fields of an object that has not escaped are safe, since reflection must be given the object. */
+void ph_cg_expose_application(engine *e, field_exposure exposure)
+{
+    if (exposure <= e->exposure)
+        return;
+    e->exposure = exposure;
+    ph_cg_open(e, e->unseen_items);
+    for (uint32_t i = 0; i < e->application_fields.count; i++)
+        apply_exposure(e, e->application_fields.items[i]);
+}
+
 field_facts *ph_cg_facts_of(engine *e, const ph_field *field)
 {
     void **known = ph_map_slot(e->arena, &e->fields, (uintptr_t)field, 0);
@@ -58,6 +79,10 @@ field_facts *ph_cg_facts_of(engine *e, const ph_field *field)
         ph_cg_add_number(e, facts->shared, ONE_NUMBER, 0);
     if (is_written_unseen(e, field))
         expose_field(e, facts);
+    if (!ph_cg_is_of_jdk(field->owner)) {
+        ph_push(e->arena, &e->application_fields, facts);
+        apply_exposure(e, facts);
+    }
     return facts;
 }
 

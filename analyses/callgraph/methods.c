@@ -48,7 +48,12 @@ static void make_nodes(engine *e, reached *m)
 
 reached *ph_cg_reach(engine *e, const ph_method *method)
 {
-    void **known = ph_map_slot(e->arena, &e->methods, (uintptr_t)method, 0);
+    cone *owner = ph_cg_cone_of(e, method->owner->type);
+    if (!owner->methods) {
+        owner->methods = ph_new(e->arena, reached *, method->owner->method_count);
+        ph_push(e->arena, &e->owners, owner);
+    }
+    reached **known = &owner->methods[method - method->owner->methods];
     if (*known)
         return *known;
     reached *m = *known = ph_copy(e->arena, &(reached){method}, sizeof *m);
@@ -222,8 +227,9 @@ static void call(engine *e, reached *m, ph_value v, const ph_call *where)
     else
         ph_cg_invoke(e, s, ph_op(ir, v), ph_callee(ir, v), m->method->owner);
     ph_cg_model_call(e, m, s);
+    ph_cg_assume_for_call(e, ir, v, s);
     if (m->reflective)
-        ph_cg_apply_reflection(e, m, s);
+        ph_cg_apply_reflection(e, m, v, s);
 }
 
 static void compute(engine *e, reached *m, ph_value v)

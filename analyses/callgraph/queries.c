@@ -1,6 +1,7 @@
 /* Asking a finished graph. A call's callees are its own and those of the selectors and lambdas to which it
  * delegates. */
 #include "engine.h"
+#include <phial/selection.h>
 #include <stdlib.h>
 
 typedef PH_VECTOR(const site *) site_list;
@@ -8,13 +9,77 @@ typedef PH_VECTOR(const site *) site_list;
 const char *ph_call_kind_name(ph_call_kind kind)
 {
     static const char *const names[] = {"static", "special",     "virtual",    "interface", "dynamic",
-                                        "handle", "initializer", "reflection", "runtime"};
+                                        "handle", "initializer", "reflection", "runtime",   "assumed"};
     return names[kind];
 }
 
 static const reached *reached_for(const ph_call_graph *graph, const ph_method *method)
 {
-    return ph_map_get(&graph->methods, (uintptr_t)method, 0);
+    const cone *c = method ? ph_map_get(&graph->cones, (uintptr_t)method->owner->type, 0) : NULL;
+    return c && c->methods ? c->methods[method - method->owner->methods] : NULL;
+}
+
+static const char *loader_name(const ph_type *type)
+{
+    return ph_loader_of(type) ? ph_loader_of(type)->name : "";
+}
+
+static int by_name_and_loader(const void *left, const void *right)
+{
+    const ph_type *a = (*(cone *const *)left)->type;
+    const ph_type *b = (*(cone *const *)right)->type;
+    int order = strcmp(a->name, b->name);
+    return order ? order : strcmp(loader_name(a), loader_name(b));
+}
+
+static int by_bci(const void *left, const void *right)
+{
+    const ph_call *a = *(const ph_call *const *)left;
+    const ph_call *b = *(const ph_call *const *)right;
+    return a->bci != b->bci ? (a->bci > b->bci) - (a->bci < b->bci)
+                            : ((const site *)a)->serial - ((const site *)b)->serial;
+}
+
+void ph_cg_put_in_order(engine *e)
+{
+    if (e->owners.count)
+        qsort(e->owners.items, e->owners.count, sizeof(cone *), by_name_and_loader);
+    e->reachable.count = 0;
+    ph_each(owner, &e->owners)
+        for (uint32_t i = 0; i < (*owner)->type->loaded->method_count; i++) {
+            reached *m = (*owner)->methods[i];
+            if (!m)
+                continue;
+            m->rank = e->sorted.count;
+            ph_push(e->arena, &e->reachable, m);
+            ph_push(e->arena, &e->sorted, m->method);
+            if (m->has_calls_out_of_order)
+                qsort(m->calls.items, m->calls.count, sizeof(ph_call *), by_bci);
+        }
+}
+
+static void add_matches(const ph_class *class_, const char *glob, ph_methods *matches, ph_arena *arena)
+{
+    ph_each_method(method, class_)
+        if (ph_method_matches(method, glob, arena))
+            ph_push(arena, matches, method);
+}
+
+ph_methods ph_methods_matching(ph_program *program, const char *glob, ph_arena *arena)
+{
+    ph_methods matches = {0};
+    const char *dot = strrchr(glob, '.');
+    ph_classes named = ph_find_classes(
+        program, ph_copy_string(arena, (ph_string){glob, dot ? (size_t)(dot - glob) : 0}), arena);
+    ph_each(class_, &named)
+        add_matches(*class_, glob, &matches, arena);
+    ph_input_classes inputs =
+        named.count ? (ph_input_classes){0} : ph_candidate_classes(program, (ph_globs){&glob, 1}, arena);
+    ph_each(input, &inputs)
+        if (ph_type_of_input(program, input))
+            add_matches(ph_load(program, ph_type_of_input(program, input), PH_SIGNATURES), glob, &matches,
+                        arena);
+    return matches;
 }
 
 ph_methods ph_reachable_methods(const ph_call_graph *graph)
@@ -104,6 +169,7 @@ ph_calls ph_callers(const ph_call_graph *graph, const ph_method *method, ph_aren
 
 typedef struct search {
     ph_arena *arena;
+    bool assumes;
     const ph_call **first_call; /* by rank */
     PH_VECTOR(const reached *) queue;
     ph_map seen;
@@ -111,6 +177,8 @@ typedef struct search {
 
 static void visit(search *s, const ph_call *call)
 {
+    if (call->kind == PH_CALLS_ASSUMED && !s->assumes)
+        return;
     site_list sites = closure_of(call, &s->seen, s->arena);
     ph_each(one, &sites)
         ph_each(callee, &(*one)->callees)
@@ -120,11 +188,10 @@ static void visit(search *s, const ph_call *call)
             }
 }
 
-ph_calls ph_why_reachable(const ph_call_graph *graph, const ph_method *method, ph_arena *arena)
+static search search_for(const ph_call_graph *graph, const reached *goal, bool assumes, ph_arena *arena)
 {
-    const reached *goal = reached_for(graph, method);
-    search s = {arena, ph_new(arena, const ph_call *, graph->sorted.count)};
-    for (uint32_t root = 0, next = 0; goal && !s.first_call[goal->rank] && root < graph->roots.count;) {
+    search s = {arena, assumes, ph_new(arena, const ph_call *, graph->sorted.count)};
+    for (uint32_t root = 0, next = 0; !s.first_call[goal->rank] && root < graph->roots.count;) {
         for (uint32_t end = root < graph->own_root_count ? graph->own_root_count : graph->roots.count;
              root < end; root++)
             visit(&s, graph->roots.items[root]);
@@ -132,6 +199,17 @@ ph_calls ph_why_reachable(const ph_call_graph *graph, const ph_method *method, p
             ph_each(call, &s.queue.items[next]->calls)
                 visit(&s, *call);
     }
+    return s;
+}
+
+ph_calls ph_why_reachable(const ph_call_graph *graph, const ph_method *method, ph_arena *arena)
+{
+    const reached *goal = reached_for(graph, method);
+    if (!goal)
+        return (ph_calls){0};
+    search s = search_for(graph, goal, false, arena);
+    if (!s.first_call[goal->rank])
+        s = search_for(graph, goal, true, arena);
 
     ph_calls chain = {0};
     for (const reached *m = goal; m && s.first_call[m->rank]; m = reached_for(graph, ph_last(&chain)->caller))

@@ -2,6 +2,13 @@
  * call that no level resolves. */
 #include "engine.h"
 
+static void add_proxy(engine *e, const ph_type *const *interfaces, uint32_t count, const ph_call *where)
+{
+    object *proxy = ph_cg_new_synthetic(e, interfaces, count, where);
+    proxy->is_proxy = true;
+    ph_cg_escape(e, proxy);
+}
+
 static void make_proxy(engine *e, const ph_call *where, const ph_known_array *classes)
 {
     PH_VECTOR(const ph_type *) interfaces = {0};
@@ -9,12 +16,18 @@ static void make_proxy(engine *e, const ph_call *where, const ph_known_array *cl
         if (class_->kind == PH_KNOWN_CLASS && class_->as.type->sort == PH_TYPE_CLASS)
             ph_push(e->arena, &interfaces, class_->as.type);
     ph_push(e->arena, &interfaces, e->common->serializable);
-    object *proxy = ph_cg_new_synthetic(e, interfaces.items, interfaces.count, where);
-    proxy->is_proxy = true;
-    ph_cg_escape(e, proxy);
+    add_proxy(e, interfaces.items, interfaces.count, where);
 }
 
-void ph_cg_call_proxy(engine *e, site *s)
+void ph_cg_make_proxy_of(engine *e, const ph_type *interface)
+{
+    cone *c = ph_cg_cone_of(e, interface);
+    if (!c->has_proxy)
+        add_proxy(e, (const ph_type *[]){interface, e->common->serializable}, 2, NULL);
+    c->has_proxy = true;
+}
+
+static void call_handlers(engine *e, site *s)
 {
     const ph_method *invoke = ph_cg_method_called(e, "java/lang/reflect/InvocationHandler", "invoke", NULL);
     if (!e->to_handlers && invoke)
@@ -26,7 +39,18 @@ void ph_cg_call_proxy(engine *e, site *s)
     ph_cg_open(e, s->result);
 }
 
-static void make_with_constructor(engine *e, const ph_call *where, const ph_class *class_)
+/* The handler is given the method, which it may invoke on another object, or as the proxy's default. */
+void ph_cg_dispatch_on_proxy(engine *e, site *s, object *proxy)
+{
+    call_handlers(e, s);
+    if (ph_cg_is_new_link(e, &e->to_handlers, s->resolved))
+        ph_cg_assume_invoked(e, s->resolved);
+    if (s->resolved->code_offset && s->resolved->owner->flags & PH_ACC_INTERFACE &&
+        !ph_cg_is_of_jdk(s->resolved->owner))
+        ph_cg_link_to(e, s, s->resolved, proxy);
+}
+
+void ph_cg_make_provider(engine *e, const ph_call *where, const ph_class *class_)
 {
     const ph_method *factory = class_ ? ph_declared_method(e->program, class_, "provider", NULL) : NULL;
     const ph_method *constructor = class_ ? ph_declared_method(e->program, class_, "<init>", "()V") : NULL;
@@ -36,15 +60,20 @@ static void make_with_constructor(engine *e, const ph_call *where, const ph_clas
         ph_cg_invoke_blindly(e, ph_cg_site_beside(e, where, PH_CALLS_REFLECTION), constructor);
 }
 
-static void load_service(engine *e, const ph_call *where, const ph_type *service)
+void ph_cg_load_services(engine *e, const ph_call *where, const ph_type *service)
 {
     if (!e->has_providers)
         e->providers = ph_all_providers(ph_program_class_path(e->program), e->arena);
     e->has_providers = true;
-    ph_each(one, &e->providers)
-        if (service->sort == PH_TYPE_CLASS && ph_string_equals(one->service, ph_atom_string(service->name)))
-            make_with_constructor(e, where,
-                                  ph_find_class(e->program, ph_copy_string(e->arena, one->provider)));
+    ph_each(one, &e->providers) {
+        if (service && (service->sort != PH_TYPE_CLASS ||
+                        !ph_string_equals(one->service, ph_atom_string(service->name))))
+            continue;
+        ph_classes providers = ph_find_classes(e->program, ph_copy_string(e->arena, one->provider), e->arena);
+        ph_each(provider, &providers)
+            if (service || !ph_cg_is_of_jdk(*provider))
+                ph_cg_make_provider(e, where, *provider);
+    }
 }
 
 static bool lists_members(ph_search search)
@@ -57,12 +86,15 @@ static void reach_target(engine *e, const ph_call *where, ph_search search, cons
 {
     if (target->kind == PH_TARGET_METHOD && !lists_members(search))
         ph_cg_invoke_blindly(e, ph_cg_site_beside(e, where, PH_CALLS_REFLECTION), target->method);
+    else if (target->kind == PH_TARGET_METHOD && search != PH_SEARCH_CONSTRUCTORS &&
+             !ph_cg_is_of_jdk(where->caller->owner))
+        ph_cg_assume_invoked(e, target->method);
     else if (target->kind == PH_TARGET_FIELD)
         ph_cg_use_field(e, where, target->field);
     else if (target->kind == PH_TARGET_PROXY)
         make_proxy(e, where, target->interfaces);
     else if (target->kind == PH_TARGET_BUNDLE)
-        make_with_constructor(e, where, ph_find_class(e->program, ph_copy_string(e->arena, *target->name)));
+        ph_cg_make_provider(e, where, ph_find_class(e->program, ph_copy_string(e->arena, *target->name)));
     else if (target->kind == PH_TARGET_CLASS && (search == PH_SEARCH_ALLOCATION || search == PH_SEARCH_ARRAY))
         ph_cg_conjure(e, target->type);
     if (target->kind == PH_TARGET_CLASS && target->type->sort == PH_TYPE_CLASS &&
@@ -71,7 +103,14 @@ static void reach_target(engine *e, const ph_call *where, ph_search search, cons
         ph_cg_initialize(e, where, ph_load(e->program, target->type, PH_HIERARCHY));
 }
 
-/* Whether code may run that the targets do not show. A bundle may have a class for each locale. */
+/* A bundle may have a class for each locale. */
+static bool has_gap(const ph_reflective_call *call)
+{
+    return call->status != PH_CALL_UNREACHABLE &&
+           (call->status != PH_CALL_RESOLVED || call->api->search == PH_SEARCH_BUNDLE);
+}
+
+/* Why code may run that the targets do not show, or NULL. */
 static const char *gap_in(engine *e, const ph_reflective_call *call)
 {
     ph_search search = call->api->search;
@@ -114,7 +153,7 @@ const ph_reflective_calls *ph_cg_find_reflection(engine *e, const reached *m)
     bool may_reflect = m->body->may_reflect ||
                        (!ph_cg_is_of_jdk(method->owner) &&
                         ph_reflection_pass.wants_method(
-                            e->cx, ph_open_class(ph_workspace_of(e->cx), method->owner->type, NULL), method));
+                            e->cx, ph_open_class(ph_cg_workspace(e), method->owner->type, NULL), method));
     ph_context *own = may_reflect ? ph_context_for(e->cx, method, NULL) : NULL;
     const ph_reflective_calls *calls = own ? ph_need_reflection(own) : NULL;
     for (uint32_t i = 0; calls && i < calls->count; i++)
@@ -122,7 +161,7 @@ const ph_reflective_calls *ph_cg_find_reflection(engine *e, const reached *m)
     return calls;
 }
 
-void ph_cg_apply_reflection(engine *e, reached *m, const site *s)
+void ph_cg_apply_reflection(engine *e, reached *m, ph_value v, const site *s)
 {
     ph_each(call, m->reflective) {
         if (call->bci != s->call.bci)
@@ -132,9 +171,13 @@ void ph_cg_apply_reflection(engine *e, reached *m, const site *s)
         if (call->api->search == PH_SEARCH_SERVICE)
             ph_each(operands, &call->values)
                 if (operands->items[0].kind == PH_KNOWN_CLASS)
-                    load_service(e, &s->call, operands->items[0].as.type);
+                    ph_cg_load_services(e, &s->call, operands->items[0].as.type);
         if (call->api->search == PH_SEARCH_PROXY && call->status != PH_CALL_RESOLVED)
-            ph_cg_call_proxy(e, ph_cg_site_beside(e, &s->call, PH_CALLS_REFLECTION));
+            call_handlers(e, ph_cg_site_beside(e, &s->call, PH_CALLS_REFLECTION));
+
+        /* The call within a wrapper has a record of its own. */
+        if (has_gap(call) && !call->via.count)
+            ph_cg_assume_reflection(e, m->body->ir, v, &s->call, call->api);
 
         const char *gap = gap_in(e, call);
         if (gap)

@@ -2,9 +2,10 @@
 #include "engine.h"
 #include <phial/parallel.h>
 #include <phial/runner.h>
-#include <stdlib.h>
 
 const char *const ph_algorithm_names[] = {"cha", "rta", "points-to", NULL};
+
+static const char main_descriptor[] = "([Ljava/lang/String;)V";
 
 static ph_call root_call(const char *reason)
 {
@@ -16,8 +17,8 @@ static void start_at_main(engine *e, const char *name)
 {
     const ph_class *class_ = ph_find_class(e->program, name);
     const ph_method *main_method = NULL;
-    for (const char *const *descriptor = (const char *const[]){"([Ljava/lang/String;)V", "()V", NULL};
-         *descriptor; descriptor++)
+    for (const char *const *descriptor = (const char *const[]){main_descriptor, "()V", NULL}; *descriptor;
+         descriptor++)
         for (const ph_class *super = class_; super && !main_method; super = super->superclass)
             main_method = ph_declared_method(e->program, super, "main", *descriptor);
     if (!main_method)
@@ -40,8 +41,15 @@ static const ph_class *class_listed(const engine *e, const ph_input_class *liste
     return type ? ph_load(e->program, type, PH_HIERARCHY) : NULL;
 }
 
-/* A client's subclass may inherit any method, so each is reached whether or not the library instantiates its
- * class. */
+/* A client's subclass may inherit the method, so it is reached whether or not its class is instantiated. */
+static void start_at(engine *e, const ph_call *root, const ph_method *method)
+{
+    site *s = ph_cg_site_beside(e, root, PH_CALLS_RUNTIME);
+    ph_cg_invoke_blindly(e, s, method);
+    if (!(method->flags & PH_ACC_ABSTRACT))
+        ph_cg_link_to(e, s, method, NULL);
+}
+
 static void start_at_class(engine *e, const ph_class *class_, const ph_call *root)
 {
     ph_cg_initialize(e, root, class_);
@@ -51,12 +59,8 @@ static void start_at_class(engine *e, const ph_class *class_, const ph_call *roo
         if (!ph_is_input(*super) || (*super != class_ && (*super)->flags & PH_ACC_PUBLIC))
             continue;
         ph_each_method(method, ph_load(e->program, (*super)->type, PH_SIGNATURES)) {
-            if (!(method->flags & (PH_ACC_PUBLIC | PH_ACC_PROTECTED)))
-                continue;
-            site *s = ph_cg_site_beside(e, root, PH_CALLS_RUNTIME);
-            ph_cg_invoke_blindly(e, s, method);
-            if (!(method->flags & PH_ACC_ABSTRACT))
-                ph_cg_link_to(e, s, method, NULL);
+            if (method->flags & (PH_ACC_PUBLIC | PH_ACC_PROTECTED))
+                start_at(e, root, method);
         }
     }
 }
@@ -64,36 +68,34 @@ static void start_at_class(engine *e, const ph_class *class_, const ph_call *roo
 static void start_at_api(engine *e)
 {
     ph_call root = root_call("it is part of the public API");
+    ph_call launch = root_call("the launcher may start it");
     ph_input_classes inputs = ph_class_path_inputs(ph_program_class_path(e->program));
     ph_each(input, &inputs) {
         const ph_class *class_ = class_listed(e, input);
+        const ph_method *main_method =
+            class_ ? ph_declared_method(e->program, class_, "main", main_descriptor) : NULL;
         if (class_ && class_->flags & PH_ACC_PUBLIC)
             start_at_class(e, class_, &root);
+        else if (main_method && main_method->flags & PH_ACC_STATIC)
+            start_at(e, &launch, main_method);
     }
 }
 
-static void start_at_method(engine *e, ph_string spelling)
+static void start_at_methods(engine *e, const char *glob)
 {
-    const char *glob = ph_copy_string(e->arena, spelling);
-    const char *dot = strrchr(glob, '.');
-    const ph_class *class_ =
-        dot ? ph_find_class(e->program, ph_copy_string(e->arena, (ph_string){glob, (size_t)(dot - glob)}))
-            : NULL;
     ph_call root = root_call("it was named as an entry point");
-    uint32_t before = e->roots.count;
-    if (class_)
-        ph_each_method(method, class_)
-            if (ph_method_matches(method, glob, e->scratch))
-                ph_cg_invoke_blindly(e, ph_cg_site_beside(e, &root, PH_CALLS_RUNTIME), method);
-    if (e->roots.count == before)
+    ph_methods methods = ph_methods_matching(e->program, glob, e->arena);
+    ph_each(method, &methods)
+        start_at(e, &root, *method);
+    if (!methods.count)
         ph_give_up(e->cx, "the entry point %s is no method of the class path", glob);
 }
 
-static void start_at_methods(engine *e, const char *list)
+static void start_at_list(engine *e, const char *list)
 {
-    for (size_t length; *list; list += length + (list[length] == ',')) {
-        length = strcspn(list, ",");
-        start_at_method(e, (ph_string){list, length});
+    for (size_t length; *(list += strspn(list, ", ")); list += length) {
+        length = strcspn(list, ", ");
+        start_at_methods(e, ph_copy_string(e->arena, (ph_string){list, length}));
     }
 }
 
@@ -140,36 +142,9 @@ static bool take_step(engine *e)
         ph_cg_build_ahead(e);
         ph_cg_enter_method(e, e->reachable.items[e->next_method++]);
     } else {
-        return false;
+        return ph_cg_assume_more(e);
     }
     return true;
-}
-
-static int by_class_and_position(const void *left, const void *right)
-{
-    const ph_method *a = (*(reached *const *)left)->method;
-    const ph_method *b = (*(reached *const *)right)->method;
-    return a->owner != b->owner ? strcmp(a->owner->type->name, b->owner->type->name) : (a > b) - (a < b);
-}
-
-static int by_bci(const void *left, const void *right)
-{
-    const ph_call *a = *(const ph_call *const *)left;
-    const ph_call *b = *(const ph_call *const *)right;
-    return a->bci != b->bci ? (a->bci > b->bci) - (a->bci < b->bci)
-                            : ((const site *)a)->serial - ((const site *)b)->serial;
-}
-
-static void put_in_order(engine *e)
-{
-    if (e->reachable.count)
-        qsort(e->reachable.items, e->reachable.count, sizeof(reached *), by_class_and_position);
-    ph_each(m, &e->reachable) {
-        (*m)->rank = e->sorted.count;
-        ph_push(e->arena, &e->sorted, (*m)->method);
-        if ((*m)->calls.count > 1)
-            qsort((*m)->calls.items, (*m)->calls.count, sizeof(ph_call *), by_bci);
-    }
 }
 
 static int64_t option(const engine *e, const char *name)
@@ -190,6 +165,7 @@ static engine *new_engine(ph_context *cx, ph_algorithm algorithm)
     e->uses_predicates = option(e, "predicates");
     e->nothing = ph_cg_new_node(e, e->common->object);
     e->sink = ph_cg_new_node(e, e->common->object);
+    e->unseen_items = ph_cg_new_node(e, e->common->object);
     e->any_int = ph_cg_new_node(e, e->common->primitive[PH_TYPE_INT]);
     if (algorithm == PH_POINTS_TO) {
         e->sink->is_saturated = e->sink->is_open = true;
@@ -208,12 +184,14 @@ const ph_call_graph *ph_build_call_graph(ph_context *cx, ph_algorithm algorithm)
     ph_cg_open_workshop(e, (size_t)PH_MIN(PH_MAX(option(e, "ir-megabytes"), 0), INT32_MAX) << 20);
 
     ph_cg_open_heap(e, (heap_scope)option(e, "heap"));
+    if (option(e, "assume"))
+        ph_cg_start_assuming(e);
     ph_cg_learn_runtime(e);
     if (main_class)
         start_at_main(e, main_class);
     else
         start_at_api(e);
-    start_at_methods(e, ph_option_of(cx, &ph_callgraph_pass, "entries")->text);
+    start_at_list(e, ph_option_of(cx, &ph_callgraph_pass, "entries")->text);
     e->own_root_count = e->roots.count;
     ph_cg_start_runtime(e);
     if (algorithm == PH_CHA)
@@ -223,7 +201,7 @@ const ph_call_graph *ph_build_call_graph(ph_context *cx, ph_algorithm algorithm)
     ph_cg_close_workshop(e->workshop);
     ph_cg_close_heap(e);
     ph_cg_excuse_jdk(e);
-    put_in_order(e);
+    ph_cg_put_in_order(e);
     return e;
 }
 
@@ -257,9 +235,10 @@ static const ph_option options[] = {
     {"library", "start from the public API even if a manifest names a main class", PH_OPTION_BOOL, false},
     {"saturation", "the most objects in a points-to set", PH_OPTION_INT, 48},
     {"predicates", "leave out the branches that no value can take", PH_OPTION_BOOL, true},
+    {"assume", "add what calls with unseen targets may do to the application", PH_OPTION_BOOL, true},
     {"heap", "whose initializers points-to simulates: none, application or all", PH_OPTION_TEXT,
      HEAP_OF_APPLICATION, "application", heap_scopes},
-    {"ir-megabytes", "past this, IR and class files are dropped, and rebuilt on demand", PH_OPTION_INT, 128},
+    {"ir-megabytes", "past this, IR and class files are dropped, and rebuilt on demand", PH_OPTION_INT, 32},
     {0},
 };
 

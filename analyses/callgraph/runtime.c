@@ -10,6 +10,7 @@ typedef struct fact {
         CALLS,      /* the native method calls back; within one class, on its own receiver */
         SHORTCUT,   /* for every overload */
         OFFSETS,    /* callers of any method of this name go on to write fields by offset or by handle */
+        DEFAULTS,   /* unless it is configured otherwise, the class makes that one, by name */
         SERIALIZES, /* the method runs that callback of any serializable object */
     } what;
     const char *owner, *name, *callback_owner, *callback;
@@ -42,6 +43,10 @@ void ph_cg_learn_runtime(engine *e)
         if (f->what == OFFSETS)
             *ph_map_slot(e->arena, &e->modelled,
                          (uintptr_t)ph_intern(ph_program_universe(e->program), ph_string_of(f->name)), 0) = e;
+        if (f->what == DEFAULTS)
+            *ph_map_slot(e->arena, &e->modelled,
+                         (uintptr_t)ph_type_named(ph_program_universe(e->program), ph_string_of(f->owner)),
+                         0) = e;
         if (!owner)
             continue;
         ph_each_method(method, owner)
@@ -121,6 +126,29 @@ void ph_cg_model_enum(engine *e, const ph_call *where, const ph_class *class_)
         ph_cg_invoke_blindly(e, ph_cg_site_beside(e, where, PH_CALLS_REFLECTION), values);
 }
 
+/* The JDK makes an annotation as a proxy, and finds the enum constants in it by their names. */
+void ph_cg_model_annotation(engine *e, const site *s)
+{
+    const ph_type *element = ph_element_type(s->ref.signature->result);
+    ph_cg_make_proxy_of(e, s->resolved->owner->type);
+    ph_cg_conjure_arrays(e, s->ref.signature->result);
+    if (element->sort == PH_TYPE_CLASS)
+        ph_cg_model_enum(e, &s->call, ph_load(e->program, element, PH_HIERARCHY));
+}
+
+/* Its generated class writes a SerializedLambda, which is read back by a method of the class that made it. */
+void ph_cg_model_serializable_lambda(engine *e, const ph_call *where)
+{
+    if (!where->caller || ph_cg_is_of_jdk(where->caller->owner))
+        return;
+    const ph_method *methods[] = {
+        ph_cg_method_called(e, "java/lang/invoke/SerializedLambda", "<init>", NULL),
+        ph_declared_method(e->program, where->caller->owner, "$deserializeLambda$", NULL)};
+    for (size_t i = 0; i < PH_COUNT(methods); i++)
+        if (methods[i])
+            ph_cg_invoke_blindly(e, ph_cg_site_beside(e, where, PH_CALLS_RUNTIME), methods[i]);
+}
+
 void ph_cg_model_method(engine *e, reached *m)
 {
     if (strcmp(m->method->name, "<clinit>") == 0)
@@ -138,15 +166,42 @@ void ph_cg_model_method(engine *e, reached *m)
     }
 }
 
-/* The class is named nearby: it is the caller's own, or a literal in the same method. */
-void ph_cg_model_call(engine *e, const reached *m, const site *s)
+static bool has_only_resolved_lookups(const reached *m)
 {
-    if (e->algorithm != PH_POINTS_TO || !ph_map_get(&e->modelled, (uintptr_t)s->ref.name, 0))
-        return;
+    for (uint32_t i = 0; m->reflective && i < m->reflective->count; i++)
+        if (m->reflective->items[i].status != PH_CALL_RESOLVED)
+            return false;
+    return m->reflective;
+}
+
+/* If the caller looks up the field itself, its class is named nearby: it is the caller's own, or a literal in
+ * the same method. */
+static void expose_written_fields(engine *e, const reached *m, const site *s)
+{
     ph_cg_expose(e, m->method->owner);
+    if (!has_only_resolved_lookups(m))
+        ph_cg_assume_fields_written(e, &s->call);
     ph_each_constant(v, m->body->ir)
         if (ph_op(m->body->ir, v) == PH_CLASS && ph_named_type(m->body->ir, v)->sort == PH_TYPE_CLASS)
             ph_cg_expose(e, ph_load(e->program, ph_named_type(m->body->ir, v), PH_HIERARCHY));
+}
+
+/* Only the application's calls count. By way of its security providers, the JDK would bring an XML parser
+ * into every program. */
+static void make_defaults(engine *e, const site *s)
+{
+    for (const fact *f = facts; f < facts + PH_COUNT(facts); f++)
+        if (f->what == DEFAULTS && ph_type_is(s->ref.owner, f->owner))
+            ph_cg_make_provider(e, &s->call, ph_find_class(e->program, f->callback_owner));
+}
+
+void ph_cg_model_call(engine *e, const reached *m, const site *s)
+{
+    if (e->algorithm == PH_POINTS_TO && ph_map_get(&e->modelled, (uintptr_t)s->ref.name, 0))
+        expose_written_fields(e, m, s);
+    if (s->call.kind == PH_CALLS_STATIC && !ph_cg_is_of_jdk(m->method->owner) &&
+        ph_map_get(&e->modelled, (uintptr_t)s->ref.owner, 0))
+        make_defaults(e, s);
 }
 
 /* A missing supertype may call whatever the object could have overridden. */

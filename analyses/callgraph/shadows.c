@@ -73,8 +73,7 @@ static object *lambda_for(engine *e, ph_known shadow)
         return NULL;
     object *o = ph_map_get(&e->heap->objects, shadow.as.bits, 0);
     if (!o) {
-        o = ph_cg_new_lambda(e, dynamic, NULL,
-                             &(ph_call){NULL, PH_NO_BCI, .reason = "the heap holds a lambda that needs it"});
+        o = ph_cg_new_lambda(e, dynamic, NULL, &(ph_call){NULL, PH_NO_BCI});
         o->allocation.shadow = shadow.as.object;
         *ph_map_slot(e->arena, &e->heap->objects, shadow.as.bits, 0) = o;
     }
@@ -143,8 +142,7 @@ void ph_cg_store_in_shadow(engine *e, object *o, const ph_field *field, node *va
 static void wire(engine *e, place *p)
 {
     p->is_wired = true;
-    if (p->field)
-        ph_cg_connect(e, ph_cg_facts_of(e, p->field)->unseen, p->read);
+    ph_cg_connect(e, p->field ? ph_cg_facts_of(e, p->field)->unseen : e->unseen_items, p->read);
     if (!p->read->filter) {
         ph_cg_connect(e, ph_cg_shared_field(e, p->field), p->by_code);
         return;
@@ -259,8 +257,7 @@ static void take_in(engine *e, ph_known shadow)
     const ph_type *type = shadow.as.object->type;
     if (shadow.as.object->is_exact && type->sort == PH_TYPE_CLASS && !ph_cg_cone_of(e, type)->is_in_heap) {
         ph_cg_cone_of(e, type)->is_in_heap = true;
-        ph_cg_initialize(e, &(ph_call){NULL, PH_NO_BCI, .reason = "the heap holds an instance of its class"},
-                         ph_load(e->program, type, PH_HIERARCHY));
+        ph_cg_initialize(e, &(ph_call){NULL, PH_NO_BCI}, ph_load(e->program, type, PH_HIERARCHY));
     }
     object *embedded = ph_reach_of(e->heap->heap, shadow).method ? abstraction_of(e, shadow) : NULL;
     if (embedded)

@@ -11,6 +11,9 @@
 
 #define phial(...) run_phial(&f->arena, "callgraph", __VA_ARGS__, jar)
 
+/* They would make up for a feature that is not covered. */
+#define NO_ASSUMPTIONS "--set", "callgraph.assume=false"
+
 static fixture *f;
 static const char *jar;
 static const char *reachable[PH_POINTS_TO + 1];
@@ -30,8 +33,9 @@ static int analyse(void **state)
             .status)
         return 1;
     for (int algorithm = PH_CHA; algorithm <= PH_POINTS_TO; algorithm++)
-        reachable[algorithm] =
-            phial("--methods", "--algorithm", ph_algorithm_names[algorithm], "-m", "Features*").out;
+        reachable[algorithm] = phial("--methods", "--algorithm", ph_algorithm_names[algorithm], "-m",
+                                     "Features*", NO_ASSUMPTIONS)
+                                   .out;
     return 0;
 }
 
@@ -72,6 +76,47 @@ static void unseen_targets_are_listed(void **state)
     assert_contains(records, "\"reason\":\"the target of a method handle is not followed\"");
 }
 
+/* The JDK calls toString and run on all that escapes, so that these could be reachable by luck. */
+static void the_runtime_and_the_bootstraps_have_edges_of_their_own(void **state)
+{
+    const char *calls =
+        phial("-m", "Features*", "-m", "java.lang.Thread.start0", "-m", "java.io.ObjectStreamClass.invoke*",
+              "-m", "java.security.AccessController.executePrivileged", NO_ASSUMPTIONS)
+            .out;
+    static const char *const edges[] = {
+        "dynamic Features$Hashed.hashCode",    "runtime Features$Worker.run",
+        "runtime Features$Mortal.finalize",    "runtime Features$Stored.writeObject",
+        "runtime Features$Stored.readObject",  "runtime Features$Stored.readResolve",
+        "interface Features$Handler.invoke",   "interface Features$Action.run",
+        "reflection Features$Listed.<init>",   "reflection Features$Colour.values",
+        "reflection Features.ranByHandle",     "initializer Features$Base.<clinit>",
+        "initializer Features$Loaded.<clinit>"};
+    for (size_t i = 0; i < PH_COUNT(edges); i++)
+        assert_contains(calls, edges[i]);
+    assert_contains(phial("--why", "java.lang.ApplicationShutdownHooks.runHooks").out,
+                    "ApplicationShutdownHooks.runHooks()V\n");
+    assert_contains(phial("--why", "java.lang.Shutdown.shutdown").out, "the JVM calls it");
+    assert_contains(phial("--why", "java.lang.System.initPhase1").out, "the JVM calls it");
+}
+
+/* Newer versions of javac convert the operands of a concatenation themselves, and none loads a handle. */
+static void concatenations_and_handle_constants_call(void **state)
+{
+    fixture *own =
+        fixture_assemble("class Test  public static method main ([Ljava/lang/String;)V\n"
+                         "  new Shown invokedynamic concat (LShown;)Ljava/lang/String; "
+                         "java/lang/invoke/StringConcatFactory.makeConcat "
+                         "(Ljava/lang/invoke/MethodHandles$Lookup;Ljava/lang/String;Ljava/lang/invoke/"
+                         "MethodType;)Ljava/lang/invoke/CallSite; { } pop\n"
+                         "  handle invokestatic Test.target ()V pop return  static method target ()V return\n"
+                         "class Shown  public method toString ()Ljava/lang/String; aconst_null areturn");
+    const char *calls =
+        run_phial(&f->arena, "callgraph", "--main", "Test", "-m", "Test.main", own->input).out;
+    assert_contains(calls, "dynamic Shown.toString");
+    assert_contains(calls, "handle Test.target");
+    fixture_close(own);
+}
+
 static void a_chain_says_why(void **state)
 {
     assert_string_equal(phial("--why", "Features$Defaults.ranPrivate").out,
@@ -81,6 +126,12 @@ static void a_chain_says_why(void **state)
                         "  line 31: interface Features$Defaults.ranPrivate()V\n");
     assert_string_equal(phial("--why", "Features.neverCalled").out,
                         "Features.neverCalled()V is not reachable\n");
+    assert_string_equal(phial("--why", "*.neverCalled", "--format", "jsonl").out,
+                        "{\"method\":\"Features.neverCalled()V\",\"reachable\":false}\n");
+    assert_contains(phial("--why", "Features$Defaults.ranPrivate", "--dot").out, "Features.flows()V");
+    assert_contains(phial("--why", "Features.neverCalled", "--set", "callgraph.entries=F*.neverCalled,").out,
+                    "it was named as an entry point");
+    assert_int_equal(phial("--methods", "-m", "Features.main", "-m", "Features.neverCalled").status, 2);
     assert_contains(phial("--dot", "-m", "Features$Box.copy").out, "java.lang.Object.clone()");
     assert_int_equal(phial("--main", "Features$Box").status, 2);
 }
@@ -104,10 +155,13 @@ static void a_library_starts_at_its_api_and_missing_classes_call_back(void **sta
         "public class Api  public method <init> ()V return  private method hidden ()V return\n"
         "  public method hook ()V return  public method go ()V aload 0 invokevirtual hook ()V new Plugin pop "
         "return\n"
-        "class Plugin extends a/Framework  method callback ()V invokestatic a/Framework.log ()V return");
-    const char *text = run_phial(&f->arena, "callgraph", "-m", "Api.*", "-m", "Plugin.*", own->input).out;
+        "class Plugin extends a/Framework  method callback ()V invokestatic a/Framework.log ()V return\n"
+        "class Tool  public static method main ([Ljava/lang/String;)V return");
+    const char *text =
+        run_phial(&f->arena, "callgraph", "-m", "Api.*", "-m", "Plugin.*", "-m", "Tool.*", own->input).out;
     assert_contains(text, "virtual ? a client of the library may override it");
     assert_contains(text, "Plugin.callback()V\n  static ? the class a.Framework is missing");
+    assert_contains(text, "Tool.main");
     assert_lacks(text, "hidden");
     fixture_close(own);
 }
@@ -209,6 +263,8 @@ int main(void)
         cmocka_unit_test(every_method_that_the_jvm_runs_is_reachable),
         cmocka_unit_test(each_algorithm_rules_out_more),
         cmocka_unit_test(unseen_targets_are_listed),
+        cmocka_unit_test(the_runtime_and_the_bootstraps_have_edges_of_their_own),
+        cmocka_unit_test(concatenations_and_handle_constants_call),
         cmocka_unit_test(a_chain_says_why),
         cmocka_unit_test(reflect_covers_only_what_main_reaches),
         cmocka_unit_test(a_library_starts_at_its_api_and_missing_classes_call_back),

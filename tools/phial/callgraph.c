@@ -5,7 +5,9 @@
 
 #include <phial/call_graph.h>
 
-static unsigned algorithm = PH_POINTS_TO;
+enum { AS_SET = PH_POINTS_TO + 1 }; /* by --set callgraph.algorithm, or its default */
+
+static unsigned algorithm = AS_SET;
 static bool lists_methods, summarizes, draws;
 static const char *why;
 static bool is_unmatched;
@@ -70,15 +72,29 @@ static void put_method(ph_context *cx, const ph_call_graph *graph, const ph_meth
     }
 }
 
-static void put_chain(ph_context *cx, const ph_call_graph *graph, const ph_method *method)
+static void put_verdict(ph_context *cx, const char *method, bool is_reachable)
+{
+    ph_json json = ph_begin_record(cx);
+    ph_json_chars(ph_json_key(&json, "method"), method);
+    ph_json_bool(ph_json_key(&json, "reachable"), is_reachable);
+    ph_json_end_record(&json);
+}
+
+static const ph_method *callee_in(ph_calls chain, uint32_t index, const ph_method *last)
+{
+    return index + 1 < chain.count ? chain.items[index + 1]->caller : last;
+}
+
+static void put_chain(ph_context *cx, ph_calls chain, const ph_method *method)
 {
     ph_arena *arena = ph_arena_of(cx);
-    ph_calls chain = ph_why_reachable(graph, method, arena);
     if (ph_format_of(cx) == PH_FORMAT_TEXT && !chain.count)
         ph_put_format(ph_output(cx), "%s is not reachable\n", ph_method_name(arena, method));
+    else if (ph_format_of(cx) != PH_FORMAT_TEXT && chain.count < 2)
+        put_verdict(cx, ph_method_name(arena, method), chain.count);
     for (uint32_t i = 0; i < chain.count; i++) {
         const ph_call *call = chain.items[i];
-        const char *callee = ph_method_name(arena, i + 1 < chain.count ? chain.items[i + 1]->caller : method);
+        const char *callee = ph_method_name(arena, callee_in(chain, i, method));
         if (call->caller)
             put_edge(cx, ph_method_name(arena, call->caller), call, callee, NULL);
         else if (ph_format_of(cx) == PH_FORMAT_TEXT)
@@ -86,37 +102,13 @@ static void put_chain(ph_context *cx, const ph_call_graph *graph, const ph_metho
     }
 }
 
-static void explain(ph_context *cx, const ph_call_graph *graph)
-{
-    ph_methods reachable = ph_reachable_methods(graph);
-    size_t matches = 0;
-    ph_each(method, &reachable)
-        if (ph_method_matches(*method, why, ph_arena_of(cx)) && flush_if_large(cx)) {
-            put_chain(cx, graph, *method);
-            matches++;
-        }
-    const char *dot = memrchr(why, '.', strlen(why));
-    const ph_class *class_ =
-        dot && !matches
-            ? ph_find_class(ph_program_of(cx),
-                            ph_copy_string(ph_arena_of(cx), (ph_string){why, (size_t)(dot - why)}))
-            : NULL;
-    if (class_)
-        ph_each_method(method, class_)
-            if (ph_method_matches(method, why, ph_arena_of(cx))) {
-                put_chain(cx, graph, method);
-                matches++;
-            }
-    if (!matches)
-        ph_report_no_match(ph_program_of(cx), why);
-    is_unmatched |= !matches;
-}
-
 static void summarize(ph_context *cx, const ph_call_graph *graph, ph_arena *scratch)
 {
     count_row rows[] = {{"methods"}, {"input_methods"}, {"calls"}, {"unresolved"}};
     ph_methods reachable = ph_reachable_methods(graph);
     ph_each(method, &reachable) {
+        if (!is_chosen(cx, *method))
+            continue;
         ph_calls calls = ph_calls_in(graph, *method);
         rows[0].number++;
         rows[1].number += ph_is_input((*method)->owner);
@@ -150,7 +142,9 @@ static uint32_t method_node(sketch *s, const ph_method *method)
 {
     static const ph_look chosen = {.fill = "#fff3c4"};
     return node_for(s, method, ph_method_name(ph_arena_of(s->cx), method),
-                    is_chosen(s->cx, method) ? &chosen : NULL);
+                    (why ? ph_method_matches(method, why, ph_arena_of(s->cx)) : is_chosen(s->cx, method))
+                        ? &chosen
+                        : NULL);
 }
 
 static void draw_call(sketch *s, const ph_call *call, uint32_t to)
@@ -191,32 +185,84 @@ static void draw_neighbours(sketch *s, const ph_call_graph *graph, const ph_meth
     }
 }
 
+static void draw_chain(sketch *s, ph_calls chain, const ph_method *method)
+{
+    if (!chain.count)
+        complain("%s is not reachable", ph_method_name(ph_arena_of(s->cx), method));
+    for (uint32_t i = 0; i < chain.count; i++) {
+        uint32_t callee = method_node(s, callee_in(chain, i, method));
+        if (chain.items[i]->caller)
+            draw_call(s, chain.items[i], callee);
+    }
+}
+
+/* Of the methods that match, those that are reachable; or if none is, all. */
+static ph_methods asked_about(ph_context *cx, const ph_call_graph *graph)
+{
+    ph_methods reachable = ph_reachable_methods(graph);
+    ph_methods matches = {0};
+    ph_each(method, &reachable)
+        if (ph_method_matches(*method, why, ph_arena_of(cx)))
+            ph_push(ph_arena_of(cx), &matches, *method);
+    return matches.count ? matches : ph_methods_matching(ph_program_of(cx), why, ph_arena_of(cx));
+}
+
+static void explain(sketch *s, const ph_call_graph *graph, ph_arena *scratch)
+{
+    ph_methods methods = asked_about(s->cx, graph);
+    for (uint32_t i = 0; i < methods.count && flush_if_large(s->cx); i++) {
+        ph_calls chain = ph_why_reachable(graph, methods.items[i], scratch);
+        draws ? draw_chain(s, chain, methods.items[i]) : put_chain(s->cx, chain, methods.items[i]);
+        ph_arena_reset(scratch);
+    }
+    if (!methods.count)
+        ph_report_no_match(ph_program_of(s->cx), why);
+    is_unmatched |= !methods.count;
+}
+
+static void list(sketch *s, const ph_call_graph *graph, ph_arena *scratch)
+{
+    ph_methods reachable = ph_reachable_methods(graph);
+    for (uint32_t i = 0; i < reachable.count && flush_if_large(s->cx); i++) {
+        if (!is_chosen(s->cx, reachable.items[i]))
+            continue;
+        if (draws)
+            draw_neighbours(s, graph, reachable.items[i]);
+        else
+            put_method(s->cx, graph, reachable.items[i], scratch);
+        ph_arena_reset(scratch);
+    }
+}
+
+static void check_globs(const ph_call_graph *graph, ph_arena *scratch)
+{
+    ph_methods reachable = ph_reachable_methods(graph);
+    ph_each(glob, &settings.methods) {
+        uint32_t i = 0;
+        while (i < reachable.count && !ph_method_matches(reachable.items[i], *glob, scratch))
+            i++;
+        if (i == reachable.count)
+            complain("no reachable method matches %s; --why says more", *glob);
+        is_unmatched |= i == reachable.count;
+    }
+}
+
 static void report(ph_context *cx)
 {
-    const ph_call_graph *graph = ph_need_call_graph(cx);
-    ph_methods reachable = ph_reachable_methods(graph);
+    const ph_call_graph *graph = ph_build_call_graph(
+        cx, (ph_algorithm)(algorithm == AS_SET ? ph_option_of(cx, &ph_callgraph_pass, "algorithm")->number
+                                               : algorithm));
     ph_arena scratch = {.allocator = ph_arena_of(cx)->allocator};
     sketch s = {cx, ph_drawing_new(ph_arena_of(cx))};
-    size_t chosen = 0;
-    ph_begin_figure(s.drawing, ph_string_of("callers and callees"));
+    ph_begin_figure(s.drawing, ph_string_of(why ? "a shortest chain" : "callers and callees"));
+    check_globs(graph, &scratch);
     if (why)
-        explain(cx, graph);
+        explain(&s, graph, &scratch);
     else if (summarizes)
         summarize(cx, graph, &scratch);
-    for (uint32_t i = 0; i < reachable.count && !why && !summarizes && flush_if_large(cx); i++) {
-        if (!is_chosen(cx, reachable.items[i]))
-            continue;
-        chosen++;
-        if (draws)
-            draw_neighbours(&s, graph, reachable.items[i]);
-        else
-            put_method(cx, graph, reachable.items[i], &scratch);
-        ph_arena_reset(&scratch);
-    }
+    else
+        list(&s, graph, &scratch);
     ph_arena_free(&scratch);
-    if (!chosen && !why && !summarizes && settings.methods.count)
-        complain("no reachable method matches %s; --why says more", settings.methods.items[0]);
-    is_unmatched |= !chosen && !why && !summarizes && settings.methods.count;
     if (draws)
         put_picture(cx, s.drawing);
 }
@@ -230,13 +276,11 @@ static status build_and_report(ph_program *program, const ph_run_options *option
 static status run(void)
 {
     draws |= picture_format_of(settings.output) != NULL;
-    if (draws && !settings.methods.count) {
-        complain("a picture shows the callers and callees of some methods; choose them with -m");
+    if (draws && (summarizes || !(why || settings.methods.count))) {
+        complain("a picture shows the callers and callees of the methods of -m, or the chain of --why");
         return STATUS_WRONG_CALL;
     }
-    ph_push(&settings.arena, &settings.assignments,
-            ph_format(&settings.arena, "callgraph.algorithm=%s", ph_algorithm_names[algorithm]));
-    const ph_pass *pass = &(ph_pass){"listing", .run_program = report};
+    const ph_pass *pass = &(ph_pass){"callgraph", .run_program = report};
     return for_each_program(build_and_report, (ph_run_options){&pass, 1});
 }
 
@@ -245,7 +289,9 @@ static const option_spec options[] = {
     {"methods", NULL, "list only the reachable methods", .flag = &lists_methods},
     {"summary", NULL, "only count", .flag = &summarizes},
     {"why", "METHOD", "show a shortest chain of calls to it", .text = &why},
-    {"dot", NULL, "draw the callers and callees of the methods of -m;\n-o x.svg, .png or .pdf renders that",
+    {"dot", NULL,
+     "draw the callers and callees of the methods of -m,\nor the chain of --why; -o x.svg, .png or .pdf "
+     "renders that",
      .flag = &draws},
     {0},
 };

@@ -42,6 +42,7 @@ typedef enum ph_call_kind {
     PH_CALLS_INITIALIZER, /* of a class */
     PH_CALLS_REFLECTION,
     PH_CALLS_RUNTIME, /* by the JVM: a thread's run, a finalizer, a callback of serialization */
+    PH_CALLS_ASSUMED, /* what a call with unseen targets may run in the application */
 } ph_call_kind;
 
 /* "static" and so on. */
@@ -65,7 +66,11 @@ typedef PH_VECTOR(const ph_call *) ph_calls;
 ph_methods ph_reachable_methods(const ph_call_graph *graph);
 bool ph_is_reachable(const ph_call_graph *graph, const ph_method *method);
 
-/* The same for the run's own graph, as the `selects` of ph_run_options. */
+/* The methods that a glob of phial/selection.h matches, reachable or not: in the inputs, or in any class that
+ * it names in full. The arena owns the result. */
+ph_methods ph_methods_matching(ph_program *program, const char *glob, ph_arena *arena);
+
+/* Whether it is reachable in the run's own graph, as the `selects` of ph_run_options. */
 bool ph_is_reachable_in_run(ph_context *cx, const ph_method *method);
 
 /* The calls that a method makes, by bci; or for NULL, the entry points. */
@@ -79,7 +84,8 @@ ph_calls ph_callers(const ph_call_graph *graph, const ph_method *method, ph_aren
 const char *ph_unseen_targets(const ph_call *call, ph_arena *arena);
 
 /* A shortest chain of calls from an entry point to the method, or none if it is not reachable. A chain from
- * the program's own entry points is preferred to one from the JVM's. */
+ * the program's own entry points is preferred to one from the JVM's, and either to one with an assumed call.
+ */
 ph_calls ph_why_reachable(const ph_call_graph *graph, const ph_method *method, ph_arena *arena);
 
 /* What is allocated at one place outside the JDK, or an object of the shadow heap, or else all objects of one
@@ -102,7 +108,8 @@ typedef struct ph_points_to_set {
  * NULL, and says why, if there is none. `error` may be NULL. */
 const ph_ir *ph_call_graph_ir(ph_context *cx, const ph_method *method, ph_error *error);
 
-/* For a reference of that IR, in a PH_POINTS_TO graph. The arena owns the result. */
+/* For a reference of that IR, in a PH_POINTS_TO graph. It is empty for a value that nothing uses. The arena
+ * owns the result. */
 ph_points_to_set ph_points_to(const ph_call_graph *graph, const ph_method *method, ph_value v,
                               ph_arena *arena);
 

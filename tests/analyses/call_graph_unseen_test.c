@@ -1,0 +1,88 @@
+/* Call graphs against the JVM, where a program's calls have targets that no analysis resolves. */
+#include "support/command.h"
+#include "support/fixture.h"
+#include "support/test.h"
+#include "support/touched.h"
+
+static fixture *f;
+
+static void the_graph_has_all_that_runs(void **state)
+{
+    const char *name = *state;
+    touched_methods ran = methods_run_by(&f->arena, name, "-cp", f->input, name, name);
+    assert_true(ran.count > 1);
+    for (const char *const *algorithm = (const char *const[]){"rta", "points-to", NULL}; *algorithm;
+         algorithm++) {
+        const char *methods = run_phial(&f->arena, "callgraph", "--methods", "--algorithm", *algorithm,
+                                        "--main", name, "-m", ph_format(&f->arena, "%s*", name), f->input)
+                                  .out;
+        ph_each(method, &ran)
+            assert_contains(methods, *method);
+        assert_lacks(methods, ".never");
+    }
+}
+
+static void what_is_assumed_is_marked_and_can_be_left_out(void **state)
+{
+    const char *calls = run_phial(&f->arena, "callgraph", "--main", "ByCast", "-m", "ByCast*", f->input).out;
+    assert_contains(calls, "assumed ByCast$Named.<init>()V");
+    assert_contains(calls, "reflection ? unresolved reflection");
+    calls = run_phial(&f->arena, "callgraph", "--main", "ByCast", "-m", "ByCast*", "--set",
+                      "callgraph.assume=false", f->input)
+                .out;
+    assert_lacks(calls, "ByCast$Named");
+    assert_contains(calls, "reflection ? unresolved reflection");
+}
+
+static void a_missing_class_may_return_objects_and_fill_them(void **state)
+{
+    fixture *own =
+        fixture_assemble("class Test  public static method main ([Ljava/lang/String;)V\n"
+                         "  invokestatic a/Injector.get ()LTask; invokevirtual Task.run ()V\n"
+                         "  new Options dup invokestatic a/Injector.fill (Ljava/lang/Object;)V getfield "
+                         "Options.verbose Z ifeq end\n"
+                         "  invokestatic Test.trace ()V end: return  static method trace ()V return\n"
+                         "class Task  method <init> ()V return  method run ()V return\n"
+                         "class Options  field verbose Z\n"
+                         "class Unrelated  method <init> ()V return");
+    const char *methods = run_phial(&f->arena, "callgraph", "--methods", "--main", "Test", own->input).out;
+    assert_contains(methods, "\nTask.run()V");
+    assert_contains(methods, "\nTest.trace()V");
+    assert_lacks(methods, "\nUnrelated");
+    fixture_close(own);
+}
+
+#define program(name)                                                                                        \
+    {                                                                                                        \
+        name, the_graph_has_all_that_runs, .initial_state = (void *)(name)                                   \
+    }
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        program("ByCast"),
+        program("WithoutCast"),
+        program("ByReference"),
+        program("Driver"),
+        program("Setter"),
+        program("Launcher"),
+        program("Listing"),
+        program("Introspected"),
+        program("Injected"),
+        program("Patched"),
+        program("Poked"),
+        program("Restored"),
+        program("SavedLambda"),
+        program("Proxied"),
+        program("Spun"),
+        program("Annotated"),
+        program("Localized"),
+        program("Parsed"),
+        cmocka_unit_test(what_is_assumed_is_marked_and_can_be_left_out),
+        cmocka_unit_test(a_missing_class_may_return_objects_and_fill_them),
+    };
+    f = fixture_java("callgraph_unseen");
+    int failed = cmocka_run_group_tests(tests, NULL, NULL);
+    fixture_close(f);
+    return failed;
+}
