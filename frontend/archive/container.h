@@ -103,6 +103,7 @@ struct ph_class_path {
     ph_mappings mappings;
     ph_diagnostics diagnostics;
     unsigned threads;
+    bool keeps_class_files;
     const char *jdk;
     ph_tier tiers[PH_FROM_JDK + 1];
     PH_VECTOR(ph_member *) input_members, other_members;

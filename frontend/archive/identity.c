@@ -8,7 +8,7 @@
 
 enum {
     /* The scan keeps this much of what it reads, so that ordinary inputs are inflated only once. */
-    KEPT_BYTES = 64 * MIB,
+    KEPT_BYTES = 48 * MIB,
     /* Obfuscators call thousands of classes "a". Past this many, one scan is cheaper than each search. */
     MAX_NAMESAKES = 64,
     MEMBERS_PER_JOB = 16,
@@ -122,7 +122,8 @@ static void scan_member(scan *s, ph_member *member, ph_arena *arena)
     if (identity->placement == PH_UNREADABLE) {
         ph_arena_rewind(arena, mark);
         identity->cause = ph_copy_string(arena, ph_string_of(error.cause));
-    } else if (atomic_fetch_add(&s->bytes_read, identity->bytes.size) > KEPT_BYTES) {
+    } else if (!s->path->keeps_class_files &&
+               atomic_fetch_add(&s->bytes_read, identity->bytes.size) > KEPT_BYTES) {
         char name[UINT16_MAX];
         size_t length = identity->placement == PH_IN_PLACE ? 0 : identity->name.length;
         memcpy(name, identity->name.chars, length);

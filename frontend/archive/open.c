@@ -80,6 +80,7 @@ ph_class_path *ph_class_path_open(const ph_sources *sources)
     path->listing_arena.allocator = sources->allocator;
     path->diagnostics = sources->diagnostics;
     path->threads = sources->threads;
+    path->keeps_class_files = sources->keeps_class_files;
     pthread_mutex_init(&path->lock, NULL);
     pthread_mutex_init(&path->listing_lock, NULL);
 

@@ -163,7 +163,8 @@ static status with_inputs(program_task *task, ph_run_options options)
                           settings.release,
                           settings.threads,
                           messages,
-                          &allocator};
+                          &allocator,
+                          options.keep};
     ph_sarif_log log = {options.sink, options.passes, options.pass_count};
     if (options.format == PH_FORMAT_SARIF)
         options.sink = ph_sarif_sink(&log);

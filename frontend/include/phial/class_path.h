@@ -23,6 +23,7 @@ typedef struct ph_sources {
     unsigned threads;       /* default: one for each processor */
     ph_diagnostics diagnostics;
     const ph_allocator *allocator; /* must outlive all that is opened with it */
+    bool keeps_class_files;        /* all that is inflated stays, so that nothing is inflated twice */
 } ph_sources;
 
 /* The same sources with each "@FILE" replaced by the inputs that it lists, for a client that treats them one
