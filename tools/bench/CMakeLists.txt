@@ -1,3 +1,5 @@
-add_executable(phial-floor floor.c)
-target_link_libraries(phial-floor PRIVATE phial::static)
-set_target_properties(phial-floor PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+foreach(name floor api)
+  add_executable(phial-${name} ${name}.c)
+  target_link_libraries(phial-${name} PRIVATE phial::static)
+  set_target_properties(phial-${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+endforeach()

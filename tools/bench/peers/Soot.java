@@ -1,6 +1,3 @@
-import java.lang.module.ModuleFinder;
-import java.lang.module.ModuleReader;
-import java.lang.module.ModuleReference;
 import java.util.List;
 import soot.G;
 import soot.Scene;
@@ -24,11 +21,7 @@ final class Soot extends Peer {
         options.set_src_prec(Options.src_prec_only_class);
         options.set_process_dir(jars);
         if (jars.isEmpty())
-            for (ModuleReference module : ModuleFinder.ofSystem().findAll())
-                try (ModuleReader reader = module.open()) {
-                    reader.list().filter(file -> file.endsWith(".class") && !file.equals("module-info.class"))
-                            .forEach(file -> options.classes().add(file.replaceAll("\\.class$", "").replace('/', '.')));
-                }
+            options.classes().addAll(classesOfJdk());
         Scene.v().loadNecessaryClasses();
 
         List<SootMethod> methods = Scene.v().getApplicationClasses().stream().map(SootClass::getMethods)

@@ -1,6 +1,7 @@
 import com.ibm.wala.analysis.typeInference.TypeInference;
 import com.ibm.wala.classLoader.IClass;
 import com.ibm.wala.classLoader.IMethod;
+import com.ibm.wala.core.java11.JrtModule;
 import com.ibm.wala.ipa.callgraph.AnalysisScope;
 import com.ibm.wala.ipa.callgraph.impl.Everywhere;
 import com.ibm.wala.ipa.cha.ClassHierarchyFactory;
@@ -25,8 +26,7 @@ final class Wala extends Peer {
             String name = module.descriptor().name();
             // Each module costs WALA a full read, so for jars it gets only the one that it cannot do without.
             if (jars.isEmpty() || name.equals("java.base"))
-                scope.addToScope(ClassLoaderReference.Primordial,
-                        new JarFile(System.getProperty("java.home") + "/jmods/" + name + ".jmod", false));
+                scope.addToScope(ClassLoaderReference.Primordial, new JrtModule(name));
         }
         for (String jar : jars)
             scope.addToScope(ClassLoaderReference.Application, new JarFile(jar, false));

@@ -1,10 +1,30 @@
-<!-- One profile for each peer, since they need different versions of the same libraries. -->
+<!-- One profile for each peer, since they need different versions of the same libraries, and one for an input. -->
 <project>
   <modelVersion>4.0.0</modelVersion>
   <groupId>phial</groupId>
   <artifactId>peers</artifactId>
   <version>1</version>
+  <!-- The ASM that the peers ask for refuses the classes of Java 25. -->
+  <dependencyManagement>
+    <dependencies>
+      <dependency>
+        <groupId>org.ow2.asm</groupId>
+        <artifactId>asm</artifactId>
+        <version>9.8</version>
+      </dependency>
+    </dependencies>
+  </dependencyManagement>
   <profiles>
+    <profile>
+      <id>TaiE</id>
+      <dependencies>
+        <dependency>
+          <groupId>net.pascal-lab</groupId>
+          <artifactId>tai-e</artifactId>
+          <version>${tai-e}</version>
+        </dependency>
+      </dependencies>
+    </profile>
     <profile>
       <id>Wala</id>
       <dependencies>
@@ -37,6 +57,26 @@
           <groupId>org.soot-oss</groupId>
           <artifactId>sootup.interceptors</artifactId>
           <version>2.0.0</version>
+        </dependency>
+      </dependencies>
+    </profile>
+    <profile>
+      <id>Boot</id>
+      <dependencies>
+        <dependency>
+          <groupId>org.springframework.boot</groupId>
+          <artifactId>spring-boot-starter-web</artifactId>
+          <version>3.3.5</version>
+        </dependency>
+        <dependency>
+          <groupId>org.springframework.boot</groupId>
+          <artifactId>spring-boot-starter-data-jpa</artifactId>
+          <version>3.3.5</version>
+        </dependency>
+        <dependency>
+          <groupId>org.springframework.boot</groupId>
+          <artifactId>spring-boot-starter-thymeleaf</artifactId>
+          <version>3.3.5</version>
         </dependency>
       </dependencies>
     </profile>

@@ -1,0 +1,27 @@
+# shellcheck shell=bash
+# The inputs of the benchmarks, for the scripts that source this file after tools/setup.sh.
+
+# "The 23 libraries": each a Debian package and its jar.
+libraries=(
+    ant:ant libbyte-buddy-java:byte-buddy libcommons-lang3-java:commons-lang3 libderby-java:derby
+    libguava-java:guava libh2-java:h2 libhsqldb-java:hsqldb libjackson2-databind-java:jackson-databind
+    librhino-java:js liblog4j2-java:log4j-{api,core} liblogback-java:logback-{classic,core}
+    libnetty-java:netty-{common,handler,transport} libspring-aop-java:spring3-aop
+    libspring-beans-java:spring3-beans libspring-context-java:spring3-context libspring-core-java:spring3-core
+    libspring-web-java:spring3-web libtomcat10-embed-java:tomcat10-embed-core libxstream-java:xstream
+)
+
+# Notes their packages as needed, and lists their jars in `library_jars`.
+need_libraries() {
+    library_jars=()
+    for library in "${libraries[@]}"; do
+        library_jars+=("/usr/share/java/${library#*:}.jar")
+        need "${library%:*}" test -e "${library_jars[-1]}"
+    done
+}
+
+# Writes Hello.class in the working directory.
+make_hello() {
+    echo 'class Hello { public static void main(String[] args) { System.out.println("Hello"); } }' >Hello.java
+    "${JAVA_HOME:+$JAVA_HOME/bin/}javac" Hello.java
+}
