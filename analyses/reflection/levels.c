@@ -72,7 +72,8 @@ static void run(ph_context *cx, const ph_ir *ir)
     ph_write_reflective_calls(cx, ph_need_reflection(cx));
 }
 
-#define WITHIN_A_METHOD .wants_class = ph_class_may_reflect, .wants_method = ph_method_may_reflect
+#define DOC "reflective calls, and the classes, members and resources that they find"
+#define WITHIN_A_METHOD .doc = DOC, .wants_class = ph_class_may_reflect, .wants_method = ph_method_may_reflect
 
 static const ph_pass strict_pass = {"strict_reflection", WITHIN_A_METHOD, .compute = compute_strict,
                                     .run = run_strict};
@@ -81,9 +82,8 @@ static const ph_pass flow_pass = {"flow_reflection", WITHIN_A_METHOD, .compute =
 static const ph_pass path_pass = {"path_reflection", WITHIN_A_METHOD, .compute = compute_path,
                                   .run = run_path};
 
-PH_PASS(reflection, .doc = "reflective calls, and the classes, members and resources that they find",
-        .wants_class = class_may_reach_reflection, .wants_method = method_may_reach_reflection,
-        .compute = compute_program, .run = run);
+PH_PASS(reflection, .doc = DOC, .wants_class = class_may_reach_reflection,
+        .wants_method = method_may_reach_reflection, .compute = compute_program, .run = run);
 
 ph_reflection_levels ph_all_reflection_levels(void)
 {

@@ -116,12 +116,8 @@ void ph_put_operands(ph_text *text, const ph_reflective_api *api, const ph_tuple
     }
 }
 
-void ph_put_call(ph_text *text, ph_context *cx, const ph_reflective_call *call)
+static void put_verdict(ph_text *text, const ph_reflective_call *call)
 {
-    ph_put_place(text, ph_ir_of(cx)->method->owner, call->line);
-    if (!call->line)
-        ph_put_format(text, " (bci %u)", call->bci);
-    ph_put(text, ": ");
     ph_put_short_api(text, call->api);
     ph_each(method, &call->via) {
         ph_put(text, method == call->via.items ? " via " : " > ");
@@ -144,6 +140,15 @@ void ph_put_call(ph_text *text, ph_context *cx, const ph_reflective_call *call)
                       strcmp(call->spent_budget, "paths") == 0 ? "flow" : "a lower level");
 }
 
+void ph_put_call(ph_text *text, ph_context *cx, const ph_reflective_call *call)
+{
+    ph_put_place(text, ph_ir_of(cx)->method->owner, call->line);
+    if (!call->line)
+        ph_put_format(text, " (bci %u)", call->bci);
+    ph_put(text, ": ");
+    put_verdict(text, call);
+}
+
 static void write_text(ph_context *cx, const ph_reflective_call *call)
 {
     ph_text *text = ph_output(cx);
@@ -159,8 +164,20 @@ static void write_text(ph_context *cx, const ph_reflective_call *call)
     ph_put_explanation(text, call, ph_arena_of(cx));
 }
 
+static void note_open_calls(ph_context *cx, const ph_reflective_calls *calls)
+{
+    ph_each(call, calls) {
+        if (call->status != PH_CALL_UNRESOLVED && call->status != PH_CALL_PARTIAL)
+            continue;
+        ph_text message = {ph_arena_of(cx)};
+        put_verdict(&message, call);
+        ph_note_finding(cx, ph_next_at_bci(ph_ir_of(cx), call->bci, 0), ph_text_string(&message));
+    }
+}
+
 void ph_write_reflective_calls(ph_context *cx, const ph_reflective_calls *calls)
 {
+    note_open_calls(cx, calls);
     bool is_text = ph_format_of(cx) == PH_FORMAT_TEXT;
     if (is_text && calls->count) {
         ph_put_method(ph_output(cx), ph_ir_of(cx)->method);

@@ -127,6 +127,29 @@ static void put_finding_line(ph_context *cx, uint32_t line, ph_string message)
     ph_put_char(out, '\n');
 }
 
+static uint32_t line_of_finding(const ph_context *cx, ph_value v)
+{
+    return cx->ir ? ph_line_at(&cx->ir->source, ph_bci(cx->ir, v)) : 0;
+}
+
+static ph_value instruction_or_none(const ph_context *cx, ph_value v)
+{
+    return v && cx->ir && ph_definition(cx->ir, v) ? v : 0;
+}
+
+void ph_note_finding(ph_context *cx, ph_value v, ph_string message)
+{
+    if (cx->captured) {
+        const char *text = ph_copy_string(ph_arena_of(cx), message);
+        cx->captured[v] =
+            cx->captured[v] ? ph_format(ph_arena_of(cx), "%s, %s", cx->captured[v], text) : text;
+        return;
+    }
+    cx->worker->tally.findings++;
+    if (ph_format_of(cx) == PH_FORMAT_SARIF)
+        ph_put_sarif_result(cx, line_of_finding(cx, instruction_or_none(cx, v)), message);
+}
+
 void ph_report(ph_context *cx, ph_value v, const char *format, ...)
 {
     ph_text text = {ph_arena_of(cx)};
@@ -136,20 +159,12 @@ void ph_report(ph_context *cx, ph_value v, const char *format, ...)
     va_end(arguments);
 
     ph_string message = ph_text_string(&text);
-    if (cx->captured) {
-        cx->captured[v] = cx->captured[v]
-                              ? ph_format(ph_arena_of(cx), "%s, %s", cx->captured[v], message.chars)
-                              : message.chars;
+    ph_note_finding(cx, v, message);
+    if (cx->captured)
         return;
-    }
-    v = v && cx->ir && ph_definition(cx->ir, v) ? v : 0;
-    uint32_t line = cx->ir ? ph_line_at(&cx->ir->source, ph_bci(cx->ir, v)) : 0;
-    const ph_run_options *options = ph_run_options_of(cx);
-    cx->worker->tally.findings++;
-    if (options->format == PH_FORMAT_SARIF)
-        ph_put_sarif_result(cx, line, message);
-    else if (options->format == PH_FORMAT_JSONL)
-        put_finding_record(cx, v, line, message);
-    else
-        put_finding_line(cx, line, message);
+    v = instruction_or_none(cx, v);
+    if (ph_format_of(cx) == PH_FORMAT_JSONL)
+        put_finding_record(cx, v, line_of_finding(cx, v), message);
+    else if (ph_format_of(cx) == PH_FORMAT_TEXT)
+        put_finding_line(cx, line_of_finding(cx, v), message);
 }

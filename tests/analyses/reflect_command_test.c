@@ -105,6 +105,22 @@ static void a_level_must_exist(void **state)
     assert_contains(result.err, "strict");
 }
 
+static void open_calls_are_findings(void **state)
+{
+    const char *open = reflect("--format", "jsonl", (EXAMPLES));
+    const char *log = reflect("--format", "sarif", (EXAMPLES));
+    assert_contains(log, "Class.forName(String) unresolved (");
+    assert_lacks(log, ") resolved");
+    for (; (open = strstr(open, "\"status\":\"unresolved\"")); open++, log += 2)
+        assert_non_null(log = strstr(log, "\"ruleId\""));
+    assert_lacks(log, "\"ruleId\"");
+    assert_int_equal(run_phial(&arena, "reflect", "--level=strict", "--fail-on-findings", (EXAMPLES)).status,
+                     3);
+    assert_int_equal(
+        run_phial(&arena, "reflect", "--fail-on-findings", "-m", "java.lang.Object.*", "jrt:").status, 0);
+    assert_int_equal(run_phial(&arena, "reflect", "--summary", "--fail-on-findings", (EXAMPLES)).status, 2);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -115,6 +131,7 @@ int main(void)
         cmocka_unit_test(records_are_json_lines),
         cmocka_unit_test(the_summary_counts_by_call_and_by_reason),
         cmocka_unit_test(threads_do_not_change_the_output),
+        cmocka_unit_test(open_calls_are_findings),
         cmocka_unit_test(a_level_must_exist),
     };
     return cmocka_run_group_tests(tests, NULL, free_arena);

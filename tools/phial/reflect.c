@@ -54,6 +54,10 @@ static status run(void)
         complain("--compare shows every level, and goes with neither --level nor --summary");
         return STATUS_WRONG_CALL;
     }
+    if ((compares || summarizes) && (settings.format == PH_FORMAT_SARIF || settings.fail_on_findings)) {
+        complain("--summary and --compare give counts, and no findings for SARIF or --fail-on-findings");
+        return STATUS_WRONG_CALL;
+    }
     ph_setting own[2];
     size_t own_count = 0;
     if (explains)
@@ -102,7 +106,7 @@ const command reflect_command = {
                    "  phial reflect --summary jrt:java.base\n"
                    "  phial reflect --explain -m 'app.Loader.*' app.jar\n"
                    "  phial reflect --level strict --format jsonl Demo.java\n",
-    .takes = TAKES_A_RUN | TAKES_FORMAT | TAKES_ASSERTIONS,
+    .takes = TAKES_A_RUN | TAKES_FINDINGS | TAKES_ASSERTIONS,
     .options = options,
     .run = run,
 };

@@ -147,6 +147,9 @@ const char *ph_name(ph_context *cx, ph_value v);
 /* Reports a finding at an instruction, or at the method if `v` has no definition. */
 void ph_report(ph_context *cx, ph_value v, const char *format, ...) PH_PRINTF(3, 4);
 
+/* For a finding that the pass shows in its own text and records: it is counted, and written only in SARIF. */
+void ph_note_finding(ph_context *cx, ph_value v, ph_string message);
+
 /* Writes what a pass's `annotate` says of each value, a line or a record each. These are no findings. */
 void ph_report_facts(ph_context *cx, const ph_pass *pass);
 

@@ -1,22 +1,57 @@
 import com.ibm.wala.analysis.typeInference.TypeInference;
 import com.ibm.wala.classLoader.IClass;
 import com.ibm.wala.classLoader.IMethod;
-import com.ibm.wala.core.java11.JrtModule;
+import com.ibm.wala.classLoader.Module;
+import com.ibm.wala.classLoader.ModuleEntry;
 import com.ibm.wala.ipa.callgraph.AnalysisScope;
 import com.ibm.wala.ipa.callgraph.impl.Everywhere;
 import com.ibm.wala.ipa.cha.ClassHierarchyFactory;
 import com.ibm.wala.ssa.DefaultIRFactory;
 import com.ibm.wala.ssa.SSAOptions;
 import com.ibm.wala.types.ClassLoaderReference;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.UncheckedIOException;
 import java.lang.module.ModuleFinder;
 import java.lang.module.ModuleReference;
+import java.net.URI;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.jar.JarFile;
+import java.util.stream.Stream;
 
 final class Wala extends Peer {
     public static void main(String[] jars) throws Exception {
         new Wala().measure(jars);
+    }
+
+    /** WALA's own JrtModule fails on a closed stream, and not every JDK has jmods. */
+    private static Module moduleOfJdk(String name) throws IOException {
+        Path root = Path.of(URI.create("jrt:/" + name));
+        try (Stream<Path> files = Files.walk(root)) {
+            List<ModuleEntry> entries = files.filter(file -> file.toString().endsWith(".class"))
+                    .<ModuleEntry>map(file -> new Entry(file, root.relativize(file).toString())).toList();
+            return entries::iterator;
+        }
+    }
+
+    private record Entry(Path file, String getName) implements ModuleEntry {
+        public String getClassName() { return getName.substring(0, getName.lastIndexOf('.')); }
+        public boolean isClassFile() { return true; }
+        public boolean isSourceFile() { return false; }
+        public boolean isModuleFile() { return false; }
+        public Module asModule() { return null; }
+        public Module getContainer() { return null; }
+
+        public InputStream getInputStream() {
+            try {
+                return Files.newInputStream(file);
+            } catch (IOException failure) {
+                throw new UncheckedIOException(failure);
+            }
+        }
     }
 
     @Override
@@ -26,7 +61,7 @@ final class Wala extends Peer {
             String name = module.descriptor().name();
             // Each module costs WALA a full read, so for jars it gets only the one that it cannot do without.
             if (jars.isEmpty() || name.equals("java.base"))
-                scope.addToScope(ClassLoaderReference.Primordial, new JrtModule(name));
+                scope.addToScope(ClassLoaderReference.Primordial, moduleOfJdk(name));
         }
         for (String jar : jars)
             scope.addToScope(ClassLoaderReference.Application, new JarFile(jar, false));

@@ -31,7 +31,7 @@
         <dependency>
           <groupId>com.ibm.wala</groupId>
           <artifactId>com.ibm.wala.core</artifactId>
-          <version>1.6.10</version>
+          <version>1.6.12</version>
         </dependency>
       </dependencies>
     </profile>
