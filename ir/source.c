@@ -3,15 +3,10 @@
 
 uint32_t ph_line_at(const ph_source_map *source, uint32_t bci)
 {
-    uint32_t low = 0;
-    for (uint32_t high = source->line_count; low < high;) {
-        uint32_t middle = low + (high - low) / 2;
-        if (source->lines[middle].bci <= bci)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low ? source->lines[low - 1].line : 0;
+    const ph_line *row = source->lines;
+    for (uint32_t left = source->line_count; left > 1; left -= left / 2)
+        row += row[left / 2].bci <= bci ? left / 2 : 0;
+    return source->line_count && row->bci <= bci ? row->line : 0;
 }
 
 uint32_t ph_line_of(const ph_ir *ir, ph_value v)

@@ -106,10 +106,14 @@ static bool are_plain(uint64_t bytes)
 static size_t plain_prefix(ph_string string)
 {
     size_t length = 0;
-    for (uint64_t word; length + sizeof word <= string.length; length += sizeof word) {
-        memcpy(&word, string.chars + length, sizeof word);
+    for (uint64_t word; string.length >= sizeof word; length += sizeof word) {
+        /* The last word may overlap the one before it. */
+        size_t at = PH_MIN(length, string.length - sizeof word);
+        memcpy(&word, string.chars + at, sizeof word);
         if (!are_plain(word))
             break;
+        if (at + sizeof word == string.length)
+            return string.length;
     }
     for (; length < string.length; length++) {
         uint8_t c = (uint8_t)string.chars[length];

@@ -42,7 +42,8 @@ typedef enum ph_form {
     PH_FORM_THROW,  /* PH_ATHROW */
 } ph_form;
 
-typedef struct ph_bytecode_info {
+/* Eight bytes, so that an opcode indexes the table without a multiplication. */
+typedef struct __attribute__((aligned(8))) ph_bytecode_info {
     uint8_t form, meaning;
     uint8_t length; /* 0 if it varies, or if the opcode is invalid */
     uint8_t operand_bits;
