@@ -55,21 +55,27 @@ void close_trial(jvm_trial *trial)
     fixture_close(trial->fixture);
 }
 
-/* Returns the number of rows that differ, and shows the first few. */
-static unsigned count_differences(const jvm_trial *trial, const ph_evaluator_options *options)
+/* Shows the first few rows that differ, and returns how many it showed. Wrong IR often loops for ever, hence
+ * the budget. */
+static unsigned count_differences(const jvm_trial *trial, ph_evaluator_options options)
 {
-    enum { MOST_SHOWN = 10 };
+    enum { MOST_SHOWN = 10, MOST_STEPS = 20000000 };
+    options.budgets.steps = MOST_STEPS;
+    options.budgets.memory = SIZE_MAX;
     ph_arena arena = {0};
-    ph_evaluator *evaluator = ph_evaluator_new(trial->fixture->program, options);
+    ph_evaluator *evaluator = ph_evaluator_new(trial->fixture->program, &options);
     unsigned differences = 0;
     ph_each(row, &trial->rows) {
         ph_text text = {&arena};
         ph_outcome outcome = ph_evaluate(evaluator, row->method, &(ph_datum){.integer = row->argument});
         const char *reason = ph_put_outcome(&text, evaluator, row->method->signature->result, outcome);
         const char *given = reason ? reason : ph_text_chars(&text);
-        if (strcmp(given, row->outcome) != 0 && differences++ < MOST_SHOWN)
+        if (strcmp(given, row->outcome) != 0) {
             print_error("%s.run(%d): the JVM gives %s, the evaluator %s\n", row->method->owner->type->name,
                         row->argument, row->outcome, given);
+            if (++differences == MOST_SHOWN)
+                break;
+        }
         ph_arena_reset(&arena);
     }
     ph_evaluator_free(evaluator);
@@ -79,9 +85,7 @@ static unsigned count_differences(const jvm_trial *trial, const ph_evaluator_opt
 
 void check_trial(const jvm_trial *trial, const ph_evaluator_options *options)
 {
-    ph_evaluator_options own = options ? *options : (ph_evaluator_options){0};
-    own.budgets.memory = SIZE_MAX;
-    assert_int_equal(count_differences(trial, &own), 0);
+    assert_int_equal(count_differences(trial, options ? *options : (ph_evaluator_options){0}), 0);
 }
 
 typedef struct trial_run {
@@ -93,12 +97,12 @@ typedef struct trial_run {
 static void run_trial(ph_context *cx)
 {
     trial_run *run = ph_user(cx);
-    ph_evaluator_options options = {{.memory = SIZE_MAX}, .supplier = ph_supplier_of(cx)};
+    ph_evaluator_options options = {.supplier = ph_supplier_of(cx)};
     if (run->observer) {
         options.observer = *run->observer;
         options.observer.user = cx;
     }
-    run->has_passed = count_differences(run->trial, &options) == 0;
+    run->has_passed = count_differences(run->trial, options) == 0;
 }
 
 void check_trial_in_run(const jvm_trial *trial, ph_run_options options, const ph_observer *observer)

@@ -6,7 +6,8 @@
 static bool verifies, infers_types, keeps;
 
 typedef struct counts {
-    size_t blocks, instructions, phis, pis, newvalues;
+    size_t blocks, values;
+    size_t of[PH_OPCODE_COUNT];
 } counts;
 
 static void add(ph_context *cx, void *total, const void *part)
@@ -14,24 +15,20 @@ static void add(ph_context *cx, void *total, const void *part)
     counts *sum = total;
     const counts *more = part;
     sum->blocks += more->blocks;
-    sum->instructions += more->instructions;
-    sum->phis += more->phis;
-    sum->pis += more->pis;
-    sum->newvalues += more->newvalues;
+    sum->values += more->values;
+    for (ph_opcode op = 0; op < PH_OPCODE_COUNT; op++)
+        sum->of[op] += more->of[op];
 }
 
 static void count(ph_context *cx, const ph_ir *ir)
 {
     if (infers_types)
         ph_need_types(cx);
-    counts here = {ir->block_count};
-    ph_each_instruction(v, ir) {
-        here.phis += ph_op(ir, v) == PH_PHI;
-        here.pis += ph_op(ir, v) == PH_PI;
-        here.newvalues += ph_op(ir, v) == PH_NEWVALUE;
-        here.instructions += ph_op(ir, v) != PH_PHI && ph_op(ir, v) != PH_PI && ph_op(ir, v) != PH_CATCH;
-    }
-    add(cx, ph_state(cx), &here);
+    counts *own = ph_state(cx);
+    own->blocks += ir->block_count;
+    own->values += ir->value_count - ir->blocks[PH_ENTRY].first_phi;
+    ph_each_instruction(v, ir)
+        own->of[ph_op(ir, v)]++;
 }
 
 static void finish(ph_context *cx, void *state)
@@ -43,10 +40,10 @@ static void finish(ph_context *cx, void *state)
         {"methods", totals->methods},
         {"failed", totals->failed},
         {"blocks", all->blocks},
-        {"instructions", all->instructions},
-        {"phis", all->phis},
-        {"pis", all->pis},
-        {"newvalues", all->newvalues},
+        {"instructions", all->values - all->of[PH_PHI] - all->of[PH_PI] - all->of[PH_CATCH]},
+        {"phis", all->of[PH_PHI]},
+        {"pis", all->of[PH_PI]},
+        {"newvalues", all->of[PH_NEWVALUE]},
     };
     put_counts(cx, rows, PH_COUNT(rows));
 }
