@@ -108,16 +108,19 @@ static void write_local(translator *t, uint32_t slot, ph_value v, ph_kind kind)
         ph_ssa_assign(t->builder, slot + 1, 0, t->next);
 }
 
-static void store(translator *t, uint32_t slot, ph_kind kind)
+static void store(translator *t, ph_bytecode bytecode)
 {
+    ph_kind kind = bytecode.meaning;
     ph_value v = *ph_stack_take(&t->stack, ph_kind_words(kind));
     bool is_return_address =
         t->flow->has_subroutines && kind == PH_KIND_REFERENCE && ph_ssa_kind(t->builder, v) == PH_KIND_INT;
-    write_local(t, slot, is_return_address ? v : ph_stack_check(&t->stack, v, kind), kind);
+    write_local(t, (uint32_t)bytecode.operand, is_return_address ? v : ph_stack_check(&t->stack, v, kind),
+                kind);
 }
 
-static void increment(translator *t, uint32_t slot)
+static void increment(translator *t, ph_bytecode bytecode)
 {
+    uint32_t slot = (uint32_t)bytecode.operand;
     ph_constant step = ph_int_constant(ph_increment(&t->flow->code, t->builder->bci));
     ph_value operands[] = {read_local(t, slot, PH_KIND_INT), ph_ssa_constant(t->builder, step)};
     ph_value sum = ph_ssa_emit(t->builder, PH_IADD, PH_KIND_INT, (ph_detail){0}, operands, 2);
@@ -126,8 +129,9 @@ static void increment(translator *t, uint32_t slot)
         complete(t, sum);
 }
 
-static PH_ALWAYS_INLINE void shuffle(translator *t, const ph_shuffle *how)
+static PH_ALWAYS_INLINE void shuffle(translator *t, ph_bytecode bytecode)
 {
+    const ph_shuffle *how = ph_shuffle_of(bytecode.opcode);
     ph_value taken[4];
     const ph_value *words = ph_stack_take(&t->stack, how->taken);
     for (uint32_t i = 0; i < how->taken; i++)
@@ -227,60 +231,89 @@ static void return_from_method(translator *t, ph_bytecode bytecode)
 
 /* A return address is an int constant that no instruction uses. Here it shows whether the cloning chose the
  * right call. */
-static void check_return_address(const translator *t, uint32_t slot)
+static void check_return_address(const translator *t, ph_bytecode bytecode)
 {
     const ph_ir *draft = &t->builder->draft;
-    const ph_record *address = &t->builder->records.items[read_local(t, slot, PH_KIND_INT)];
+    const ph_record *address =
+        &t->builder->records.items[read_local(t, (uint32_t)bytecode.operand, PH_KIND_INT)];
     ph_block target = draft->edges[draft->blocks[t->block].first_out].to;
     if (address->op != PH_PHI && (address->op != PH_INT || address->as.integer != draft->blocks[target].bci))
         ph_fail(t->trap, "cannot tell which jsr this ret returns to");
 }
 
-static PH_ALWAYS_INLINE void interpret(translator *t, ph_bytecode bytecode)
+static inline void do_nothing(translator *t, ph_bytecode bytecode)
 {
-    t->next += bytecode.length;
-    uint32_t slot = (uint32_t)bytecode.operand;
-    switch ((ph_form)bytecode.form) {
-    case PH_FORM_INVALID:
-    case PH_FORM_NOP:
-    case PH_FORM_GOTO: break;
-    case PH_FORM_CONSTANT: push_constant(t, ph_implied_constant(bytecode)); break;
-    case PH_FORM_LDC: load_constant(t, bytecode); break;
-    case PH_FORM_LOAD:
-        ph_stack_push(&t->stack, read_local(t, slot, bytecode.meaning), bytecode.meaning);
-        break;
-    case PH_FORM_STORE: store(t, slot, bytecode.meaning); break;
-    case PH_FORM_IINC: increment(t, slot); break;
-    case PH_FORM_SHUFFLE: shuffle(t, ph_shuffle_of(bytecode.opcode)); break;
-    case PH_FORM_PLAIN:
-    case PH_FORM_THROW: emit_fixed(t, bytecode.meaning, (ph_detail){0}); break;
-    case PH_FORM_TYPED: name_type(t, bytecode); break;
-    case PH_FORM_NEWARRAY: new_array(t, bytecode); break;
-    case PH_FORM_FIELD: access_field(t, bytecode); break;
-    case PH_FORM_INVOKE: invoke(t, bytecode); break;
-    case PH_FORM_IF_ZERO:
-    case PH_FORM_IF_NULL:
-    case PH_FORM_IF_INTS:
-    case PH_FORM_IF_REFERENCES: branch(t, bytecode); break;
-    case PH_FORM_JSR: push_constant(t, ph_int_constant((int32_t)t->next)); break;
-    case PH_FORM_RET: check_return_address(t, slot); break;
-    case PH_FORM_SWITCH: emit_fixed(t, PH_SWITCH, (ph_detail){0}); break;
-    case PH_FORM_RETURN: return_from_method(t, bytecode); break;
+}
+
+static PH_ALWAYS_INLINE void push_implied(translator *t, ph_bytecode bytecode)
+{
+    push_constant(t, ph_implied_constant(bytecode));
+}
+
+static inline void push_return_address(translator *t, ph_bytecode bytecode)
+{
+    push_constant(t, ph_int_constant((int32_t)t->next));
+}
+
+static PH_ALWAYS_INLINE void load(translator *t, ph_bytecode bytecode)
+{
+    ph_stack_push(&t->stack, read_local(t, (uint32_t)bytecode.operand, bytecode.meaning), bytecode.meaning);
+}
+
+static PH_ALWAYS_INLINE void emit_plain(translator *t, ph_bytecode bytecode)
+{
+    emit_fixed(t, bytecode.meaning, (ph_detail){0});
+}
+
+static void emit_switch(translator *t, ph_bytecode bytecode)
+{
+    emit_fixed(t, PH_SWITCH, (ph_detail){0});
+}
+
+/* `wide` has no form of its own. */
+static void interpret_widened(translator *t, ph_bytecode bytecode)
+{
+    switch (bytecode.form) {
+    case PH_FORM_LOAD: load(t, bytecode); break;
+    case PH_FORM_STORE: store(t, bytecode); break;
+    case PH_FORM_IINC: increment(t, bytecode); break;
+    default: check_return_address(t, bytecode); break;
     }
 }
 
-static void interpret_any(translator *t)
-{
-    interpret(t, ph_decode(&t->flow->code, t->next));
-}
+/* What interprets each form. They are macros so that a case names its function outright, and inlines no
+ * other. */
+#define FOR_INVALID interpret_widened
+#define FOR_NOP do_nothing
+#define FOR_GOTO do_nothing
+#define FOR_CONSTANT push_implied
+#define FOR_LDC load_constant
+#define FOR_LOAD load
+#define FOR_STORE store
+#define FOR_IINC increment
+#define FOR_SHUFFLE shuffle
+#define FOR_PLAIN emit_plain
+#define FOR_THROW emit_plain
+#define FOR_TYPED name_type
+#define FOR_NEWARRAY new_array
+#define FOR_FIELD access_field
+#define FOR_INVOKE invoke
+#define FOR_IF_ZERO branch
+#define FOR_IF_NULL branch
+#define FOR_IF_INTS branch
+#define FOR_IF_REFERENCES branch
+#define FOR_JSR push_return_address
+#define FOR_RET check_return_address
+#define FOR_SWITCH emit_switch
+#define FOR_RETURN return_from_method
 
-static PH_ALWAYS_INLINE void interpret_as(translator *t, const uint8_t *at, uint8_t opcode,
-                                          ph_bytecode_info info)
+static PH_ALWAYS_INLINE ph_bytecode take(translator *t, uint8_t opcode, ph_bytecode_info info)
 {
-    if (info.length)
-        interpret(t, ph_decode_fixed(at, opcode, info));
-    else
-        interpret_any(t);
+    const ph_code *code = &t->flow->code;
+    ph_bytecode bytecode =
+        info.length ? ph_decode_fixed(code->bytes + t->next, opcode, info) : ph_decode_varying(code, t->next);
+    t->next += bytecode.length;
+    return bytecode;
 }
 
 // NOLINTNEXTLINE(readability-function-size): one case for each row
@@ -288,13 +321,12 @@ static void interpret_to_end_of_block(translator *t)
 {
     const uint8_t *bytes = t->flow->code.bytes;
     while (t->next < t->end) {
-        const uint8_t *at = bytes + t->next;
         t->builder->bci = t->next;
-        switch (*at) {
+        switch (bytes[t->next]) {
 #define PH_BYTECODE(NAME, name, form, operands, meaning, implied)                                            \
     case PH_JVM_##NAME:                                                                                      \
-        interpret_as(t, at, PH_JVM_##NAME,                                                                   \
-                     (ph_bytecode_info)PH_BYTECODE_INFO(form, operands, meaning, implied));                  \
+        FOR_##form(t, take(t, PH_JVM_##NAME,                                                                 \
+                           (ph_bytecode_info)PH_BYTECODE_INFO(form, operands, meaning, implied)));           \
         break;
 #include <phial/bytecodes.def>
 #undef PH_BYTECODE

@@ -71,13 +71,18 @@ const ph_class *ph_find_class(ph_program *program, const char *name)
     return first;
 }
 
+/* The text is often the atom itself, and most others differ at once. */
+static bool spells(ph_atom atom, const char *text)
+{
+    return atom == text || (*atom == *text && strcmp(atom, text) == 0);
+}
+
 const ph_method *ph_declared_method(ph_program *program, const ph_class *class_, const char *name,
                                     const char *descriptor)
 {
     ph_load(program, class_->type, PH_SIGNATURES);
     ph_each_method(method, class_)
-        if (strcmp(method->name, name) == 0 &&
-            (!descriptor || strcmp(method->signature->descriptor, descriptor) == 0))
+        if (spells(method->name, name) && (!descriptor || spells(method->signature->descriptor, descriptor)))
             return method;
     return NULL;
 }
@@ -97,7 +102,7 @@ const ph_field *ph_declared_field(ph_program *program, const ph_class *class_, c
 {
     ph_load(program, class_->type, PH_SIGNATURES);
     for (uint32_t i = 0; i < class_->field_count; i++)
-        if (strcmp(class_->fields[i].name, name) == 0 &&
+        if (spells(class_->fields[i].name, name) &&
             (!type || are_spelled_alike(class_->fields[i].type, type)))
             return &class_->fields[i];
     return NULL;

@@ -22,7 +22,11 @@
 
 #define PH_PRINTF(format_index, first_index) __attribute__((format(printf, format_index, first_index)))
 #define PH_NORETURN __attribute__((noreturn, cold))
+#ifdef NDEBUG
 #define PH_ALWAYS_INLINE inline __attribute__((always_inline))
+#else
+#define PH_ALWAYS_INLINE inline
+#endif
 #define PH_UNLIKELY(condition) __builtin_expect(!!(condition), 0)
 #define PH_COUNT(array) (sizeof(array) / sizeof((array)[0]))
 #define PH_MIN(a, b) ((a) < (b) ? (a) : (b))
