@@ -42,6 +42,12 @@ static bool always_fits(char role, const ph_possible *set)
     return !set->is_open || role == PH_OPERAND_FLAG;
 }
 
+/* Such a null finds nothing, and would add a tuple to nearly every call on a field, so it is told apart. */
+static bool throws_if_half_made(char role, const ph_possible *set)
+{
+    return set->null_is_half_made && set->count > 1 && role != PH_OPERAND_PARAMETERS;
+}
+
 /* Only what fits the role. A flag that is not known is still false or true. */
 static const ph_possible *fitting(char role, const ph_possible *set, ph_arena *arena)
 {
@@ -51,7 +57,7 @@ static const ph_possible *fitting(char role, const ph_possible *set, ph_arena *a
     ph_known *items = ph_new(arena, ph_known, set->count);
     ph_possible kept = {items};
     ph_each(item, set) {
-        if (ph_fits_operand(role, *item))
+        if (ph_fits_operand(role, *item) && !(item->kind == PH_KNOWN_NULL && throws_if_half_made(role, set)))
             items[kept.count++] = *item;
     }
     return ph_copy(arena, &kept, sizeof kept);
@@ -141,6 +147,7 @@ static void add_scenario(judge *j, const ph_scenario *scenario)
         char role = role_at(j->call->api, i);
         if (!j->call->reason.cause && !always_fits(role, scenario->items[i]))
             blame(j, scenario->items[i], i);
+        j->call->may_be_half_made |= throws_if_half_made(role, scenario->items[i]);
         sets[i] = fitting(role, scenario->items[i], arena);
     }
     for (ph_product product = ph_product_of(sets, scenario->count, arena); ph_next_tuple(&product);) {

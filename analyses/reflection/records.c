@@ -90,6 +90,8 @@ void ph_json_call(ph_json *json, ph_context *cx, const ph_reflective_call *call)
         ph_put_reason(&text, call->reason);
         flush_string(ph_json_key(json, "reason"), &text);
     }
+    if (call->may_be_half_made)
+        ph_json_bool(ph_json_key(json, "null_if_half_made"), true);
     if (call->spent_budget)
         ph_json_chars(ph_json_key(json, "budget"), call->spent_budget);
     ph_json_explanation(json, call, text.arena);
@@ -130,14 +132,15 @@ static void put_verdict(ph_text *text, const ph_reflective_call *call)
         ph_put(text, tuple == call->values.items ? ": " : " | ");
         ph_put_operands(text, call->api, tuple);
     }
+    if (call->may_be_half_made)
+        ph_put(text, ", or null in a half-made object");
     if (call->reason.cause) {
         ph_put(text, " (");
         ph_put_reason(text, call->reason);
         ph_put_char(text, ')');
     }
     if (call->spent_budget)
-        ph_put_format(text, " [values.%s ran out; fell back to %s]", call->spent_budget,
-                      strcmp(call->spent_budget, "paths") == 0 ? "flow" : "a lower level");
+        ph_put_format(text, " [values.%s ran out, so this may be less precise]", call->spent_budget);
 }
 
 void ph_put_call(ph_text *text, ph_context *cx, const ph_reflective_call *call)

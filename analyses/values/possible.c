@@ -84,7 +84,7 @@ bool ph_same_possible(const ph_possible *a, const ph_possible *b)
 {
     if (a == b)
         return true;
-    if (ph_items_differ(a, b) ||
+    if (ph_items_differ(a, b) || a->null_is_half_made != b->null_is_half_made ||
         (a->kind == PH_KIND_REFERENCE && a->count && a->are_literals != b->are_literals))
         return false;
     return !a->is_open || (a->may_be_null == b->may_be_null && a->low == b->low && a->high == b->high &&
@@ -120,6 +120,8 @@ bool ph_includes(const ph_possible *a, const ph_possible *b)
     }
     if (b->count > a->count || (b->is_open && !includes_others(a, b)) ||
         (a->kind == PH_KIND_REFERENCE && a->are_literals && !b->are_literals))
+        return false;
+    if (a->null_is_half_made && !b->null_is_half_made && ph_lists(b, (ph_known){PH_KNOWN_NULL}))
         return false;
     for (uint32_t i = 0; i < b->count; i++)
         if (!ph_same_item(a->items[i], b->items[i]) && !ph_lists(a, b->items[i]))
@@ -306,6 +308,7 @@ void ph_unite_item(ph_union *u, ph_known item, bool is_literal)
     enum { COMPARISONS_PER_STEP = 8 };
     ph_charge(u->q, 1 + u->items.count / COMPARISONS_PER_STEP);
     u->all.are_literals &= is_literal || item.kind != PH_KNOWN_STRING;
+    u->has_ordinary_null |= item.kind == PH_KNOWN_NULL;
     if (ph_lists(&(ph_possible){u->items.items, u->items.count}, item))
         return;
     if (u->items.count < u->room || ph_local_of(item))
@@ -317,8 +320,11 @@ void ph_unite_item(ph_union *u, ph_known item, bool is_literal)
 void ph_unite(ph_union *u, const ph_possible *possible)
 {
     ph_unite_others(u, possible);
+    bool had_ordinary_null = u->has_ordinary_null;
     ph_each(item, possible)
         ph_unite_item(u, *item, possible->are_literals);
+    if (possible->null_is_half_made)
+        u->has_ordinary_null = had_ordinary_null;
     u->all.lineage = both_lineages(u->q, u->all.lineage, possible->lineage);
 }
 
@@ -326,6 +332,7 @@ const ph_possible *ph_end_union(ph_union *u)
 {
     u->all.items = u->items.items;
     u->all.count = u->items.count;
+    u->all.null_is_half_made = !u->has_ordinary_null && ph_lists(&u->all, (ph_known){PH_KNOWN_NULL});
     if (u->all.is_open && ph_is_integral(u->all.kind)) {
         ph_interval bounds = ph_bounds_of(&u->all);
         u->all.low = bounds.low;

@@ -129,6 +129,7 @@ typedef struct ph_union {
     PH_VECTOR(ph_known) items;
     uint32_t room;
     ph_loss_kind overflow;
+    bool has_ordinary_null;
 } ph_union;
 
 static inline ph_union ph_begin_union(ph_inquiry *q, ph_kind kind)

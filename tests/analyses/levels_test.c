@@ -42,7 +42,7 @@ static void a_budget_that_runs_out_says_so(void **state)
 {
     const char *narrow = phial("reflect", "--level", "path", "--set", "values.paths=1", "-m", "App.pairs");
     assert_contains(narrow, CROSSED);
-    assert_contains(narrow, "[values.paths ran out; fell back to flow]");
+    assert_contains(narrow, "[values.paths ran out, so this may be less precise]");
     assert_contains(phial("reflect", "--set", "values.steps=1", "--format", "jsonl", "-m", "App.pairs"),
                     "\"reason\":\"class: work budget spent at line 28\",\"budget\":\"steps\"");
     assert_contains(phial("reflect", "--set", "values.size=1", "--level", "flow", "-m", "App.pairs"),
@@ -114,7 +114,9 @@ static void a_race_or_a_finalizer_may_see_the_default(void **state)
     for (size_t i = 0; i < PH_COUNT(safe); i++)
         assert_contains(race(safe[i]), " resolved: \"A\"\n");
     for (size_t i = 0; i < PH_COUNT(unsafe); i++)
-        assert_contains(race(unsafe[i]), " resolved: \"A\" | null\n");
+        assert_contains(race(unsafe[i]), " resolved: \"A\", or null in a half-made object\n");
+    assert_contains(race("AlsoStoresNull.load"), " resolved: \"A\" | null\n");
+    assert_contains(race("OrLiteralNull.load"), " resolved: \"A\" | null");
     assert_contains(race("Table.first"), "whose contents a data race may hide");
 }
 

@@ -53,6 +53,8 @@ typedef struct ph_reflective_call {
     ph_reason reason;           /* if it is partial or unresolved */
     ph_via via;                 /* empty unless the instruction calls a wrapper */
     const char *spent_budget;   /* one that merged paths, or left the answer to a lower level; or NULL */
+    /* Besides its values, an operand is null if a data race or a finalizer shows an object half made. */
+    bool may_be_half_made;
 
     /* Only under values.explain. */
     PH_VECTOR(ph_derivation) derivations;

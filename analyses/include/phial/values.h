@@ -72,6 +72,10 @@ typedef struct ph_possible {
     ph_loss loss;             /* also why an item of an array is not known */
 
     const ph_lineage *lineage; /* only under values.explain */
+
+    /* The item null is only a field's default, in an object that a data race or a finalizer shows half made.
+     */
+    bool null_is_half_made;
 } ph_possible;
 
 static inline bool ph_is_impossible(const ph_possible *possible)

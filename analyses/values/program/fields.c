@@ -106,6 +106,13 @@ static const ph_possible *or_default(const load *l, const ph_possible *values)
     return ph_keep(q, nullable);
 }
 
+static const ph_possible *or_half_made(const load *l, const ph_possible *values)
+{
+    ph_possible all = *or_default(l, values);
+    all.null_is_half_made |= values->kind == PH_KIND_REFERENCE && all.count > values->count;
+    return ph_keep(l->w->q, all);
+}
+
 /* What a field may seem to hold in an object that this thread may not see complete. */
 static const ph_possible *in_any_state(const load *l, const ph_possible *values)
 {
@@ -113,8 +120,8 @@ static const ph_possible *in_any_state(const load *l, const ph_possible *values)
     if (!values->count && ph_includes(values, or_default(l, values)))
         return values;
     if (!ph_is_safe_from_races(q, l->field))
-        return or_default(l, got_by_race(q, values));
-    return ph_may_be_finalized_unassigned(q, l->field) ? or_default(l, values) : values;
+        return or_half_made(l, got_by_race(q, values));
+    return ph_may_be_finalized_unassigned(q, l->field) ? or_half_made(l, values) : values;
 }
 
 /* ---- Stores ---- */
