@@ -18,11 +18,16 @@ typedef enum manner {
 /* Which methods of a class that is not known have been looked up, besides those of certain names. */
 typedef enum breadth { NAMED_METHODS, PUBLIC_METHODS, ALL_METHODS } breadth;
 
-struct assumptions {
-    PH_VECTOR(const ph_class *) classes; /* of the application */
-    bool has_classes;
-    ph_map uses;   /* by method */
+typedef struct class_group {
+    PH_VECTOR(const ph_class *) classes;
     ph_map makers; /* a site for each type and manner */
+} class_group;
+
+struct assumptions {
+    bool has_classes;
+    class_group all, inputs;
+    ph_dictionary libraries; /* a group for each archive, and one for all folders */
+    ph_map uses;             /* by method */
 
     site *invoker; /* what an unresolved call of a method runs; NULL until one is reachable */
     ph_methods looked_up;
@@ -38,6 +43,24 @@ static bool assumes_at(const engine *e, const ph_call *where)
     return e->assumptions && where->caller && !ph_cg_is_of_jdk(where->caller->owner);
 }
 
+static const ph_type *jdk_type(const engine *e, const char *name)
+{
+    return ph_type_named(ph_program_universe(e->program), ph_string_of(name));
+}
+
+static class_group *group_of(engine *e, const ph_class *class_)
+{
+    if (ph_is_input(class_))
+        return &e->assumptions->inputs;
+    const char *location = ph_entry_location(class_->entry, e->arena);
+    const char *end = strrchr(location, '!');
+    void **group = ph_dictionary_slot(e->arena, &e->assumptions->libraries,
+                                      (ph_string){location, end ? (size_t)(end - location) : 0});
+    if (!*group)
+        *group = ph_new(e->arena, class_group, 1);
+    return *group;
+}
+
 static void list_classes(engine *e)
 {
     assumptions *a = e->assumptions;
@@ -49,8 +72,11 @@ static void list_classes(engine *e)
         const ph_type *type =
             ph_entry_role(file->entry) != PH_FROM_JDK ? ph_type_of_input(e->program, file) : NULL;
         const ph_class *class_ = type ? ph_load_if_present(e->program, type) : NULL;
-        if (class_ && class_->entry == file->entry && !ph_cg_is_of_jdk(class_))
-            ph_push(e->arena, &a->classes, class_);
+        if (!class_ || class_->entry != file->entry || ph_cg_is_of_jdk(class_))
+            continue;
+        class_group *group = group_of(e, class_);
+        ph_push(e->arena, &group->classes, class_);
+        ph_push(e->arena, &a->all.classes, class_);
     }
 }
 
@@ -111,6 +137,36 @@ static void make_one(engine *e, site *maker, const ph_class *class_, manner how)
     }
 }
 
+/* Libraries are full of adapters to others that are missing, each of which might be below any type. */
+static bool may_be_below(const engine *e, const ph_class *class_, const ph_type *bound)
+{
+    ph_answer answer = ph_is_subtype(e->program, class_->type, bound);
+    return answer == PH_YES || (answer == PH_UNKNOWN && ph_is_input(class_));
+}
+
+static void make_in(engine *e, const ph_call *where, class_group *group, const ph_type *bound, manner how)
+{
+    site *maker = ph_map_get(&group->makers, (uintptr_t)bound, how);
+    if (!maker) {
+        maker = *ph_map_slot(e->arena, &group->makers, (uintptr_t)bound, how) = shared_site(e, where);
+        ph_each(class_, &group->classes)
+            if (may_be_below(e, *class_, bound))
+                make_one(e, maker, *class_, how);
+    }
+    if (maker->callees.count)
+        delegate(e, where, maker);
+}
+
+/* Every library has subtypes of these, so they would make a whole class path reachable. */
+static bool is_vague(const ph_type *bound)
+{
+    static const char *const packages[] = {"java/io/", "java/lang/", "java/util/"};
+    for (size_t i = 0; i < PH_COUNT(packages); i++)
+        if (strncmp(bound->name, packages[i], strlen(packages[i])) == 0)
+            return true;
+    return false;
+}
+
 static void make_any_below(engine *e, const ph_call *where, const ph_type *bound, manner how)
 {
     assumptions *a = e->assumptions;
@@ -118,18 +174,12 @@ static void make_any_below(engine *e, const ph_call *where, const ph_type *bound
     bound = ph_element_type(bound);
     if (bound->sort != PH_TYPE_CLASS)
         return;
-    site *maker = ph_map_get(&a->makers, (uintptr_t)bound, how);
-    if (!maker) {
-        maker = *ph_map_slot(e->arena, &a->makers, (uintptr_t)bound, how) = shared_site(e, where);
-        list_classes(e);
-        if (how == AS_PROXY && bound != e->common->object)
-            make_one(e, maker, ph_load(e->program, bound, PH_HIERARCHY), how);
-        ph_each(class_, &a->classes)
-            if (ph_is_subtype(e->program, (*class_)->type, bound) != PH_NO)
-                make_one(e, maker, *class_, how);
-    }
-    if (maker->callees.count)
-        delegate(e, where, maker);
+    if (how == AS_PROXY)
+        make_one(e, NULL, ph_load(e->program, bound, PH_HIERARCHY), how);
+    list_classes(e);
+    make_in(e, where, is_vague(bound) ? &a->inputs : &a->all, bound, how);
+    if (is_vague(bound) && !ph_is_input(where->caller->owner))
+        make_in(e, where, group_of(e, where->caller->owner), bound, how);
 }
 
 /* Makes what the result of a call is cast to. Returns false if it has no cast, or is used without one. */
@@ -252,7 +302,7 @@ static void offer(engine *e, const object *receiver)
 static void invoke_named_statics(engine *e)
 {
     list_classes(e);
-    ph_each(class_, &e->assumptions->classes)
+    ph_each(class_, &e->assumptions->all.classes)
         ph_each_method(method, ph_load(e->program, (*class_)->type, PH_SIGNATURES))
             if (method->flags & PH_ACC_STATIC && is_named(e->assumptions, method))
                 invoke_exactly(e, method);
@@ -331,10 +381,7 @@ void ph_cg_assume_reflection(engine *e, const ph_ir *ir, ph_value v, const ph_ca
     case PH_SEARCH_PROXY: make_result(e, ir, v, where, AS_PROXY); break;
     case PH_SEARCH_SERVICE: ph_cg_load_services(e, &shared_site(e, where)->call, NULL); break;
     case PH_SEARCH_BUNDLE:
-        make_any_below(
-            e, where,
-            ph_type_named(ph_program_universe(e->program), ph_string_of("java/util/ResourceBundle")),
-            WITHOUT_ARGUMENTS);
+        make_any_below(e, where, jdk_type(e, "java/util/ResourceBundle"), WITHOUT_ARGUMENTS);
         break;
     case PH_SEARCH_OPERAND: use_member(e, ir, v, where, api); break;
     default: break;
@@ -378,12 +425,22 @@ static bool deserializes(const ph_method *method)
             ph_type_is(method->owner->type, "java/io/ObjectInput"));
 }
 
-static void call_jdk(engine *e, const ph_ir *ir, const site *s)
+static bool finds_enum_constants(const ph_method *method)
+{
+    return (ph_type_is(method->owner->type, "java/lang/Class") &&
+            strcmp(method->name, "getEnumConstants") == 0) ||
+           (ph_type_is(method->owner->type, "java/lang/Enum") && strcmp(method->name, "valueOf") == 0) ||
+           (ph_type_is(method->owner->type, "java/util/EnumSet") && strcmp(method->name, "allOf") == 0);
+}
+
+static void call_jdk(engine *e, const ph_ir *ir, ph_value call, const site *s)
 {
     const ph_type *owner = s->resolved->owner->type;
     if (deserializes(s->resolved)) {
         /* The fields of the result may hold any other. */
         make_any_below(e, &s->call, e->common->serializable, WITHOUT_CONSTRUCTOR);
+    } else if (finds_enum_constants(s->resolved) && !ph_is_constant(ir, ph_arg(ir, call, 0))) {
+        make_any_below(e, &s->call, jdk_type(e, "java/lang/Enum"), NOT_AT_ALL);
     } else if (ph_type_is(owner, "java/lang/invoke/LambdaMetafactory") ||
                ph_type_is(owner, "java/lang/invoke/MethodHandleProxies")) {
         make_any_below(e, &s->call, e->common->object, AS_PROXY);
@@ -405,7 +462,7 @@ void ph_cg_assume_for_call(engine *e, const ph_ir *ir, ph_value v, site *s)
     if (!e->assumptions)
         return;
     if (s->resolved && ph_cg_is_of_jdk(s->resolved->owner))
-        call_jdk(e, ir, s);
+        call_jdk(e, ir, v, s);
     else if (s->resolved ? s->resolved->flags & PH_ACC_NATIVE : s->call.reason != NULL)
         call_unseen_code(e, ir, v, s);
 }

@@ -4,6 +4,8 @@
 #include "support/test.h"
 #include "support/touched.h"
 
+#include <stdio.h>
+
 static fixture *f;
 
 static void the_graph_has_all_that_runs(void **state)
@@ -52,6 +54,33 @@ static void a_missing_class_may_return_objects_and_fill_them(void **state)
     fixture_close(own);
 }
 
+static void a_library_counts_only_below_a_type_that_says_something(void **state)
+{
+    fixture *library = fixture_assemble("class Wanted implements a/Plugin  method <init> ()V return\n"
+                                        "class Idle  method <init> ()V return");
+    /* A library's class must lie where its name says. */
+    static const char *const names[] = {"Wanted", "Idle"};
+    for (size_t i = 0; i < PH_COUNT(names); i++)
+        assert_int_equal(rename(ph_format(&f->arena, "%s/%zu.class", library->input, i),
+                                ph_format(&f->arena, "%s/%s.class", library->input, names[i])),
+                         0);
+    fixture *own = fixture_assemble(
+        "interface a/Plugin\n"
+        "class Own  method <init> ()V return\n"
+        "class Test  public static method main ([Ljava/lang/String;)V\n"
+        "  aload 0 0 aaload invokestatic Class.forName (Ljava/lang/String;)Ljava/lang/Class; dup\n"
+        "  invokevirtual Class.newInstance ()Ljava/lang/Object; checkcast a/Plugin pop\n"
+        "  invokevirtual Class.newInstance ()Ljava/lang/Object; pop return");
+    const char *methods =
+        run_phial(&f->arena, "callgraph", "--methods", "--main", "Test", own->input, "-cp", library->input)
+            .out;
+    assert_contains(methods, "Own.<init>");
+    assert_contains(methods, "\nWanted.<init>");
+    assert_lacks(methods, "\nIdle.<init>");
+    fixture_close(own);
+    fixture_close(library);
+}
+
 #define program(name)                                                                                        \
     {                                                                                                        \
         name, the_graph_has_all_that_runs, .initial_state = (void *)(name)                                   \
@@ -76,9 +105,11 @@ int main(void)
         program("Proxied"),
         program("Spun"),
         program("Annotated"),
+        program("Enumerated"),
         program("Localized"),
         program("Parsed"),
         cmocka_unit_test(what_is_assumed_is_marked_and_can_be_left_out),
+        cmocka_unit_test(a_library_counts_only_below_a_type_that_says_something),
         cmocka_unit_test(a_missing_class_may_return_objects_and_fill_them),
     };
     f = fixture_java("callgraph_unseen");
