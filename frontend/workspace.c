@@ -101,7 +101,9 @@ const ph_ir *ph_build_ir(ph_workspace *workspace, const ph_method *method, const
     if (!flow->file || !ph_read_code(flow->file, method, &flow->code, error))
         return NULL;
 
-    ph_read_references(flow->file);
+    /* Whoever wants a second method is likely to want them all. */
+    if (++flow->file->methods_built == 2)
+        ph_read_references(flow->file);
     if (setjmp(trap.exit)) {
         if (error && flow->builder && flow->budget.spent <= PH_WORK_LIMIT)
             ph_set_error(error, "at bytecode %u: %s", flow->builder->bci, error->cause);

@@ -18,9 +18,13 @@ typedef enum manner {
 /* Which methods of a class that is not known have been looked up, besides those of certain names. */
 typedef enum breadth { NAMED_METHODS, PUBLIC_METHODS, ALL_METHODS } breadth;
 
+typedef PH_VECTOR(const ph_class *) class_list;
+
 typedef struct class_group {
-    PH_VECTOR(const ph_class *) classes;
-    ph_map makers; /* a site for each type and manner */
+    class_list classes;
+    ph_map below;      /* a list for each type, once any is asked for */
+    class_list unsure; /* the inputs with a missing supertype */
+    ph_map makers;     /* a site for each type and manner */
 } class_group;
 
 struct assumptions {
@@ -137,11 +141,37 @@ static void make_one(engine *e, site *maker, const ph_class *class_, manner how)
     }
 }
 
-/* Libraries are full of adapters to others that are missing, each of which might be below any type. */
-static bool may_be_below(const engine *e, const ph_class *class_, const ph_type *bound)
+/* Libraries are full of adapters to others that are missing, each of which might be below any type. So only
+ * an input gets the benefit of that doubt. */
+static void index_by_supertype(engine *e, class_group *group)
 {
-    ph_answer answer = ph_is_subtype(e->program, class_->type, bound);
-    return answer == PH_YES || (answer == PH_UNKNOWN && ph_is_input(class_));
+    ph_each(class_, &group->classes) {
+        if (!(*class_)->is_complete && ph_is_input(*class_)) {
+            ph_push(e->arena, &group->unsure, *class_);
+            continue;
+        }
+        ph_mark mark = ph_arena_mark(e->scratch);
+        ph_classes supertypes = ph_supertypes(*class_, e->scratch);
+        ph_each(super, &supertypes) {
+            void **list = ph_map_slot(e->arena, &group->below, (uintptr_t)(*super)->type, 0);
+            if (!*list)
+                *list = ph_new(e->arena, class_list, 1);
+            ph_push(e->arena, (class_list *)*list, *class_);
+        }
+        ph_arena_rewind(e->scratch, mark);
+    }
+}
+
+static void make_all(engine *e, site *maker, class_group *group, const ph_type *bound, manner how)
+{
+    if (!group->below.count && !group->unsure.count)
+        index_by_supertype(e, group);
+    const class_list *below = ph_map_get(&group->below, (uintptr_t)bound, 0);
+    for (uint32_t i = 0; below && i < below->count; i++)
+        make_one(e, maker, below->items[i], how);
+    ph_each(class_, &group->unsure)
+        if (ph_is_subtype(e->program, (*class_)->type, bound) != PH_NO)
+            make_one(e, maker, *class_, how);
 }
 
 static void make_in(engine *e, const ph_call *where, class_group *group, const ph_type *bound, manner how)
@@ -149,9 +179,7 @@ static void make_in(engine *e, const ph_call *where, class_group *group, const p
     site *maker = ph_map_get(&group->makers, (uintptr_t)bound, how);
     if (!maker) {
         maker = *ph_map_slot(e->arena, &group->makers, (uintptr_t)bound, how) = shared_site(e, where);
-        ph_each(class_, &group->classes)
-            if (may_be_below(e, *class_, bound))
-                make_one(e, maker, *class_, how);
+        make_all(e, maker, group, bound, how);
     }
     if (maker->callees.count)
         delegate(e, where, maker);

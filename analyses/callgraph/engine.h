@@ -92,6 +92,7 @@ struct object {
     bool is_proxy, has_escaped;
     PH_VECTOR(own_field) fields;
     node *elements;
+    site *callbacks; /* what a missing supertype may call, shared by all that make the object */
 };
 
 /* Is told of each object that comes to a node, and with NULL of any other change. */
@@ -148,6 +149,19 @@ typedef struct early_link {
     bool is_new;
 } early_link;
 
+/* What is kept of a ph_reflective_call. */
+typedef struct reflective_site {
+    const ph_reflective_api *api;
+    uint32_t bci;
+    ph_call_status status;
+    bool is_to_wrapper;
+    const char *gap; /* why code may run that the targets do not show, or NULL */
+    ph_targets targets;
+    PH_VECTOR(const ph_type *) services;
+} reflective_site;
+
+typedef PH_VECTOR(reflective_site) reflective_sites;
+
 struct reached {
     const ph_method *method;
     uint32_t rank; /* in the sorted list */
@@ -165,7 +179,7 @@ struct reached {
     uint32_t value_count;
     node **nodes; /* by value */
     ph_bitset blocks, edges;
-    const ph_reflective_calls *reflective;
+    reflective_sites reflective;
 };
 
 /* A block to scan; or, if it has been scanned, one whose branch is to be tried again. */
@@ -185,6 +199,7 @@ struct ph_call_graph {
     ph_arena *arena;
     ph_arena *scratch;
     workshop *workshop;
+    ph_visitor *reflector;
     assumptions *assumptions; /* NULL if unseen targets are only listed */
     field_exposure exposure;
     node *unseen_items; /* what it may put into arrays that the heap takes for frozen */
@@ -340,8 +355,7 @@ void ph_cg_start_lambda(engine *e, const object *o);
 
 /* ---- reflection.c ---- */
 
-/* NULL if it has none. */
-const ph_reflective_calls *ph_cg_find_reflection(engine *e, const reached *m);
+void ph_cg_find_reflection(engine *e, reached *m);
 /* Adds what the reflective calls at `s` reach. */
 void ph_cg_apply_reflection(engine *e, reached *m, ph_value v, const site *s);
 /* Makes the providers of a service; or for NULL, all that the application has. */

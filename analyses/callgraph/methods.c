@@ -228,8 +228,7 @@ static void call(engine *e, reached *m, ph_value v, const ph_call *where)
         ph_cg_invoke(e, s, ph_op(ir, v), ph_callee(ir, v), m->method->owner);
     ph_cg_model_call(e, m, s);
     ph_cg_assume_for_call(e, ir, v, s);
-    if (m->reflective)
-        ph_cg_apply_reflection(e, m, v, s);
+    ph_cg_apply_reflection(e, m, v, s);
 }
 
 static void compute(engine *e, reached *m, ph_value v)
@@ -332,7 +331,7 @@ void ph_cg_enter_method(engine *e, reached *m)
         enter_unseen_code(e, m);
         return;
     }
-    m->reflective = ph_cg_find_reflection(e, m);
+    ph_cg_find_reflection(e, m);
     if (m->nodes)
         ph_push(e->arena, &e->pending, (pending_block){m, PH_ENTRY});
     else

@@ -104,7 +104,7 @@ static void reach_target(engine *e, const ph_call *where, ph_search search, cons
 }
 
 /* A bundle may have a class for each locale. */
-static bool has_gap(const ph_reflective_call *call)
+static bool has_gap(const reflective_site *call)
 {
     return call->status != PH_CALL_UNREACHABLE &&
            (call->status != PH_CALL_RESOLVED || call->api->search == PH_SEARCH_BUNDLE);
@@ -141,47 +141,78 @@ static void note_missing(engine *e, const ph_method *needer, const ph_reflective
         ph_each(operand, operands) {
             const ph_type *type = operand->kind == PH_KNOWN_CLASS ? operand->as.type : NULL;
             if (operand->kind == PH_KNOWN_STRING && call->api->search == PH_SEARCH_CLASS)
-                type = ph_type_for_name(&(ph_finder){e->program, NULL, e->arena}, *operand->as.string);
+                type = ph_type_for_name(&(ph_finder){e->program, NULL, e->arena, needer->owner->type->loader},
+                                        *operand->as.string);
             if (type)
                 ph_cg_note_missing(e, needer, type);
         }
 }
 
-const ph_reflective_calls *ph_cg_find_reflection(engine *e, const reached *m)
+static ph_target kept_target(ph_arena *arena, ph_target target)
+{
+    if (target.kind == PH_TARGET_BUNDLE) {
+        ph_string name = {ph_copy_string(arena, *target.name), target.name->length};
+        target.name = ph_copy(arena, &name, sizeof name);
+    } else if (target.kind == PH_TARGET_PROXY) {
+        ph_known_array classes = *target.interfaces;
+        classes.items = ph_copy(arena, classes.items, classes.count * sizeof *classes.items);
+        target.interfaces = ph_copy(arena, &classes, sizeof classes);
+    }
+    return target;
+}
+
+static reflective_site kept_call(engine *e, const ph_reflective_call *call)
+{
+    reflective_site kept = {call->api, call->bci, call->status, call->via.count > 0, gap_in(e, call)};
+    ph_each(target, &call->targets)
+        if (target->kind != PH_TARGET_RESOURCE)
+            ph_push(e->arena, &kept.targets, kept_target(e->arena, *target));
+    ph_each(operands, &call->values)
+        if (call->api->search == PH_SEARCH_SERVICE && operands->items[0].kind == PH_KNOWN_CLASS)
+            ph_push(e->arena, &kept.services, operands->items[0].as.type);
+    return kept;
+}
+
+static void keep_reflection(ph_context *cx, void *user)
+{
+    engine *e = user;
+    reached *m = ph_cg_reach(e, ph_ir_of(cx)->method);
+    const ph_reflective_calls *calls = ph_need_reflection(cx);
+    ph_each(call, calls) {
+        note_missing(e, m->method, call);
+        ph_push(e->arena, &m->reflective, kept_call(e, call));
+    }
+}
+
+void ph_cg_find_reflection(engine *e, reached *m)
 {
     const ph_method *method = m->method;
     bool may_reflect = m->body->may_reflect ||
-                       (!ph_cg_is_of_jdk(method->owner) &&
-                        ph_reflection_pass.wants_method(
-                            e->cx, ph_open_class(ph_cg_workspace(e), method->owner->type, NULL), method));
-    ph_context *own = may_reflect ? ph_context_for(e->cx, method, NULL) : NULL;
-    const ph_reflective_calls *calls = own ? ph_need_reflection(own) : NULL;
-    for (uint32_t i = 0; calls && i < calls->count; i++)
-        note_missing(e, method, &calls->items[i]);
-    return calls;
+                       (!ph_cg_is_of_jdk(method->owner) && ph_calls_reflective_wrapper(e->cx, method));
+    ph_error error;
+    if (may_reflect && !ph_visit_method(e->reflector, method, keep_reflection, e, &error))
+        ph_cg_site_beside(e, &(ph_call){method, PH_NO_BCI}, PH_CALLS_REFLECTION)->call.reason =
+            ph_format(e->arena, "its reflection could not be resolved: %s", error.cause);
 }
 
 void ph_cg_apply_reflection(engine *e, reached *m, ph_value v, const site *s)
 {
-    ph_each(call, m->reflective) {
+    ph_each(call, &m->reflective) {
         if (call->bci != s->call.bci)
             continue;
         ph_each(target, &call->targets)
             reach_target(e, &s->call, call->api->search, target);
-        if (call->api->search == PH_SEARCH_SERVICE)
-            ph_each(operands, &call->values)
-                if (operands->items[0].kind == PH_KNOWN_CLASS)
-                    ph_cg_load_services(e, &s->call, operands->items[0].as.type);
+        ph_each(service, &call->services)
+            ph_cg_load_services(e, &s->call, *service);
         if (call->api->search == PH_SEARCH_PROXY && call->status != PH_CALL_RESOLVED)
             call_handlers(e, ph_cg_site_beside(e, &s->call, PH_CALLS_REFLECTION));
 
         /* The call within a wrapper has a record of its own. */
-        if (has_gap(call) && !call->via.count)
+        if (has_gap(call) && !call->is_to_wrapper)
             ph_cg_assume_reflection(e, m->body->ir, v, &s->call, call->api);
 
-        const char *gap = gap_in(e, call);
-        if (gap)
-            ph_cg_site_beside(e, &s->call, PH_CALLS_REFLECTION)->call.reason = gap;
+        if (call->gap)
+            ph_cg_site_beside(e, &s->call, PH_CALLS_REFLECTION)->call.reason = call->gap;
         /* What the JDK does with these, it does in native or generated code. */
         if (call->api->registration != PH_REGISTER_TYPE && s->args) {
             for (uint32_t i = 0; i < s->arg_count; i++)

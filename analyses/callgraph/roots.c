@@ -13,20 +13,30 @@ static ph_call root_call(const char *reason)
 }
 
 /* Since Java 25, `main` need be neither static nor public, nor take arguments. */
-static void start_at_main(engine *e, const char *name)
+const ph_method *ph_main_method(ph_program *program, const char *name, ph_error *error)
 {
-    const ph_class *class_ = ph_find_class(e->program, name);
+    const ph_class *class_ = ph_find_class(program, name);
     const ph_method *main_method = NULL;
     for (const char *const *descriptor = (const char *const[]){main_descriptor, "()V", NULL}; *descriptor;
          descriptor++)
         for (const ph_class *super = class_; super && !main_method; super = super->superclass)
-            main_method = ph_declared_method(e->program, super, "main", *descriptor);
+            main_method = ph_declared_method(program, super, "main", *descriptor);
     if (!main_method)
-        ph_give_up(e->cx,
-                   class_ ? "the entry point %s has no main method"
-                          : "the entry point %s is not on the class path",
-                   name);
+        ph_set_error(error,
+                     class_ ? "the entry point %s has no main method"
+                            : "the entry point %s is not on the class path",
+                     name);
+    return main_method;
+}
 
+static void start_at_main(engine *e, const char *name)
+{
+    ph_error error;
+    const ph_method *main_method = ph_main_method(e->program, name, &error);
+    if (!main_method)
+        ph_give_up(e->cx, "%s", error.cause);
+
+    const ph_class *class_ = ph_find_class(e->program, name);
     ph_call root = root_call("it is the program's entry point");
     const ph_method *constructor = ph_declared_method(e->program, class_, "<init>", "()V");
     ph_cg_initialize(e, &root, class_);
@@ -162,6 +172,7 @@ static engine *new_engine(ph_context *cx, ph_algorithm algorithm)
                   ph_lasting_arena_of(cx),
                   .algorithm = algorithm};
     e->most_objects = (uint32_t)PH_MIN(PH_MAX(option(e, "saturation"), 1), UINT16_MAX);
+    e->reflector = ph_new_visitor(cx);
     e->uses_predicates = option(e, "predicates");
     e->nothing = ph_cg_new_node(e, e->common->object);
     e->sink = ph_cg_new_node(e, e->common->object);

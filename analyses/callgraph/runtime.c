@@ -168,10 +168,10 @@ void ph_cg_model_method(engine *e, reached *m)
 
 static bool has_only_resolved_lookups(const reached *m)
 {
-    for (uint32_t i = 0; m->reflective && i < m->reflective->count; i++)
-        if (m->reflective->items[i].status != PH_CALL_RESOLVED)
+    ph_each(call, &m->reflective)
+        if (call->status != PH_CALL_RESOLVED)
             return false;
-    return m->reflective;
+    return m->reflective.count;
 }
 
 /* If the caller looks up the field itself, its class is named nearby: it is the caller's own, or a literal in
@@ -207,7 +207,11 @@ void ph_cg_model_call(engine *e, const reached *m, const site *s)
 /* A missing supertype may call whatever the object could have overridden. */
 static void call_from_missing(engine *e, object *o, const ph_call *where)
 {
-    site *s = ph_cg_site_beside(e, where, PH_CALLS_RUNTIME);
+    bool is_known = o->callbacks;
+    site *s = o->callbacks = is_known ? o->callbacks : ph_cg_new_site(e, (ph_call){0});
+    ph_cg_delegate(e, ph_cg_site_beside(e, where, PH_CALLS_RUNTIME), 0, s, 0);
+    if (is_known)
+        return;
     ph_cg_escape(e, o);
     if (o->lambda) {
         s->ref = (ph_method_ref){o->allocation.type, o->lambda->name, o->lambda->signatures.items[0]};

@@ -46,10 +46,14 @@ static bool class_may_reach_reflection(ph_context *cx, ph_class_file *file)
            ph_class_may_reflect(cx, file);
 }
 
+bool ph_calls_reflective_wrapper(ph_context *cx, const ph_method *method)
+{
+    return ph_map_get(&ph_need_survey(cx)->callers, (uintptr_t)method, 0);
+}
+
 static bool method_may_reach_reflection(ph_context *cx, ph_class_file *file, const ph_method *method)
 {
-    return ph_map_get(&ph_need_survey(cx)->callers, (uintptr_t)method, 0) ||
-           ph_method_may_reflect(cx, file, method);
+    return ph_calls_reflective_wrapper(cx, method) || ph_method_may_reflect(cx, file, method);
 }
 
 static void run_strict(ph_context *cx, const ph_ir *ir)

@@ -16,14 +16,14 @@ ph_workspace *ph_workspace_of(const ph_context *cx)
     return cx->worker->workspace;
 }
 
-ph_workspace *ph_new_workspace_of(ph_context *cx)
-{
-    return ph_worker_new(cx->worker->run)->workspace;
-}
-
 ph_arena *ph_arena_of(ph_context *cx)
 {
     return &cx->worker->method_arena;
+}
+
+uint64_t ph_arena_generation(const ph_context *cx)
+{
+    return cx->worker->generation;
 }
 
 ph_arena *ph_lasting_arena_of(ph_context *cx)

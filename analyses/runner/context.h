@@ -53,6 +53,7 @@ struct ph_worker {
     ph_map built;   /* by method: its IR, for ph_context_for */
 
     /* Of the current method. */
+    uint64_t generation; /* counts the methods left */
     ph_context context;
     ph_map contexts;        /* by method, and whether derived */
     const ph_pass *running; /* the pass that was asked to run; that in `activity` may be one that it needs */

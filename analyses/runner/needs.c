@@ -100,6 +100,35 @@ ph_context *ph_context_for(ph_context *cx, const ph_method *method, ph_error *er
                other;
 }
 
+ph_visitor *ph_new_visitor(ph_context *cx)
+{
+    ph_worker *visitor = ph_worker_new(cx->worker->run);
+    visitor->running = cx->worker->running;
+    return visitor;
+}
+
+static bool try_to_visit(ph_worker *visitor, const ph_method *method,
+                         void (*visit)(ph_context *cx, void *user), void *user)
+{
+    if (setjmp(visitor->trap.exit))
+        return false;
+    ph_turn_to(visitor, visitor->running);
+    if (!ph_prepare_context(&visitor->context, built(visitor, method)))
+        return false;
+    visit(&visitor->context, user);
+    return true;
+}
+
+bool ph_visit_method(ph_visitor *visitor, const ph_method *method, void (*visit)(ph_context *cx, void *user),
+                     void *user, ph_error *error)
+{
+    bool has_visited =
+        try_to_visit(visitor, method, visit, user) || ph_set_error(error, "%s", visitor->error.cause);
+    ph_turn_to(visitor, NULL);
+    ph_worker_leave_class(visitor);
+    return has_visited;
+}
+
 ph_context *ph_context_with(ph_context *cx, const ph_ir *derived)
 {
     return derived == cx->ir ? cx : ph_copy(ph_arena_of(cx), &(ph_context){cx->worker, derived}, sizeof *cx);

@@ -32,6 +32,7 @@ void ph_worker_free(ph_worker *worker)
 void ph_worker_leave_method(ph_worker *worker)
 {
     ph_arena_reset(&worker->method_arena);
+    worker->generation++;
     worker->context = (ph_context){worker};
     worker->contexts = (ph_map){0};
     worker->activity.method = NULL;

@@ -35,17 +35,23 @@ ph_inquiry ph_begin_inquiry(ph_context *cx, ph_precision precision)
     };
 }
 
+typedef struct loan {
+    ph_library *library;
+    uint64_t generation; /* of the memory that may point into it */
+} loan;
+
 static const void *open_library(ph_context *cx, const ph_ir *ir)
 {
-    ph_library **library = ph_state(cx);
-    if (!*library)
-        *library = ph_take_library(ph_need_world(cx), ph_program_of(cx));
-
-    return *library;
+    loan *own = ph_state(cx);
+    if (!own->library)
+        own->library = ph_take_library(ph_need_world(cx), ph_program_of(cx));
+    if (own->generation != ph_arena_generation(cx))
+        ph_trim_library(own->library);
+    own->generation = ph_arena_generation(cx);
+    return own->library;
 }
 
-static const ph_pass library_pass = {"values_library", .compute = open_library,
-                                     .state_size = sizeof(ph_library *)};
+static const ph_pass library_pass = {"values_library", .compute = open_library, .state_size = sizeof(loan)};
 
 ph_inquiry ph_begin_program_inquiry(ph_context *cx)
 {

@@ -14,7 +14,7 @@ struct ph_class_file {
     const ph_class *class_;
     const void **meanings; /* by pool index: what was made of the entry */
     uint8_t *roles;        /* by pool index: the ph_reading that a Utf8 entry has there, or 0 */
-    bool has_read_references;
+    uint32_t methods_built;
     ph_bytes attributes; /* the class's own table, once the members have been read */
     struct ph_bootstrap_row *bootstraps;
     uint32_t bootstrap_count;
@@ -43,7 +43,7 @@ enum { PH_BATCH_SIZE = 64 };
 void ph_add_to_batch(ph_pool_batch *batch, uint32_t index, ph_reading reading);
 void ph_end_batch(ph_pool_batch *batch);
 
-/* Reads the names and types of all that code may refer to, in a batch. Only the first call does anything. */
+/* Reads the names and types of all that code may refer to, in a batch. */
 void ph_read_references(ph_class_file *file);
 
 /* The indices in a member reference or a dynamic entry, whose `owner` is a row of BootstrapMethods. */

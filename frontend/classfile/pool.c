@@ -89,9 +89,6 @@ void ph_add_to_batch(ph_pool_batch *batch, uint32_t index, ph_reading reading)
 
 void ph_read_references(ph_class_file *file)
 {
-    if (file->has_read_references)
-        return;
-    file->has_read_references = true;
     ph_text_to_read room[PH_BATCH_SIZE];
     ph_pool_batch batch = {file, room};
     for (uint32_t i = 1; i < ph_pool_size(file); i++) {

@@ -64,12 +64,14 @@ static void copy_members(ph_arena *arena, ph_class *class_, const ph_class *read
 }
 
 /* Publishes the members that were read, or else the fault. */
-static void publish_members(ph_program *program, ph_class_node *node, const ph_class *read, const char *fault)
+static void publish_members(ph_program *program, ph_class_node *node, const ph_class *read,
+                            size_t attributes_offset, const char *fault)
 {
     pthread_mutex_lock(&program->lock);
     if (atomic_load(&node->level) < PH_SIGNATURES) {
         if (read) {
             copy_members(&program->arena, &node->public, read);
+            node->attributes_offset = (uint32_t)attributes_offset;
         } else {
             node->public.fault = ph_copy_string(&program->arena, ph_string_of(fault));
             ph_push(&program->arena, &program->remarkable, node);
@@ -81,13 +83,21 @@ static void publish_members(ph_program *program, ph_class_node *node, const ph_c
 
 bool ph_define_members(ph_program *program, ph_class_node *node, ph_class_file *file, ph_error *error)
 {
-    ph_class read = {0};
-    ph_error fault = {{0}};
+    ph_bytes bytes = file->outline.bytes;
     file->class_ = &node->public;
-    publish_members(program, node,
-                    !node->public.is_phantom && ph_read_members(file, &read, &fault) ? &read : NULL,
-                    fault.cause);
-    return !node->public.fault || ph_set_error(error, "%s", node->public.fault);
+    if (atomic_load_explicit(&node->level, memory_order_acquire) < PH_SIGNATURES) {
+        ph_class read = {0};
+        ph_error fault = {{0}};
+        if (ph_read_members(file, &read, &fault))
+            publish_members(program, node, &read, (size_t)(file->attributes.data - bytes.data), NULL);
+        else
+            publish_members(program, node, NULL, 0, fault.cause);
+    }
+    if (node->public.fault)
+        return ph_set_error(error, "%s", node->public.fault);
+    size_t offset = PH_MIN(node->attributes_offset, bytes.size);
+    file->attributes = (ph_bytes){bytes.data + offset, bytes.size - offset};
+    return true;
 }
 
 static ph_class_node *load_signatures(ph_program *program, const ph_type *type)
@@ -99,7 +109,7 @@ static ph_class_node *load_signatures(ph_program *program, const ph_type *type)
     if (file)
         ph_define_members(program, node, file, NULL);
     else
-        publish_members(program, node, NULL, error.cause);
+        publish_members(program, node, NULL, 0, error.cause);
     ph_arena_free(&arena);
     return node;
 }

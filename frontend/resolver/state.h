@@ -18,7 +18,8 @@ typedef struct ph_class_node {
     ph_class public;
     atomic_int level;
     atomic_bool is_needed;
-    bool has_known_chain; /* its superclasses are known all the way up to Object */
+    uint32_t attributes_offset; /* in its class file, at the signatures level */
+    bool has_known_chain;       /* its superclasses are known all the way up to Object */
     /* A farther superclass, so placed that any is reached in a logarithmic number of steps (Myers, "An
      * applicative random-access stack", 1983). */
     const struct ph_class_node *jump;

@@ -106,6 +106,19 @@ static void a_loader_that_is_passed_may_be_any(void **state)
     assert_contains(found, "-> app.Names.ofSet in shop.war\n");
 }
 
+static void calls_stay_within_their_loader(void **state)
+{
+    path_fixture *f = *state;
+    save_file(f, "blog.war", war_of(f, "Map"));
+    save_file(f, "shop.war", war_of(f, "Set"));
+    const char *calls = phial("callgraph", "-m", "app.Main.main", "blog.war", "shop.war").out;
+    const char *shop = strstr(calls, "app.Main.main([Ljava/lang/String;)V in shop.war\n");
+    assert_non_null(shop);
+    assert_contains(shop, "static app.Names.codec()Ljava/lang/String; in shop.war\n");
+    assert_lacks(shop, "static app.Names.codec()Ljava/lang/String;\n");
+    assert_lacks(ph_copy_string(f->arena, (ph_string){calls, (size_t)(shop - calls)}), "shop.war");
+}
+
 static void copies_that_agree_need_no_loader(void **state)
 {
     path_fixture *f = *state;
@@ -183,6 +196,7 @@ int main(void)
         path_test(each_application_sees_its_own_classes_however_it_is_packed),
         path_test(a_name_is_looked_up_through_the_loader_of_the_caller),
         path_test(a_loader_that_is_passed_may_be_any),
+        path_test(calls_stay_within_their_loader),
         path_test(copies_that_agree_need_no_loader),
         path_test(namesakes_are_unrelated_types),
         path_test(the_jdk_wins_as_in_the_jvm_and_the_copy_is_still_analysed),

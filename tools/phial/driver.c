@@ -7,6 +7,8 @@
 #include "sources.h"
 #include "timing.h"
 
+#include <phial/call_graph.h>
+
 status run_passes(ph_program *program, const ph_run_options *options)
 {
     ph_run_result result = ph_run(program, options);
@@ -23,8 +25,9 @@ static status with_program(program_task *task, const ph_sources *sources, const 
         return STATUS_WRONG_CALL;
     /* In a corpus, an archive without classes is common, and gets its record like any other. */
     status result = STATUS_WRONG_CALL;
-    if (options->main_class && !ph_find_class(program, options->main_class))
-        complain("the entry point %s is not on the class path", options->main_class);
+    ph_error error;
+    if (options->main_class && !ph_main_method(program, options->main_class, &error))
+        complain("%s", error.cause);
     else if (settings.each || ph_class_path_has_inputs(ph_program_class_path(program)))
         result = task(program, options);
     else

@@ -103,6 +103,7 @@ static void put_class(ph_text *text, const heap_listing *listing, const ph_class
 {
     ph_simulation simulation = ph_simulate(listing->heap, class_);
     ph_put_type(text, class_->type);
+    ph_put_loader(text, class_->type);
     ph_put(text, simulation.is_whole ? ": simulated" : ": not simulated: ");
     if (!simulation.is_whole)
         ph_put_visible(text, ph_string_of(simulation.reason));
@@ -187,6 +188,7 @@ static void put_class_record(ph_context *cx, const heap_listing *listing, const 
     ph_simulation simulation = ph_simulate(listing->heap, class_);
     ph_json json = ph_begin_record(cx);
     ph_json_chars(ph_json_key(&json, "class"), ph_type_name(listing->arena, class_->type));
+    ph_json_loader(&json, "loader", class_->type);
     ph_json_bool(ph_json_key(&json, "simulated"), simulation.is_whole);
     if (!simulation.is_whole)
         ph_json_chars(ph_json_key(&json, "reason"), simulation.reason);

@@ -24,6 +24,9 @@ extern const char *const ph_algorithm_names[];
 
 typedef struct ph_call_graph ph_call_graph;
 
+/* The method at which the launcher starts a class, named as users write it; or NULL, and why. */
+const ph_method *ph_main_method(ph_program *program, const char *name, ph_error *error);
+
 /* Builds a graph in ph_arena_of(cx), from a program pass. The options of ph_callgraph_pass apply, but for its
  * algorithm. */
 const ph_call_graph *ph_build_call_graph(ph_context *cx, ph_algorithm algorithm);

@@ -103,6 +103,16 @@ const void *ph_need_program(ph_context *cx, const ph_pass *pass);
  * `error` may be NULL. */
 ph_context *ph_context_for(ph_context *cx, const ph_method *method, ph_error *error);
 
+/* For a program pass that looks at many methods, and keeps little of each. A visitor has memory of its own,
+ * which each visit frees; the run owns it. */
+typedef struct ph_worker ph_visitor;
+ph_visitor *ph_new_visitor(ph_context *cx);
+
+/* Calls `visit` with a context for the method. Returns false, and says why, if the method has no IR or a pass
+ * gives up on it. */
+bool ph_visit_method(ph_visitor *visitor, const ph_method *method, void (*visit)(ph_context *cx, void *user),
+                     void *user, ph_error *error);
+
 /* A context for an IR that was derived from the current method's, to ask for its facts. It lives as long as
  * ph_arena_of(cx). For the current IR, it is `cx`. */
 ph_context *ph_context_with(ph_context *cx, const ph_ir *derived);
@@ -123,11 +133,11 @@ ph_program *ph_program_of(const ph_context *cx);
 /* This thread's workspace. The runner may clear it after each class. */
 ph_workspace *ph_workspace_of(const ph_context *cx);
 
-/* Another, which the runner never clears, and frees when the run is done. */
-ph_workspace *ph_new_workspace_of(ph_context *cx);
-
 /* Memory that lives until the current method is done. */
 ph_arena *ph_arena_of(ph_context *cx);
+
+/* Changes whenever that memory is freed: a cache that its contents point into may then be trimmed. */
+uint64_t ph_arena_generation(const ph_context *cx);
 
 /* Memory that lives until the run is done, for the state of this thread. */
 ph_arena *ph_lasting_arena_of(ph_context *cx);

@@ -91,6 +91,9 @@ static inline const ph_reflective_calls *ph_need_reflection(ph_context *cx)
 bool ph_class_may_reflect(ph_context *cx, ph_class_file *file);
 bool ph_method_may_reflect(ph_context *cx, ph_class_file *file, const ph_method *method);
 
+/* Whether the level `program` may also have records for the method's calls to wrappers. */
+bool ph_calls_reflective_wrapper(ph_context *cx, const ph_method *method);
+
 /* Appends a record for each call of the current method to the pass's output, in its format. */
 void ph_write_reflective_calls(ph_context *cx, const ph_reflective_calls *calls);
 
