@@ -18,6 +18,7 @@
  *     assumptions.c  what unseen targets may do    missing.c     who needs a missing class
  *     runtime.c      what the JVM itself does      bodies.c      IR, ahead of need and within a budget
  *     roots.c        entry points, the main loop   queries.c     asking a finished graph
+ *     arrays.c       the cones of arrays
  */
 #ifndef PHIAL_ANALYSES_CALLGRAPH_ENGINE_H
 #define PHIAL_ANALYSES_CALLGRAPH_ENGINE_H
@@ -40,15 +41,17 @@ typedef struct assumptions assumptions;
 typedef struct store store;
 typedef struct workshop workshop;
 typedef PH_VECTOR(object *) object_list;
+typedef PH_VECTOR(struct cone *) cone_list;
 
 /* A type, with what has escaped below it. */
 typedef struct cone {
     const ph_type *type;
     object_list escaped;
     PH_VECTOR(site *) selectors;
-    node *all;       /* holds `escaped`; made on demand */
-    object *summary; /* all instances of just this type that have no object of their own */
-    PH_VECTOR(struct cone *) supertypes;       /* with itself, once it has an instance */
+    node *all;            /* holds `escaped`; made on demand */
+    object *summary;      /* all instances of just this type that have no object of their own */
+    cone_list supertypes; /* once it has an instance: the classes and interfaces, with itself if it is one */
+    cone_list array_supertypes;                /* once an array of just this type has escaped */
     PH_VECTOR(const ph_method *) initializers; /* that initialising it runs */
     reached **methods;                         /* by their place in the class, once one is reachable */
     const ph_method *finalizer;
@@ -213,9 +216,9 @@ struct ph_call_graph {
     ph_map cones, selectors, fields, links, selections, shortcuts;
     ph_map modelled; /* the methods, names and types of which runtime.def says more */
     PH_VECTOR(reached *) reachable;
-    PH_VECTOR(cone *) array_cones;
+    cone_list array_cones;
+    object_list unsure_arrays; /* that have escaped, of classes with a missing supertype */
     PH_VECTOR(cone *) missed_by_jdk;
-    object_list escaped_arrays;
     ph_calls roots;
     uint32_t own_root_count; /* the first of `roots` are the program's own */
     ph_methods sorted;
@@ -261,10 +264,16 @@ object *ph_cg_new_synthetic(engine *e, const ph_type *const *interfaces, uint32_
                             const ph_call *where);
 void ph_cg_escape(engine *e, object *o);
 void ph_cg_publish_escape(engine *e, object *o);
+void ph_cg_add_to_cone(engine *e, cone *c, object *o);
 /* Notes that unseen code makes instances of just this type, if it can have any, and fills their fields. */
 void ph_cg_conjure(engine *e, const ph_type *type);
 /* The same for each dimension of an array type alone. */
 void ph_cg_conjure_arrays(engine *e, const ph_type *type);
+
+/* ---- arrays.c ---- */
+
+void ph_cg_start_array_cone(engine *e, cone *c);
+void ph_cg_publish_array(engine *e, object *array);
 
 /* ---- fields.c ---- */
 
@@ -412,6 +421,11 @@ void ph_cg_model_escape(engine *e, object *o);
 
 /* The method, if the class path has it. A NULL descriptor matches the first of that name. */
 const ph_method *ph_cg_method_called(engine *e, const char *owner, const char *name, const char *descriptor);
+
+static inline bool ph_cg_may_be_below(const engine *e, const ph_type *sub, const ph_type *super)
+{
+    return ph_is_subtype(e->program, sub, super) != PH_NO;
+}
 
 static inline bool ph_cg_is_of_jdk(const ph_class *class_)
 {

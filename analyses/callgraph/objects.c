@@ -1,23 +1,14 @@
 /* Objects, their types, and their escape. */
 #include "engine.h"
 
-static bool is_below(const engine *e, const ph_type *sub, const ph_type *super)
-{
-    return ph_is_subtype(e->program, sub, super) != PH_NO;
-}
-
 cone *ph_cg_cone_of(engine *e, const ph_type *type)
 {
     void **known = ph_map_slot(e->arena, &e->cones, (uintptr_t)type, 0);
     if (*known)
         return *known;
     cone *c = *known = ph_copy(e->arena, &(cone){type}, sizeof(cone));
-    if (type->sort == PH_TYPE_ARRAY) {
-        ph_push(e->arena, &e->array_cones, c);
-        ph_each(array, &e->escaped_arrays)
-            if (is_below(e, (*array)->allocation.type, type))
-                ph_push(e->arena, &c->escaped, *array);
-    }
+    if (type->sort == PH_TYPE_ARRAY)
+        ph_cg_start_array_cone(e, c);
     return c;
 }
 
@@ -47,8 +38,8 @@ bool ph_cg_may_be_instance(const engine *e, const object *o, const cone *type)
             return true;
     const ph_type *own = o->allocation.type;
     if (own->sort == PH_TYPE_ARRAY)
-        return type->type->sort == PH_TYPE_ARRAY && is_below(e, own, type->type);
-    return !own->loaded->is_complete && is_below(e, own, type->type);
+        return type->type->sort == PH_TYPE_ARRAY && ph_cg_may_be_below(e, own, type->type);
+    return !own->loaded->is_complete && ph_cg_may_be_below(e, own, type->type);
 }
 
 static object *new_object(engine *e, cone *shape, const ph_call *where)
@@ -106,7 +97,7 @@ void ph_cg_escape(engine *e, object *o)
     o->has_escaped = true;
 }
 
-static void add_to_cone(engine *e, cone *c, object *o)
+void ph_cg_add_to_cone(engine *e, cone *c, object *o)
 {
     ph_push(e->arena, &c->escaped, o);
     ph_cg_add_object(e, c->all, o);
@@ -116,15 +107,10 @@ static void add_to_cone(engine *e, cone *c, object *o)
 
 void ph_cg_publish_escape(engine *e, object *o)
 {
-    if (o->allocation.type->sort == PH_TYPE_ARRAY) {
-        uint32_t known = e->array_cones.count;
-        ph_push(e->arena, &e->escaped_arrays, o);
-        for (uint32_t i = 0; i < known; i++)
-            if (is_below(e, o->allocation.type, e->array_cones.items[i]->type))
-                add_to_cone(e, e->array_cones.items[i], o);
-    }
+    if (o->allocation.type->sort == PH_TYPE_ARRAY)
+        ph_cg_publish_array(e, o);
     ph_each(super, &o->shape->supertypes)
-        add_to_cone(e, *super, o);
+        ph_cg_add_to_cone(e, *super, o);
     ph_each(own, &o->fields) {
         ph_cg_connect(e, own->contents, ph_cg_shared_field(e, own->field));
         ph_cg_connect(e, ph_cg_shared_field(e, own->field), own->contents);
