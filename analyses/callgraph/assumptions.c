@@ -128,7 +128,7 @@ static void make_one(engine *e, site *maker, const ph_class *class_, manner how)
         ph_cg_link_initializers(e, maker, class_);
     } else if (how == AS_PROXY) {
         if (class_->flags & PH_ACC_INTERFACE)
-            ph_cg_make_proxy_of(e, class_->type);
+            ph_cg_make_proxy_of(e, &maker->call, class_->type);
     } else if (class_->flags & (PH_ACC_ABSTRACT | PH_ACC_INTERFACE)) {
         return;
     } else if (how != WITHOUT_CONSTRUCTOR) {
@@ -203,7 +203,7 @@ static void make_any_below(engine *e, const ph_call *where, const ph_type *bound
     if (bound->sort != PH_TYPE_CLASS)
         return;
     if (how == AS_PROXY)
-        make_one(e, NULL, ph_load(e->program, bound, PH_HIERARCHY), how);
+        make_one(e, shared_site(e, where), ph_load(e->program, bound, PH_HIERARCHY), how);
     list_classes(e);
     make_in(e, where, is_vague(bound) ? &a->inputs : &a->all, bound, how);
     if (is_vague(bound) && !ph_is_input(where->caller->owner))
@@ -361,6 +361,21 @@ void ph_cg_assume_fields_written(engine *e, const ph_call *where)
         ph_cg_expose_application(e, FIELDS_WRITTEN);
 }
 
+void ph_cg_assume_initialized(engine *e, const ph_call *where)
+{
+    if (assumes_at(e, where))
+        make_any_below(e, where, e->common->object, NOT_AT_ALL);
+}
+
+/* The class may be known all the same, and using a static field initialises it. */
+static void look_up_fields(engine *e, const ph_ir *ir, ph_value call, const ph_call *where,
+                           const ph_reflective_api *api)
+{
+    ph_constant owner = constant_with_role(ir, call, api, PH_OPERAND_CLASS);
+    if (owner.op == PH_CLASS && owner.as.type->sort == PH_TYPE_CLASS)
+        ph_cg_initialize(e, &shared_site(e, where)->call, ph_load(e->program, owner.as.type, PH_HIERARCHY));
+}
+
 static bool is_empty_array(const ph_ir *ir, ph_value v)
 {
     int64_t length;
@@ -394,8 +409,9 @@ void ph_cg_assume_reflection(engine *e, const ph_ir *ir, ph_value v, const ph_ca
     case PH_SEARCH_CLASS:
         /* Otherwise what is done with the class initialises it. */
         if (strcmp(api->name, "forName") == 0 && (!ir || !ph_use_count(uses_in(e, ir), v)))
-            make_any_below(e, where, e->common->object, NOT_AT_ALL);
+            ph_cg_assume_initialized(e, where);
         break;
+    case PH_SEARCH_FIELD: look_up_fields(e, ir, v, where, api); break;
     case PH_SEARCH_METHOD:
     case PH_SEARCH_METHODS: look_up_methods(e, ir, v, api); break;
     case PH_SEARCH_METHOD_HANDLE:
@@ -403,7 +419,10 @@ void ph_cg_assume_reflection(engine *e, const ph_ir *ir, ph_value v, const ph_ca
         invoke_any(e, where);
         break;
     case PH_SEARCH_CONSTRUCTOR_HANDLE: make_any_below(e, where, e->common->object, BY_ANY_CONSTRUCTOR); break;
-    case PH_SEARCH_FIELD_HANDLE: ph_cg_expose_application(e, FIELDS_WRITTEN); break;
+    case PH_SEARCH_FIELD_HANDLE:
+        look_up_fields(e, ir, v, where, api);
+        ph_cg_expose_application(e, FIELDS_WRITTEN);
+        break;
     case PH_SEARCH_DEFAULT_CONSTRUCTOR: make_result(e, ir, v, where, WITHOUT_ARGUMENTS); break;
     case PH_SEARCH_ALLOCATION: make_result(e, ir, v, where, WITHOUT_CONSTRUCTOR); break;
     case PH_SEARCH_PROXY: make_result(e, ir, v, where, AS_PROXY); break;
@@ -461,6 +480,15 @@ static bool finds_enum_constants(const ph_method *method)
            (ph_type_is(method->owner->type, "java/util/EnumSet") && strcmp(method->name, "allOf") == 0);
 }
 
+/* To find one annotation of an element, the JDK makes them all. */
+static bool reads_annotations(const ph_method *method)
+{
+    const char *owner = method->owner->type->name;
+    return strstr(method->name, "Annotation") && strcmp(method->name, "isAnnotation") != 0 &&
+           (strncmp(owner, "java/lang/reflect/", strlen("java/lang/reflect/")) == 0 ||
+            strcmp(owner, "java/lang/Class") == 0 || strcmp(owner, "java/lang/Package") == 0);
+}
+
 static void call_jdk(engine *e, const ph_ir *ir, ph_value call, const site *s)
 {
     const ph_type *owner = s->resolved->owner->type;
@@ -469,6 +497,8 @@ static void call_jdk(engine *e, const ph_ir *ir, ph_value call, const site *s)
         make_any_below(e, &s->call, e->common->serializable, WITHOUT_CONSTRUCTOR);
     } else if (finds_enum_constants(s->resolved) && !ph_is_constant(ir, ph_arg(ir, call, 0))) {
         make_any_below(e, &s->call, jdk_type(e, "java/lang/Enum"), NOT_AT_ALL);
+    } else if (reads_annotations(s->resolved)) {
+        make_any_below(e, &s->call, jdk_type(e, "java/lang/annotation/Annotation"), AS_PROXY);
     } else if (ph_type_is(owner, "java/lang/invoke/LambdaMetafactory") ||
                ph_type_is(owner, "java/lang/invoke/MethodHandleProxies")) {
         make_any_below(e, &s->call, e->common->object, AS_PROXY);

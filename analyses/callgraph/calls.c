@@ -215,6 +215,7 @@ static void call_polymorphic(engine *e, site *s)
     bool is_handle = s->resolved->owner->type == e->common->method_handle;
     ph_cg_give_reason(e, s, "the target of a method handle is not followed");
     s->call.reason = is_handle ? s->call.reason : NULL;
+    ph_cg_conjure_arrays(e, s->ref.signature->result);
     ph_push(e->arena, &s->callees, ph_cg_reach(e, s->resolved));
 }
 
@@ -329,4 +330,13 @@ void ph_cg_initialize(engine *e, const ph_call *where, const ph_class *class_)
     if ((!where->caller || where->caller->owner != class_) &&
         with_initializers(e, class_)->initializers.count)
         ph_cg_link_initializers(e, ph_cg_site_beside(e, where, PH_CALLS_INITIALIZER), class_);
+}
+
+void ph_cg_initialize_implementation(engine *e, const ph_call *where, const cone *shape)
+{
+    ph_each(super, &shape->supertypes) {
+        const ph_class *class_ = (*super)->type->loaded;
+        if (class_->flags & PH_ACC_INTERFACE && has_default_method(e, class_))
+            ph_cg_initialize(e, where, class_);
+    }
 }

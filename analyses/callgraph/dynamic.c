@@ -76,6 +76,7 @@ object *ph_cg_new_lambda(engine *e, const ph_dynamic *dynamic, node **captures, 
     }
     object *o = ph_cg_new_synthetic(e, interfaces.items, interfaces.count, where);
     o->lambda = l;
+    ph_cg_initialize_implementation(e, where, o->shape);
     ph_cg_model_allocation(e, o, where);
     return o;
 }

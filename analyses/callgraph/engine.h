@@ -1,11 +1,11 @@
 /* One engine for all three algorithms.
  *
- * Points-to analysis follows objects and ints through a graph of nodes. A node that gathers too many objects
- * saturates (Wimmer et al., "Scaling Type-Based Points-to Analysis with Saturation", 2024): its objects
- * *escape*, and it then stands for every escaped object of its type. So does all that passes through code
- * that cannot be seen. A call on a saturated receiver goes through a *selector*, which dispatches on each
- * escaped object below one type. Blocks are entered only once a value can take an edge to them (Kozak et al.,
- * "SkipFlow", 2025).
+ * Points-to analysis follows objects and integers through a graph of nodes. A node that gathers too many
+ * objects saturates (Wimmer et al., "Scaling Type-Based Points-to Analysis with Saturation", 2024): its
+ * objects *escape*, and it then stands for every escaped object of its type. So does all that passes through
+ * code that cannot be seen. A call on a saturated receiver goes through a *selector*, which dispatches on
+ * each escaped object below one type. Blocks are entered only once a value can take an edge to them (Kozak et
+ * al., "SkipFlow", 2025).
  *
  * RTA is the case in which every receiver is saturated and every object escapes. It needs no nodes, so there
  * every node is NULL, and the functions here do nothing for a NULL node. CHA is RTA with every class of the
@@ -109,12 +109,12 @@ typedef struct watcher {
 typedef enum number_state { NO_NUMBER, ONE_NUMBER, ANY_NUMBER } number_state;
 
 struct node {
-    cone *filter; /* NULL for an int */
+    cone *filter; /* NULL for a number */
     object_list objects;
     PH_VECTOR(node *) successors;
     PH_VECTOR(watcher *) watchers;
     uint32_t announced; /* how many objects have been passed on */
-    int32_t number;
+    int64_t number;
     uint8_t state; /* a number_state */
     bool is_saturated, is_queued, has_news, is_open, is_leaking;
 };
@@ -241,7 +241,7 @@ struct ph_call_graph {
 /* NULL for a type that is not followed. */
 node *ph_cg_new_node(engine *e, const ph_type *type);
 void ph_cg_add_object(engine *e, node *n, object *o);
-void ph_cg_add_number(engine *e, node *n, number_state state, int32_t number);
+void ph_cg_add_number(engine *e, node *n, number_state state, int64_t number);
 /* Between an int and a reference, or from NULL, it opens `to`: there is boxing between them. */
 void ph_cg_connect(engine *e, node *from, node *to);
 void ph_cg_watch(engine *e, node *n, watcher w);
@@ -314,6 +314,8 @@ void ph_cg_dispatch(engine *e, site *s, object *receiver);
 void ph_cg_delegate(engine *e, site *from, uint32_t first_from, site *to, uint32_t first_to);
 /* Adds a call beside `where` to the initializers that using the class may run. */
 void ph_cg_initialize(engine *e, const ph_call *where, const ph_class *class_);
+/* The same for a class that the JDK generates to implement these interfaces. */
+void ph_cg_initialize_implementation(engine *e, const ph_call *where, const cone *shape);
 /* Makes them callees of `s` instead. */
 void ph_cg_link_initializers(engine *e, site *s, const ph_class *class_);
 
@@ -369,7 +371,7 @@ void ph_cg_find_reflection(engine *e, reached *m);
 void ph_cg_apply_reflection(engine *e, reached *m, ph_value v, const site *s);
 /* Makes the providers of a service; or for NULL, all that the application has. */
 void ph_cg_load_services(engine *e, const ph_call *where, const ph_type *service);
-void ph_cg_make_proxy_of(engine *e, const ph_type *interface);
+void ph_cg_make_proxy_of(engine *e, const ph_call *where, const ph_type *interface);
 void ph_cg_dispatch_on_proxy(engine *e, site *s, object *proxy);
 /* Makes a provider as ServiceLoader does. `class_` may be NULL. */
 void ph_cg_make_provider(engine *e, const ph_call *where, const ph_class *class_);
@@ -383,6 +385,7 @@ void ph_cg_assume_reflection(engine *e, const ph_ir *ir, ph_value v, const ph_ca
                              const ph_reflective_api *api);
 void ph_cg_assume_for_call(engine *e, const ph_ir *ir, ph_value v, site *s);
 void ph_cg_assume_fields_written(engine *e, const ph_call *where);
+void ph_cg_assume_initialized(engine *e, const ph_call *where);
 /* Notes that the application holds a Method, which any unresolved call may invoke. */
 void ph_cg_assume_invoked(engine *e, const ph_method *method);
 /* Catches up with what has escaped. Returns false if there is nothing to do. */
@@ -410,8 +413,9 @@ void ph_cg_start_runtime(engine *e);
 void ph_cg_model_enum(engine *e, const ph_call *where, const ph_class *class_);
 /* Adds what the JVM does on behalf of a method that has just become reachable. */
 void ph_cg_model_method(engine *e, reached *m);
-/* Adds what a call at `s` does behind the analysis's back: it may write fields, or make a factory by name. */
-void ph_cg_model_call(engine *e, const reached *m, const site *s);
+/* Adds what a call at `s` does behind the analysis's back: it may write fields, initialise a class, or make a
+ * factory by name. */
+void ph_cg_model_call(engine *e, const reached *m, ph_value v, site *s);
 /* The same for a call of an annotation's method, and for a lambda that is serializable. */
 void ph_cg_model_annotation(engine *e, const site *s);
 void ph_cg_model_serializable_lambda(engine *e, const ph_call *where);
@@ -421,6 +425,12 @@ void ph_cg_model_escape(engine *e, object *o);
 
 /* The method, if the class path has it. A NULL descriptor matches the first of that name. */
 const ph_method *ph_cg_method_called(engine *e, const char *owner, const char *name, const char *descriptor);
+
+/* The numbers that nodes follow. */
+static inline bool ph_cg_is_integral(ph_kind kind)
+{
+    return kind == PH_KIND_INT || kind == PH_KIND_LONG;
+}
 
 static inline bool ph_cg_may_be_below(const engine *e, const ph_type *sub, const ph_type *super)
 {

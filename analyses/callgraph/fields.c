@@ -43,7 +43,7 @@ static bool is_written_unseen(const engine *e, const ph_field *field)
     bool is_api =
         e->is_library && ph_is_input(field->owner) && field->flags & (PH_ACC_PUBLIC | PH_ACC_PROTECTED);
     return field->flags & PH_ACC_VOLATILE || field->constant_value || is_api ||
-           (field->type->kind == PH_KIND_INT && ph_cg_is_of_jdk(field->owner));
+           (ph_cg_is_integral(field->type->kind) && ph_cg_is_of_jdk(field->owner));
 }
 
 static void apply_exposure(engine *e, const field_facts *facts)
@@ -75,7 +75,7 @@ field_facts *ph_cg_facts_of(engine *e, const ph_field *field)
     field_facts *facts = *known = ph_new(e->arena, field_facts, 1);
     *facts =
         (field_facts){field, ph_cg_new_node(e, field->type), e->heap ? ph_cg_new_node(e, field->type) : NULL};
-    if (field->type->kind == PH_KIND_INT)
+    if (ph_cg_is_integral(field->type->kind))
         ph_cg_add_number(e, facts->shared, ONE_NUMBER, 0);
     if (is_written_unseen(e, field))
         expose_field(e, facts);

@@ -3,7 +3,7 @@
 
 node *ph_cg_new_node(engine *e, const ph_type *type)
 {
-    if (e->algorithm != PH_POINTS_TO || (type->kind != PH_KIND_REFERENCE && type->kind != PH_KIND_INT))
+    if (e->algorithm != PH_POINTS_TO || (type->kind != PH_KIND_REFERENCE && !ph_cg_is_integral(type->kind)))
         return NULL;
     node *n = ph_new(e->arena, node, 1);
     if (type->kind == PH_KIND_REFERENCE) {
@@ -21,7 +21,7 @@ static void queue(engine *e, node *n)
     n->is_queued = true;
 }
 
-void ph_cg_add_number(engine *e, node *n, number_state state, int32_t number)
+void ph_cg_add_number(engine *e, node *n, number_state state, int64_t number)
 {
     if (!n || state == NO_NUMBER || n->state == ANY_NUMBER || (n->state == state && n->number == number))
         return;

@@ -9,8 +9,8 @@ static node *node_of(engine *e, reached *m, ph_value v)
     if (ph_op(m->body->ir, v) == PH_NULL)
         return e->nothing;
     node *n = m->nodes[v] = ph_cg_new_node(e, ph_type_of(m->body->types, v));
-    if (ph_op(m->body->ir, v) == PH_INT)
-        ph_cg_add_number(e, n, ONE_NUMBER, (int32_t)m->body->ir->records[v].as.integer);
+    if (ph_op(m->body->ir, v) == PH_INT || ph_op(m->body->ir, v) == PH_LONG)
+        ph_cg_add_number(e, n, ONE_NUMBER, m->body->ir->records[v].as.integer);
     else if (ph_has(m->body->ir, v, PH_IS_CONSTANT) || ph_op(m->body->ir, v) == PH_CATCH)
         ph_cg_open(e, n);
     return n;
@@ -96,7 +96,8 @@ static bool can_take(engine *e, reached *m, ph_value test, ph_edge edge)
     const node *a = arg_node(e, m, test, 0);
     if (ph_op(ir, test) == PH_SWITCH)
         return a->state == ANY_NUMBER ||
-               (a->state == ONE_NUMBER && edge == ph_switch_edge(ir, ir->edges[edge].from, a->number));
+               (a->state == ONE_NUMBER &&
+                edge == ph_switch_edge(ir, ir->edges[edge].from, (int32_t)a->number));
     const node *b = arg_node(e, m, test, 1);
     ph_rel rel =
         ir->edges[edge].kind == PH_EDGE_TAKEN ? ph_relation(ir, test) : ph_rel_negated(ph_relation(ir, test));
@@ -149,7 +150,7 @@ static void on_operand(engine *e, watcher *w, const node *operand, object *arriv
     else if (c->a->state && c->b->state && !ph_divides_by_zero(c->op, ph_long_number(c->b->number)))
         ph_cg_add_number(
             e, w->other, ONE_NUMBER,
-            (int32_t)ph_compute(c->op, ph_long_number(c->a->number), ph_long_number(c->b->number)).integer);
+            ph_compute(c->op, ph_long_number(c->a->number), ph_long_number(c->b->number)).integer);
 }
 
 static void on_instance(engine *e, watcher *w, const node *tested, object *arrived)
@@ -226,7 +227,7 @@ static void call(engine *e, reached *m, ph_value v, const ph_call *where)
         ph_cg_invoke_resolved(e, s, ph_op(ir, v), ph_callee(ir, v), m->body->members[v], m->method->owner);
     else
         ph_cg_invoke(e, s, ph_op(ir, v), ph_callee(ir, v), m->method->owner);
-    ph_cg_model_call(e, m, s);
+    ph_cg_model_call(e, m, v, s);
     ph_cg_assume_for_call(e, ir, v, s);
     ph_cg_apply_reflection(e, m, v, s);
 }
@@ -235,7 +236,7 @@ static void compute(engine *e, reached *m, ph_value v)
 {
     const ph_ir *ir = m->body->ir;
     computation c = {ph_op(ir, v)};
-    if (ph_is_arithmetic(c.op) && ph_kind_of(ir, ph_arg(ir, v, 0)) == PH_KIND_INT)
+    if (ph_is_arithmetic(c.op) && ph_cg_is_integral(ph_kind_of(ir, ph_arg(ir, v, 0))))
         c = (computation){c.op, arg_node(e, m, v, 0), arg_node(e, m, v, ph_arg_count(ir, v) - 1)};
     if (c.a && c.a->state != ANY_NUMBER && c.b->state != ANY_NUMBER)
         watch_operands(e, m, v, (watcher){on_operand, ph_copy(e->arena, &c, sizeof c), node_of(e, m, v)});
@@ -269,7 +270,7 @@ static void follow(engine *e, reached *m, ph_value v)
             ph_cg_connect(e, arg_node(e, m, v, 0), m->result);
         break;
     default:
-        if (ph_kind_of(ir, v) == PH_KIND_INT)
+        if (ph_cg_is_integral(ph_kind_of(ir, v)))
             compute(e, m, v);
     }
 }

@@ -2,11 +2,33 @@
  * call that no level resolves. */
 #include "engine.h"
 
+static void initialize_type(engine *e, const ph_call *where, const ph_type *type)
+{
+    if (type->sort == PH_TYPE_CLASS)
+        ph_cg_initialize(e, where, ph_load(e->program, type, PH_HIERARCHY));
+}
+
+/* A proxy's class finds its methods with Class.forName, and an annotation its enum constants by their names.
+ */
+static void prepare_proxy_of(engine *e, const ph_call *where, const ph_class *interface)
+{
+    ph_cg_initialize(e, where, interface);
+    ph_each_method(method, interface) {
+        const ph_type *result = ph_element_type(method->signature->result);
+        for (uint32_t i = 0; i < method->signature->parameter_count; i++)
+            initialize_type(e, where, method->signature->parameters[i]);
+        if (interface->flags & PH_ACC_ANNOTATION && result->sort == PH_TYPE_CLASS)
+            ph_cg_model_enum(e, where, ph_load(e->program, result, PH_HIERARCHY));
+    }
+}
+
 static void add_proxy(engine *e, const ph_type *const *interfaces, uint32_t count, const ph_call *where)
 {
     object *proxy = ph_cg_new_synthetic(e, interfaces, count, where);
     proxy->is_proxy = true;
     ph_cg_escape(e, proxy);
+    ph_each(super, &proxy->shape->supertypes)
+        prepare_proxy_of(e, where, ph_load(e->program, (*super)->type, PH_SIGNATURES));
 }
 
 static void make_proxy(engine *e, const ph_call *where, const ph_known_array *classes)
@@ -19,11 +41,11 @@ static void make_proxy(engine *e, const ph_call *where, const ph_known_array *cl
     add_proxy(e, interfaces.items, interfaces.count, where);
 }
 
-void ph_cg_make_proxy_of(engine *e, const ph_type *interface)
+void ph_cg_make_proxy_of(engine *e, const ph_call *where, const ph_type *interface)
 {
     cone *c = ph_cg_cone_of(e, interface);
     if (!c->has_proxy)
-        add_proxy(e, (const ph_type *[]){interface, e->common->serializable}, 2, NULL);
+        add_proxy(e, (const ph_type *[]){interface, e->common->serializable}, 2, where);
     c->has_proxy = true;
 }
 
@@ -82,8 +104,14 @@ static bool lists_members(ph_search search)
            search == PH_SEARCH_RECORD_COMPONENTS;
 }
 
-static void reach_target(engine *e, const ph_call *where, ph_search search, const ph_target *target)
+static void reach_target(engine *e, const ph_call *where, const ph_reflective_api *api,
+                         const ph_target *target)
 {
+    ph_search search = api->search;
+    /* findSpecial and unreflectSpecial get past any override. */
+    if (target->kind == PH_TARGET_METHOD && strstr(api->name, "Special") &&
+        !(target->method->flags & PH_ACC_ABSTRACT))
+        ph_cg_link_blindly(e, ph_cg_site_beside(e, where, PH_CALLS_REFLECTION), target->method);
     if (target->kind == PH_TARGET_METHOD && !lists_members(search))
         ph_cg_invoke_blindly(e, ph_cg_site_beside(e, where, PH_CALLS_REFLECTION), target->method);
     else if (target->kind == PH_TARGET_METHOD && search != PH_SEARCH_CONSTRUCTORS &&
@@ -201,7 +229,7 @@ void ph_cg_apply_reflection(engine *e, reached *m, ph_value v, const site *s)
         if (call->bci != s->call.bci)
             continue;
         ph_each(target, &call->targets)
-            reach_target(e, &s->call, call->api->search, target);
+            reach_target(e, &s->call, call->api, target);
         ph_each(service, &call->services)
             ph_cg_load_services(e, &s->call, *service);
         if (call->api->search == PH_SEARCH_PROXY && call->status != PH_CALL_RESOLVED)

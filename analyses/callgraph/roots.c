@@ -60,6 +60,19 @@ static void start_at(engine *e, const ph_call *root, const ph_method *method)
         ph_cg_link_to(e, s, method, NULL);
 }
 
+static void start_at_agent(engine *e, const char *name)
+{
+    ph_call root = root_call("it is the agent that the manifest names");
+    ph_methods methods = ph_methods_matching(e->program, ph_format(e->arena, "%s.agentmain", name), e->arena);
+    ph_each(method, &methods)
+        start_at(e, &root, *method);
+    /* The JVM makes the Instrumentation that it is given. */
+    const ph_method *constructor =
+        ph_cg_method_called(e, "sun/instrument/InstrumentationImpl", "<init>", NULL);
+    if (constructor)
+        start_at(e, &root, constructor);
+}
+
 static void start_at_class(engine *e, const ph_class *class_, const ph_call *root)
 {
     ph_cg_initialize(e, root, class_);
@@ -189,8 +202,9 @@ const ph_call_graph *ph_build_call_graph(ph_context *cx, ph_algorithm algorithm)
 {
     engine *e = new_engine(cx, algorithm);
     const char *main_class = ph_run_options_of(cx)->main_class;
+    ph_launch launch = {0};
     if (!main_class && !option(e, "library"))
-        main_class = ph_manifest_main_class(ph_program_class_path(e->program), e->arena);
+        main_class = (launch = ph_manifest_launch(ph_program_class_path(e->program), e->arena)).main_class;
     e->is_library = !main_class;
     ph_cg_open_workshop(e, (size_t)PH_MIN(PH_MAX(option(e, "ir-megabytes"), 0), INT32_MAX) << 20);
 
@@ -202,6 +216,8 @@ const ph_call_graph *ph_build_call_graph(ph_context *cx, ph_algorithm algorithm)
         start_at_main(e, main_class);
     else
         start_at_api(e);
+    if (launch.agent)
+        start_at_agent(e, launch.agent);
     start_at_list(e, ph_option_of(cx, &ph_callgraph_pass, "entries")->text);
     e->own_root_count = e->roots.count;
     ph_cg_start_runtime(e);

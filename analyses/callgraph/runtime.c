@@ -4,14 +4,16 @@
 
 typedef struct fact {
     enum {
-        MADE,       /* it makes instances of the class, and fills their fields */
-        FILLED,     /* it only writes the fields */
-        CALLED,     /* it calls every overload, at start-up, at exit, or to link */
-        CALLS,      /* the native method calls back; within one class, on its own receiver */
-        SHORTCUT,   /* for every overload */
-        OFFSETS,    /* callers of any method of this name go on to write fields by offset or by handle */
-        DEFAULTS,   /* unless it is configured otherwise, the class makes that one, by name */
-        SERIALIZES, /* the method runs that callback of any serializable object */
+        MADE,        /* it makes instances of the class, and fills their fields */
+        FILLED,      /* it only writes the fields */
+        CALLED,      /* it calls every overload, at start-up, at exit, or to link */
+        CALLS,       /* the native method calls back; within one class, on its own receiver */
+        SHORTCUT,    /* for every overload */
+        OFFSETS,     /* callers of any method of this name go on to write fields by offset or by handle */
+        DEFAULTS,    /* unless it is configured otherwise, the class makes that one, by name */
+        ESCAPES,     /* the JVM keeps the receiver of every overload */
+        INITIALIZES, /* the method initialises the class that is its last argument */
+        SERIALIZES,  /* the method runs that callback of any serializable object */
     } what;
     const char *owner, *name, *callback_owner, *callback;
     shortcut shortcut;
@@ -32,6 +34,8 @@ static void note_fact(engine *e, const fact *f, const ph_method *method)
 {
     if (f->what == SHORTCUT)
         *ph_map_slot(e->arena, &e->shortcuts, (uintptr_t)method, 0) = (void *)(uintptr_t)f->shortcut;
+    else if (f->what == INITIALIZES)
+        *ph_map_slot(e->arena, &e->modelled, (uintptr_t)method, INITIALIZES) = e;
     else if (f->what != CALLED)
         *ph_map_slot(e->arena, &e->modelled, (uintptr_t)method, 0) = e;
 }
@@ -126,14 +130,11 @@ void ph_cg_model_enum(engine *e, const ph_call *where, const ph_class *class_)
         ph_cg_invoke_blindly(e, ph_cg_site_beside(e, where, PH_CALLS_REFLECTION), values);
 }
 
-/* The JDK makes an annotation as a proxy, and finds the enum constants in it by their names. */
+/* The JDK makes an annotation as a proxy. */
 void ph_cg_model_annotation(engine *e, const site *s)
 {
-    const ph_type *element = ph_element_type(s->ref.signature->result);
-    ph_cg_make_proxy_of(e, s->resolved->owner->type);
+    ph_cg_make_proxy_of(e, &s->call, s->resolved->owner->type);
     ph_cg_conjure_arrays(e, s->ref.signature->result);
-    if (element->sort == PH_TYPE_CLASS)
-        ph_cg_model_enum(e, &s->call, ph_load(e->program, element, PH_HIERARCHY));
 }
 
 /* Its generated class writes a SerializedLambda, which is read back by a method of the class that made it. */
@@ -156,11 +157,13 @@ void ph_cg_model_method(engine *e, reached *m)
     if (!ph_map_get(&e->modelled, (uintptr_t)m->method, 0))
         return;
     for (const fact *f = facts; f < facts + PH_COUNT(facts); f++) {
-        if (!f->callback || !ph_type_is(m->method->owner->type, f->owner) ||
+        if ((!f->callback && f->what != ESCAPES) || !ph_type_is(m->method->owner->type, f->owner) ||
             strcmp(m->method->name, f->name) != 0)
             continue;
         if (f->what == CALLS)
             call_back(e, m, f);
+        else if (f->what == ESCAPES)
+            ph_cg_leak(e, m->parameters ? m->parameters[0] : NULL);
         else
             start_serializer(e, m, f);
     }
@@ -195,8 +198,24 @@ static void make_defaults(engine *e, const site *s)
             ph_cg_make_provider(e, &s->call, ph_find_class(e->program, f->callback_owner));
 }
 
-void ph_cg_model_call(engine *e, const reached *m, const site *s)
+/* The JDK's own calls are for classes that it has named otherwise. */
+static void initialize_argument(engine *e, const ph_ir *ir, ph_value call, site *s)
 {
+    const ph_signature *signature = s->ref.signature;
+    ph_constant argument = ph_constant_of(ir, ph_arg(ir, call, ph_arg_count(ir, call) - 1));
+    if (argument.op == PH_CLASS && argument.as.type->sort == PH_TYPE_CLASS) {
+        ph_cg_initialize(e, &s->call, ph_load(e->program, argument.as.type, PH_HIERARCHY));
+    } else if (signature->parameters[signature->parameter_count - 1] == e->common->class_) {
+        ph_cg_give_reason(e, s, "it initialises a class that is not known");
+        ph_cg_assume_initialized(e, &s->call);
+    }
+}
+
+void ph_cg_model_call(engine *e, const reached *m, ph_value v, site *s)
+{
+    if (s->resolved && !ph_cg_is_of_jdk(m->method->owner) &&
+        ph_map_get(&e->modelled, (uintptr_t)s->resolved, INITIALIZES))
+        initialize_argument(e, m->body->ir, v, s);
     if (e->algorithm == PH_POINTS_TO && ph_map_get(&e->modelled, (uintptr_t)s->ref.name, 0))
         expose_written_fields(e, m, s);
     if (s->call.kind == PH_CALLS_STATIC && !ph_cg_is_of_jdk(m->method->owner) &&

@@ -93,8 +93,8 @@ static object *abstraction_of(engine *e, ph_known value)
 /* Returns false if the value does not tell all that is there. */
 static bool add_value(engine *e, node *to, ph_known value, node *by_code)
 {
-    if (value.kind == PH_KNOWN_INT && !to->filter) {
-        ph_cg_add_number(e, to, ONE_NUMBER, (int32_t)value.as.integer);
+    if ((value.kind == PH_KNOWN_INT || value.kind == PH_KNOWN_LONG) && !to->filter) {
+        ph_cg_add_number(e, to, ONE_NUMBER, value.as.integer);
         return true;
     }
     object *o = value.kind >= PH_KNOWN_STRING && to->filter ? abstraction_of(e, value) : NULL;

@@ -71,19 +71,25 @@ static ph_notes all_notes(const ph_class_path *path, ph_arena *arena)
     return notes;
 }
 
-const char *ph_manifest_main_class(ph_class_path *path, ph_arena *arena)
+static const char *attribute_of(const ph_note *manifest, const char *name, ph_arena *arena)
+{
+    ph_string value = ph_main_attribute(ph_bytes_as_string(manifest->content), name, arena);
+    return value.length ? ph_copy_string(arena, value) : NULL;
+}
+
+ph_launch ph_manifest_launch(ph_class_path *path, ph_arena *arena)
 {
     ph_notes notes = all_notes(path, arena);
     ph_each(note, &notes) {
         if (note->role != PH_FROM_INPUT || !ph_is_ignoring_case(note->path, MANIFEST_PATH))
             continue;
-        ph_string name = ph_main_attribute(ph_bytes_as_string(note->content), "Start-Class", arena);
-        if (!name.length)
-            name = ph_main_attribute(ph_bytes_as_string(note->content), "Main-Class", arena);
-        if (name.length)
-            return ph_copy_string(arena, name);
+        const char *start = attribute_of(note, "Start-Class", arena);
+        ph_launch launch = {start ? start : attribute_of(note, "Main-Class", arena),
+                            attribute_of(note, "Launcher-Agent-Class", arena)};
+        if (launch.main_class)
+            return launch;
     }
-    return NULL;
+    return (ph_launch){0};
 }
 
 static ph_string internal_name(ph_string name, ph_arena *arena)

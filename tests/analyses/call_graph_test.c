@@ -54,8 +54,9 @@ static void each_algorithm_rules_out_more(void **state)
         const char *method;
         int reached_by; /* this many of the algorithms */
     } cases[] = {
-        {".neverCalled", 0}, {".neverInLambda", 0},   {".neverMade", 1},       {".neverListed", 1},
-        {".neverFlows", 2},  {".neverBehindFlag", 2}, {".neverBehindNull", 2}, {"Mortal.finalize", 3},
+        {".neverCalled", 0},     {".neverInLambda", 0},    {".neverMade", 1},       {".neverListed", 1},
+        {".neverFlows", 2},      {".neverBehindFlag", 2},  {".neverBehindNull", 2}, {"Mortal.finalize", 3},
+        {".neverBehindLong", 2}, {".neverInitialized", 0},
     };
     for (size_t i = 0; i < PH_COUNT(cases); i++)
         for (int algorithm = PH_CHA; algorithm <= PH_POINTS_TO; algorithm++)
@@ -63,6 +64,22 @@ static void each_algorithm_rules_out_more(void **state)
                            __LINE__);
     assert_contains(phial("--methods", "--set", "callgraph.predicates=false", "-m", "Features*").out,
                     ".neverBehindFlag");
+}
+
+static void the_agent_of_a_manifest_is_an_entry_point(void **state)
+{
+    fixture *own =
+        fixture_assemble("class Main  public static method main ([Ljava/lang/String;)V return\n"
+                         "class Agent  public static method agentmain (Ljava/lang/String;)V return");
+    write_text("agent.txt", "Main-Class: Main\nLauncher-Agent-Class: Agent\n");
+    const char *app = ph_format(&f->arena, "%s/agent.jar", f->folder);
+    assert_int_equal(run_program(&f->arena, "jar", "cfm", app,
+                                 ph_format(&f->arena, "%s/agent.txt", f->folder), "-C", own->input, ".")
+                         .status,
+                     0);
+    assert_contains(run_phial(&f->arena, "callgraph", "--why", "Agent.agentmain", app).out,
+                    "it is the agent that the manifest names");
+    fixture_close(own);
 }
 
 static void unseen_targets_are_listed(void **state)
@@ -121,7 +138,7 @@ static void a_chain_says_why(void **state)
 {
     assert_string_equal(phial("--why", "Features$Defaults.ranPrivate").out,
                         "Features.main([Ljava/lang/String;)V: it is the program's entry point\n"
-                        "  line 128: static Features.flows()V\n"
+                        "  line 173: static Features.flows()V\n"
                         "  line 72: virtual Features$Defaults.ranDefault()V\n"
                         "  line 31: interface Features$Defaults.ranPrivate()V\n");
     assert_string_equal(phial("--why", "Features.neverCalled").out,
@@ -262,6 +279,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_method_that_the_jvm_runs_is_reachable),
         cmocka_unit_test(each_algorithm_rules_out_more),
+        cmocka_unit_test(the_agent_of_a_manifest_is_an_entry_point),
         cmocka_unit_test(unseen_targets_are_listed),
         cmocka_unit_test(the_runtime_and_the_bootstraps_have_edges_of_their_own),
         cmocka_unit_test(concatenations_and_handle_constants_call),

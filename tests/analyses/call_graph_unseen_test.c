@@ -108,6 +108,8 @@ int main(void)
         program("Enumerated"),
         program("Localized"),
         program("Parsed"),
+        program("OnlyPresent"),
+        program("AnyStatic"),
         cmocka_unit_test(what_is_assumed_is_marked_and_can_be_left_out),
         cmocka_unit_test(a_library_counts_only_below_a_type_that_says_something),
         cmocka_unit_test(a_missing_class_may_return_objects_and_fill_them),

@@ -11,9 +11,14 @@ PH_BEGIN_API
  * if it is not the one that ph_find_through gives. */
 ph_input_classes ph_all_class_files(ph_class_path *path, ph_arena *arena);
 
-/* The entry point that the first input with one names in its manifest, as Start-Class or Main-Class; or NULL.
- */
-const char *ph_manifest_main_class(ph_class_path *path, ph_arena *arena);
+/* Either may be NULL. */
+typedef struct ph_launch {
+    const char *main_class; /* Start-Class or Main-Class */
+    const char *agent;      /* Launcher-Agent-Class */
+} ph_launch;
+
+/* What the manifest says of the first input that names a main class. */
+ph_launch ph_manifest_launch(ph_class_path *path, ph_arena *arena);
 
 /* Both are internal names. */
 typedef struct ph_provider {
