@@ -25,6 +25,8 @@ static void add_bootstrap(code_index *index, mention_list *list, const ph_bootst
     for (uint32_t i = 0; i < bootstrap->argument_count; i++)
         if (bootstrap->arguments[i].op == PH_METHOD_HANDLE)
             add_handle(index, list, bootstrap->arguments[i].as.handle, in);
+        else if (bootstrap->arguments[i].op == PH_CLASS)
+            ph_push(index->arena, list, (mention){PH_CLASS, false, bootstrap->arguments[i].as, in});
 }
 
 static void add_constant(code_index *index, mention_list *list, ph_constant constant, const ph_method *in)

@@ -157,6 +157,8 @@ static void lose_current(simulation *s, const vm_frame *frame, bool is_under_way
     ph_value v = frame->step->v;
     if (!is_under_way)
         lose(s, frame, v);
+    else
+        ph_scan_call_under_way(s, frame->routine->ir, v);
     for (uint32_t i = 0; is_under_way && i < ph_arg_count(frame->routine->ir, v); i++)
         escape_register(s, frame, ph_arg(frame->routine->ir, v, i));
 }

@@ -46,5 +46,6 @@ bool ph_may_be_called_unseen(code_index *index, const ph_method *method)
 {
     return has_native_code(method->owner) ||
            seems_looked_up(index, method->owner, method->name, "getDeclaredMethod") ||
+           seems_looked_up(index, method->owner, method->name, "bind") ||
            ph_is_found_by_reflection(index, method);
 }

@@ -56,6 +56,7 @@ void ph_scan_reflected_field(scan *c, const ph_field *field)
             may_write(c, field);
     }
     ph_scan_class(c, field->owner, AS_STARTED);
+    ph_scan_class(c, field->owner, AS_HANDED);
 }
 
 static void access_own(scan *c, const mention *m, const ph_field *field, bool is_direct)
@@ -111,6 +112,16 @@ void ph_scan_method(scan *c, const ph_method *method)
         ph_push(scratch_of(c), &c->methods, method);
 }
 
+/* Whether code that has an object may run the method on it. Serialization calls private ones too. */
+static bool is_called_on_receiver(const ph_method *method)
+{
+    if (method->flags & PH_ACC_STATIC || method->name[0] == '<')
+        return false;
+    return !(method->flags & PH_ACC_PRIVATE) ||
+           ph_is_listed(method->name, ONE_OF("writeObject", "writeReplace", "readObject", "readObjectNoData",
+                                             "readResolve"));
+}
+
 void ph_scan_class(scan *c, const ph_class *class_, uintptr_t as)
 {
     ph_program *program = c->s->m->program;
@@ -122,10 +133,11 @@ void ph_scan_class(scan *c, const ph_class *class_, uintptr_t as)
         if (as == AS_STARTED)
             ph_push(&c->init->arena, &c->init->may_start, at);
         at = ph_load(program, at->type, PH_SIGNATURES);
+        if (as != AS_STARTED)
+            ph_push(scratch_of(c), &c->inspected, (inspection){at, as == AS_HANDED});
         ph_each_method(method, at)
-            if (as == AS_RECEIVER
-                    ? !(method->flags & (PH_ACC_STATIC | PH_ACC_PRIVATE)) && method->name[0] != '<'
-                    : strcmp(method->name, "<clinit>") == 0)
+            if (as == AS_RECEIVER ? is_called_on_receiver(method)
+                                  : as == AS_STARTED && strcmp(method->name, "<clinit>") == 0)
                 ph_scan_method(c, method);
         if (!ascent.program)
             ascent = ph_ascent_from(program, NULL, scratch_of(c));
@@ -133,8 +145,19 @@ void ph_scan_class(scan *c, const ph_class *class_, uintptr_t as)
     }
 }
 
+/* Making a lambda initialises its interfaces, the markers among them. */
+static void add_lambda(scan *c, const ph_dynamic *site)
+{
+    ph_scan_start_of(c, site->signature->result);
+    for (uint32_t i = 0; i < site->bootstrap->argument_count; i++)
+        if (site->bootstrap->arguments[i].op == PH_CLASS)
+            ph_scan_start_of(c, site->bootstrap->arguments[i].as.type);
+}
+
 static void add_mention(scan *c, const mention *m, bool is_direct)
 {
+    if (m->lambda)
+        add_lambda(c, m->lambda);
     if (m->op == PH_CLASS || m->op == PH_STRING) {
         ph_scan_name(c, (ph_constant){m->op, m->named});
         return;
@@ -183,6 +206,8 @@ static void add_bootstrap(scan *c, const ph_bootstrap *bootstrap, const ph_metho
     for (uint32_t i = 0; i < bootstrap->argument_count; i++) {
         if (bootstrap->arguments[i].op == PH_METHOD_HANDLE)
             add_handle(c, bootstrap->arguments[i].as.handle, in);
+        else if (bootstrap->arguments[i].op == PH_CLASS)
+            ph_scan_name(c, bootstrap->arguments[i]);
         else if (bootstrap->arguments[i].op == PH_DYNAMIC)
             ph_assume_worst(c);
     }
@@ -220,8 +245,12 @@ static scan begin(simulation *s)
 
 static void complete(scan *c)
 {
-    for (uint32_t next = 0;
-         next < c->methods.count || c->escaped.count || c->virtual_calls.count || ph_has_names_to_scan(c);) {
+    for (uint32_t next = 0; next < c->methods.count || c->escaped.count || c->virtual_calls.count ||
+                            c->inspected.count || ph_has_names_to_scan(c);) {
+        if (c->inspected.count) {
+            ph_scan_inspection(c, ph_pop(&c->inspected));
+            continue;
+        }
         if (ph_has_names_to_scan(c)) {
             ph_scan_next_name(c);
             continue;
@@ -255,12 +284,22 @@ void ph_scan_instruction(simulation *s, const ph_ir *ir, ph_value v)
         op = ph_constant_of(ir, ph_arg(ir, v, 0)).op;
         named = ph_constant_of(ir, ph_arg(ir, v, 0)).as;
     }
+    if (op == PH_INVOKEDYNAMIC && ph_lambda_target(named.dynamic))
+        add_lambda(&c, named.dynamic);
     if (op == PH_NEW || op == PH_CLASS || ph_accessed_field(ir, v) || ph_callee(ir, v))
         add_mention(&c, &(mention){op, false, named, ir->method}, true);
     else if (op == PH_INVOKEDYNAMIC || op == PH_DYNAMIC)
         add_bootstrap(&c, named.dynamic->bootstrap, ir->method);
     else if (op == PH_METHOD_HANDLE)
         add_handle(&c, named.handle, ir->method);
+    complete(&c);
+}
+
+void ph_scan_call_under_way(simulation *s, const ph_ir *ir, ph_value v)
+{
+    scan c = begin(s);
+    if (ph_callee(ir, v))
+        ph_scan_reflective_call(&c, &(mention){ph_op(ir, v), false, ir->records[v].as, ir->method});
     complete(&c);
 }
 

@@ -5,13 +5,20 @@
 #include "simulation.h"
 
 /* A class is met in several ways. So is a method: as run, and as called on a receiver. */
-enum { AS_STARTED, AS_RECEIVER, AS_REFLECTED, AS_INSTANTIATED };
+enum { AS_STARTED, AS_RECEIVER, AS_HANDED, AS_ANNOTATED, AS_REFLECTED, AS_INSTANTIATED };
+
+/* A class at whose declarations the JDK may look. */
+typedef struct inspection {
+    const ph_class *class_;
+    bool is_handed; /* the code has its Class or a subtype's, and not only an instance */
+} inspection;
 
 typedef struct scan {
     simulation *s;
     initializer *init;
     PH_VECTOR(const ph_method *) methods;
     PH_VECTOR(const ph_method *) virtual_calls;
+    PH_VECTOR(inspection) inspected;
     object_list escaped;
     ph_mark mark;
 } scan;
@@ -38,6 +45,11 @@ void ph_scan_reflected_field(scan *c, const ph_field *field);
 
 /* Takes any call, and heeds the reflective ones. */
 void ph_scan_reflective_call(scan *c, const mention *call);
+
+/* The type may be of any sort, and missing. */
+void ph_scan_start_of(scan *c, const ph_type *type);
+
+void ph_scan_inspection(scan *c, inspection inspected);
 
 /* Whether it is a Class or a member. */
 bool ph_is_reflective_object(const ph_object *object);

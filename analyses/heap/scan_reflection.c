@@ -1,7 +1,9 @@
 /* What skipped code may do by reflection.
  *
- * It may use any member that it is given. And if it reflects at all, it may start or instantiate each class
- * that it has, as a Class or by name, and use those members that the running class's nest has names for.
+ * It may use any member that it is given. It may start each class that it has as a Class, and what that
+ * class's declarations lead to, since the JDK does so without a sign of reflection. And if it reflects at
+ * all, it may start or instantiate each class that it has, as a Class or by name, and use those members that
+ * the running class's nest has names for.
  */
 #include "scan.h"
 
@@ -14,6 +16,7 @@ static void add_reflected_method(scan *c, const ph_method *method)
 {
     ph_scan_method(c, method);
     ph_scan_class(c, method->owner, AS_STARTED);
+    ph_scan_class(c, method->owner, AS_HANDED);
     if (method->name[0] == '<')
         ph_scan_class(c, method->owner, AS_RECEIVER);
 }
@@ -26,6 +29,57 @@ static const ph_class *class_of(scan *c, const ph_type *type, ph_level level)
                                  ? ph_load(program, type, level)
                                  : NULL;
     return class_ && ph_scan_heeds(c, class_) ? class_ : NULL;
+}
+
+void ph_scan_start_of(scan *c, const ph_type *type)
+{
+    ph_scan_class(c, class_of(c, type, PH_HIERARCHY), AS_STARTED);
+}
+
+static bool has_annotations(const ph_class_file *file)
+{
+    static const char prefix[] = "RuntimeVisible";
+    for (uint32_t i = 1, size = ph_pool_size(file); i < size; i++) {
+        ph_string text = ph_pool_text(file, i);
+        if (text.length >= strlen(prefix) && memcmp(text.chars, prefix, strlen(prefix)) == 0)
+            return true;
+    }
+    return false;
+}
+
+/* Reading an annotation initialises its interface and the enums of its values, those of its defaults too.
+ * Wherever in a class it stands, the pool has their descriptors. */
+static void add_annotations(scan *c, const ph_class *annotated)
+{
+    ph_class_file *file = ph_open_class(c->s->m->workspace, annotated->type, NULL);
+    if (!file || !(annotated->flags & PH_ACC_ANNOTATION || has_annotations(file)))
+        return;
+    ph_universe *universe = ph_universe_of(c->s->m->universe, annotated->type->loader);
+    for (uint32_t i = 1, size = ph_pool_size(file); i < size; i++) {
+        ph_string text = ph_pool_text(file, i);
+        if (text.length < 3 || text.chars[0] != 'L' ||
+            memchr(text.chars, ';', text.length) != text.chars + text.length - 1)
+            continue;
+        const ph_class *class_ =
+            class_of(c, ph_type_named(universe, (ph_string){text.chars + 1, text.length - 2}), PH_HIERARCHY);
+        if (class_ && class_->flags & (PH_ACC_ANNOTATION | PH_ACC_ENUM))
+            ph_scan_class(c, class_, AS_STARTED);
+        if (class_ && class_->flags & PH_ACC_ANNOTATION)
+            ph_scan_class(c, class_, AS_HANDED);
+    }
+}
+
+void ph_scan_inspection(scan *c, inspection inspected)
+{
+    if (c->init->is_scan_cut)
+        return;
+    if (ph_scan_is_new(c, inspected.class_, AS_ANNOTATED))
+        add_annotations(c, inspected.class_);
+    /* A proxy class gets the parameter types of its methods from Class.forName. */
+    if (inspected.is_handed && inspected.class_->flags & PH_ACC_INTERFACE)
+        ph_each_method(method, inspected.class_)
+            for (uint32_t i = 0; i < method->signature->parameter_count; i++)
+                ph_scan_start_of(c, method->signature->parameters[i]);
 }
 
 static bool may_be_used(scan *c, const ph_class *owner, const void *member, ph_atom name)
@@ -47,6 +101,7 @@ void ph_scan_next_name(scan *c)
     if (!class_ || !ph_scan_is_new(c, class_, may_construct ? AS_INSTANTIATED : AS_REFLECTED))
         return;
     ph_scan_class(c, class_, AS_STARTED);
+    ph_scan_class(c, class_, AS_HANDED);
     ph_each_method(method, class_)
         if (strcmp(method->name, "<init>") == 0 ? may_construct
                                                 : may_be_used(c, class_, method, method->name))
@@ -61,10 +116,10 @@ void ph_scan_name(scan *c, ph_constant name)
     if (c->init->is_scan_cut)
         return;
     ph_push(&c->init->arena, &c->init->names, name);
-    /* EnumSet and the like get its constants without a sign of reflection. */
-    const ph_class *class_ = name.op == PH_CLASS ? class_of(c, name.as.type, PH_HIERARCHY) : NULL;
-    if (class_ && class_->flags & PH_ACC_ENUM)
-        ph_scan_class(c, class_, AS_STARTED);
+    const ph_class *class_ =
+        name.op == PH_CLASS ? class_of(c, ph_element_type(name.as.type), PH_HIERARCHY) : NULL;
+    ph_scan_class(c, class_, AS_STARTED);
+    ph_scan_class(c, class_, AS_HANDED);
 }
 
 void ph_scan_string(scan *c, const ph_object *string)
@@ -134,8 +189,9 @@ void ph_scan_reflective_call(scan *c, const mention *call)
 {
     initializer *init = c->init;
     const ph_reflective_api *api = api_of(c, call);
-    init->reflects |= api || ph_method_ref_is(call->named.method, "java/lang/invoke/MethodHandles$Lookup",
-                                              "ensureInitialized", NULL);
+    const ph_type *owner = call->named.method->owner;
+    init->reflects |=
+        api || (owner->sort == PH_TYPE_CLASS && ph_may_call_by_name(ph_atom_string(owner->name)));
     if (!api || !call->in || call->in->owner != init->definition)
         return;
     if (goes_beyond_names(c, call, api))

@@ -152,6 +152,9 @@ void ph_scan_instruction(simulation *s, const ph_ir *ir, ph_value v);
 void ph_scan_initializer(simulation *s, const ph_class *class_);
 void ph_scan_own_initializer(simulation *s);
 
+/* A call whose frames were dropped. They do not show that it was a reflective one. */
+void ph_scan_call_under_way(simulation *s, const ph_ir *ir, ph_value v);
+
 /* If the running class is an enum, any code can get its constants by way of its Class. */
 void ph_scan_enum_constants(simulation *s);
 

@@ -98,7 +98,7 @@ static ph_known operand(const ph_reflective_api *api, ph_tuple operands, const c
  * call at its word. */
 static void add_member_by_name(const registrar *r, const ph_reflective_api *api, ph_tuple operands)
 {
-    ph_known owner = operand(api, operands, "C");
+    ph_known owner = operand(api, operands, strchr(api->operands, PH_OPERAND_CLASS) ? "C" : "RV");
     ph_known name = operand(api, operands, "N");
     if (owner.kind != PH_KNOWN_CLASS || name.kind == PH_KNOWN_NULL)
         return;

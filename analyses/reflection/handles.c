@@ -2,13 +2,23 @@
 #include "query.h"
 #include <phial/resolution.h>
 
+static void fail(const ph_query *query, const char *exception, const char *linkage_error)
+{
+    ph_add_exception(query, query->flags & PH_API_THROWS_ERRORS ? linkage_error : exception);
+}
+
+static void deny_access(const ph_query *query)
+{
+    fail(query, ILLEGAL_ACCESS, "java/lang/IllegalAccessError");
+}
+
 /* Whether the lookup's class may use something. If not, the targets now say so. */
 static bool may_use(const ph_query *query, const ph_type *named, const ph_class *owner, uint16_t flags)
 {
     const ph_class *from = ph_class_for(query, query->lookup_type);
     ph_answer answer = ph_is_accessible(query->finder.program, from, named, owner, flags);
     if (answer == PH_NO)
-        ph_add_exception(query, ILLEGAL_ACCESS);
+        deny_access(query);
     /* Where a missing class leaves it open, the member is still the only one that the lookup can find. */
     return answer != PH_NO;
 }
@@ -26,9 +36,9 @@ static bool links(const ph_query *query, ph_linkage linkage, const ph_class *mis
     switch (linkage) {
     case PH_LINKED: return true;
     case PH_LINKAGE_UNKNOWN: ph_add_unknown(query, missing); break;
-    case PH_NO_SUCH_FIELD_ERROR: ph_add_exception(query, NO_SUCH_FIELD); break;
+    case PH_NO_SUCH_FIELD_ERROR: fail(query, NO_SUCH_FIELD, "java/lang/NoSuchFieldError"); break;
     case PH_NO_SUCH_METHOD_ERROR: ph_add_exception(query, NO_SUCH_METHOD); break;
-    default: ph_add_exception(query, ILLEGAL_ACCESS);
+    default: deny_access(query);
     }
     return false;
 }
@@ -37,7 +47,7 @@ static bool may_use_member(const ph_query *query, const ph_class *owner, uint16_
 {
     if (!(flags & PH_ACC_STATIC) != !(query->flags & PH_API_FINDS_STATIC) ||
         (flags & PH_ACC_FINAL && query->flags & PH_API_FINDS_SETTER)) {
-        ph_add_exception(query, ILLEGAL_ACCESS);
+        deny_access(query);
         return false;
     }
     /* The JDK gives a handle to a protected field through any class, and narrows its receiver instead. */
@@ -59,12 +69,19 @@ void ph_search_class_handle(const ph_query *query)
 
 void ph_search_field_handle(const ph_query *query)
 {
-    if (!may_use_type(query, query->type))
+    /* getStaticFinal, if it is given no class, looks in the field's own type. */
+    const ph_type *owner =
+        query->type ? query->type : ph_boxed_type(ph_universe_for(query), query->second_type);
+    if (!may_use_type(query, owner))
         return;
-    ph_field_ref ref = {query->type, ph_intern(ph_universe_for(query), *query->name), query->second_type};
+    ph_field_ref ref = {owner, ph_intern(ph_universe_for(query), *query->name), query->second_type};
     ph_field_link link = ph_resolve_field(query->finder.program, &ref, query->finder.arena);
-    if (links(query, link.linkage, link.missing) &&
-        may_use_member(query, link.field->owner, link.field->flags))
+    if (!links(query, link.linkage, link.missing) ||
+        !may_use_member(query, link.field->owner, link.field->flags))
+        return;
+    if (query->flags & PH_API_FINDS_FINAL && !(link.field->flags & PH_ACC_FINAL))
+        ph_add_exception(query, "java/lang/IncompatibleClassChangeError");
+    else
         ph_add_field(query, link.field);
 }
 
@@ -112,7 +129,7 @@ void ph_search_method_handle(const ph_query *query)
     ph_method_ref ref = method_ref(query, *query->name);
     const ph_type *special_caller = query->second_type;
     if (special_caller && !may_call_for(query, &ref, special_caller)) {
-        ph_add_exception(query, ILLEGAL_ACCESS);
+        deny_access(query);
         return;
     }
     if (ref.name[0] == '<') {

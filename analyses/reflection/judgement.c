@@ -49,8 +49,9 @@ static bool throws_if_half_made(char role, const ph_possible *set)
 }
 
 /* Only what fits the role. A flag that is not known is still false or true. */
-static const ph_possible *fitting(char role, const ph_possible *set, ph_arena *arena)
+static const ph_possible *fitting(char role, const ph_possible *set, const ph_finder *finder)
 {
+    ph_arena *arena = finder->arena;
     static const ph_known truths[] = {{PH_KNOWN_INT, {0}}, {PH_KNOWN_INT, {1}}};
     if (role == PH_OPERAND_FLAG && set->is_open)
         return ph_copy(arena, &(ph_possible){truths, PH_COUNT(truths)}, sizeof *set);
@@ -58,7 +59,7 @@ static const ph_possible *fitting(char role, const ph_possible *set, ph_arena *a
     ph_possible kept = {items};
     ph_each(item, set) {
         if (ph_fits_operand(role, *item) && !(item->kind == PH_KNOWN_NULL && throws_if_half_made(role, set)))
-            items[kept.count++] = *item;
+            items[kept.count++] = ph_as_operand(finder, role, *item);
     }
     return ph_copy(arena, &kept, sizeof kept);
 }
@@ -148,7 +149,7 @@ static void add_scenario(judge *j, const ph_scenario *scenario)
         if (!j->call->reason.cause && !always_fits(role, scenario->items[i]))
             blame(j, scenario->items[i], i);
         j->call->may_be_half_made |= throws_if_half_made(role, scenario->items[i]);
-        sets[i] = fitting(role, scenario->items[i], arena);
+        sets[i] = fitting(role, scenario->items[i], j->finder);
     }
     for (ph_product product = ph_product_of(sets, scenario->count, arena); ph_next_tuple(&product);) {
         if (j->tuples.count == MOST_TUPLES) {

@@ -132,7 +132,11 @@ bool ph_fits_operand(char role, ph_known value)
     switch ((ph_operand_role)role) {
     case PH_OPERAND_IGNORED: return true;
     case PH_OPERAND_CONTEXT: return value.kind != PH_NOT_KNOWN;
-    case PH_OPERAND_CLASS: return value.kind == PH_KNOWN_CLASS;
+    case PH_OPERAND_CLASS:
+    case PH_OPERAND_FIELD_TYPE: return value.kind == PH_KNOWN_CLASS;
+    case PH_OPERAND_RECEIVER:
+        return value.kind == PH_KNOWN_OBJECT ? value.as.object->is_exact
+                                             : value.kind >= PH_KNOWN_STRING && value.kind <= PH_KNOWN_LOOKUP;
     case PH_OPERAND_NAME: return value.kind == PH_KNOWN_STRING;
     case PH_OPERAND_FLAG: return value.kind == PH_KNOWN_INT;
     case PH_OPERAND_PARAMETERS:
@@ -146,13 +150,22 @@ bool ph_fits_operand(char role, ph_known value)
     return false;
 }
 
+ph_known ph_as_operand(const ph_finder *finder, char role, ph_known value)
+{
+    if (role != PH_OPERAND_RECEIVER || value.kind == PH_KNOWN_NULL)
+        return value;
+    return ph_known_of_type(PH_KNOWN_CLASS, ph_known_type(ph_program_universe(finder->program), value));
+}
+
 /* Puts an operand in its place. Returns false for a null that the method refuses. */
 static bool take_operand(ph_query *query, char role, ph_known value)
 {
     static const ph_known_array no_parameters = {0};
     switch (value.kind) {
     case PH_KNOWN_NULL: query->array = &no_parameters; return role == PH_OPERAND_PARAMETERS;
-    case PH_KNOWN_CLASS: *(query->type ? &query->second_type : &query->type) = value.as.type; break;
+    case PH_KNOWN_CLASS:
+        *(query->type || role == PH_OPERAND_FIELD_TYPE ? &query->second_type : &query->type) = value.as.type;
+        break;
     case PH_KNOWN_STRING: query->name = value.as.string; break;
     case PH_KNOWN_ARRAY: query->array = value.as.array; break;
     case PH_KNOWN_METHOD_TYPE: query->signature = value.as.signature; break;

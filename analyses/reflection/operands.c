@@ -1,17 +1,24 @@
 /* The methods and fields that give operands for lookups. */
-#include <phial/reflective_api.h>
+#include "query.h"
 
 static const ph_known not_known = {PH_NOT_KNOWN};
 
+static const char *const wrappers[PH_TYPE_NULL] = {
+    [PH_TYPE_VOID] = "java/lang/Void",     [PH_TYPE_BOOLEAN] = "java/lang/Boolean",
+    [PH_TYPE_BYTE] = "java/lang/Byte",     [PH_TYPE_CHAR] = "java/lang/Character",
+    [PH_TYPE_SHORT] = "java/lang/Short",   [PH_TYPE_INT] = "java/lang/Integer",
+    [PH_TYPE_LONG] = "java/lang/Long",     [PH_TYPE_FLOAT] = "java/lang/Float",
+    [PH_TYPE_DOUBLE] = "java/lang/Double",
+};
+
+const ph_type *ph_boxed_type(ph_universe *universe, const ph_type *type)
+{
+    return type->sort < PH_COUNT(wrappers) ? ph_type_named(universe, ph_string_of(wrappers[type->sort]))
+                                           : type;
+}
+
 ph_known ph_primitive_class_in(ph_universe *universe, const ph_field_ref *field)
 {
-    static const char *const wrappers[PH_TYPE_NULL] = {
-        [PH_TYPE_VOID] = "java/lang/Void",     [PH_TYPE_BOOLEAN] = "java/lang/Boolean",
-        [PH_TYPE_BYTE] = "java/lang/Byte",     [PH_TYPE_CHAR] = "java/lang/Character",
-        [PH_TYPE_SHORT] = "java/lang/Short",   [PH_TYPE_INT] = "java/lang/Integer",
-        [PH_TYPE_LONG] = "java/lang/Long",     [PH_TYPE_FLOAT] = "java/lang/Float",
-        [PH_TYPE_DOUBLE] = "java/lang/Double",
-    };
     const ph_common_types *common = ph_common(universe);
     if (field->type != common->class_ || strcmp(field->name, "TYPE") != 0)
         return not_known;

@@ -77,6 +77,9 @@ static inline ph_universe *ph_universe_for(const ph_query *query)
     return ph_program_universe(query->finder.program);
 }
 
+/* The wrapper of a primitive type; any other type itself. */
+const ph_type *ph_boxed_type(ph_universe *universe, const ph_type *type);
+
 typedef void ph_searcher(const ph_query *query);
 
 /* classes.c */

@@ -7,6 +7,7 @@
 #define CLASS_NAME "java/lang/Class"
 #define LOADER_NAME "java/lang/ClassLoader"
 #define LOOKUP_NAME "java/lang/invoke/MethodHandles$Lookup"
+#define BOOTSTRAPS_NAME "java/lang/invoke/ConstantBootstraps"
 #define ARRAY_NAME "java/lang/reflect/Array"
 #define CONSTRUCTOR_NAME "java/lang/reflect/Constructor"
 #define FIELD_NAME "java/lang/reflect/Field"
@@ -25,6 +26,7 @@ enum {
     CLASS_IS_OPEN = false,
     LOADER_IS_OPEN = true,
     LOOKUP_IS_OPEN = false,
+    BOOTSTRAPS_IS_OPEN = false,
     ARRAY_IS_OPEN = false,
     CONSTRUCTOR_IS_OPEN = false,
     FIELD_IS_OPEN = false,
@@ -44,6 +46,7 @@ enum {
 #define STRING "Ljava/lang/String;"
 #define TYPE "L" CLASS_NAME ";"
 #define LOADER "L" LOADER_NAME ";"
+#define LOOKUP "L" LOOKUP_NAME ";"
 #define MODULE "Ljava/lang/Module;"
 #define LAYER "Ljava/lang/ModuleLayer;"
 #define CONSTRUCTOR "L" CONSTRUCTOR_NAME ";"
@@ -72,6 +75,8 @@ enum {
     GIVES_NULL = PH_API_GIVES_NULL,
     OF_INT = PH_API_UPDATES_INT,
     OF_LONG = PH_API_UPDATES_LONG,
+    OF_CONSTANT = PH_API_FINDS_STATIC | PH_API_FINDS_FINAL,
+    LINKS = PH_API_STATIC | PH_API_THROWS_ERRORS,
 };
 
 static const ph_reflective_api apis[] = {
@@ -103,6 +108,23 @@ bool ph_may_be_reflective(ph_string owner, ph_string name)
         return true;
 #include "calls.def"
 #undef API
+    return false;
+}
+
+bool ph_may_call_by_name(ph_string owner)
+{
+    static const char *const prefixes[] = {
+        "com/sun/beans/",       "com/sun/jmx/",  "com/sun/org/apache/xalan/",
+        "com/sun/rowset/",      "java/beans/",   "java/io/ObjectInput",
+        "java/lang/constant/",  "java/rmi/",     "javax/management/",
+        "javax/naming/",        "javax/rmi/",    "javax/script/",
+        "javax/sql/rowset/",    "javax/swing/",  "javax/xml/bind/",
+        "javax/xml/transform/", "javax/xml/ws/", "jdk/dynalink/",
+        "jdk/jshell/",          "jdk/nashorn/",  "org/omg/",
+        "sun/reflect/",         "sun/rmi/"};
+    for (size_t i = 0; i < PH_COUNT(prefixes); i++)
+        if (owner.length >= strlen(prefixes[i]) && memcmp(owner.chars, prefixes[i], strlen(prefixes[i])) == 0)
+            return true;
     return false;
 }
 
@@ -189,6 +211,8 @@ const char *ph_operand_name(const ph_reflective_api *api, uint32_t position)
     case PH_OPERAND_IGNORED: break;
     case PH_OPERAND_CONTEXT: return position ? "flag" : api->flags & STATIC ? "module" : "loader";
     case PH_OPERAND_CLASS: return "class";
+    case PH_OPERAND_RECEIVER: return "receiver";
+    case PH_OPERAND_FIELD_TYPE: return "field type";
     case PH_OPERAND_NAME: return "name";
     case PH_OPERAND_FLAG: return "flag";
     case PH_OPERAND_PARAMETERS: return "parameter types";

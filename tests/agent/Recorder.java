@@ -26,7 +26,8 @@ public class Recorder {
     if (place.contains(" java.lang.ClassLoader.") && roles.charAt(0) == '+' && !(operands[0] instanceof ClassLoader)) return;
     StringJoiner values = new StringJoiner(",", "[", "]");
     for (int i = 0; i < operands.length; i++)
-      if ("+-".indexOf(roles.charAt(i)) < 0) values.add(json(operands[i]));
+      if ("+-".indexOf(roles.charAt(i)) < 0)
+        values.add(json(roles.charAt(i) == 'R' && operands[i] != null ? operands[i].getClass() : operands[i]));
     String frames = walker.walk(all -> all.skip(1).limit(1 + CALLERS_KEPT)
         .map(f -> "[" + json(f.getClassName() + "." + f.getMethodName() + f.getDescriptor()) + "," + Math.max(f.getLineNumber(), 0) + "]")
         .collect(Collectors.joining(",", "[", "]")));

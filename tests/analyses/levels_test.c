@@ -171,6 +171,12 @@ static void a_main_class_closes_the_world(void **state)
                     "App.java:6: Class.forName(String) resolved: \"java.util.Map\" | \"java.util.Set\"\n");
 }
 
+static void the_jdk_may_call_by_name_in_a_closed_world(void **state)
+{
+    assert_contains(output_of(run_phial(&arena, "reflect", "--main", "Bean", (FIXTURE_CLASSES("beans")))),
+                    "Bean.java:2: Class.forName(String) unresolved");
+}
+
 static void the_comparison_shows_gains_and_counts(void **state)
 {
     const char *text = phial("reflect", "--compare");
@@ -244,6 +250,7 @@ int main(void)
         cmocka_unit_test(explanations_give_conditions_and_lines),
         cmocka_unit_test(a_wrapper_is_reported_at_its_callers),
         cmocka_unit_test(a_main_class_closes_the_world),
+        cmocka_unit_test(the_jdk_may_call_by_name_in_a_closed_world),
         cmocka_unit_test(the_comparison_shows_gains_and_counts),
         cmocka_unit_test(values_can_be_shown_and_folded),
         cmocka_unit_test(no_level_loses_what_the_one_below_has),

@@ -20,6 +20,8 @@ typedef enum ph_operand_role {
     PH_OPERAND_CONTEXT = '+', /* a loader, module or flag that the strict rules want constant all the same */
 
     PH_OPERAND_CLASS = 'C',
+    PH_OPERAND_RECEIVER = 'R',   /* an object, for which its class stands in a tuple */
+    PH_OPERAND_FIELD_TYPE = 'V', /* a class that comes before the one that is searched */
     PH_OPERAND_NAME = 'N',
     PH_OPERAND_FLAG = 'Z',
     PH_OPERAND_PARAMETERS = 'P', /* an array of classes; null is an empty one */
@@ -87,6 +89,8 @@ enum {
     PH_API_GIVES_NULL = 1 << 6,   /* where the others throw ClassNotFoundException */
     PH_API_UPDATES_INT = 1 << 7,
     PH_API_UPDATES_LONG = 1 << 8,
+    PH_API_FINDS_FINAL = 1 << 9,
+    PH_API_THROWS_ERRORS = 1 << 10, /* those of linkage, in place of the reflective exceptions */
 };
 
 typedef struct ph_reflective_api {
@@ -108,6 +112,10 @@ ph_reflective_apis ph_all_reflective_apis(void);
 /* Whether a reference with these names could be to a method of the table. It is fast enough for whole pools.
  */
 bool ph_may_be_reflective(ph_string owner, ph_string name);
+
+/* Whether a class of the JDK is part of a facility that calls the program's methods and constructors by their
+ * names, as java.beans does. */
+bool ph_may_call_by_name(ph_string owner);
 
 /* Appends java.lang.Class.forName(Ljava/lang/String;)Ljava/lang/Class;. */
 void ph_put_api(ph_text *text, const ph_reflective_api *api);
@@ -161,6 +169,9 @@ typedef PH_VECTOR(ph_target) ph_targets;
 
 /* Whether a value is known well enough for its role, and is of a type that can have it. */
 bool ph_fits_operand(char role, ph_known value);
+
+/* What stands in a tuple for a value that fits its role. */
+ph_known ph_as_operand(const ph_finder *finder, char role, ph_known value);
 
 /* Appends what the method finds. The tuple has the operands that matter, each of which must fit. */
 void ph_look_up(const ph_finder *finder, const ph_reflective_api *api, ph_tuple operands,

@@ -13,9 +13,10 @@ bool ph_resolve_strictly(ph_strict *strict, const ph_word *const *operands, ph_r
         if (!ph_operand_matters(roles[i]))
             continue;
         *culprit = i;
-        items[tuple.count] = ph_known_of_word(&strict->frames, operands[i]);
-        if (!ph_fits_operand(roles[i], items[tuple.count++]))
+        ph_known value = ph_known_of_word(&strict->frames, operands[i]);
+        if (!ph_fits_operand(roles[i], value))
             return false;
+        items[tuple.count++] = ph_as_operand(finder, roles[i], value);
     }
     for (uint32_t i = 0; roles[i]; i++) {
         *culprit = i;

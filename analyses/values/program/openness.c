@@ -91,7 +91,8 @@ bool ph_is_closed_to_callers(ph_inquiry *q, const ph_method *method)
 {
     const ph_world *world = q->world;
     bool constructs = method->name[0] == '<';
-    if (!world->main_class || !ph_is_input(method->owner) || strcmp(method->name, "main") == 0 ||
+    if (!world->main_class || world->has_calls_by_name || !ph_is_input(method->owner) ||
+        strcmp(method->name, "main") == 0 ||
         (constructs ? world->has_unknown_constructions : world->has_unknown_calls))
         return false;
     if (constructs || method->flags & PH_ACC_STATIC)

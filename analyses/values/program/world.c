@@ -9,7 +9,7 @@ enum { BUCKETS_PER_CLASS = 32 };
 typedef struct scanned {
     PH_VECTOR(uint32_t) names; /* hashes */
     ph_type_list libraries;
-    bool may_reflect;
+    bool may_reflect, may_call_by_name;
 } scanned;
 
 typedef struct scanner {
@@ -61,6 +61,7 @@ static bool scan(void *user, unsigned worker, size_t index)
         if (ph_pool_method_names(file, i, &owner, &name)) {
             ph_push(&own->arena, &result->names, hash_of(owner, name, ph_pool_method_descriptor(file, i)));
             result->may_reflect = result->may_reflect || ph_may_be_reflective(owner, name);
+            result->may_call_by_name |= x->world->main_class && ph_may_call_by_name(owner);
         } else if (x->has_libraries && is_in_library(x->program, ph_pool_type(file, i))) {
             ph_push(&own->arena, &result->libraries, ph_pool_type(file, i));
         }
@@ -103,6 +104,7 @@ static void file_by_name(indexer *x, ph_arena *arena)
             arcs[count++] = (ph_arc){*hash % buckets, i};
         if (x->results.items[i].may_reflect)
             ph_bitset_add(world->reflectors, i);
+        world->has_calls_by_name |= x->results.items[i].may_call_by_name;
     }
     world->namers = ph_graph_of_arcs(arena, buckets, arcs, count);
 }
@@ -133,13 +135,13 @@ void ph_index_world(ph_context *cx, ph_world *world)
                  ph_new(arena, scanner, threads)};
     for (unsigned i = 0; i < threads; i++)
         x.scanners[i] = (scanner){ph_workspace_new(program), {.allocator = ph_program_allocator(program)}};
+    world->main_class = ph_run_options_of(cx)->main_class;
     scan_all(&x, threads, arena);
     file_by_name(&x, arena);
     for (unsigned i = 0; i < threads; i++) {
         ph_workspace_free(x.scanners[i].workspace);
         ph_arena_free(&x.scanners[i].arena);
     }
-    world->main_class = ph_run_options_of(cx)->main_class;
     if (world->main_class)
         file_by_superclass(program, world, arena);
 }

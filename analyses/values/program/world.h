@@ -38,6 +38,7 @@ typedef struct ph_world {
     const char *main_class;
     ph_map subclasses;                                 /* a ph_type_list of the direct ones, by type */
     bool has_unknown_calls, has_unknown_constructions; /* by reflection */
+    bool has_calls_by_name;                            /* which the JDK makes for the program */
 
     _Atomic(ph_library *) libraries;
 } ph_world;
