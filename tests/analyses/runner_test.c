@@ -105,6 +105,30 @@ static void program_facts_are_shared_by_all_threads(void **state)
     assert_int_equal(run(&(ph_pass){"alone", .run_program = report_at_end}, 8).methods, 0);
 }
 
+static void note_name(ph_context *cx, void *names)
+{
+    ph_need(cx, &circular);
+    ph_put(names, ph_need(cx, &named));
+}
+
+static void visit_each_twice(ph_context *cx)
+{
+    ph_visitor *visitor = ph_new_visitor(cx);
+    for (const char *name = "BCBC"; *name; name++) {
+        const ph_class *class_ = ph_find_class(ph_program_of(cx), (const char[]){*name, 0});
+        ph_error error;
+        if (!ph_visit_method(visitor, class_->methods, note_name, ph_output(cx), &error))
+            ph_put_format(ph_output(cx), "(%.10s)", error.cause);
+    }
+}
+
+static void a_visit_keeps_nothing_and_may_fail_alone(void **state)
+{
+    assert_int_equal(run(&(ph_pass){"visitor", .run_program = visit_each_twice}, 1).failed, 0);
+    assert_string_equal(ph_text_chars(&output), "(the passes)w(the passes)w");
+    assert_int_equal(computations, 2);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -112,6 +136,7 @@ int main(void)
         cmocka_unit_test(what_no_pass_wants_is_not_built),
         cmocka_unit_test(a_cycle_fails_its_method_alone),
         cmocka_unit_test(program_facts_are_shared_by_all_threads),
+        cmocka_unit_test(a_visit_keeps_nothing_and_may_fail_alone),
     };
     f = fixture_assemble(
         "class C static method w ()V return  class B static method x ()V return "
