@@ -5,7 +5,7 @@
 #include "simulation.h"
 
 /* A class is met in several ways. So is a method: as run, and as called on a receiver. */
-enum { AS_STARTED, AS_RECEIVER, AS_HANDED, AS_ANNOTATED, AS_REFLECTED, AS_INSTANTIATED };
+enum { AS_STARTED, AS_RECEIVER, AS_HANDED, AS_REFLECTED, AS_INSTANTIATED };
 
 /* A class at whose declarations the JDK may look. */
 typedef struct inspection {

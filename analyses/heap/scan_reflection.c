@@ -47,25 +47,40 @@ static bool has_annotations(const ph_class_file *file)
     return false;
 }
 
-/* Reading an annotation initialises its interface and the enums of its values, those of its defaults too.
- * Wherever in a class it stands, the pool has their descriptors. */
-static void add_annotations(scan *c, const ph_class *annotated)
+typedef PH_VECTOR(const ph_class *) class_list;
+
+/* Wherever in a class an annotation stands, the pool has the descriptors of its interface and its enums. */
+static void list_annotation_types(vm *m, const ph_class *annotated, class_list *types)
 {
-    ph_class_file *file = ph_open_class(c->s->m->workspace, annotated->type, NULL);
+    ph_class_file *file = ph_open_class(m->workspace, annotated->type, NULL);
     if (!file || !(annotated->flags & PH_ACC_ANNOTATION || has_annotations(file)))
         return;
-    ph_universe *universe = ph_universe_of(c->s->m->universe, annotated->type->loader);
+    ph_universe *universe = ph_universe_of(m->universe, annotated->type->loader);
     for (uint32_t i = 1, size = ph_pool_size(file); i < size; i++) {
         ph_string text = ph_pool_text(file, i);
         if (text.length < 3 || text.chars[0] != 'L' ||
             memchr(text.chars, ';', text.length) != text.chars + text.length - 1)
             continue;
+        const ph_type *type = ph_type_named(universe, (ph_string){text.chars + 1, text.length - 2});
         const ph_class *class_ =
-            class_of(c, ph_type_named(universe, (ph_string){text.chars + 1, text.length - 2}), PH_HIERARCHY);
+            type && type->sort == PH_TYPE_CLASS ? ph_load_if_present(m->program, type) : NULL;
         if (class_ && class_->flags & (PH_ACC_ANNOTATION | PH_ACC_ENUM))
-            ph_scan_class(c, class_, AS_STARTED);
-        if (class_ && class_->flags & PH_ACC_ANNOTATION)
-            ph_scan_class(c, class_, AS_HANDED);
+            ph_push(&m->arena, types, class_);
+    }
+}
+
+/* Reading an annotation initialises its interface and the enums of its values, those of its defaults too. */
+static void add_annotations(scan *c, const ph_class *annotated)
+{
+    vm *m = c->s->m;
+    void **slot = ph_map_slot(&m->arena, &c->s->annotation_types, (uintptr_t)annotated, 0);
+    if (!*slot)
+        list_annotation_types(m, annotated, *slot = ph_new(&m->arena, class_list, 1));
+    const class_list *types = *slot;
+    ph_each(class_, types) {
+        ph_scan_class(c, *class_, AS_STARTED);
+        if ((*class_)->flags & PH_ACC_ANNOTATION)
+            ph_scan_class(c, *class_, AS_HANDED);
     }
 }
 
@@ -73,8 +88,7 @@ void ph_scan_inspection(scan *c, inspection inspected)
 {
     if (c->init->is_scan_cut)
         return;
-    if (ph_scan_is_new(c, inspected.class_, AS_ANNOTATED))
-        add_annotations(c, inspected.class_);
+    add_annotations(c, inspected.class_);
     /* A proxy class gets the parameter types of its methods from Class.forName. */
     if (inspected.is_handed && inspected.class_->flags & PH_ACC_INTERFACE)
         ph_each_method(method, inspected.class_)
@@ -190,8 +204,8 @@ void ph_scan_reflective_call(scan *c, const mention *call)
     initializer *init = c->init;
     const ph_reflective_api *api = api_of(c, call);
     const ph_type *owner = call->named.method->owner;
-    init->reflects |=
-        api || (owner->sort == PH_TYPE_CLASS && ph_may_call_by_name(ph_atom_string(owner->name)));
+    init->reflects = init->reflects || api ||
+                     (owner->sort == PH_TYPE_CLASS && ph_may_call_by_name(ph_atom_string(owner->name)));
     if (!api || !call->in || call->in->owner != init->definition)
         return;
     if (goes_beyond_names(c, call, api))
