@@ -15,7 +15,7 @@
  *     fields.c       fields and elements           shadows.c     the objects of the shadow heap
  *     calls.c        linking and dispatch          methods.c     the instructions of reachable blocks
  *     dynamic.c      lambdas and bootstraps        reflection.c  resolved reflection, services and proxies
- *     assumptions.c  what unseen targets may do    missing.c     who needs a missing class
+ *     assumptions.h  what unseen targets may do    missing.c     who needs a missing class
  *     runtime.c      what the JVM itself does      bodies.c      IR, ahead of need and within a budget
  *     roots.c        entry points, the main loop   queries.c     asking a finished graph
  *     arrays.c       the cones of arrays
@@ -376,7 +376,7 @@ void ph_cg_dispatch_on_proxy(engine *e, site *s, object *proxy);
 /* Makes a provider as ServiceLoader does. `class_` may be NULL. */
 void ph_cg_make_provider(engine *e, const ph_call *where, const ph_class *class_);
 
-/* ---- assumptions.c ---- */
+/* ---- assumptions.c and assumed_methods.c ---- */
 
 void ph_cg_start_assuming(engine *e);
 /* For the call `v`: one that is reflective and not resolved, and any other. For the first, `ir` is NULL if a
