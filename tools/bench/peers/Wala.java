@@ -3,6 +3,7 @@ import com.ibm.wala.classLoader.IClass;
 import com.ibm.wala.classLoader.IMethod;
 import com.ibm.wala.classLoader.Module;
 import com.ibm.wala.classLoader.ModuleEntry;
+import com.ibm.wala.classLoader.PhantomClass;
 import com.ibm.wala.ipa.callgraph.AnalysisScope;
 import com.ibm.wala.ipa.callgraph.impl.Everywhere;
 import com.ibm.wala.ipa.cha.ClassHierarchyFactory;
@@ -68,7 +69,7 @@ final class Wala extends Peer {
 
         List<IMethod> methods = new ArrayList<>();
         for (IClass type : ClassHierarchyFactory.makeWithPhantom(scope))
-            if (jars.isEmpty() || scope.isApplicationLoader(type.getClassLoader()))
+            if (!(type instanceof PhantomClass) && (jars.isEmpty() || scope.isApplicationLoader(type.getClassLoader())))
                 type.getDeclaredMethods().stream().filter(m -> !m.isAbstract() && !m.isNative()).forEach(methods::add);
 
         // The factory's caches would only cost time, since each method is built once.
