@@ -13,7 +13,7 @@
 #define ONE_OBJECT_PER_CHUNK 0
 #endif
 
-enum { PAGE = 4 << 10, SMALLEST_CHUNK = PAGE, LARGEST_CHUNK = 4 << 20, LARGE_ARENA = 16 << 20 };
+enum { PAGE = 4 << 10, SMALLEST_CHUNK = PAGE, LARGEST_CHUNK = 2 << 20, LARGE_ARENA = 16 << 20 };
 
 typedef struct ph_chunk {
     struct ph_chunk *previous;
