@@ -214,5 +214,5 @@ static void run(ph_context *cx, const ph_ir *ir)
     ph_report_facts(cx, &ph_types_pass);
 }
 
-PH_PASS(types, .doc = "the type of each value: exact, or a cone of subtypes", .compute = compute,
-        .annotate = annotate, .run = run);
+PH_PASS(types, .doc = "the type of each value: exact, or a cone of subtypes", .is_local = true,
+        .compute = compute, .annotate = annotate, .run = run);

@@ -36,4 +36,4 @@ const ph_ir *ph_lower_newvalues(ph_context *cx, const ph_ir *ir)
 }
 
 PH_PASS(lower, .doc = "each newvalue as an allocation without zeroing, its stores and a fence",
-        .derive = ph_lower_newvalues);
+        .is_local = true, .derive = ph_lower_newvalues);

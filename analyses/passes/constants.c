@@ -102,5 +102,5 @@ static void run(ph_context *cx, const ph_ir *ir)
     ph_report_facts(cx, &ph_constants_pass);
 }
 
-PH_PASS(constants, .doc = "values that are always the same constant", .pi = PH_PI_CONSTANTS,
+PH_PASS(constants, .doc = "values that are always the same constant", .is_local = true, .pi = PH_PI_CONSTANTS,
         .compute = compute, .annotate = annotate, .run = run);

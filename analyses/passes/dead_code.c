@@ -212,5 +212,5 @@ static void run(ph_context *cx, const ph_ir *ir)
     report_unused(cx, ir);
 }
 
-PH_PASS(dead_code, .doc = "code that never runs, and results that are never used", .pi = PH_PI_FEASIBLE,
-        .compute = compute, .annotate = annotate, .run = run);
+PH_PASS(dead_code, .doc = "code that never runs, and results that are never used", .is_local = true,
+        .pi = PH_PI_FEASIBLE, .compute = compute, .annotate = annotate, .run = run);

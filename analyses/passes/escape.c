@@ -237,5 +237,5 @@ static void run(ph_context *cx, const ph_ir *ir)
         ph_report_counts(cx, &ph_escape_pass, counts);
 }
 
-PH_PASS(escape, .doc = "which allocations never leave their method", .compute = compute, .annotate = annotate,
-        .run = run);
+PH_PASS(escape, .doc = "which allocations never leave their method", .is_local = true, .compute = compute,
+        .annotate = annotate, .run = run);

@@ -106,5 +106,5 @@ static void run(ph_context *cx, const ph_ir *ir)
     ph_report_counts(cx, &ph_liveness_pass, (ph_count[]){{"most_live", most}, {0}});
 }
 
-PH_PASS(liveness, .doc = "which values may still be used, and the most at once", .compute = compute,
-        .annotate = annotate, .run = run);
+PH_PASS(liveness, .doc = "which values may still be used, and the most at once", .is_local = true,
+        .compute = compute, .annotate = annotate, .run = run);

@@ -91,5 +91,5 @@ static void run(ph_context *cx, const ph_ir *ir)
             ph_report(cx, v, "%s is always null here", name_at(cx, ph_dereferenced(ir, v), v));
 }
 
-PH_PASS(nullness, .doc = "certain null dereferences", .pi = PH_PI_NULLNESS, .compute = compute,
-        .annotate = annotate, .run = run);
+PH_PASS(nullness, .doc = "certain null dereferences", .is_local = true, .pi = PH_PI_NULLNESS,
+        .compute = compute, .annotate = annotate, .run = run);

@@ -305,4 +305,4 @@ static void run(ph_context *cx, const ph_ir *ir)
 }
 
 PH_PASS(ranges, .doc = "ranges of integers, and the array accesses that are always in bounds",
-        .pi = PH_PI_RANGES, .compute = compute, .annotate = annotate, .run = run);
+        .is_local = true, .pi = PH_PI_RANGES, .compute = compute, .annotate = annotate, .run = run);

@@ -77,7 +77,8 @@ static void run(ph_context *cx, const ph_ir *ir)
 }
 
 #define DOC "reflective calls, and the classes, members and resources that they find"
-#define WITHIN_A_METHOD .doc = DOC, .wants_class = ph_class_may_reflect, .wants_method = ph_method_may_reflect
+#define WITHIN_A_METHOD                                                                                      \
+    .doc = DOC, .is_local = true, .wants_class = ph_class_may_reflect, .wants_method = ph_method_may_reflect
 
 static const ph_pass strict_pass = {"strict_reflection", WITHIN_A_METHOD, .compute = compute_strict,
                                     .run = run_strict};

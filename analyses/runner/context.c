@@ -8,7 +8,7 @@ const ph_ir *ph_ir_of(const ph_context *cx)
 
 ph_program *ph_program_of(const ph_context *cx)
 {
-    return cx->worker->run->program;
+    return cx->worker->program;
 }
 
 ph_workspace *ph_workspace_of(const ph_context *cx)

@@ -39,6 +39,7 @@ struct ph_context {
 /* One thread's memory and results; or those of one program pass. */
 struct ph_worker {
     ph_run_state *run;
+    ph_program *program; /* the run's, or a fork of it */
     ph_workspace *workspace;
     ph_arena method_arena, class_arena, lasting_arena;
     ph_map states;        /* by pass */
@@ -46,6 +47,7 @@ struct ph_worker {
     PH_VECTOR(ph_timing) timings;
     uint64_t last_tick;
     ph_run_result tally;
+    size_t constants_seen; /* in the input classes that it has opened in its program */
 
     /* Of the current class. */
     ph_text output, discarded;
@@ -66,6 +68,14 @@ struct ph_worker {
 /* The run owns it. */
 ph_worker *ph_worker_new(ph_run_state *run);
 void ph_worker_free(ph_worker *worker);
+
+/* Between classes: has the worker go on in a new fork of the run's program, unless it has one with room. */
+void ph_worker_forget_if_full(ph_worker *worker);
+
+static inline bool ph_worker_forgets(const ph_worker *worker)
+{
+    return worker->program != worker->run->program;
+}
 
 /* These end the life of what belongs to the current method, and to the current class. */
 void ph_worker_leave_method(ph_worker *worker);

@@ -11,6 +11,7 @@ typedef struct sweep {
     ph_input_classes classes;
     atomic_bool *has_matched; /* by glob */
     ph_worker **workers;      /* by thread */
+    bool forgets;             /* each worker has a fork of the program, and now and then a new one */
     ph_sequencer sequencer;
 } sweep;
 
@@ -106,6 +107,7 @@ static void run_class(const sweep *s, ph_worker *w, const ph_input_class *input)
         note_failure(w, input->entry, NULL);
         return;
     }
+    w->constants_seen += ph_pool_size(file);
 
     bool *wants = ph_new(&w->class_arena, bool, s->options->pass_count);
     bool is_wanted = ask_passes(w, file, NULL, wants);
@@ -138,6 +140,8 @@ static bool do_job(void *user, unsigned thread, size_t index)
     ph_worker *w = s->workers[thread];
     watch(w, &w->activity);
     ph_turn_to(w, &ph_frontend_work);
+    if (s->forgets)
+        ph_worker_forget_if_full(w);
     if (setjmp(w->trap.exit) == 0)
         run_class(s, w, &s->classes.items[index]);
     else /* from wants_class */
@@ -151,12 +155,33 @@ static bool do_job(void *user, unsigned thread, size_t index)
     return goes_on;
 }
 
+/* The passes to run, and then the derivations; NULL past the last. */
+static const ph_pass *pass_at(const ph_run_options *options, size_t index)
+{
+    if (index < options->pass_count)
+        return options->passes[index];
+    index -= options->pass_count;
+    return index < options->derivation_count ? options->derivations[index] : NULL;
+}
+
+static bool may_forget(const ph_run_options *options)
+{
+    bool may = !options->keep && !options->selects;
+    for (size_t i = 0; pass_at(options, i); i++)
+        may &= pass_at(options, i)->is_local;
+    return may;
+}
+
 static ph_run_result sweep_methods(ph_run_state *run, ph_arena *arena)
 {
     const ph_run_options *options = run->options;
     unsigned threads = ph_thread_count(options->threads);
-    sweep s = {run, options, ph_candidate_classes(run->program, options->methods, arena),
-               ph_new(arena, atomic_bool, options->methods.count), ph_new(arena, ph_worker *, threads)};
+    sweep s = {run,
+               options,
+               ph_candidate_classes(run->program, options->methods, arena),
+               ph_new(arena, atomic_bool, options->methods.count),
+               ph_new(arena, ph_worker *, threads),
+               may_forget(options)};
     ph_sequencer_init(&s.sequencer, run->program, options, s.classes.count, arena);
     ph_parallel_for(threads, s.classes.count, do_job, &s);
     ph_sequencer_free(&s.sequencer);
@@ -216,9 +241,8 @@ static ph_pi_options pis_for(const ph_run_options *options, ph_arena *arena)
 {
     PH_VECTOR(ph_pi_policy) policies = {0};
     unsigned built_in = options->pi;
-    for (size_t i = 0; i < options->pass_count + options->derivation_count; i++) {
-        const ph_pass *pass =
-            i < options->pass_count ? options->passes[i] : options->derivations[i - options->pass_count];
+    for (size_t i = 0; pass_at(options, i); i++) {
+        const ph_pass *pass = pass_at(options, i);
         built_in |= pass->pi;
         if (pass->pi_policy)
             ph_push(arena, &policies, *pass->pi_policy);

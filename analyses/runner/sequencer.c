@@ -1,7 +1,7 @@
 #include "sequencer.h"
 
 /* Past this, workers wait, so that one slow class or a slow reader cannot make memory grow with the input. */
-enum { MOST_PARKED_BYTES = 16 << 20 };
+enum { MOST_PARKED_BYTES = 16 << 20, PAGE = 4 << 10 };
 
 typedef struct ph_parked_result {
     ph_job_result result;
@@ -24,9 +24,11 @@ void ph_sequencer_free(ph_sequencer *sequencer)
     pthread_cond_destroy(&sequencer->advanced);
 }
 
+/* What it takes to park it: even one byte needs a page. */
 static size_t size_of(ph_job_result result)
 {
-    return result.output.length + result.errors.length;
+    size_t length = result.output.length + result.errors.length;
+    return length ? length + PAGE : 0;
 }
 
 static parked_result *copy_of(const ph_sequencer *sequencer, ph_job_result result)

@@ -10,8 +10,8 @@ ph_worker *ph_worker_new(ph_run_state *run)
     ph_arena empty = {.allocator = ph_program_allocator(run->program)};
     ph_arena lasting = empty;
     ph_worker *worker = ph_new(&lasting, ph_worker, 1);
-    *worker =
-        (ph_worker){run, ph_workspace_new(run->program), empty, empty, lasting, .trap.error = &worker->error};
+    *worker = (ph_worker){run,   run->program, ph_workspace_new(run->program), empty,
+                          empty, lasting,      .trap.error = &worker->error};
     ph_worker_leave_class(worker);
 
     pthread_mutex_lock(&run->lock);
@@ -20,10 +20,36 @@ ph_worker *ph_worker_new(ph_run_state *run)
     return worker;
 }
 
+static void leave_program(ph_worker *worker)
+{
+    ph_workspace_free(worker->workspace);
+    if (ph_worker_forgets(worker))
+        ph_program_close(worker->program);
+}
+
+/* Each constant leaves about 12 bytes. A fork that holds far more has loaded a vast hierarchy, which the next
+ * might have to load again, so it stays until that has paid off. */
+static bool has_full_fork(const ph_worker *worker)
+{
+    enum { CONSTANTS_PER_FORK = 300000, MOST_BYTES_PER_CONSTANT = 256 };
+    return worker->constants_seen >= CONSTANTS_PER_FORK &&
+           worker->constants_seen * MOST_BYTES_PER_CONSTANT >= ph_program_size(worker->program);
+}
+
+void ph_worker_forget_if_full(ph_worker *worker)
+{
+    if (ph_worker_forgets(worker) && !has_full_fork(worker))
+        return;
+    leave_program(worker);
+    worker->constants_seen = 0;
+    worker->program = ph_program_fork(worker->run->program);
+    worker->workspace = ph_workspace_new(worker->program);
+}
+
 void ph_worker_free(ph_worker *worker)
 {
     ph_arena lasting = worker->lasting_arena;
-    ph_workspace_free(worker->workspace);
+    leave_program(worker);
     ph_arena_free(&worker->method_arena);
     ph_arena_free(&worker->class_arena);
     ph_arena_free(&lasting);

@@ -7,8 +7,10 @@
 #include <phial/parallel.h>
 
 enum {
-    /* The scan keeps this much of what it reads, so that ordinary inputs are inflated only once. */
-    KEPT_BYTES = 48 * MIB,
+    /* The scan keeps what it reads, so that ordinary inputs are inflated only once: as much as the tables
+     * that list the inputs leave of this. */
+    SCAN_BUDGET = 56 * MIB,
+    TABLE_BYTES_PER_MEMBER = 320,
     /* Obfuscators call thousands of classes "a". Past this many, one scan is cheaper than each search. */
     MAX_NAMESAKES = 64,
     MEMBERS_PER_JOB = 16,
@@ -58,6 +60,7 @@ static ph_match scanned_match(const ph_member *member)
 
 void ph_index_inputs(ph_class_path *path)
 {
+    path->tiers[PH_FROM_INPUT].members = ph_dictionary_with_room(&path->arena, path->input_members.count);
     for (uint32_t i = path->input_members.count; i-- > 0;) {
         ph_member *member = path->input_members.items[i];
         if (ph_is_set_apart(member))
@@ -108,7 +111,7 @@ ph_match ph_match_input(ph_class_path *path, ph_string name)
 
 typedef struct scan {
     ph_class_path *path;
-    atomic_size_t bytes_read;
+    atomic_size_t spent;
 } scan;
 
 /* Which bytes are kept depends on timing, but that changes no answer. */
@@ -123,7 +126,7 @@ static void scan_member(scan *s, ph_member *member, ph_arena *arena)
         ph_arena_rewind(arena, mark);
         identity->cause = ph_copy_string(arena, ph_string_of(error.cause));
     } else if (!s->path->keeps_class_files &&
-               atomic_fetch_add(&s->bytes_read, identity->bytes.size) > KEPT_BYTES) {
+               atomic_fetch_add(&s->spent, identity->bytes.size) > SCAN_BUDGET) {
         char name[UINT16_MAX];
         size_t length = identity->placement == PH_IN_PLACE ? 0 : identity->name.length;
         memcpy(name, identity->name.chars, length);
@@ -148,8 +151,10 @@ static void scan_all(ph_class_path *path)
     unsigned threads = ph_thread_count(path->threads);
     while (path->scan_arenas.count < PH_MIN(threads, jobs))
         ph_push(&path->arena, &path->scan_arenas, (ph_arena){.allocator = path->arena.allocator});
-    ph_parallel_for(threads, jobs, scan_job, &(scan){path});
+    ph_parallel_for(threads, jobs, scan_job,
+                    &(scan){path, (size_t)path->input_members.count * TABLE_BYTES_PER_MEMBER});
 
+    path->identified = ph_dictionary_with_room(&path->arena, path->input_members.count);
     ph_each(member, &path->input_members) {
         if ((*member)->identity->placement == PH_NO_CLASS)
             continue;

@@ -157,8 +157,3 @@ ph_closure ph_resolve_closure(ph_program *program, const ph_closure_options *opt
             qsort((*resolved)->needed_by.items, (*resolved)->needed_by.count, sizeof(void *), by_name);
     return all.all;
 }
-
-size_t ph_program_size(const ph_program *program)
-{
-    return ph_arena_size(&program->arena) + ph_universe_size(program->universe);
-}

@@ -37,6 +37,19 @@ void ph_excuse_missing(const ph_class *class_)
     atomic_store(&ph_node_of(class_)->is_needed, false);
 }
 
+void ph_pass_on_gaps(const ph_program *fork)
+{
+    ph_program *parent = fork->parent;
+    ph_each(node, &fork->remarkable) {
+        const ph_class *class_ = &(*node)->public;
+        if (!class_->entry && !atomic_load(&(*node)->is_needed))
+            continue;
+        ph_universe *universe = ph_universe_of(parent->universe, class_->type->loader);
+        ph_load(parent, ph_type_named(universe, ph_atom_string(class_->type->name)),
+                class_->fault ? PH_SIGNATURES : PH_HIERARCHY);
+    }
+}
+
 void ph_warn_of_gaps(ph_program *program)
 {
     tally missing = {0};

@@ -2,17 +2,26 @@
 #include "classfile/file.h"
 #include "state.h"
 
+static ph_program *new_program(ph_class_path *class_path, const ph_allocator *allocator,
+                               ph_diagnostics diagnostics, ph_program *parent)
+{
+    ph_arena arena = {.allocator = allocator};
+    ph_program *program = ph_new(&arena, ph_program, 1);
+    *program =
+        (ph_program){ph_universe_new(allocator), class_path, allocator, diagnostics, parent, .arena = arena};
+    pthread_mutex_init(&program->lock, NULL);
+    return program;
+}
+
 ph_program *ph_program_open(const ph_sources *sources)
 {
     ph_class_path *class_path = ph_class_path_open(sources);
-    if (!class_path)
-        return NULL;
-    ph_arena arena = {.allocator = sources->allocator};
-    ph_program *program = ph_new(&arena, ph_program, 1);
-    *program = (ph_program){ph_universe_new(sources->allocator), class_path, sources->allocator,
-                            sources->diagnostics, .arena = arena};
-    pthread_mutex_init(&program->lock, NULL);
-    return program;
+    return class_path ? new_program(class_path, sources->allocator, sources->diagnostics, NULL) : NULL;
+}
+
+ph_program *ph_program_fork(ph_program *program)
+{
+    return new_program(program->class_path, program->allocator, program->diagnostics, program);
 }
 
 void ph_program_close(ph_program *program)
@@ -20,7 +29,10 @@ void ph_program_close(ph_program *program)
     if (!program)
         return;
     pthread_mutex_destroy(&program->lock);
-    ph_class_path_close(program->class_path);
+    if (program->parent)
+        ph_pass_on_gaps(program);
+    else
+        ph_class_path_close(program->class_path);
     ph_universe_free(program->universe);
     ph_arena arena = program->arena;
     ph_arena_free(&arena);
@@ -44,6 +56,11 @@ const ph_allocator *ph_program_allocator(const ph_program *program)
 const ph_diagnostics *ph_program_diagnostics(const ph_program *program)
 {
     return &program->diagnostics;
+}
+
+size_t ph_program_size(const ph_program *program)
+{
+    return ph_arena_size(&program->arena) + ph_universe_size(program->universe);
 }
 
 static void copy_members(ph_arena *arena, ph_class *class_, const ph_class *read)

@@ -32,6 +32,7 @@ struct ph_program {
     ph_class_path *class_path;
     const ph_allocator *allocator;
     ph_diagnostics diagnostics;
+    ph_program *parent; /* of a fork */
 
     pthread_mutex_t lock;                  /* over all that follows */
     ph_arena arena;                        /* holds the program itself */
@@ -65,5 +66,8 @@ ph_class_node *ph_link(ph_program *program, const ph_type *type, ph_class_file *
 /* Raises a class to the signatures level from its class file, and ties the two together. Returns whether it
  * is sound. */
 bool ph_define_members(ph_program *program, ph_class_node *node, ph_class_file *file, ph_error *error);
+
+/* Has the parent of a fork load what ph_warn_of_gaps would mention. */
+void ph_pass_on_gaps(const ph_program *fork);
 
 #endif

@@ -36,10 +36,12 @@ static inline entry *probe(const ph_map *map, entry key, bool by_content)
     }
 }
 
-static void grow(ph_arena *arena, ph_map *map)
+static void make_room(ph_arena *arena, ph_map *map, uint32_t count)
 {
     ph_map old = *map;
-    map->capacity = old.capacity ? old.capacity * 2 : 8;
+    map->capacity = PH_MAX(old.capacity, 8);
+    while (count > map->capacity / 4 * 3)
+        map->capacity *= 2;
     map->entries = ph_new(arena, entry, map->capacity);
     for (uint32_t i = 0; i < old.capacity; i++)
         if (old.entries[i].hash)
@@ -49,7 +51,7 @@ static void grow(ph_arena *arena, ph_map *map)
 static inline void **slot(ph_arena *arena, ph_map *map, entry key, bool by_content)
 {
     if (map->count >= map->capacity / 4 * 3)
-        grow(arena, map);
+        make_room(arena, map, map->count + 1);
     entry *e = probe(map, key, by_content);
     if (!e->hash) {
         *e = key;
@@ -66,6 +68,13 @@ void *ph_map_get(const ph_map *map, uintptr_t first, uintptr_t second)
 void **ph_map_slot(ph_arena *arena, ph_map *map, uintptr_t first, uintptr_t second)
 {
     return slot(arena, map, pair_key(first, second), false);
+}
+
+ph_dictionary ph_dictionary_with_room(ph_arena *arena, uint32_t count)
+{
+    ph_dictionary dictionary = {0};
+    make_room(arena, &dictionary.map, count);
+    return dictionary;
 }
 
 void *ph_dictionary_get(const ph_dictionary *dictionary, ph_string key)

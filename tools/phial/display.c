@@ -25,6 +25,14 @@ bool prepare_display(void)
     return true;
 }
 
+bool is_display_local(void)
+{
+    bool is_local = true;
+    ph_each(pass, &annotators)
+        is_local &= (*pass)->is_local;
+    return is_local;
+}
+
 const ph_view *displayed_view(ph_context *cx)
 {
     if (settings.edges == EDGES_FEASIBLE)

@@ -9,6 +9,9 @@
  * false. */
 bool prepare_display(void);
 
+/* Whether all the passes that annotate it are local. */
+bool is_display_local(void);
+
 /* The view that --edges asks for, of the current method. */
 const ph_view *displayed_view(ph_context *cx);
 

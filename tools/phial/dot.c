@@ -90,7 +90,8 @@ static status run(void)
         return STATUS_WRONG_CALL;
     const char *format = picture_format_of(settings.output);
     return format ? write_picture(format)
-                  : run_pass(&(ph_pass){"dot", .run = write_graph}, (ph_run_options){0});
+                  : run_pass(&(ph_pass){"dot", .is_local = is_display_local(), .run = write_graph},
+                             (ph_run_options){0});
 }
 
 static const option_spec options[] = {

@@ -10,8 +10,9 @@ static void print(ph_context *cx, const ph_ir *ir)
 
 static status run(void)
 {
-    return prepare_display() ? run_pass(&(ph_pass){"ir", .run = print}, (ph_run_options){0})
-                             : STATUS_WRONG_CALL;
+    if (!prepare_display())
+        return STATUS_WRONG_CALL;
+    return run_pass(&(ph_pass){"ir", .is_local = is_display_local(), .run = print}, (ph_run_options){0});
 }
 
 const command ir_command = {

@@ -50,7 +50,8 @@ static void finish(ph_context *cx, void *state)
 
 static status run(void)
 {
-    ph_pass pass = {"stats", .run = count, .state_size = sizeof(counts), .merge = add, .finish = finish};
+    ph_pass pass = {"stats",      .is_local = true, .run = count, .state_size = sizeof(counts),
+                    .merge = add, .finish = finish};
     return run_pass(&pass, (ph_run_options){.verify = verifies, .keep = keeps});
 }
 

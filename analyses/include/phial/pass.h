@@ -43,6 +43,11 @@ typedef struct ph_pass {
     unsigned pi;                   /* the PH_PI_* that it needs, with those of the passes that it asks for */
     const ph_pi_policy *pi_policy; /* and one of its own */
 
+    /* A promise that it, and each pass that it asks for, needs no program pass and keeps no name, type, class
+     * or member past the end of the current class. If all passes of a run make it, the runner forgets what it
+     * has loaded now and then, so that memory does not grow with the input. */
+    bool is_local;
+
     /* Whether a class could matter. If no pass wants it, its IR is not built. */
     bool (*wants_class)(ph_context *cx, ph_class_file *file);
     /* The same for a method of a wanted class. */

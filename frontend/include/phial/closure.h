@@ -34,9 +34,5 @@ typedef PH_VECTOR(ph_resolved_class *) ph_closure;
 /* The inputs and all that they lead to, by name. The arena owns the result. */
 ph_closure ph_resolve_closure(ph_program *program, const ph_closure_options *options, ph_arena *arena);
 
-/* The bytes that the program's names, types and classes take, besides its mapped inputs. Call it when no
- * other thread is loading. */
-size_t ph_program_size(const ph_program *program);
-
 PH_END_API
 #endif

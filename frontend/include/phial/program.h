@@ -18,10 +18,18 @@ typedef struct ph_program ph_program;
 ph_program *ph_program_open(const ph_sources *sources);
 void ph_program_close(ph_program *program);
 
+/* A program over the same class path that has loaded nothing yet, and shares no name, type or class with
+ * `program`. A client that takes a new one now and then need not hold what it has seen. Close it before
+ * `program`, which then knows of the gaps that it met. */
+ph_program *ph_program_fork(ph_program *program);
+
 ph_universe *ph_program_universe(const ph_program *program);
 ph_class_path *ph_program_class_path(const ph_program *program);
 const ph_allocator *ph_program_allocator(const ph_program *program);
 const ph_diagnostics *ph_program_diagnostics(const ph_program *program);
+
+/* The bytes that its names, types and classes take. Call it when no other thread is loading. */
+size_t ph_program_size(const ph_program *program);
 
 /* The third level, bodies, is kept by a workspace and not by the program: see phial/workspace.h. */
 typedef enum ph_level {

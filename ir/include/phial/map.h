@@ -26,6 +26,9 @@ typedef struct ph_dictionary {
     ph_map map;
 } ph_dictionary;
 
+/* An empty one that takes `count` keys without growing, which would leave its old entries in the arena. */
+ph_dictionary ph_dictionary_with_room(ph_arena *arena, uint32_t count);
+
 /* As ph_map_get and ph_map_slot. */
 void *ph_dictionary_get(const ph_dictionary *dictionary, ph_string key);
 void **ph_dictionary_slot(ph_arena *arena, ph_dictionary *dictionary, ph_string key);
