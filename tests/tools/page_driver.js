@@ -75,6 +75,17 @@ async function useSwitches() {
   expect(!textOf('#ssa').includes('invokespecial'), 'a derived form shows');
 }
 
+async function useTrunk() {
+  await click('#to-methods');
+  await click('.list a', 'Shown.guarded');
+  const pieces = all('#graph .trunk.exception:not(.dead)').length;
+  expect(pieces >= 5 && all('#graph .trunk .head').length === 1, 'the edges into a handler join a trunk, which has one arrowhead');
+  await click('#ssa .row.edge', 'catch RuntimeException');
+  expect(all('#graph .trunk.chosen').length === pieces, 'the first edge is marked all the way');
+  await click('[id="switch exceptional edges"]');
+  expect(!all('#graph .trunk').length, 'a trunk goes with its edges');
+}
+
 async function useMarkup() {
   await click('#to-methods');
   await click('.list a', '<img');
@@ -91,6 +102,7 @@ window.addEventListener('load', async () => {
   await useReport();
   await useLinks();
   await useSwitches();
+  await useTrunk();
   await useMarkup();
   console.log('all is as expected');
 });

@@ -1,12 +1,9 @@
-/* The page is the output of several runs over one program: one for each level of reflection, and one for each
+/* The page is the output of several runs over one program: one for reflection, and one for each
  * form of the IR. */
 #include "../driver.h"
 #include "../messages.h"
 #include "../sources.h"
 #include "page.h"
-
-#include <jansson.h>
-#include <phial/reflection.h>
 
 /* The build makes these of the files in template/. */
 extern const char page_html[], page_css[], page_js[];
@@ -21,14 +18,8 @@ typedef struct writer {
     page p;
     ph_text index;
     ph_json json;
-    bool is_report, has_stopped;
+    bool has_stopped;
 } writer;
-
-static bool collect(void *user, const char *chars, size_t length)
-{
-    ph_put_bytes(user, chars, length);
-    return true;
-}
 
 static void emit(writer *w, ph_string text)
 {
@@ -44,39 +35,6 @@ static void write_head(writer *w)
     emit(w, (ph_string){style, (size_t)(script - style)});
     emit(w, ph_string_of(page_js));
     emit(w, ph_string_of(script));
-}
-
-static void want_method_of(writer *w, ph_string record)
-{
-    json_t *parsed = json_loadb(record.chars, record.length, JSON_ALLOW_NUL, NULL);
-    const char *method = json_string_value(json_object_get(parsed, "method"));
-    if (method)
-        *ph_dictionary_slot(&w->p.arena, &w->p.wanted,
-                            ph_string_of(ph_copy_string(&w->p.arena, ph_string_of(method)))) = w;
-    json_decref(parsed);
-}
-
-static bool add_level(writer *w, const ph_reflection_level *level)
-{
-    ph_text records = {&w->p.arena};
-    ph_run_options options = w->options;
-    options.passes = &level->pass;
-    options.pass_count = 1;
-    options.derivation_count = 0;
-    options.format = PH_FORMAT_JSONL;
-    options.sink = (ph_sink){collect, &records};
-    if (ph_run(w->program, &options).unmatched)
-        return false;
-
-    ph_json_open(ph_json_key(&w->json, level->name), '[');
-    for (char *line = (char *)ph_text_chars(&records), *end; (end = strchr(line, '\n')); line = end + 1) {
-        *end = '\0';
-        ph_json_raw(&w->json, line);
-        if (w->is_report)
-            want_method_of(w, ph_string_of(line));
-    }
-    ph_json_close(&w->json, ']');
-    return true;
 }
 
 static void add_form(writer *w, const ph_pass *const *derivations, size_t count)
@@ -111,7 +69,7 @@ static void add_forms(writer *w)
         add_form(w, w->options.derivations, i);
     static const char *const usual[] = {"fold", "newvalue", "lower"};
     const ph_pass **passes = ph_new(&w->p.arena, const ph_pass *, PH_COUNT(usual));
-    for (size_t i = 0; i < PH_COUNT(usual) && !w->options.derivation_count && !w->is_report; i++) {
+    for (size_t i = 0; i < PH_COUNT(usual) && !w->options.derivation_count && !w->p.is_report; i++) {
         bool builds_on_last = strcmp(usual[i], "lower") == 0;
         if ((passes[i] = known_pass(ph_string_of(usual[i]))))
             add_form(w, passes + i - builds_on_last, 1 + (size_t)builds_on_last);
@@ -129,7 +87,7 @@ static bool choose_annotators(writer *w)
     ph_each(pass, &w->p.annotators)
         ph_json_chars(&w->json, (*pass)->name);
     ph_json_close(&w->json, ']');
-    for (size_t i = 0; i < (w->is_report ? 1 : PH_COUNT(usual)); i++)
+    for (size_t i = 0; i < (w->p.is_report ? 1 : PH_COUNT(usual)); i++)
         add_passes(usual[i], &w->p.annotators);
     ph_each(pass, &w->p.annotators)
         if (!(*pass)->annotate && !(*pass)->run) {
@@ -150,19 +108,13 @@ static bool write_page(writer *w)
 {
     ph_json_open(&w->json, '{');
     ph_json_chars(ph_json_key(&w->json, "title"), settings.operands.items[0]);
-    ph_json_bool(ph_json_key(&w->json, "isReport"), w->is_report);
+    ph_json_bool(ph_json_key(&w->json, "isReport"), w->p.is_report);
     ph_json_chars(ph_json_key(&w->json, "firstView"),
-                  w->is_report || is_whole_archive() ? "report" : "methods");
+                  w->p.is_report || is_whole_archive() ? "report" : "methods");
     if (!choose_annotators(w))
         return false;
-    ph_json_open(ph_json_key(&w->json, "levels"), '{');
-    ph_reflection_levels levels = ph_all_reflection_levels();
-    ph_each(level, &levels)
-        if (!add_level(w, level))
-            return false;
-    ph_json_close(&w->json, '}');
-    if (w->is_report)
-        *ph_dictionary_slot(&w->p.arena, &w->p.wanted, ph_string_of("")) = w;
+    if (!put_levels(ph_json_key(&w->json, "levels"), &w->p, w->program, w->options))
+        return false;
 
     write_head(w);
     add_forms(w);
@@ -177,7 +129,7 @@ static bool write_page(writer *w)
 static status write_for(ph_program *program, const ph_run_options *options)
 {
     writer w = {program, *options, {.lock = PTHREAD_MUTEX_INITIALIZER}, {&w.p.arena}, {&w.index}};
-    w.is_report =
+    w.p.is_report =
         !options->methods.count && ph_class_path_inputs(ph_program_class_path(program)).count > FEW_CLASSES;
     open_sources(ph_class_path_jdk(ph_program_class_path(program)));
     bool is_written = write_page(&w);

@@ -1,68 +1,30 @@
-/* Graphviz only places boxes and routes edges; the script draws them. Its input holds nothing but numbers,
- * and its plain output is a tenth the size of its SVG. Graphs go to it in batches, since starting it costs
- * more than most graphs do. */
+/* Having Graphviz lay out the sketches. Its plain output is a tenth the size of its SVG. They go to it in
+ * batches, since starting it costs more than most sketches do. */
 #include "../messages.h"
 #include "../render.h"
 #include "page.h"
 
+#include <inttypes.h>
 #include <phial/parallel.h>
 #include <stdlib.h>
 
-enum { MANY_EDGES = 150, MOST_EDGES = 1200, LONG_DETOURS = 5000, BATCH_SIZE = 64 };
+/* The batches must not depend on the number of threads, or a layout might. */
+enum { BATCH_SIZE = 64, FEWEST_BATCHES = 4 };
 
-/* In points; page.js sets its text to match. */
-static const double column_width = 7.25;
-static const double line_height = 16;
-static const double padding = 14;
-static const double points_per_inch = 72;
-
-/* Nearly every block has an exceptional edge to the exit, so the script marks the block and draws no such
- * edge. */
-static bool is_drawn(const ph_ir *ir, ph_edge e)
+static const char *key_of(const char *sketch, ph_arena *arena)
 {
-    return e != ph_way_out(ir, ir->edges[e].from);
+    return ph_format(arena, "layout %016" PRIx64, ph_hash(sketch, strlen(sketch)));
 }
 
-/* Graphviz puts a node wherever an edge passes a rank, so its time goes to the edges of handlers that cover
- * many blocks. */
-static const char *effort_for(const ph_ir *ir, uint32_t drawn)
+const char *ask_for_layout(page *p, const char *sketch, ph_arena *arena)
 {
-    int64_t blocks_passed = 0;
-    ph_each_edge(e, ir)
-        if (is_drawn(ir, e) && ph_is_exceptional(ir, e))
-            blocks_passed += llabs((int64_t)ir->edges[e].to - ir->edges[e].from);
-    if (blocks_passed > LONG_DETOURS)
-        return "nslimit=.2;nslimit1=.2;mclimit=.01;splines=line;";
-    return drawn > MANY_EDGES ? "nslimit=2;nslimit1=2;mclimit=.2;" : "";
-}
-
-void add_sketch(page *p, ph_context *cx, const char *key, const uint32_t *lines, const uint32_t *columns)
-{
-    const ph_ir *ir = ph_ir_of(cx);
-    uint32_t drawn = 0;
-    ph_each_edge(e, ir)
-        drawn += is_drawn(ir, e);
-    if (drawn > MOST_EDGES)
-        return;
-    ph_text dot = {ph_arena_of(cx)};
-    ph_put(&dot, "digraph{ranksep=.62;nodesep=.45;node[shape=box,fixedsize=true,label=\"\"];");
-    ph_put(&dot, effort_for(ir, drawn));
-    ph_each_block(b, ir)
-        ph_put_format(&dot, "%u[width=%.2f,height=%.2f];", b,
-                      (PH_MAX(columns[b], 6) * column_width + padding) / points_per_inch,
-                      (lines[b] + 1.6) * line_height / points_per_inch);
-    /* The plain format keeps no identity of an edge but its colour. */
-    ph_each_edge(e, ir)
-        if (is_drawn(ir, e))
-            ph_put_format(&dot, "%u->%u[color=\"#%06u\",weight=%d];", ir->edges[e].from, ir->edges[e].to, e,
-                          ph_is_exceptional(ir, e) ? 1 : 4);
-    ph_put(&dot, "}\n");
-
     pthread_mutex_lock(&p->lock);
-    sketch one = {ph_copy_string(&p->arena, ph_string_of(key)),
-                  ph_copy_string(&p->arena, ph_text_string(&dot))};
-    ph_push(&p->arena, &p->sketches, one);
+    if (!ph_dictionary_get(&p->has_sketch, ph_string_of(sketch))) {
+        ph_push(&p->arena, &p->sketches, ph_copy_string(&p->arena, ph_string_of(sketch)));
+        *ph_dictionary_slot(&p->arena, &p->has_sketch, ph_string_of(ph_last(&p->sketches))) = p;
+    }
     pthread_mutex_unlock(&p->lock);
+    return key_of(sketch, arena);
 }
 
 typedef struct batch {
@@ -85,7 +47,7 @@ static bool lay_out(void *user, unsigned worker, size_t index)
     ph_text plain = {&b->arena};
     b->elements = (ph_text){&b->arena};
     for (size_t i = index; i < all->p->sketches.count; i += all->count)
-        ph_put(&graphs, all->p->sketches.items[i].dot);
+        ph_put(&graphs, all->p->sketches.items[i]);
     if (!render(&plain, ph_text_string(&graphs), "plain", &b->error))
         return false;
 
@@ -94,7 +56,7 @@ static bool lay_out(void *user, unsigned worker, size_t index)
         const char *stop = strstr(start, "\nstop\n");
         graphs.length = 0;
         ph_json_string(&(ph_json){&graphs}, (ph_string){start, (size_t)(stop - start)});
-        put_data(&b->elements, all->p->sketches.items[i].key, ph_text_string(&graphs));
+        put_data(&b->elements, key_of(all->p->sketches.items[i], &b->arena), ph_text_string(&graphs));
         start = stop + strlen("\nstop\n");
     }
     pthread_mutex_lock(&all->p->lock);
@@ -103,17 +65,18 @@ static bool lay_out(void *user, unsigned worker, size_t index)
     return true;
 }
 
-static int by_key(const void *a, const void *b)
+static int by_text(const void *a, const void *b)
 {
-    return strcmp(((const sketch *)a)->key, ((const sketch *)b)->key);
+    return strcmp(*(const char *const *)a, *(const char *const *)b);
 }
 
 bool write_layouts(page *p, ph_sink sink, unsigned threads)
 {
-    batches all = {p, .count = (p->sketches.count + BATCH_SIZE - 1) / BATCH_SIZE};
+    uint32_t count = p->sketches.count;
+    batches all = {p, .count = PH_MAX((count + BATCH_SIZE - 1) / BATCH_SIZE, PH_MIN(count, FEWEST_BATCHES))};
     all.items = ph_new(&p->arena, batch, all.count);
-    if (p->sketches.count)
-        qsort(p->sketches.items, p->sketches.count, sizeof(sketch), by_key);
+    if (count)
+        qsort((void *)p->sketches.items, count, sizeof *p->sketches.items, by_text);
     ph_parallel_for(threads, all.count, lay_out, &all);
     hide_progress();
 

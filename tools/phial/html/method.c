@@ -154,7 +154,7 @@ static void put_facts(ph_json *json, ph_context *cx, const ph_pass *pass)
 }
 
 /* The script shortens the names in a block's lines, and cuts what still does not fit. */
-static void sketch_blocks(page *p, ph_context *cx, const char *key)
+static void put_layout(ph_json *json, page *p, ph_context *cx)
 {
     const ph_ir *ir = ph_ir_of(cx);
     ph_text text = {ph_arena_of(cx)};
@@ -170,14 +170,15 @@ static void sketch_blocks(page *p, ph_context *cx, const char *key)
         lines[b] = PH_MIN(lines[b] + 1, MOST_LINES_IN_GRAPH);
         columns[b] = PH_MAX(columns[b], (uint32_t)PH_MIN(text.length, MOST_COLUMNS_IN_GRAPH));
     }
-    add_sketch(p, cx, key, lines, columns);
+    const char *sketch = sketch_of(ir, lines, columns, text.arena);
+    if (sketch)
+        ph_json_chars(ph_json_key(json, "layout"), ask_for_layout(p, sketch, text.arena));
 }
 
 static bool is_wanted(ph_context *cx, ph_class_file *file, const ph_method *method)
 {
     const page *p = ph_user(cx);
-    return !p->wanted.map.count ||
-           ph_dictionary_get(&p->wanted, ph_string_of(ph_method_name(ph_arena_of(cx), method)));
+    return !p->is_report || ph_map_get(&p->reflective, (uintptr_t)method, 0);
 }
 
 static void run(ph_context *cx, const ph_ir *ir)
@@ -200,14 +201,14 @@ static void run(ph_context *cx, const ph_ir *ir)
     ph_json_open(&json, '{');
     put_values(&json, cx, normal);
     put_graph(&json, cx, normal);
+    if (p->has_layout)
+        put_layout(&json, p, cx);
     ph_json_open(ph_json_key(&json, "facts"), '{');
     ph_each(pass, &p->annotators)
         put_facts(&json, cx, *pass);
     ph_json_close(&json, '}');
     ph_json_end_record(&json);
     put_data(ph_output(cx), ph_format(text.arena, "ir %s %s", p->form, name), ph_text_string(&text));
-    if (p->has_layout)
-        sketch_blocks(p, cx, ph_format(text.arena, "layout %s %s", p->form, name));
 }
 
 const ph_pass page_method_pass = {"html", .wants_method = is_wanted, .run = run};

@@ -7,7 +7,7 @@
  * @typedef {[id: number, block: number, edge: number, bci: number, args: number[], names: string, text: string, normalText?: string]} Value
  * @typedef {[from: number, to: number, kind: number, isNormal: number, isFeasible: number, label: string]} Edge
  * @typedef {{values: Value[], blocks: [bci: number, isNormal: number, isFeasible: number][], edges: Edge[],
- *            facts: Record<string, Record<number, string>>}} Ir
+ *            facts: Record<string, Record<number, string>>, layout?: string}} Ir
  * @typedef {{method: string, bci: number, line?: number, api: string, status: string, values?: unknown[][], targets?: string[],
  *            reason?: string, via?: string[], explanation?: {when?: string[], through?: string[]}[]}} Call
  * @typedef {{title: string, isReport: boolean, firstView: string, shown: string[], forms: string[], levels: Record<string, Call[]>}} Index
@@ -176,7 +176,7 @@ class MethodView {
     /** @type {Ir} */
     this.ir = data(`ir ${this.form}${suffix} ${name}`);
     /** @type {string | null} */
-    this.layout = data(`layout ${this.form}${this.form ? suffix : '+pi'} ${name}`);
+    this.layout = data((this.form || this.hasPis ? this.ir : data(`ir +pi ${name}`)).layout);
     this.lineAt = new Map(this.code.bytecode.map(([bci, line]) => [bci, line]));
     this.values = this.ir.values.filter(value => value[2] < 0 ? this.showsBlock(value[1]) : this.showsEdge(value[2]));
     this.inBlock = this.ir.blocks.map(() => /** @type {Value[]} */ ([]));
@@ -353,6 +353,12 @@ function reveal(pane) {
     pane.scrollTop = row.offsetTop - pane.clientHeight / 3;
 }
 
+/**
+ * Where an edge joins a trunk, the line that many edges into one block share.
+ * @param {string} node
+ */
+const isJunction = node => node.startsWith('j');
+
 /** Draws Graphviz's plain format, whose unit is the inch and whose y points up. */
 class GraphView {
   /** @param {MethodView} view */
@@ -365,6 +371,11 @@ class GraphView {
     this.handlerEdgeCount = view.ir.edges.filter(edge => edge[5].startsWith('catch')).length;
     /** @type {Map<number, number[]>} */
     this.centres = new Map();
+    /**
+     * By junction: the piece of a trunk that leads on from it, and where that ends.
+     * @type {Map<string, {piece: SVGElement, next: string}>}
+     */
+    this.trunks = new Map();
   }
 
   /** @param {string[]} words @param {number} at */
@@ -396,19 +407,42 @@ class GraphView {
       svg('rect', {class: 'box', width, height, rx: 6}), svg('text', {class: 'title', x: 6, y: 16}, [view.blockName(block)]), spark, ...lines, rest])));
   }
 
+  /** @param {string[]} words */
+  spline(words) { return Array.from({length: Number(words[3])}, (_, i) => this.point(words, 4 + 2 * i)); }
+
   /**
-   * A spline stops where its arrowhead begins.
+   * A spline stops where its arrowhead begins, and one that ends in a junction has none.
    * @param {string[]} words
    */
+  line(words) {
+    const points = this.spline(words);
+    const [before, end] = points.slice(-2);
+    const angle = Math.atan2(end[1] - before[1], end[0] - before[0]) * 180 / Math.PI;
+    const d = `M${points[0]}C${points.slice(1).join(' ')}`;
+    return [svg('path', {class: 'line', d}), svg('path', {class: 'grip', d}),
+      isJunction(words[2]) ? null : svg('path', {class: 'head', d: 'M0,-4L10,0L0,4z', transform: `translate(${end}) rotate(${angle})`})];
+  }
+
+  /**
+   * A piece of a trunk belongs to all the edges that run through it, and is dead only if they all are.
+   * @param {number} edge @param {string} junction
+   */
+  drawTrunk(edge, junction) {
+    const [, , kind, , isFeasible] = this.view.ir.edges[edge];
+    for (let at = this.trunks.get(junction); at; at = this.trunks.get(at.next)) {
+      if (!at.piece.parentNode) this.scene.append(filled(at.piece, {class: `trunk ${EDGE_KINDS[kind]} dead`}, []));
+      if (isFeasible) at.piece.classList.remove('dead');
+      this.view.keyed(`edge:${edge}`, at.piece);
+    }
+  }
+
+  /** @param {string[]} words */
   drawEdge(words) {
     const {view} = this;
     const edge = Number(words[words.length - 1].slice(1));
     if (!view.showsEdge(edge)) return;
     const [, , kind, , isFeasible, label] = view.ir.edges[edge];
-    const points = Array.from({length: Number(words[3])}, (_, i) => this.point(words, 4 + 2 * i));
-    const [before, end] = points.slice(-2);
-    const angle = Math.atan2(end[1] - before[1], end[0] - before[0]) * 180 / Math.PI;
-    const d = `M${points[0]}C${points.slice(1).join(' ')}`;
+    const points = this.spline(words);
     const [x, y] = [0, 1].map(i => (points[1][i] + points[2][i]) / 2);
     const isCrowded = EDGE_KINDS[kind] === 'exception' && this.handlerEdgeCount > MOST_LABELLED_CATCHES;
     const side = x < points[0][0] - 1 ? -1 : 1;
@@ -416,8 +450,8 @@ class GraphView {
     const caption = (text, row) => svg('text', {class: 'label', x: x + 6 * side, y: y + 12 * row, 'text-anchor': side < 0 ? 'end' : 'start'}, [shortened(text).slice(0, 34)]);
     const values = view.onEdge[edge].filter(value => !/= catch$/.test(value[6])).slice(0, 2).map((value, i) => view.keyed(`value:${value[0]}`, caption(value[6], i + 1)));
     this.scene.append(view.keyed(`edge:${edge}`, svg('g', {class: `${EDGE_KINDS[kind]} ${isFeasible ? '' : 'dead'}`}, [
-      svg('path', {class: 'line', d}), svg('path', {class: 'grip', d}),
-      svg('path', {class: 'head', d: 'M0,-4L10,0L0,4z', transform: `translate(${end}) rotate(${angle})`}), isCrowded ? svg('title', {}, [label]) : caption(label, 0), ...values])));
+      ...this.line(words), isCrowded ? svg('title', {}, [label]) : caption(label, 0), ...values])));
+    this.drawTrunk(edge, words[2]);
   }
 
   pane() {
@@ -429,8 +463,10 @@ class GraphView {
     }
     const lines = this.view.layout.replace(/\\\n/g, '').split('\n').map(line => line.split(' '));
     [this.width, this.height] = [2, 3].map(i => Number(lines[0][i]) * POINTS_PER_INCH);
-    lines.filter(words => words[0] === 'node').forEach(words => this.drawBlock(words));
-    lines.filter(words => words[0] === 'edge').forEach(words => this.drawEdge(words));
+    const edges = lines.filter(words => words[0] === 'edge');
+    edges.filter(words => isJunction(words[1])).forEach(words => this.trunks.set(words[1], {piece: svg('g', {}, this.line(words)), next: words[2]}));
+    lines.filter(words => words[0] === 'node' && !isJunction(words[1])).forEach(words => this.drawBlock(words));
+    edges.filter(words => !isJunction(words[1])).forEach(words => this.drawEdge(words));
     this.listen();
     pane.append(this.canvas);
     return pane;
