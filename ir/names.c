@@ -85,6 +85,13 @@ static ph_variables searchable_rows(const ph_source_map *source, ph_arena *arena
     return (ph_variables){rows, source->variable_count};
 }
 
+static void name_value(ph_names *names, ph_variables rows, const ph_binding *binding, ph_arena *arena)
+{
+    const ph_variable *variable = binding->value ? variable_for(rows, binding) : NULL;
+    if (variable)
+        add_variable(arena, &names->by_value[binding->value], variable);
+}
+
 const ph_names *ph_compute_names(const ph_ir *ir, ph_arena *arena)
 {
     ph_names *names = ph_new(arena, ph_names, 1);
@@ -94,12 +101,10 @@ const ph_names *ph_compute_names(const ph_ir *ir, ph_arena *arena)
 
     ph_variables rows = searchable_rows(&ir->source, arena);
     variable_list *lists = names->by_value = ph_new(arena, variable_list, ir->value_count);
-    for (uint32_t i = 0; i < ir->source.binding_count; i++) {
-        const ph_binding *binding = &ir->source.bindings[i];
-        const ph_variable *variable = binding->value ? variable_for(rows, binding) : NULL;
-        if (variable)
-            add_variable(arena, &lists[binding->value], variable);
-    }
+    for (uint32_t v = 1, slot = 0; v < ir->first_constant; slot += ph_kind_words(ph_kind_of(ir, v++)))
+        name_value(names, rows, &(ph_binding){v, .slot = (uint16_t)slot}, arena);
+    for (uint32_t i = 0; i < ir->source.binding_count; i++)
+        name_value(names, rows, &ir->source.bindings[i], arena);
     ph_each_instruction(v, ir)
         if (ph_op(ir, v) == PH_PI)
             add_variables(arena, &lists[v], &lists[ph_arg(ir, v, 0)]);

@@ -44,6 +44,14 @@ static uint32_t bindings_through(const ph_source_map *source, ph_block block)
     return low;
 }
 
+static ph_value parameter_in(const ph_ir *ir, uint32_t slot)
+{
+    for (uint32_t v = 1, at = 0; v < ir->first_constant; at += ph_kind_words(ph_kind_of(ir, v++)))
+        if (at == slot)
+            return v;
+    return 0;
+}
+
 /* A block whose predecessors disagree on a slot binds it anew, so any one path back to the entry finds the
  * right binding. The first edge into a block always comes from an earlier one. */
 static ph_value search_back(const ph_ir *ir, uint32_t slot, ph_block block, ph_value before)
@@ -54,7 +62,7 @@ static ph_value search_back(const ph_ir *ir, uint32_t slot, ph_block block, ph_v
             if (bindings[i - 1].slot == slot && bindings[i - 1].before <= before)
                 return bindings[i - 1].value;
         if (ph_in_count(ir, block) == 0)
-            return 0;
+            return block == PH_ENTRY ? parameter_in(ir, slot) : 0;
         block = ir->edges[ph_in_edge(ir, block, 0)].from;
     }
 }

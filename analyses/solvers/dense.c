@@ -177,7 +177,7 @@ static void pull_along(walk *w, ph_edge e)
     void *bytes = spare_copy(w, source->bytes);
     if (d->problem.on_edge)
         d->problem.on_edge(&d->public, bytes, e);
-    for (ph_value v = ph_edge_values_end(ir, e); v > ir->edges[e].first_value; v--)
+    for (ph_value first = ph_first_on_edge(ir, e), v = ph_edge_values_end(ir, e); v > first; v--)
         pass(w, bytes, v - 1);
     merge(d, state_for(w, e), bytes);
 }

@@ -148,7 +148,7 @@ static bool try_edge(ph_sparse *sparse, ph_edge e, bool completes)
     ph_each_on_edge(v, ir, e) {
         sparse->facts[v] = evaluated(sparse, v);
         if (!sparse->facts[v]) {
-            forget(sparse, edge->first_value, v);
+            forget(sparse, ph_first_on_edge(ir, e), v);
             return false;
         }
     }

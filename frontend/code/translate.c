@@ -335,18 +335,20 @@ static void interpret_to_end_of_block(translator *t)
     }
 }
 
+/* Returns the next slot. */
+static uint32_t receive(translator *t, uint32_t slot, ph_opcode op, ph_kind kind)
+{
+    check_slot(t, slot, kind);
+    ph_ssa_write(t->builder, slot, ph_ssa_emit(t->builder, op, kind, (ph_detail){0}, NULL, 0));
+    return slot + ph_kind_words(kind);
+}
+
 static void receive_parameters(translator *t)
 {
     const ph_method *method = t->flow->plan.method;
-    uint32_t slot = 0;
-    if (!(method->flags & PH_ACC_STATIC))
-        write_local(t, slot++, ph_ssa_emit(t->builder, PH_THIS, PH_KIND_REFERENCE, (ph_detail){0}, NULL, 0),
-                    PH_KIND_REFERENCE);
-    for (uint32_t i = 0; i < method->signature->parameter_count; i++) {
-        ph_kind kind = method->signature->parameters[i]->kind;
-        write_local(t, slot, ph_ssa_emit(t->builder, PH_PARAMETER, kind, (ph_detail){0}, NULL, 0), kind);
-        slot += ph_kind_words(kind);
-    }
+    uint32_t slot = method->flags & PH_ACC_STATIC ? 0 : receive(t, 0, PH_THIS, PH_KIND_REFERENCE);
+    for (uint32_t i = 0; i < method->signature->parameter_count; i++)
+        slot = receive(t, slot, PH_PARAMETER, method->signature->parameters[i]->kind);
 }
 
 /* No instruction that throws writes a local, so the locals at the block's end are those that a handler must

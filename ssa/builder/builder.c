@@ -174,7 +174,6 @@ void ph_ssa_begin_edge(ph_builder *b, ph_edge edge)
     if (c->edge == PH_NO_EDGE)
         end_block(c);
     c->edge = edge;
-    c->edges[edge].first_value = b->records.count;
     b->height = c->height_at_end;
     use_frame(c, c->frame_at_end);
 }

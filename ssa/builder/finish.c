@@ -134,9 +134,6 @@ static void renumber_ranges(ph_construction *c, const numbering *n, ph_ir *ir)
         block->first_instruction = was_entered ? n->position[block->first_instruction] : n->value_count;
         block->first_edge_value = was_entered ? n->position[block->first_edge_value] : n->value_count;
     }
-    ph_each_edge(e, ir)
-        c->edges[e].first_value = n->position[c->edges[e].first_value];
-    c->edges[ir->edge_count].first_value = n->value_count;
 }
 
 static void copy_bindings(ph_construction *c, const numbering *n, ph_ir *ir)

@@ -79,7 +79,6 @@ static bool copy_out_edges(ph_construction *c, const ph_block *block_for)
         }
     }
     c->blocks[c->public.draft.block_count].first_out = next;
-    c->edges[next] = (ph_edge_record){0};
     return has_cycle;
 }
 
@@ -167,7 +166,7 @@ void ph_lay_out(ph_construction *c)
     }
 
     ir->blocks = c->blocks = ph_new(c->result, ph_block_record, ir->block_count + 1);
-    ir->edges = c->edges = ph_new_uninitialized(c->result, ph_edge_record, ir->edge_count + 1);
+    ir->edges = c->edges = ph_new_uninitialized(c->result, ph_edge_record, ir->edge_count);
     bool has_cycle = copy_out_edges(c, block_for);
     index_in_edges(c);
     if (has_cycle)

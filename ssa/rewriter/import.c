@@ -43,7 +43,7 @@ static void import_edges(ph_rewriter *r, const ph_ir *ir, ph_block b, offsets of
     ph_range normal = {r->links.count, r->links.count};
     ph_each_out_edge(e, ir, b) {
         const ph_edge_record *edge = &ir->edges[e];
-        ph_range values = {offset.value + edge->first_value, offset.value + ph_edge_values_end(ir, e)};
+        ph_range values = {offset.value + ph_first_on_edge(ir, e), offset.value + ph_edge_values_end(ir, e)};
         ph_push(r->scratch, &r->links,
                 (ph_link){offset.block + b, offset.block + edge->to, edge->kind, ph_label_of(ir, e),
                           edge->position, values, e});

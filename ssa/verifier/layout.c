@@ -32,16 +32,12 @@ static void check_block_ranges(verifier *check)
 static void check_edges_of(verifier *check, ph_block b)
 {
     const ph_ir *ir = check->ir;
-    const ph_block_record *block = &ir->blocks[b];
-    ph_value later = block[1].first_phi;
-    for (ph_edge e = block[1].first_out; e-- > block->first_out; later = ir->edges[e].first_value) {
+    ph_each_out_edge(e, ir, b) {
         const ph_edge_record *edge = &ir->edges[e];
         REQUIRE(check, edge->from == b, "edge %u: it is listed as leaving b%u, but does not", e, b);
         REQUIRE(check, edge->to < ir->block_count, "edge %u: its target does not exist", e);
         REQUIRE(check, edge->kind <= PH_EDGE_EXCEPTION, "edge %u: its kind does not exist", e);
-        REQUIRE(check, edge->first_value <= later, "edge %u: its range of values is out of order", e);
     }
-    REQUIRE(check, later == block->first_edge_value, "b%u: its edges do not cover the values on them", b);
 
     /* There are as many entries as edges, and no edge can satisfy two, so each edge is listed. */
     for (uint32_t position = 0; position < ph_in_count(ir, b); position++) {
@@ -97,11 +93,12 @@ static void check_places_in(verifier *check, ph_block b)
         check_place(check, v, PHIS);
     ph_each_in_block(v, ir, b)
         check_place(check, v, INSTRUCTIONS);
-    ph_each_out_edge(e, ir, b) {
-        ph_each_on_edge(v, ir, e) {
-            check_place(check, v, EDGE_VALUES);
-            REQUIRE(check, ph_edge_of(ir, v) == e, "v%u: it stands on edge %u, but names another", v, e);
-        }
+    ph_edge earliest = ir->blocks[b].first_out;
+    for (ph_value v = ir->blocks[b].first_edge_value; v < ir->blocks[b + 1].first_phi; v++) {
+        check_place(check, v, EDGE_VALUES);
+        REQUIRE(check, ph_edge_of(ir, v) >= earliest && ph_edge_of(ir, v) < ir->blocks[b + 1].first_out,
+                "v%u: its edge is out of order, or does not leave b%u", v, b);
+        earliest = ph_edge_of(ir, v);
     }
 }
 
@@ -111,8 +108,6 @@ void ph_check_layout(verifier *check)
     check_block_ranges(check);
     ph_each_block(b, ir)
         check_edges_of(check, b);
-    REQUIRE(check, ir->edges[ir->edge_count].first_value == ir->value_count,
-            "the edges do not end with the values");
     check_records(check);
     for (ph_value v = 1; v < ir->blocks[PH_ENTRY].first_phi; v++)
         check_place(check, v, v < ir->first_constant ? PARAMETERS : CONSTANTS);

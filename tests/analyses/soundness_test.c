@@ -98,7 +98,7 @@ static void on_edge(void *user, const ph_ir *ir, ph_edge e, const ph_datum *valu
     ph_value last = ph_last_instruction(ir, ir->edges[e].from);
     REQUIRE(ir, last, ph_edge_reached(ph_need_feasible(cx), e) && ph_edge_reached(ph_need_constants(cx), e));
     tested.exceptions += ph_is_exceptional(ir, e);
-    if (ir->edges[e].first_value == ph_edge_values_end(ir, e))
+    if (ph_first_on_edge(ir, e) == ph_edge_values_end(ir, e))
         check_entering(cx, ir, ir->edges[e].to, values);
 }
 

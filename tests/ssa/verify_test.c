@@ -51,7 +51,7 @@ static specimen *copy_of(fixture *f, const ph_ir *ir)
     s->ir.records = s->records = COPY(f, ir->records, ir->value_count + 1);
     s->ir.operands = s->operands = COPY(f, ir->operands, ir->records[ir->value_count].first_operand);
     s->ir.blocks = s->blocks = COPY(f, ir->blocks, ir->block_count + 1);
-    s->ir.edges = s->edges = COPY(f, ir->edges, ir->edge_count + 1);
+    s->ir.edges = s->edges = COPY(f, ir->edges, ir->edge_count);
     s->ir.labels = s->labels = ir->labels ? COPY(f, ir->labels, ir->edge_count) : NULL;
     s->ir.in_edges = s->in_edges = COPY(f, ir->in_edges, ir->edge_count);
     s->ir.source.lines = s->lines = COPY(f, ir->source.lines, ir->source.line_count);
@@ -141,8 +141,6 @@ static void broken_layout(void **state)
     assert_rejected("count", 0, s->edges[1].from = 0, "edge 1: it is listed as leaving b1");
     assert_rejected("count", 0, s->edges[1].to = 99, "edge 1: its target does not exist");
     assert_rejected("count", 0, s->edges[1].kind = 7, "edge 1: its kind does not exist");
-    assert_rejected("count", 0, s->edges[1].first_value = 999, "edge 1: its range of values");
-    assert_rejected("count", 0, s->edges[1].first_value--, "b1: its edges do not cover");
     assert_rejected("count", 0, s->edges[0].position = 1, "edge 0: its position is not 0");
     assert_rejected("count", 0, s->in_edges[0] = 1, "b1: incoming edge 0 does not enter it");
     assert_rejected("count", 0, record(s, PH_IADD)->op = 255, "its opcode does not exist");
@@ -155,7 +153,7 @@ static void broken_layout(void **state)
     assert_rejected("count", 0, record(s, PH_INT)->op = PH_PARAMETER,
                     "this parameter stands among the constants");
     assert_rejected("objects", 0, record(s, PH_GETFIELD)->as.field = NULL, "it names nothing");
-    assert_rejected("guarded", 0, record(s, PH_CATCH)->as.on_edge.edge = 0, "but names another");
+    assert_rejected("guarded", 0, record(s, PH_CATCH)->as.on_edge.edge = 0, "its edge is out of order");
 }
 
 static void broken_control(void **state)
@@ -302,8 +300,7 @@ static void any_number_may_be_wrong(void **state)
                               &s->records[random_below(&seed, ir->value_count)].first_operand,
                               &s->in_edges[random_below(&seed, ir->edge_count)],
                               &edge->from,
-                              &edge->to,
-                              &edge->first_value};
+                              &edge->to};
         uint32_t *place = places[random_below(&seed, PH_COUNT(places))];
         *place += random_below(&seed, 4) ? random_below(&seed, 2) * 2 - 1 : random_below(&seed, UINT32_MAX);
         rejected += strcmp(complaint_about(*state, s), "no complaint") != 0;

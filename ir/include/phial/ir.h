@@ -52,7 +52,6 @@ typedef struct ph_edge_record {
     ph_block from, to;
     uint32_t kind : 3;      /* a ph_edge_kind */
     uint32_t position : 29; /* among the edges into `to`, and so among the operands of its phis */
-    ph_value first_value;
 } ph_edge_record;
 
 /* Each range ends where the next one, or the next block's, begins. */
@@ -88,7 +87,7 @@ typedef struct ph_binding {
 typedef struct ph_source_map {
     const ph_line *lines; /* by ascending bci */
     const ph_variable *variables;
-    const ph_binding *bindings; /* in the order of the records */
+    const ph_binding *bindings; /* in the order of the records; the parameters need none */
     uint32_t line_count, variable_count, binding_count;
 } ph_source_map;
 
@@ -110,7 +109,7 @@ typedef struct ph_origin {
     const ph_method *const *methods;   /* by derived value, for ph_method_of; NULL if all are the IR's own */
 } ph_origin;
 
-/* `records`, `blocks` and `edges` each have one more element, which only ends the ranges of the last. */
+/* `records` and `blocks` each have one more element, which only ends the ranges of the last. */
 typedef struct ph_ir {
     const ph_method *method;
     const ph_record *records;
@@ -151,7 +150,7 @@ typedef struct ph_ir {
     for (ph_edge e##_at = (ir)->blocks[b].first_in, e##_end = (ir)->blocks[(b) + 1].first_in, e = 0;         \
          e##_at < e##_end && ((e) = (ir)->in_edges[e##_at], 1); e##_at++)
 /* The catch and the pis that are defined as control passes along an edge. */
-#define ph_each_on_edge(v, ir, e) PH_EACH_BETWEEN(v, (ir)->edges[e].first_value, ph_edge_values_end(ir, e))
+#define ph_each_on_edge(v, ir, e) PH_EACH_BETWEEN(v, ph_first_on_edge(ir, e), ph_edge_values_end(ir, e))
 
 /* ---- Values ---- */
 
@@ -402,17 +401,37 @@ static inline bool ph_has_handlers(const ph_ir *ir, ph_block b)
     return false;
 }
 
-/* The end of the range that ph_each_on_edge visits. */
+/* Where the values of the block's outgoing edges from `e` on begin. Most blocks have none, so a search takes
+ * no time, and saves a word for each edge. */
+static inline ph_value ph_seek_edge_values(const ph_ir *ir, ph_block b, ph_edge e)
+{
+    ph_value low = ir->blocks[b].first_edge_value;
+    for (ph_value high = ir->blocks[b + 1].first_phi; low < high;) {
+        ph_value middle = low + (high - low) / 2;
+        if (ir->records[middle].as.on_edge.edge < e)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
+/* The start and the end of the range that ph_each_on_edge visits. */
+static inline ph_value ph_first_on_edge(const ph_ir *ir, ph_edge e)
+{
+    return ph_seek_edge_values(ir, ir->edges[e].from, e);
+}
+
 static inline ph_value ph_edge_values_end(const ph_ir *ir, ph_edge e)
 {
-    return PH_MIN(ir->edges[e + 1].first_value, ir->blocks[ir->edges[e].from + 1].first_phi);
+    return ph_seek_edge_values(ir, ir->edges[e].from, e + 1);
 }
 
 /* The exception that passes along an edge into a handler; 0 for any other edge. An instruction's exception
  * values are those of its block's outgoing edges, if it is the block's last. */
 static inline ph_value ph_exception_on(const ph_ir *ir, ph_edge e)
 {
-    return ph_is_exceptional(ir, e) && ir->edges[e].to != ph_exit(ir) ? ir->edges[e].first_value : 0;
+    return ph_is_exceptional(ir, e) && ir->edges[e].to != ph_exit(ir) ? ph_first_on_edge(ir, e) : 0;
 }
 
 /* The block's first outgoing edge of this kind, such as its taken or not-taken edge; or PH_NO_EDGE. */
