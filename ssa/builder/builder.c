@@ -142,7 +142,7 @@ void ph_ssa_enter(ph_builder *b, ph_block block)
 
     ph_frame *previous = NULL;
     ph_each_in_edge(e, &b->draft, block) {
-        if (c->edges[e].from >= block)
+        if (c->public.draft.edges[e].from >= block)
             break;
         if (previous)
             merge(c, previous, c->frame_on[e]);
@@ -188,7 +188,7 @@ ph_value ph_ssa_catch(ph_builder *b)
 void ph_ssa_end_edge(ph_builder *b)
 {
     ph_construction *c = ph_construction_of(b);
-    ph_block to = c->edges[c->edge].to;
+    ph_block to = c->public.draft.edges[c->edge].to;
     if (to == ph_exit(&b->draft))
         return;
     if (ph_has_pi_policies(c))

@@ -63,6 +63,8 @@ static void label_edge(ph_construction *c, ph_edge e, ph_edge_label label)
 static bool copy_out_edges(ph_construction *c, const ph_block *block_for)
 {
     const ph_plan *plan = c->plan;
+    ph_edge_record *edges = ph_new_uninitialized(c->result, ph_edge_record, c->public.draft.edge_count);
+    c->public.draft.edges = edges;
     bool has_cycle = false;
     ph_edge next = 0;
     ph_each_block(b, &c->public.draft) {
@@ -73,7 +75,7 @@ static bool copy_out_edges(ph_construction *c, const ph_block *block_for)
             ph_block to = block_for[plan->edges[e].to];
             if (PH_UNLIKELY(has_label(&plan->edges[e])))
                 label_edge(c, next, plan->edges[e].label);
-            c->edges[next++] =
+            edges[next++] =
                 (ph_edge_record){b, to, plan->edges[e].kind & 7, c->blocks[to].first_in++ & PH_NO_EDGE};
             has_cycle |= to <= b;
         }
@@ -92,7 +94,7 @@ static void index_in_edges(ph_construction *c)
     }
     ph_edge *in_edges = ph_new_uninitialized(c->result, ph_edge, ir->edge_count);
     ph_each_edge(e, ir)
-        in_edges[c->blocks[c->edges[e].to].first_in + c->edges[e].position] = e;
+        in_edges[c->blocks[ir->edges[e].to].first_in + ir->edges[e].position] = e;
     ir->in_edges = in_edges;
 }
 
@@ -150,11 +152,42 @@ static void find_regions(ph_construction *c)
     }
 }
 
+/* Most methods are one block that returns, and perhaps throws. They all share their tables of edges. */
+static bool lay_out_if_straight(ph_construction *c)
+{
+    enum { BODY = 1, EXIT, BLOCKS };
+    static const uint32_t in_order[] = {0, 1, 2};
+    static const ph_edge_record edges[] = {
+        {PH_ENTRY, BODY, PH_EDGE_FALL, 0}, {BODY, EXIT, PH_EDGE_FALL, 0}, {BODY, EXIT, PH_EDGE_EXCEPTION, 1}};
+    const ph_plan *plan = c->plan;
+    uint32_t count = plan->edge_count;
+    if (plan->block_count != BLOCKS || count > PH_COUNT(edges) || plan->blocks[BODY].first_edge != 1 ||
+        plan->blocks[BODY].end_edge != count || count < 2)
+        return false;
+    for (ph_edge e = 0; e < count; e++)
+        if (plan->edges[e].to != edges[e].to || plan->edges[e].kind != edges[e].kind)
+            return false;
+
+    const ph_block_record blocks[] = {{.bci = plan->blocks[PH_ENTRY].bci},
+                                      {.first_out = 1, .bci = plan->blocks[BODY].bci},
+                                      {.first_out = count, .first_in = 1, .bci = plan->blocks[EXIT].bci},
+                                      {.first_out = count, .first_in = count}};
+    ph_ir *ir = &c->public.draft;
+    ir->blocks = c->blocks = ph_copy(c->result, blocks, sizeof blocks);
+    ir->edges = edges;
+    ir->in_edges = c->public.planned_as = in_order;
+    ir->block_count = BLOCKS;
+    ir->edge_count = count;
+    return true;
+}
+
 void ph_lay_out(ph_construction *c)
 {
     const ph_plan *plan = c->plan;
     ph_ir *ir = &c->public.draft;
     ph_spend(c->budget, (size_t)plan->edge_count * PH_WORK_PER_RECORD);
+    if (lay_out_if_straight(c))
+        return;
 
     uint32_t *order = ph_new_uninitialized(c->public.scratch, uint32_t, plan->block_count);
     ph_block *block_for = ph_new_uninitialized(c->public.scratch, ph_block, plan->block_count);
@@ -166,7 +199,6 @@ void ph_lay_out(ph_construction *c)
     }
 
     ir->blocks = c->blocks = ph_new(c->result, ph_block_record, ir->block_count + 1);
-    ir->edges = c->edges = ph_new_uninitialized(c->result, ph_edge_record, ir->edge_count);
     bool has_cycle = copy_out_edges(c, block_for);
     index_in_edges(c);
     if (has_cycle)

@@ -146,7 +146,7 @@ void ph_ssa_completed(ph_builder *b, ph_value instruction)
 void ph_add_edge_pis(ph_construction *c)
 {
     const ph_ir *ir = ph_draft(c);
-    ph_edge_kind kind = c->edges[c->edge].kind;
+    ph_edge_kind kind = c->public.draft.edges[c->edge].kind;
     if (kind != PH_EDGE_FALL && kind != PH_EDGE_EXCEPTION)
         add_branch_pis(c, c->last_instruction);
     else if (kind == PH_EDGE_FALL && ph_has_handlers(ir, c->block))

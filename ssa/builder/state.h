@@ -36,7 +36,6 @@ typedef struct ph_construction {
 
     /* The draft's graph, which becomes the IR's. Until the end its ranges hold draft values. */
     ph_block_record *blocks;
-    ph_edge_record *edges;
     ph_edge_label *labels;
     ph_region **region_at; /* by block; NULL if the graph has no cycle */
     bool may_be_irreducible;
