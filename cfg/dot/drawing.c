@@ -7,6 +7,7 @@
 #include <phial/vector.h>
 #include <pthread.h>
 #include <stdio.h>
+#include <stdio_ext.h>
 #include <stdlib.h>
 
 enum { MOST_EDGES_FOR_FINE_LAYOUT = 300 };
@@ -84,7 +85,6 @@ static void set(void *object, Agsym_t *attribute, const char *value)
 
 static void describe_graph(Agraph_t *graph, const ph_drawing *drawing)
 {
-
     declare(graph, AGRAPH, "labelloc", "t");
     declare(graph, AGRAPH, "fontname", "Helvetica");
     /* Keeps agwrite from folding labels, so that they can be searched. */
@@ -155,7 +155,7 @@ static void add_edges(Agraph_t *graph, const ph_drawing *drawing, Agnode_t **nod
     Agsym_t *font_color = declare(graph, AGEDGE, "fontcolor", "#424a53");
     Agsym_t *style = declare(graph, AGEDGE, "style", "");
     Agsym_t *weight = declare(graph, AGEDGE, "weight", "4");
-    Agsym_t *constraint = declare(graph, AGEDGE, "constraint", "");
+    Agsym_t *constraint = NULL; /* each edge pays for each attribute, and few graphs need this one */
     ph_each(drawn, &drawing->edges) {
         Agedge_t *edge = agedge(graph, nodes[drawn->from], nodes[drawn->to], NULL, 1);
         set(edge, label, drawn->label);
@@ -163,6 +163,8 @@ static void add_edges(Agraph_t *graph, const ph_drawing *drawing, Agnode_t **nod
         set(edge, font_color, drawn->look.color);
         set(edge, style, drawn->look.style);
         set(edge, weight, drawn->look.weight);
+        if (drawn->look.is_backward && !constraint)
+            constraint = declare(graph, AGEDGE, "constraint", "");
         set(edge, constraint, drawn->look.is_backward ? "false" : NULL);
     }
 }
@@ -179,6 +181,7 @@ void ph_put_drawing(ph_text *text, const ph_drawing *drawing)
     FILE *stream = fopencookie(text, "w", (cookie_io_functions_t){.write = append});
     if (!stream) /* out of memory, which cgraph does not survive either */
         abort();
+    __fsetlocking(stream, FSETLOCKING_BYCALLER);
 
     pthread_mutex_lock(&cgraph_lock);
     Agraph_t *graph = agopen(drawing->figures.count == 1 ? drawing->figures.items->name : (char *)"figures",

@@ -89,6 +89,9 @@ static status run(void)
     if (!prepare_display())
         return STATUS_WRONG_CALL;
     const char *format = picture_format_of(settings.output);
+    /* Threads take turns in cgraph, which costs more than they gain unless passes keep them busy. */
+    if (!settings.threads && !settings.annotations.count && !settings.derivations.count)
+        settings.threads = 1;
     return format ? write_picture(format)
                   : run_pass(&(ph_pass){"dot", .is_local = is_display_local(), .run = write_graph},
                              (ph_run_options){0});
