@@ -15,16 +15,6 @@ ph_graph ph_graph_of_arcs(ph_arena *arena, uint32_t node_count, const ph_arc *ar
     return (ph_graph){node_count, first, successors};
 }
 
-ph_graph ph_graph_reversed(ph_arena *arena, const ph_graph *graph)
-{
-    uint32_t arc_count = graph->first[graph->node_count];
-    ph_arc *arcs = ph_new_uninitialized(arena, ph_arc, arc_count);
-    for (uint32_t node = 0; node < graph->node_count; node++)
-        for (uint32_t i = graph->first[node]; i < graph->first[node + 1]; i++)
-            arcs[i] = (ph_arc){graph->successors[i], node};
-    return ph_graph_of_arcs(arena, graph->node_count, arcs, arc_count);
-}
-
 uint32_t ph_reverse_postorder(ph_arena *arena, const ph_graph *graph, uint32_t root, uint32_t *order)
 {
     /* For a node that was seen, one more than the end of its successors that are still to be tried. */

@@ -61,14 +61,6 @@ static const struct {
     {PH_THROWS_OTHER, "java/lang/Throwable"},
 };
 
-const char *ph_thrown_class(uint32_t flag)
-{
-    for (size_t i = 0; i < PH_COUNT(thrown_classes); i++)
-        if (thrown_classes[i].flag == flag)
-            return thrown_classes[i].name;
-    return NULL;
-}
-
 /* The JVM throws exactly these classes, and the platform fixes their superclasses, so no class need be
  * loaded. */
 uint32_t ph_caught_by_name(const ph_type *catch_type)

@@ -78,9 +78,6 @@ extern const ph_opcode_info ph_opcodes[PH_OPCODE_COUNT];
  * everything. */
 uint32_t ph_caught_by_name(const ph_type *catch_type);
 
-/* The internal name of the class that the JVM throws for one PH_THROWS flag, or of its bound. */
-const char *ph_thrown_class(uint32_t flag);
-
 /* How a value stands to a bound. An ordering is the set of outcomes that comparing them may have. References
  * have only PH_EQ and PH_NE, which are identity. Floats that are PH_EQ may still differ in the sign of zero.
  */
