@@ -68,7 +68,6 @@ static void offer(engine *e, const object *receiver)
     const assumptions *a = e->assumptions;
     if (receiver->lambda) {
         const lambda *l = receiver->lambda;
-        a->invoker->ref = (ph_method_ref){receiver->allocation.type, l->name, l->signatures.items[0]};
         if (l->made_at.caller && !ph_cg_is_of_jdk(l->made_at.caller->owner) &&
             (a->breadth || ph_dictionary_get(&a->names, ph_atom_string(l->name))))
             ph_cg_call_lambda(e, a->invoker, receiver);
@@ -97,7 +96,7 @@ static void invoke_named_statics(engine *e)
 bool ph_cg_assume_more(engine *e)
 {
     assumptions *a = e->assumptions;
-    const object_list *escaped = &ph_cg_cone_of(e, e->common->object)->escaped;
+    const object_list *escaped = &e->top->escaped;
     if (!a || !a->invoker ||
         (a->invoked_count == a->looked_up.count && a->offered_count == escaped->count && !a->has_new_names))
         return false;

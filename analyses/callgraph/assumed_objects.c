@@ -117,7 +117,7 @@ static void make_in(engine *e, const ph_call *where, class_group *group, const p
         maker = *ph_map_slot(e->arena, &group->makers, (uintptr_t)bound, how) = shared_site(e, where);
         make_all(e, maker, group, bound, how);
     }
-    if (maker->callees.count)
+    if (ph_cg_size(maker->callees))
         delegate(e, where, maker);
 }
 

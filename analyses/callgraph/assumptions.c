@@ -109,9 +109,9 @@ static void on_passed(engine *e, watcher *w, const node *argument, object *arriv
 
 /* A missing library makes objects of its own, so a result that is only an Object says too little to assume
  * anything. */
-static void call_unseen_code(engine *e, const ph_ir *ir, ph_value v, const site *s)
+static void call_unseen_code(engine *e, const ph_ir *ir, ph_value v, const site *s, const ph_method *resolved)
 {
-    const ph_type *result = s->ref.signature->result;
+    const ph_type *result = ph_callee(ir, v)->signature->result;
     if (result->kind == PH_KIND_REFERENCE && !ph_cg_make_as_cast(e, ir, v, &s->call, BY_ANY_CONSTRUCTOR) &&
         ph_element_type(result) != e->common->object)
         ph_cg_make_any_below(e, &s->call, result, BY_ANY_CONSTRUCTOR);
@@ -120,8 +120,8 @@ static void call_unseen_code(engine *e, const ph_ir *ir, ph_value v, const site 
         if (ph_op(ir, ph_arg(ir, v, i)) == PH_CLASS)
             expose_with_superclasses(e, ph_named_type(ir, ph_arg(ir, v, i)));
     }
-    if (s->resolved)
-        expose_with_superclasses(e, s->resolved->owner->type);
+    if (resolved)
+        expose_with_superclasses(e, resolved->owner->type);
 }
 
 static bool deserializes(const ph_method *method)
@@ -148,15 +148,15 @@ static bool reads_annotations(const ph_method *method)
             strcmp(owner, "java/lang/Class") == 0 || strcmp(owner, "java/lang/Package") == 0);
 }
 
-static void call_jdk(engine *e, const ph_ir *ir, ph_value call, const site *s)
+static void call_jdk(engine *e, const ph_ir *ir, ph_value call, const site *s, const ph_method *resolved)
 {
-    const ph_type *owner = s->resolved->owner->type;
-    if (deserializes(s->resolved)) {
+    const ph_type *owner = resolved->owner->type;
+    if (deserializes(resolved)) {
         /* The fields of the result may hold any other. */
         ph_cg_make_any_below(e, &s->call, e->common->serializable, WITHOUT_CONSTRUCTOR);
-    } else if (finds_enum_constants(s->resolved) && !ph_is_constant(ir, ph_arg(ir, call, 0))) {
+    } else if (finds_enum_constants(resolved) && !ph_is_constant(ir, ph_arg(ir, call, 0))) {
         ph_cg_make_any_below(e, &s->call, jdk_type(e, "java/lang/Enum"), NOT_AT_ALL);
-    } else if (reads_annotations(s->resolved)) {
+    } else if (reads_annotations(resolved)) {
         ph_cg_make_any_below(e, &s->call, jdk_type(e, "java/lang/annotation/Annotation"), AS_PROXY);
     } else if (ph_type_is(owner, "java/lang/invoke/LambdaMetafactory") ||
                ph_type_is(owner, "java/lang/invoke/MethodHandleProxies")) {
@@ -165,23 +165,23 @@ static void call_jdk(engine *e, const ph_ir *ir, ph_value call, const site *s)
             if (ph_op(ir, v) == PH_CLASS)
                 ph_cg_make_any_below(e, &s->call, ph_named_type(ir, v), AS_PROXY);
     } else if (strncmp(owner->name, "java/beans/", strlen("java/beans/")) == 0 &&
-               ph_type_is(s->ref.signature->result, "java/lang/reflect/Method")) {
+               ph_type_is(ph_callee(ir, call)->signature->result, "java/lang/reflect/Method")) {
         ph_cg_widen_lookups(e->assumptions, PUBLIC_METHODS);
     }
 }
 
-void ph_cg_assume_for_call(engine *e, const ph_ir *ir, ph_value v, site *s)
+void ph_cg_assume_for_call(engine *e, const ph_ir *ir, ph_value v, site *s, const ph_method *resolved)
 {
     if (ph_cg_is_of_jdk(s->call.caller->owner))
         return;
-    if (s->resolved && deserializes(s->resolved))
+    if (resolved && deserializes(resolved))
         ph_cg_give_reason(e, s, "the stream decides which classes are deserialized");
     if (!e->assumptions)
         return;
-    if (s->resolved && ph_cg_is_of_jdk(s->resolved->owner))
-        call_jdk(e, ir, v, s);
-    else if (s->resolved ? s->resolved->flags & PH_ACC_NATIVE : s->call.reason != NULL)
-        call_unseen_code(e, ir, v, s);
+    if (resolved && ph_cg_is_of_jdk(resolved->owner))
+        call_jdk(e, ir, v, s, resolved);
+    else if (resolved ? resolved->flags & PH_ACC_NATIVE : s->call.reason != NULL)
+        call_unseen_code(e, ir, v, s, resolved);
 }
 
 void ph_cg_start_assuming(engine *e)

@@ -139,6 +139,7 @@ void ph_cg_build_ahead(engine *e)
 
 void ph_cg_load_body(engine *e, reached *m)
 {
+    e->current = m;
     make_room(e->workshop, &e->workshop->own);
     if (!m->store || m->generation != m->store->generation)
         build(e->workshop, &e->workshop->own, m);

@@ -1,4 +1,4 @@
-/* Linking calls to their callees. Resolution and selection are those of phial/resolution.h, remembered. */
+/* Linking calls to their callees. Resolution is that of phial/resolution.h. */
 #include "engine.h"
 #include <phial/resolution.h>
 
@@ -13,7 +13,9 @@ site *ph_cg_site_beside(engine *e, const ph_call *like, ph_call_kind kind)
     site *s = ph_cg_new_site(e, (ph_call){like->caller, like->bci, like->line, kind});
     if (!like->caller)
         s->call.reason = like->reason ? like->reason : "an object of the heap needs it";
-    reached *caller = like->caller ? ph_cg_reach(e, like->caller) : NULL;
+    reached *caller = !like->caller                                      ? NULL
+                      : e->current && e->current->method == like->caller ? e->current
+                                                                         : ph_cg_reach(e, like->caller);
     ph_calls *calls = caller ? &caller->calls : &e->roots;
     if (caller && calls->count && ph_last(calls)->bci > like->bci)
         caller->has_calls_out_of_order = true;
@@ -54,202 +56,111 @@ static void pass_result(engine *e, node *result, const site *s)
         ph_cg_leak(e, result);
 }
 
-static void take_shortcut(engine *e, site *s, const reached *callee, object *receiver)
+static void take_shortcut(engine *e, site *s, const reached *callee, node *first)
 {
-    if (callee->shortcut == RETURNS_FIRST && receiver) {
-        ph_cg_add_object(e, s->result, receiver);
-    } else if (callee->shortcut == RETURNS_FIRST) {
-        ph_cg_connect(e, arg_of(s, 0), s->result);
+    if (callee->shortcut == RETURNS_FIRST) {
+        ph_cg_connect(e, first, s->result);
     } else if (callee->shortcut == COPIES_ELEMENTS && s->args) {
         node *element = ph_cg_new_node(e, e->common->object);
-        ph_cg_load_from(e, arg_of(s, 0), NULL, element);
+        ph_cg_load_from(e, first, NULL, element);
         ph_cg_store_in(e, arg_of(s, 2), NULL, element);
     }
 }
 
-void ph_cg_pass_arguments(engine *e, reached *callee, early_link link)
+/* All but the receiver. */
+static void pass_arguments(engine *e, const site *s, const reached *callee)
 {
-    site *s = link.from;
-    if (callee->shortcut)
-        take_shortcut(e, s, callee, link.receiver);
-    else if (link.receiver)
-        ph_cg_add_object(e, callee->parameters[0], link.receiver);
-    if (!link.is_new)
-        return;
-
-    const ph_method *method = callee->method;
-    uint32_t count = method->signature->parameter_count + !(method->flags & PH_ACC_STATIC);
     if (callee->shortcut)
         ph_cg_add_number(e, callee->parameters[0], ANY_NUMBER, 0);
-    for (uint32_t i = link.receiver || callee->shortcut; i < count && callee->shortcut != COPIES_ELEMENTS;
-         i++)
+    for (uint32_t i = callee->has_this || callee->shortcut;
+         i < callee->parameter_count && callee->shortcut != COPIES_ELEMENTS; i++)
         ph_cg_connect(e, arg_of(s, i), callee->parameters[i]);
     if (callee->shortcut != RETURNS_FIRST)
         pass_result(e, callee->result, s);
 }
 
-void ph_cg_link_to(engine *e, site *s, const ph_method *callee, object *receiver)
+void ph_cg_link(engine *e, site *s, reached *callee, node *receivers)
 {
-    reached *m = ph_cg_reach(e, callee);
-    bool is_new = !s->callees.count ||
-                  (ph_last(&s->callees) != m && s->callees.items[0] != m && ph_cg_is_new_link(e, s, m));
-    if (is_new)
-        ph_push(e->arena, &s->callees, m);
-    early_link link = {s, receiver, is_new};
-    if (m->parameters)
-        ph_cg_pass_arguments(e, m, link);
-    else if (e->algorithm == PH_POINTS_TO)
-        ph_push(e->arena, &m->early_links, link);
+    bool is_new = ph_cg_insert(&e->sets, &s->callees, callee);
+    if (e->algorithm != PH_POINTS_TO)
+        return;
+    node *first = receivers ? receivers : arg_of(s, 0);
+    if (callee->shortcut)
+        take_shortcut(e, s, callee, first);
+    else if (callee->has_this && callee->parameters)
+        ph_cg_connect(e, first, callee->parameters[0]);
+    else if (callee->has_this)
+        ph_cg_insert(&e->sets, &callee->early_receivers, first ? first : e->anything);
+
+    if (is_new && callee->parameters)
+        pass_arguments(e, s, callee);
+    else if (is_new)
+        ph_cg_append(&e->sets, &callee->early_calls, s);
+}
+
+void ph_cg_link_to(engine *e, site *s, const ph_method *callee, node *receivers)
+{
+    ph_cg_link(e, s, ph_cg_reach(e, callee), receivers);
+}
+
+void ph_cg_pass_early_arguments(engine *e, reached *callee)
+{
+    ph_cg_each(i, callee->early_receivers)
+        ph_cg_connect(e, ph_cg_member(callee->early_receivers, i), callee->parameters[0]);
+    ph_cg_each(i, callee->early_calls)
+        pass_arguments(e, ph_cg_member(callee->early_calls, i), callee);
+    ph_cg_clear(&e->sets, &callee->early_receivers);
+    ph_cg_clear(&e->sets, &callee->early_calls);
 }
 
 void ph_cg_delegate(engine *e, site *from, uint32_t first_from, site *to, uint32_t first_to)
 {
-    if (from->delegates.count && (from->delegates.items[0] == to || !ph_cg_is_new_link(e, from, to)))
+    if (!ph_cg_insert(&e->sets, &from->delegates, to) || e->algorithm != PH_POINTS_TO)
         return;
-    ph_push(e->arena, &from->delegates, to);
     for (uint32_t i = first_to; i < to->arg_count; i++)
         ph_cg_connect(e, arg_of(from, i - first_to + first_from), to->args[i]);
     pass_result(e, to->result, from);
 }
 
-/* Of a lambda, only a default method or one of Object is left to find. */
-static ph_method_link select_method(engine *e, const site *s, const object *receiver)
+static void call_polymorphic(engine *e, site *s, const ph_method_ref *ref, const ph_method *resolved)
 {
-    const ph_type *type = receiver->allocation.type;
-    if (!receiver->lambda)
-        return ph_select_virtual(e->program, &s->ref, s->resolved, type, e->scratch);
-    ph_method_link link = ph_resolve_method(
-        e->program, &(ph_method_ref){type, s->ref.name, s->ref.signature, true}, e->scratch);
-    if (!link.method || link.method->flags & PH_ACC_ABSTRACT)
-        link.method =
-            s->resolved->flags & PH_ACC_ABSTRACT
-                ? ph_declared_method(e->program, ph_load(e->program, e->common->object, PH_SIGNATURES),
-                                     s->ref.name, s->ref.signature->descriptor)
-                : s->resolved;
-    return link;
-}
-
-void ph_cg_dispatch(engine *e, site *s, object *receiver)
-{
-    if (receiver->is_proxy && !(s->resolved->flags & PH_ACC_FINAL)) {
-        ph_cg_dispatch_on_proxy(e, s, receiver);
-        return;
-    }
-    if (receiver->lambda && ph_cg_call_lambda(e, s, receiver))
-        return;
-    void **known =
-        ph_map_slot(e->arena, &e->selections, (uintptr_t)s->resolved, (uintptr_t)receiver->allocation.type);
-    if (!*known) {
-        ph_method_link link = select_method(e, s, receiver);
-        *known = ph_copy(e->arena, &link, sizeof link);
-    }
-    const ph_method_link *link = *known;
-    if (link->method)
-        ph_cg_link_to(e, s, link->method, receiver);
-    else if (link->linkage == PH_LINKAGE_UNKNOWN)
-        ph_cg_blame_missing(e, s, link->missing);
-}
-
-static site *selector_for(engine *e, const site *s)
-{
-    void **known = ph_map_slot(e->arena, &e->selectors, (uintptr_t)s->ref.owner, (uintptr_t)s->resolved);
-    if (*known)
-        return *known;
-    site *selector = *known = ph_cg_new_site(e, (ph_call){0});
-    const ph_signature *signature = s->ref.signature;
-    selector->ref = s->ref;
-    selector->resolved = s->resolved;
-    if (e->algorithm == PH_POINTS_TO) {
-        selector->arg_count = signature->parameter_count + 1U;
-        selector->args = ph_new(e->arena, node *, selector->arg_count);
-        for (uint32_t i = 0; i < signature->parameter_count; i++)
-            selector->args[i + 1] = ph_cg_new_node(e, signature->parameters[i]);
-        selector->result = ph_cg_new_node(e, signature->result);
-    }
-    ph_push(e->arena, &e->new_selectors, selector);
-    return selector;
-}
-
-void ph_cg_start_selector(engine *e, site *selector)
-{
-    cone *below = ph_cg_cone_of(e, selector->ref.owner);
-    ph_push(e->arena, &below->selectors, selector);
-    for (uint32_t i = 0; i < below->escaped.count; i++)
-        ph_cg_dispatch(e, selector, below->escaped.items[i]);
-}
-
-static void on_receiver(engine *e, watcher *w, const node *receivers, object *arrived)
-{
-    site *s = w->subject;
-    if (!arrived)
-        ph_cg_add_number(e, s->result, ANY_NUMBER, 0);
-    if (receivers->is_saturated)
-        ph_cg_delegate(e, s, 1, selector_for(e, s), 1);
-    else if (arrived && ph_cg_may_be_instance(e, arrived, ph_cg_cone_of(e, s->ref.owner)))
-        ph_cg_dispatch(e, s, arrived);
-}
-
-static bool may_be_overridden_outside(const engine *e, const site *s)
-{
-    const ph_class *owner = ph_load(e->program, s->ref.owner, PH_SIGNATURES);
-    return ph_is_input(owner) && owner->flags & PH_ACC_PUBLIC &&
-           !(owner->flags & (PH_ACC_FINAL | PH_ACC_ENUM)) && !owner->is_sealed &&
-           s->resolved->flags & (PH_ACC_PUBLIC | PH_ACC_PROTECTED) && !(s->resolved->flags & PH_ACC_FINAL);
-}
-
-static void call_virtually(engine *e, site *s)
-{
-    if (s->resolved->owner->flags & PH_ACC_ANNOTATION)
-        ph_cg_model_annotation(e, s);
-    if (e->is_library && s->ref.owner->sort == PH_TYPE_CLASS && s->call.caller &&
-        may_be_overridden_outside(e, s))
-        ph_cg_give_reason(e, s, "a client of the library may override it");
-    if (arg_of(s, 0) && arg_of(s, 0)->filter)
-        ph_cg_watch(e, s->args[0], (watcher){on_receiver, s});
-    else
-        ph_cg_delegate(e, s, 1, selector_for(e, s), 1);
-}
-
-static void call_polymorphic(engine *e, site *s)
-{
-    bool is_handle = s->resolved->owner->type == e->common->method_handle;
+    bool is_handle = resolved->owner->type == e->common->method_handle;
     ph_cg_give_reason(e, s, "the target of a method handle is not followed");
     s->call.reason = is_handle ? s->call.reason : NULL;
-    ph_cg_conjure_arrays(e, s->ref.signature->result);
-    ph_push(e->arena, &s->callees, ph_cg_reach(e, s->resolved));
+    ph_cg_conjure_arrays(e, ref->signature->result);
+    ph_cg_insert(&e->sets, &s->callees, ph_cg_reach(e, resolved));
 }
 
 /* A call that can only throw a LinkageError has no target. */
-void ph_cg_invoke(engine *e, site *s, ph_opcode op, const ph_method_ref *ref, const ph_class *from)
+const ph_method *ph_cg_invoke(engine *e, site *s, ph_opcode op, const ph_method_ref *ref,
+                              const ph_class *from)
 {
     ph_method_link link = ph_resolve_method(e->program, ref, e->scratch);
-    s->ref = *ref;
-    if (link.method)
-        ph_cg_invoke_resolved(e, s, op, ref, link.method, from);
-    else if (link.linkage == PH_LINKAGE_UNKNOWN)
+    if (link.linkage == PH_LINKAGE_UNKNOWN)
         ph_cg_blame_missing(e, s, link.missing);
+    return link.method ? ph_cg_invoke_resolved(e, s, op, ref, link.method, from) : NULL;
 }
 
-void ph_cg_invoke_resolved(engine *e, site *s, ph_opcode op, const ph_method_ref *ref,
-                           const ph_method *resolved, const ph_class *from)
+const ph_method *ph_cg_invoke_resolved(engine *e, site *s, ph_opcode op, const ph_method_ref *ref,
+                                       const ph_method *resolved, const ph_class *from)
 {
-    s->ref = *ref;
     ph_method_link link = {PH_LINKED, resolved};
     if (op == PH_INVOKESPECIAL && from && resolved->name[0] != '<')
         link = ph_select_special(e->program, ref, resolved, from, e->scratch);
     if (link.linkage == PH_LINKAGE_UNKNOWN)
         ph_cg_blame_missing(e, s, link.missing);
-    if (!(s->resolved = link.method) || !(link.method->flags & PH_ACC_STATIC) != (op != PH_INVOKESTATIC))
-        return;
+    if (!link.method || !(link.method->flags & PH_ACC_STATIC) != (op != PH_INVOKESTATIC))
+        return link.method;
 
     if (op == PH_INVOKESTATIC)
         ph_cg_initialize(e, &s->call, link.method->owner);
     if (link.method->flags & PH_ACC_NATIVE && ph_is_signature_polymorphic(link.method))
-        call_polymorphic(e, s);
+        call_polymorphic(e, s, ref, link.method);
     else if (op == PH_INVOKESTATIC || op == PH_INVOKESPECIAL || link.method->flags & PH_ACC_PRIVATE)
         ph_cg_link_to(e, s, link.method, NULL);
     else
-        call_virtually(e, s);
+        ph_cg_call_virtually(e, s, ref, link.method);
+    return link.method;
 }
 
 static void conjure_arguments(engine *e, const ph_method *method)
@@ -309,7 +220,7 @@ static void find_initializers(engine *e, cone *c, const ph_class *class_)
     c->has_initializers = true;
 }
 
-static const cone *with_initializers(engine *e, const ph_class *class_)
+static cone *with_initializers(engine *e, const ph_class *class_)
 {
     cone *c = ph_cg_cone_of(e, class_->type);
     if (!c->has_initializers)
@@ -321,15 +232,18 @@ void ph_cg_link_initializers(engine *e, site *s, const ph_class *class_)
 {
     const cone *c = with_initializers(e, class_);
     ph_each(initializer, &c->initializers)
-        ph_push(e->arena, &s->callees, ph_cg_reach(e, *initializer));
+        ph_cg_insert(&e->sets, &s->callees, ph_cg_reach(e, *initializer));
 }
 
 /* Code of a class runs only once its initialisation, and that of its superclasses, has begun. */
 void ph_cg_initialize(engine *e, const ph_call *where, const ph_class *class_)
 {
-    if ((!where->caller || where->caller->owner != class_) &&
-        with_initializers(e, class_)->initializers.count)
-        ph_cg_link_initializers(e, ph_cg_site_beside(e, where, PH_CALLS_INITIALIZER), class_);
+    cone *c = where->caller && where->caller->owner == class_ ? NULL : with_initializers(e, class_);
+    if (!c || !c->initializers.count)
+        return;
+    if (!c->initialization)
+        ph_cg_link_initializers(e, c->initialization = ph_cg_new_site(e, (ph_call){0}), class_);
+    ph_cg_append(&e->sets, &ph_cg_site_beside(e, where, PH_CALLS_INITIALIZER)->delegates, c->initialization);
 }
 
 void ph_cg_initialize_implementation(engine *e, const ph_call *where, const cone *shape)

@@ -81,7 +81,7 @@ object *ph_cg_new_lambda(engine *e, const ph_dynamic *dynamic, node **captures, 
     return o;
 }
 
-static bool implements(const lambda *l, const ph_method_ref *ref)
+bool ph_cg_implements(const lambda *l, const ph_method_ref *ref)
 {
     ph_each(signature, &l->signatures)
         if (l->name == ref->name && *signature == ref->signature)
@@ -113,15 +113,12 @@ static site *new_body(engine *e, const object *o)
     return body;
 }
 
-bool ph_cg_call_lambda(engine *e, site *s, const object *o)
+void ph_cg_call_lambda(engine *e, site *s, const object *o)
 {
     lambda *l = o->lambda;
-    if (!implements(l, &s->ref))
-        return false;
     if (!l->body)
         l->body = new_body(e, o);
     ph_cg_delegate(e, s, 1, l->body, l->capture_count + (l->kind == PH_REF_NEW_INVOKE_SPECIAL));
-    return true;
 }
 
 void ph_cg_start_lambda(engine *e, const object *o)

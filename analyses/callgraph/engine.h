@@ -13,7 +13,8 @@
  *
  *     flow.c         nodes, and propagation        objects.c     objects, and their escape
  *     fields.c       fields and elements           shadows.c     the objects of the shadow heap
- *     calls.c        linking and dispatch          methods.c     the instructions of reachable blocks
+ *     calls.c        linking and initialisation    methods.c     the instructions of reachable blocks
+ *     dispatch.c     virtual calls                 sets.h        small sets of pointers
  *     dynamic.c      lambdas and bootstraps        reflection.c  resolved reflection, services and proxies
  *     assumptions.h  what unseen targets may do    missing.c     who needs a missing class
  *     runtime.c      what the JVM itself does      bodies.c      IR, ahead of need and within a budget
@@ -23,6 +24,7 @@
 #ifndef PHIAL_ANALYSES_CALLGRAPH_ENGINE_H
 #define PHIAL_ANALYSES_CALLGRAPH_ENGINE_H
 
+#include "sets.h"
 #include <phial/call_graph.h>
 #include <phial/heap.h>
 #include <phial/inference.h>
@@ -32,7 +34,10 @@
 typedef struct ph_call_graph engine;
 typedef struct node node;
 typedef struct object object;
+typedef struct watcher watcher;
 typedef struct site site;
+typedef struct selector selector;
+typedef struct selection selection;
 typedef struct reached reached;
 typedef struct shadowed shadowed;
 typedef struct place place;
@@ -47,17 +52,19 @@ typedef PH_VECTOR(struct cone *) cone_list;
 typedef struct cone {
     const ph_type *type;
     object_list escaped;
-    PH_VECTOR(site *) selectors;
-    node *all;            /* holds `escaped`; made on demand */
-    object *summary;      /* all instances of just this type that have no object of their own */
+    PH_VECTOR(selector *) selectors; /* those that are called on `escaped` */
+    node *all;                       /* holds `escaped`; made on demand */
+    node *escaped_instances;         /* of just this type */
+    object *summary;                 /* all instances of just this type that have no object of their own */
     cone_list supertypes; /* once it has an instance: the classes and interfaces, with itself if it is one */
     cone_list array_supertypes;                /* once an array of just this type has escaped */
     PH_VECTOR(const ph_method *) initializers; /* that initialising it runs */
+    site *initialization;                      /* calls those, once anything does */
     reached **methods;                         /* by their place in the class, once one is reachable */
     const ph_method *finalizer;
     object *last_shadow;
     uint32_t shadow_count;
-    bool has_initializers, knows_finalizer, is_exposed, is_conjured, is_in_heap, has_proxy,
+    bool has_escapee, has_initializers, knows_finalizer, is_exposed, is_conjured, is_in_heap, has_proxy,
         is_missed_by_application;
 } cone;
 
@@ -84,6 +91,7 @@ typedef struct field_facts {
     node *shared; /* the field in all objects that have escaped or stand for a whole type; or a static one */
     node *unseen; /* what code that cannot be seen writes there */
     node *first;  /* of a static field: what its initializer leaves there, if the heap knows */
+    node *loaded; /* what a load through a saturated base gives; made on demand */
     bool is_read;
 } field_facts;
 
@@ -92,45 +100,73 @@ struct object {
     cone *shape; /* whose `supertypes` are its own; a lambda or a proxy has a private one */
     lambda *lambda;
     shadowed *shadowed; /* if it stands for objects of the shadow heap */
+    node *alone;        /* holds just this object */
     bool is_proxy, has_escaped;
+    bool leads_shape; /* it is the first of its shape to escape, and is dispatched on for them all */
     PH_VECTOR(own_field) fields;
     node *elements;
     site *callbacks; /* what a missing supertype may call, shared by all that make the object */
 };
 
 /* Is told of each object that comes to a node, and with NULL of any other change. */
-typedef struct watcher {
-    void (*notify)(engine *e, struct watcher *w, const node *watched, object *arrived);
+typedef void notifier(engine *e, watcher *w, const node *watched, object *arrived);
+
+struct watcher {
+    notifier *notify;
     void *subject;
-    node *other;
-} watcher;
+    union {
+        node *other;
+        selector *selector;
+    };
+    watcher *next;
+    bool has_met_shared; /* of a load or a store: it is connected to the field's `shared` */
+    bool owns_result;    /* of a load: nothing else flows to `other` */
+};
 
 /* For a reference, ANY_NUMBER says that it may be an object which the analysis never saw. */
 typedef enum number_state { NO_NUMBER, ONE_NUMBER, ANY_NUMBER } number_state;
 
 struct node {
     cone *filter; /* NULL for a number */
-    object_list objects;
-    PH_VECTOR(node *) successors;
-    PH_VECTOR(watcher *) watchers;
-    uint32_t announced; /* how many objects have been passed on */
-    int64_t number;
-    uint8_t state; /* a number_state */
-    bool is_saturated, is_queued, has_news, is_open, is_leaking;
+    union {
+        pointer_set objects;
+        node *lender; /* if it borrows */
+        int64_t number;
+    };
+    pointer_set successors;
+    watcher *watchers;
+    uint16_t count, announced; /* how many objects it has, and has passed on */
+    uint8_t state;             /* a number_state */
+    bool is_fixed : 1;         /* it will never change again */
+    bool is_saturated : 1, is_queued : 1, has_news : 1, is_open : 1, is_leaking : 1, borrows : 1, lends : 1;
 };
 
-/* A call; or, with no caller, a selector or the body of a lambda, to which calls delegate. */
+/* A call; or what several calls delegate to, such as the body of a lambda. */
 struct site {
     ph_call call;
     int32_t serial; /* among the calls of its caller */
+    uint32_t arg_count;
+    node **args; /* with the receiver; NULL if any escaped object may be passed */
+    node *result;
+    pointer_set callees;   /* each a `reached` */
+    pointer_set delegates; /* each a site */
+};
+
+/* What all virtual calls of one method through one type have in common. */
+struct selector {
     ph_method_ref ref;
     const ph_method *resolved;
-    node **args; /* with the receiver; NULL if any escaped object may be passed */
-    uint32_t arg_count;
-    node *result;
-    PH_VECTOR(reached *) callees;
-    PH_VECTOR(site *) delegates;
+    cone *below;
+    site *on_escaped; /* stands for those with a saturated receiver; made on demand */
+    bool is_of_annotation;
+    bool is_open; /* to overriding by a client of the library */
 };
+
+/* Runs a callback of any serializable object. */
+typedef struct serializer {
+    site *site;
+    const char *callback;
+} serializer;
 
 /* What a call does to the objects that it is given, where following the callee would let them escape for
  * nothing. */
@@ -144,13 +180,6 @@ typedef struct method_body {
     const ph_types *types;      /* for points-to analysis */
     bool may_reflect;
 } method_body;
-
-/* A call that has to wait until its callee has been entered. */
-typedef struct early_link {
-    site *from;
-    object *receiver;
-    bool is_new;
-} early_link;
 
 /* What is kept of a ph_reflective_call. */
 typedef struct reflective_site {
@@ -169,11 +198,12 @@ struct reached {
     const ph_method *method;
     uint32_t rank; /* in the sorted list */
     ph_calls calls;
-    bool has_calls_out_of_order;
+    bool has_calls_out_of_order, has_this;
+    uint16_t parameter_count; /* with `this` */
     shortcut shortcut;
     node **parameters; /* each NULL if it is unused */
     node *result;
-    PH_VECTOR(early_link) early_links;
+    pointer_set early_calls, early_receivers; /* sites and nodes that wait until it is entered */
 
     const method_body *body; /* valid while the store is in this generation */
     const store *store;
@@ -201,6 +231,7 @@ struct ph_call_graph {
     const ph_common_types *common;
     ph_arena *arena;
     ph_arena *scratch;
+    set_pool sets;
     workshop *workshop;
     ph_visitor *reflector;
     assumptions *assumptions; /* NULL if unseen targets are only listed */
@@ -213,7 +244,9 @@ struct ph_call_graph {
     bool uses_predicates, is_library;
 
     PH_VECTOR(cone *) owners; /* of reachable methods */
-    ph_map cones, selectors, fields, links, selections, shortcuts;
+    cone *top;                /* of Object */
+    ph_map cones, selectors, fields, links, numbers, shortcuts;
+    selection *selections;
     ph_map modelled; /* the methods, names and types of which runtime.def says more */
     PH_VECTOR(reached *) reachable;
     cone_list array_cones;
@@ -222,34 +255,46 @@ struct ph_call_graph {
     ph_calls roots;
     uint32_t own_root_count; /* the first of `roots` are the program's own */
     ph_methods sorted;
-    node *nothing, *sink, *any_int;
+    node *nothing, *anything, *any_int;
     site *to_handlers; /* what a call on any proxy runs */
     ph_providers providers;
     bool has_providers;
-    PH_VECTOR(site *) serializers;
+    PH_VECTOR(serializer) serializers;
 
     PH_VECTOR(node *) changed;
     object_list escaping;
-    PH_VECTOR(site *) new_selectors;
+    PH_VECTOR(selector *) new_selectors;
     PH_VECTOR(pending_block) pending;
     PH_VECTOR(const object *) new_bodies;
     uint32_t next_method;
+    reached *current; /* whose body was loaded last */
 };
 
 /* ---- flow.c ---- */
 
 /* NULL for a type that is not followed. */
 node *ph_cg_new_node(engine *e, const ph_type *type);
+/* The filter that it would have. */
+cone *ph_cg_filter_for(engine *e, const ph_type *type);
+/* The nodes of these three may be shared by any number of values, so nothing may be added to them. */
+node *ph_cg_node_of_object(engine *e, object *o, cone *filter);
+node *ph_cg_node_of_number(engine *e, int64_t number);
+node *ph_cg_all_of(engine *e, cone *type);
 void ph_cg_add_object(engine *e, node *n, object *o);
 void ph_cg_add_number(engine *e, node *n, number_state state, int64_t number);
 /* Between an int and a reference, or from NULL, it opens `to`: there is boxing between them. */
 void ph_cg_connect(engine *e, node *from, node *to);
-void ph_cg_watch(engine *e, node *n, watcher w);
+void ph_cg_watch(engine *e, node *n, watcher prototype);
 /* Makes a node hold any int, or every escaped object of its type. */
 void ph_cg_open(engine *e, node *n);
 /* Makes all that it holds escape. */
 void ph_cg_leak(engine *e, node *n);
 void ph_cg_announce(engine *e, node *n);
+
+static inline object *ph_cg_object_in(const node *n, uint32_t position)
+{
+    return ph_cg_member(n->borrows ? n->lender->objects : n->objects, position);
+}
 
 /* ---- objects.c ---- */
 
@@ -284,7 +329,10 @@ void ph_cg_use_field(engine *e, const ph_call *where, const ph_field *field);
 void ph_cg_expose_application(engine *e, field_exposure exposure);
 field_facts *ph_cg_facts_of(engine *e, const ph_field *field);
 node *ph_cg_shared_field(engine *e, const ph_field *field);
-/* `field` is NULL for an element. */
+/* These give a node that other values may share, so nothing may be added to it. */
+node *ph_cg_load_field(engine *e, node *base, const ph_field *field);
+node *ph_cg_load_element(engine *e, node *base, const ph_type *type);
+/* `field` is NULL for an element. The first is for references only. */
 void ph_cg_load_from(engine *e, node *base, const ph_field *field, node *result);
 void ph_cg_store_in(engine *e, node *base, const ph_field *field, node *value);
 
@@ -296,21 +344,23 @@ site *ph_cg_site_beside(engine *e, const ph_call *like, ph_call_kind kind);
 void ph_cg_give_reason(engine *e, site *s, const char *reason);
 /* True once for each pair. */
 bool ph_cg_is_new_link(engine *e, const void *from, const void *to);
-/* With a `receiver`, that alone is passed as `this`. */
-void ph_cg_link_to(engine *e, site *s, const ph_method *callee, object *receiver);
-void ph_cg_pass_arguments(engine *e, reached *callee, early_link link);
-/* Resolves `ref` and calls it as the opcode would. `from` is the caller's class, for invokespecial. */
-void ph_cg_invoke(engine *e, site *s, ph_opcode op, const ph_method_ref *ref, const ph_class *from);
+/* With `receivers`, those are passed as `this` in place of the call's own. */
+void ph_cg_link(engine *e, site *s, reached *callee, node *receivers);
+void ph_cg_link_to(engine *e, site *s, const ph_method *callee, node *receivers);
+/* For a method that has just got its parameters. */
+void ph_cg_pass_early_arguments(engine *e, reached *callee);
+/* Resolves `ref` and calls it as the opcode would. `from` is the caller's class, for invokespecial. Returns
+ * the method that it comes to before any virtual dispatch, or NULL. */
+const ph_method *ph_cg_invoke(engine *e, site *s, ph_opcode op, const ph_method_ref *ref,
+                              const ph_class *from);
 /* The same, given what it resolves to. */
-void ph_cg_invoke_resolved(engine *e, site *s, ph_opcode op, const ph_method_ref *ref,
-                           const ph_method *resolved, const ph_class *from);
+const ph_method *ph_cg_invoke_resolved(engine *e, site *s, ph_opcode op, const ph_method_ref *ref,
+                                       const ph_method *resolved, const ph_class *from);
 /* The same for a method that is known, with any escaped objects as its arguments; a constructor gets a new
  * one. */
 void ph_cg_invoke_blindly(engine *e, site *s, const ph_method *method);
 /* The same without dispatch. */
 void ph_cg_link_blindly(engine *e, site *s, const ph_method *method);
-void ph_cg_start_selector(engine *e, site *selector);
-void ph_cg_dispatch(engine *e, site *s, object *receiver);
 void ph_cg_delegate(engine *e, site *from, uint32_t first_from, site *to, uint32_t first_to);
 /* Adds a call beside `where` to the initializers that using the class may run. */
 void ph_cg_initialize(engine *e, const ph_call *where, const ph_class *class_);
@@ -318,6 +368,13 @@ void ph_cg_initialize(engine *e, const ph_call *where, const ph_class *class_);
 void ph_cg_initialize_implementation(engine *e, const ph_call *where, const cone *shape);
 /* Makes them callees of `s` instead. */
 void ph_cg_link_initializers(engine *e, site *s, const ph_class *class_);
+
+/* ---- dispatch.c ---- */
+
+void ph_cg_call_virtually(engine *e, site *s, const ph_method_ref *ref, const ph_method *resolved);
+void ph_cg_start_selector(engine *e, selector *started);
+/* For an object with `leads_shape`. */
+void ph_cg_dispatch_on_shape(engine *e, const selector *by, object *first);
 
 /* ---- methods.c ---- */
 
@@ -360,8 +417,9 @@ void ph_cg_invoke_dynamic(engine *e, site *s, const ph_dynamic *dynamic);
 void ph_cg_resolve_constant(engine *e, const ph_call *where, ph_constant constant);
 /* `dynamic` must have a ph_lambda_target. */
 object *ph_cg_new_lambda(engine *e, const ph_dynamic *dynamic, node **captures, const ph_call *where);
-/* Returns false if the call is to none of the lambda's own methods. */
-bool ph_cg_call_lambda(engine *e, site *s, const object *o);
+/* Whether the reference is to one of the lambda's own methods. */
+bool ph_cg_implements(const lambda *l, const ph_method_ref *ref);
+void ph_cg_call_lambda(engine *e, site *s, const object *o);
 void ph_cg_start_lambda(engine *e, const object *o);
 
 /* ---- reflection.c ---- */
@@ -372,7 +430,7 @@ void ph_cg_apply_reflection(engine *e, reached *m, ph_value v, const site *s);
 /* Makes the providers of a service; or for NULL, all that the application has. */
 void ph_cg_load_services(engine *e, const ph_call *where, const ph_type *service);
 void ph_cg_make_proxy_of(engine *e, const ph_call *where, const ph_type *interface);
-void ph_cg_dispatch_on_proxy(engine *e, site *s, object *proxy);
+void ph_cg_dispatch_on_proxy(engine *e, site *s, const ph_method *resolved, object *proxy);
 /* Makes a provider as ServiceLoader does. `class_` may be NULL. */
 void ph_cg_make_provider(engine *e, const ph_call *where, const ph_class *class_);
 
@@ -383,7 +441,7 @@ void ph_cg_start_assuming(engine *e);
  * method reference makes it. */
 void ph_cg_assume_reflection(engine *e, const ph_ir *ir, ph_value v, const ph_call *where,
                              const ph_reflective_api *api);
-void ph_cg_assume_for_call(engine *e, const ph_ir *ir, ph_value v, site *s);
+void ph_cg_assume_for_call(engine *e, const ph_ir *ir, ph_value v, site *s, const ph_method *resolved);
 void ph_cg_assume_fields_written(engine *e, const ph_call *where);
 void ph_cg_assume_initialized(engine *e, const ph_call *where);
 /* Notes that the application holds a Method, which any unresolved call may invoke. */
@@ -415,9 +473,9 @@ void ph_cg_model_enum(engine *e, const ph_call *where, const ph_class *class_);
 void ph_cg_model_method(engine *e, reached *m);
 /* Adds what a call at `s` does behind the analysis's back: it may write fields, initialise a class, or make a
  * factory by name. */
-void ph_cg_model_call(engine *e, const reached *m, ph_value v, site *s);
+void ph_cg_model_call(engine *e, const reached *m, ph_value v, site *s, const ph_method *resolved);
 /* The same for a call of an annotation's method, and for a lambda that is serializable. */
-void ph_cg_model_annotation(engine *e, const site *s);
+void ph_cg_model_annotation(engine *e, const ph_call *where, const ph_method *method);
 void ph_cg_model_serializable_lambda(engine *e, const ph_call *where);
 /* The same for an object that has just been made, or has just escaped. */
 void ph_cg_model_allocation(engine *e, object *o, const ph_call *where);

@@ -91,12 +91,8 @@ node *ph_cg_shared_field(engine *e, const ph_field *field)
     return ph_cg_facts_of(e, field)->shared;
 }
 
-static node *contents_of(engine *e, object *o, const ph_field *field)
+static node *own_contents(engine *e, object *o, const ph_field *field)
 {
-    if (!field)
-        return o->elements;
-    if (!o->allocation.method || o->has_escaped)
-        return ph_cg_shared_field(e, field);
     ph_each(own, &o->fields)
         if (own->field == field)
             return own->contents;
@@ -105,18 +101,30 @@ static node *contents_of(engine *e, object *o, const ph_field *field)
     return own.contents;
 }
 
+/* What else a load or a store has to be connected to, if anything. `o` is NULL for a saturated base. */
+static node *new_contents(engine *e, watcher *access, object *o)
+{
+    const ph_field *field = access->subject;
+    if (!field)
+        return o ? o->elements : NULL;
+    if (o && o->allocation.method && !o->has_escaped)
+        return own_contents(e, o, field);
+    if (access->has_met_shared)
+        return NULL;
+    access->has_met_shared = true;
+    return ph_cg_shared_field(e, field);
+}
+
 static void on_load(engine *e, watcher *w, const node *base, object *arrived)
 {
     if (arrived && arrived->shadowed) {
         ph_cg_load_from_shadow(e, arrived, w->subject, w->other);
         return;
     }
-    node *contents = arrived                            ? contents_of(e, arrived, w->subject)
-                     : base->is_saturated && w->subject ? ph_cg_shared_field(e, w->subject)
-                                                        : NULL;
+    node *contents = arrived || base->is_saturated ? new_contents(e, w, arrived) : NULL;
     if (contents)
         ph_cg_connect(e, contents, w->other);
-    else if (base->is_saturated)
+    else if (base->is_saturated && !w->subject)
         ph_cg_open(e, w->other);
     if (!arrived)
         ph_cg_add_number(e, w->other, ANY_NUMBER, 0);
@@ -126,20 +134,18 @@ static void on_store(engine *e, watcher *w, const node *base, object *arrived)
 {
     if (arrived && arrived->shadowed)
         ph_cg_store_in_shadow(e, arrived, w->subject, w->other);
-    else if (arrived)
-        ph_cg_connect(e, w->other, contents_of(e, arrived, w->subject));
-    else if (base->is_saturated && w->subject)
-        ph_cg_connect(e, w->other, ph_cg_shared_field(e, w->subject));
-    else if (base->is_saturated)
+    else if (!arrived && base->is_saturated && !w->subject)
         ph_cg_leak(e, w->other);
+    else if (arrived || base->is_saturated)
+        ph_cg_connect(e, w->other, new_contents(e, w, arrived));
 }
 
 static void on_load_of_int(engine *e, watcher *w, const node *base, object *arrived)
 {
     if (arrived && arrived->shadowed)
         ph_cg_load_from_shadow(e, arrived, w->subject, w->other);
-    else if (w->other->state != ANY_NUMBER && ph_cg_is_new_link(e, w->other, w->subject))
-        ph_cg_connect(e, ph_cg_shared_field(e, w->subject), w->other);
+    else if (!w->has_met_shared)
+        ph_cg_connect(e, new_contents(e, w, NULL), w->other);
 }
 
 /* An int field is one for all objects but the heap's. */
@@ -148,20 +154,60 @@ static bool is_by_object(const ph_field *field)
     return !field || (!(field->flags & PH_ACC_STATIC) && field->type->kind == PH_KIND_REFERENCE);
 }
 
+/* NULL if the load does not depend on its base. */
+static notifier *loader_for(const engine *e, const ph_field *field)
+{
+    return is_by_object(field) ? on_load : e->heap && !ph_cg_is_of_jdk(field->owner) ? on_load_of_int : NULL;
+}
+
 void ph_cg_load_from(engine *e, node *base, const ph_field *field, node *result)
 {
-    if (result && is_by_object(field))
-        ph_cg_watch(e, base, (watcher){on_load, (void *)field, result});
-    else if (result && base && e->heap && !ph_cg_is_of_jdk(field->owner))
-        ph_cg_watch(e, base, (watcher){on_load_of_int, (void *)field, result});
-    else if (result)
-        ph_cg_connect(e, ph_cg_shared_field(e, field), result);
+    ph_cg_watch(e, base, (watcher){on_load, (void *)field, {result}});
+}
+
+/* Loads of one field through one base stand close together, so a long search would not pay. */
+static node *earlier_load(const node *base, const ph_field *field)
+{
+    enum { MOST_TRIED = 8 };
+    const watcher *w = base->watchers;
+    for (int tried = 0; w && tried < MOST_TRIED; tried++, w = w->next)
+        if (w->owns_result && w->subject == field)
+            return w->other;
+    return NULL;
+}
+
+static node *new_load(engine *e, node *base, const ph_field *field, const ph_type *type)
+{
+    node *result = ph_cg_new_node(e, type);
+    if (result)
+        ph_cg_watch(e, base, (watcher){loader_for(e, field), (void *)field, {result}, .owns_result = true});
+    return result;
+}
+
+node *ph_cg_load_element(engine *e, node *base, const ph_type *type)
+{
+    return base && base->is_saturated ? ph_cg_all_of(e, ph_cg_filter_for(e, type))
+                                      : new_load(e, base, NULL, type);
+}
+
+node *ph_cg_load_field(engine *e, node *base, const ph_field *field)
+{
+    if (!base || !loader_for(e, field))
+        return ph_cg_shared_field(e, field);
+    if (!base->is_saturated) {
+        node *earlier = earlier_load(base, field);
+        return earlier ? earlier : new_load(e, base, field, field->type);
+    }
+    field_facts *facts = ph_cg_facts_of(e, field);
+    if (!facts->loaded)
+        facts->loaded = new_load(e, base, field, field->type);
+    return facts->loaded;
 }
 
 void ph_cg_store_in(engine *e, node *base, const ph_field *field, node *value)
 {
     if (value && is_by_object(field))
-        ph_cg_watch(e, base, (watcher){on_store, (void *)field, value});
+        ph_cg_watch(e, base, (watcher){on_store, (void *)field, {value}});
     else if (value)
         ph_cg_connect(e, value, ph_cg_shared_field(e, field));
 }

@@ -1,80 +1,191 @@
-/* Propagation. A change only queues its node, so nothing here recurses along edges. */
+/* Propagation. A change only queues its node, so nothing here recurses along edges.
+ *
+ * Most nodes only ever repeat one other. So a node has no set of its own for as long as its objects are the
+ * first few of another's: it *borrows* that set, and keeps just a count.
+ */
 #include "engine.h"
+
+cone *ph_cg_filter_for(engine *e, const ph_type *type)
+{
+    if (type->kind != PH_KIND_REFERENCE)
+        return NULL;
+    type = type->sort == PH_TYPE_INTERSECTION ? type->parts[0] : type;
+    bool is_nameable = type->sort != PH_TYPE_NULL && ph_element_type(type)->sort != PH_TYPE_INTERSECTION;
+    return is_nameable ? ph_cg_cone_of(e, type) : e->top;
+}
+
+static node *new_node(engine *e, cone *filter)
+{
+    return ph_copy(e->arena, &(node){filter}, sizeof(node));
+}
 
 node *ph_cg_new_node(engine *e, const ph_type *type)
 {
     if (e->algorithm != PH_POINTS_TO || (type->kind != PH_KIND_REFERENCE && !ph_cg_is_integral(type->kind)))
         return NULL;
-    node *n = ph_new(e->arena, node, 1);
-    if (type->kind == PH_KIND_REFERENCE) {
-        type = type->sort == PH_TYPE_INTERSECTION ? type->parts[0] : type;
-        bool is_nameable = type->sort != PH_TYPE_NULL && ph_element_type(type)->sort != PH_TYPE_INTERSECTION;
-        n->filter = ph_cg_cone_of(e, is_nameable ? type : e->common->object);
-    }
-    return n;
+    return new_node(e, ph_cg_filter_for(e, type));
+}
+
+node *ph_cg_node_of_object(engine *e, object *o, cone *filter)
+{
+    return ph_copy(e->arena, &(node){filter, .objects = {o}, .count = 1, .announced = 1, .is_fixed = true},
+                   sizeof(node));
+}
+
+node *ph_cg_node_of_number(engine *e, int64_t number)
+{
+    void **known = ph_map_slot(e->arena, &e->numbers, (uint32_t)number, (uintptr_t)((uint64_t)number >> 32));
+    if (!*known)
+        *known =
+            ph_copy(e->arena, &(node){.number = number, .state = ONE_NUMBER, .is_fixed = true}, sizeof(node));
+    return *known;
 }
 
 static void queue(engine *e, node *n)
 {
-    if (!n->is_queued)
+    if (n->is_queued)
+        return;
+    n->is_queued = n->successors.word || n->watchers;
+    if (n->is_queued) {
         ph_push(e->arena, &e->changed, n);
-    n->is_queued = true;
+    } else {
+        n->announced = n->count;
+        n->has_news = false;
+    }
 }
+
+/* ---- Growing ---- */
 
 void ph_cg_add_number(engine *e, node *n, number_state state, int64_t number)
 {
     if (!n || state == NO_NUMBER || n->state == ANY_NUMBER || (n->state == state && n->number == number))
         return;
     n->state = (uint8_t)(n->state == NO_NUMBER ? state : ANY_NUMBER);
-    n->number = number;
+    if (n->state == ONE_NUMBER)
+        n->number = number;
+    n->is_fixed = !n->filter && n->state == ANY_NUMBER;
     n->has_news = true;
     queue(e, n);
+}
+
+static void let_objects_escape(engine *e, const node *n)
+{
+    for (uint32_t i = 0; i < n->count; i++)
+        ph_cg_escape(e, ph_cg_object_in(n, i));
 }
 
 static void saturate(engine *e, node *n)
 {
     if (n->is_saturated)
         return;
-    n->is_saturated = n->has_news = true;
+    if (!n->is_leaking)
+        let_objects_escape(e, n);
+    if (!n->borrows && !n->lends)
+        ph_cg_clear(&e->sets, &n->objects);
+    n->is_saturated = n->is_fixed = n->has_news = true;
     n->state = ANY_NUMBER;
-    ph_each(o, &n->objects)
-        ph_cg_escape(e, *o);
-    n->objects.count = n->announced = 0;
+    n->count = n->announced = 0;
+    n->borrows = false;
+    queue(e, n);
+}
+
+static void stop_borrowing(engine *e, node *n)
+{
+    pointer_set own = {0};
+    for (uint32_t i = 0; i < n->count; i++)
+        ph_cg_append(&e->sets, &own, ph_cg_object_in(n, i));
+    n->objects = own;
+    n->borrows = false;
+}
+
+static bool holds(const node *n, const object *o)
+{
+    return n->count && ph_cg_position(n->borrows ? n->lender->objects : n->objects, o) < n->count;
+}
+
+/* For an object that passes the filter. */
+static void admit(engine *e, node *n, object *o)
+{
+    if (holds(n, o))
+        return;
+    if (n->count == e->most_objects)
+        saturate(e, n);
+    if (n->is_saturated || n->is_leaking)
+        ph_cg_escape(e, o);
+    if (n->is_saturated)
+        return;
+    if (n->borrows)
+        stop_borrowing(e, n);
+    ph_cg_append(&e->sets, &n->objects, o);
+    n->count++;
     queue(e, n);
 }
 
 void ph_cg_add_object(engine *e, node *n, object *o)
 {
-    if (!n || !n->filter || (n->is_saturated && o->has_escaped))
-        return;
-    ph_each(known, &n->objects)
-        if (*known == o)
-            return;
-    if (!ph_cg_may_be_instance(e, o, n->filter))
-        return;
-    if (n->objects.count == e->most_objects)
-        saturate(e, n);
-    if (n->is_saturated) {
-        ph_cg_escape(e, o);
-        return;
-    }
-    ph_push(e->arena, &n->objects, o);
-    queue(e, n);
+    if (n && n->filter && !(n->is_saturated && o->has_escaped) && ph_cg_may_be_instance(e, o, n->filter))
+        admit(e, n, o);
 }
+
+static bool lets_all_through(const engine *e, const node *from, const node *to)
+{
+    return to->filter == from->filter || to->filter == e->top;
+}
+
+/* When a node stops borrowing, those that repeat it can borrow from it instead. */
+static void change_lender(node *n, node *owner)
+{
+    if (n->count > ph_cg_size(owner->objects))
+        return;
+    for (uint32_t i = 0; i < n->count; i++)
+        if (ph_cg_object_in(n, i) != ph_cg_member(owner->objects, i))
+            return;
+    n->lender = owner;
+    owner->lends = true;
+}
+
+/* Passes on what has been announced, from the position `first` on. */
+static void pass_objects(engine *e, node *from, uint32_t first, node *to)
+{
+    node *owner = from->borrows ? from->lender : from;
+    bool is_unfiltered = lets_all_through(e, from, to);
+    if (to->borrows && to->lender != owner && to->count == first)
+        change_lender(to, owner);
+    for (uint32_t i = first; i < from->announced && to != owner; i++) {
+        bool follows = to->borrows ? to->lender == owner : !to->count;
+        object *o = ph_cg_object_in(from, i);
+        if (to->is_saturated ? o->has_escaped : follows && i < to->count)
+            continue;
+        if (!is_unfiltered && !ph_cg_may_be_instance(e, o, to->filter))
+            continue;
+        if (to->is_saturated || !follows || i > to->count) {
+            admit(e, to, o);
+            continue;
+        }
+        to->lender = owner;
+        to->borrows = owner->lends = true;
+        to->count++;
+        if (to->is_leaking)
+            ph_cg_escape(e, o);
+        queue(e, to);
+    }
+}
+
+/* ---- Edges and watchers ---- */
 
 static void add_successor(engine *e, node *from, node *to)
 {
-    if (from->filter || from->state != ANY_NUMBER)
-        ph_push(e->arena, &from->successors, to);
-    ph_cg_add_number(e, to, from->state, from->number);
-    for (uint32_t i = 0; i < from->announced; i++)
-        ph_cg_add_object(e, to, from->objects.items[i]);
+    if (!from->is_fixed && !ph_cg_insert(&e->sets, &from->successors, to))
+        return;
+    ph_cg_add_number(e, to, from->state, from->filter ? 0 : from->number);
+    if (from->announced)
+        pass_objects(e, from, 0, to);
 }
 
-static node *all_of(engine *e, cone *type)
+node *ph_cg_all_of(engine *e, cone *type)
 {
     if (!type->all) {
-        type->all = ph_cg_new_node(e, type->type);
+        type->all = new_node(e, type);
         type->all->is_open = true;
         type->all->state = ANY_NUMBER;
         for (uint32_t i = 0; i < type->escaped.count && !type->all->is_saturated; i++)
@@ -85,65 +196,80 @@ static node *all_of(engine *e, cone *type)
 
 void ph_cg_open(engine *e, node *n)
 {
-    if (!n || n->is_open)
+    if (!n || n->is_open || n->is_fixed)
         return;
     n->is_open = true;
     if (!n->filter)
         ph_cg_add_number(e, n, ANY_NUMBER, 0);
-    else if (all_of(e, n->filter)->is_saturated)
+    else if (ph_cg_all_of(e, n->filter)->is_saturated)
         saturate(e, n);
     else
         add_successor(e, n->filter->all, n);
-}
-
-void ph_cg_connect(engine *e, node *from, node *to)
-{
-    if (!to || from == to || from == e->nothing)
-        return;
-    if (!from || !from->filter != !to->filter || from->is_saturated)
-        ph_cg_open(e, to);
-    else
-        add_successor(e, from, to);
 }
 
 void ph_cg_leak(engine *e, node *n)
 {
     if (n && n->filter && !n->is_leaking) {
         n->is_leaking = true;
-        ph_cg_connect(e, n, e->sink);
+        let_objects_escape(e, n);
     }
 }
 
-void ph_cg_watch(engine *e, node *n, watcher w)
+/* All that a saturated node can still do with an object is to let it escape. */
+void ph_cg_connect(engine *e, node *from, node *to)
+{
+    if (!to || from == to || from == e->nothing)
+        return;
+    if (!from || !from->filter != !to->filter || from->is_saturated)
+        ph_cg_open(e, to);
+    else if (to->is_fixed && (from->is_leaking || lets_all_through(e, from, to)))
+        ph_cg_leak(e, from);
+    else
+        add_successor(e, from, to);
+}
+
+static void tell_objects(engine *e, const node *n, uint32_t first, watcher *w)
+{
+    for (uint32_t i = first; i < n->announced; i++)
+        w->notify(e, w, n, ph_cg_object_in(n, i));
+}
+
+void ph_cg_watch(engine *e, node *n, watcher prototype)
 {
     if (!n || n == e->nothing)
         return;
-    bool is_final = n->is_saturated || (!n->filter && n->state == ANY_NUMBER);
-    if (!is_final)
-        ph_push(e->arena, &n->watchers, ph_copy(e->arena, &w, sizeof w));
+    watcher *w = &prototype;
+    if (!n->is_fixed) {
+        prototype.next = n->watchers;
+        w = n->watchers = ph_copy(e->arena, &prototype, sizeof prototype);
+    }
     if (n->state != NO_NUMBER)
-        w.notify(e, &w, n, NULL);
-    for (uint32_t i = 0; i < n->announced; i++)
-        w.notify(e, &w, n, n->objects.items[i]);
+        w->notify(e, w, n, NULL);
+    tell_objects(e, n, 0, w);
 }
+
+/* ---- Announcing ---- */
 
 static void announce_news(engine *e, node *n)
 {
+    bool is_fixed = n->is_fixed;
     bool is_saturated = n->is_saturated;
     n->has_news = false;
-    for (uint32_t i = 0; i < n->successors.count; i++) {
-        node *next = n->successors.items[i];
+    ph_cg_each(i, n->successors) {
+        node *next = ph_cg_member(n->successors, i);
         if (!is_saturated)
-            ph_cg_add_number(e, next, n->state, n->number);
-        else if (n == n->filter->all)
+            ph_cg_add_number(e, next, n->state, n->filter ? 0 : n->number);
+        else if (n == next->filter->all)
             saturate(e, next);
         else
             ph_cg_open(e, next);
     }
-    for (uint32_t i = 0; i < n->watchers.count; i++)
-        n->watchers.items[i]->notify(e, n->watchers.items[i], n, NULL);
-    if (is_saturated)
-        n->successors.count = n->watchers.count = 0;
+    for (watcher *w = n->watchers; w; w = w->next)
+        w->notify(e, w, n, NULL);
+    if (is_fixed) {
+        ph_cg_clear(&e->sets, &n->successors);
+        n->watchers = NULL;
+    }
 }
 
 void ph_cg_announce(engine *e, node *n)
@@ -151,11 +277,12 @@ void ph_cg_announce(engine *e, node *n)
     n->is_queued = false;
     if (n->has_news)
         announce_news(e, n);
-    while (n->announced < n->objects.count) {
-        object *o = n->objects.items[n->announced++];
-        for (uint32_t i = 0; i < n->successors.count; i++)
-            ph_cg_add_object(e, n->successors.items[i], o);
-        for (uint32_t i = 0; i < n->watchers.count; i++)
-            n->watchers.items[i]->notify(e, n->watchers.items[i], n, o);
-    }
+    uint32_t first = n->announced;
+    if (first == n->count)
+        return;
+    n->announced = n->count;
+    ph_cg_each(i, n->successors)
+        pass_objects(e, n, first, ph_cg_member(n->successors, i));
+    for (watcher *w = n->watchers; w; w = w->next)
+        tell_objects(e, n, first, w);
 }

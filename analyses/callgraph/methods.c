@@ -2,18 +2,27 @@
 #include "engine.h"
 #include <phial/arithmetic.h>
 
+/* For a value that no instruction has given a shared node. */
+static node *first_node_of(engine *e, const method_body *body, ph_value v)
+{
+    const ph_type *type = ph_type_of(body->types, v);
+    int64_t number;
+    if (ph_op(body->ir, v) == PH_NULL)
+        return e->nothing;
+    if (ph_as_integer(body->ir, v, &number))
+        return ph_cg_node_of_number(e, number);
+    if (!ph_is_constant(body->ir, v) && ph_op(body->ir, v) != PH_CATCH)
+        return ph_cg_new_node(e, type);
+    return type->kind == PH_KIND_REFERENCE ? ph_cg_all_of(e, ph_cg_filter_for(e, type))
+           : ph_cg_is_integral(type->kind) ? e->any_int
+                                           : NULL;
+}
+
 static node *node_of(engine *e, reached *m, ph_value v)
 {
-    if (!m->nodes || m->nodes[v])
-        return m->nodes ? m->nodes[v] : NULL;
-    if (ph_op(m->body->ir, v) == PH_NULL)
-        return e->nothing;
-    node *n = m->nodes[v] = ph_cg_new_node(e, ph_type_of(m->body->types, v));
-    if (ph_op(m->body->ir, v) == PH_INT || ph_op(m->body->ir, v) == PH_LONG)
-        ph_cg_add_number(e, n, ONE_NUMBER, m->body->ir->records[v].as.integer);
-    else if (ph_has(m->body->ir, v, PH_IS_CONSTANT) || ph_op(m->body->ir, v) == PH_CATCH)
-        ph_cg_open(e, n);
-    return n;
+    if (m->nodes && !m->nodes[v])
+        m->nodes[v] = first_node_of(e, m->body, v);
+    return m->nodes ? m->nodes[v] : NULL;
 }
 
 static node *arg_node(engine *e, reached *m, ph_value v, uint32_t index)
@@ -27,8 +36,8 @@ static void make_nodes(engine *e, reached *m)
 {
     const ph_method *method = m->method;
     const ph_ir *ir = m->body->ir;
-    bool has_this = !(method->flags & PH_ACC_STATIC);
-    uint32_t count = method->signature->parameter_count + has_this;
+    bool has_this = m->has_this;
+    uint32_t count = m->parameter_count;
     m->parameters = ph_new(e->arena, node *, count + 1);
     m->result = ph_cg_new_node(e, method->signature->result);
     if (!ir) {
@@ -57,6 +66,8 @@ reached *ph_cg_reach(engine *e, const ph_method *method)
     if (*known)
         return *known;
     reached *m = *known = ph_copy(e->arena, &(reached){method}, sizeof *m);
+    m->has_this = !(method->flags & PH_ACC_STATIC);
+    m->parameter_count = (uint16_t)(method->signature->parameter_count + m->has_this);
     m->shortcut = (shortcut)(uintptr_t)ph_map_get(&e->shortcuts, (uintptr_t)method, 0);
     ph_push(e->arena, &e->reachable, m);
     return m;
@@ -102,7 +113,7 @@ static bool can_take(engine *e, reached *m, ph_value test, ph_edge edge)
     ph_rel rel =
         ir->edges[edge].kind == PH_EDGE_TAKEN ? ph_relation(ir, test) : ph_rel_negated(ph_relation(ir, test));
     if (a->filter)
-        return rel == PH_EQ || a->state || a->objects.count || b->state || b->objects.count;
+        return rel == PH_EQ || a->state || a->count || b->state || b->count;
     return a->state && b->state &&
            (a->state == ANY_NUMBER || b->state == ANY_NUMBER ||
             rel & ph_compare_integers(a->number, b->number));
@@ -136,7 +147,7 @@ typedef struct computation {
 static void on_tested(engine *e, watcher *w, const node *tested, object *arrived)
 {
     branch *b = w->subject;
-    if (b->is_waiting && (!arrived || arrived == tested->objects.items[0])) {
+    if (b->is_waiting && (!arrived || arrived == ph_cg_object_in(tested, 0))) {
         b->is_waiting = false;
         ph_push(e->arena, &e->pending, (pending_block){b->method, b->block, b});
     }
@@ -169,7 +180,8 @@ static void allocate(engine *e, reached *m, ph_value v, const ph_call *where)
 {
     const ph_type *type = ph_named_type(m->body->ir, v);
     object *o = ph_cg_instantiate(e, type, where);
-    ph_cg_add_object(e, node_of(e, m, v), o);
+    if (m->nodes)
+        m->nodes[v] = o->alone;
     if (ph_op(m->body->ir, v) == PH_NEW) {
         ph_cg_initialize(e, where, type->loaded);
         ph_cg_model_allocation(e, o, where);
@@ -199,10 +211,8 @@ static void access_field(engine *e, reached *m, ph_value v, const ph_call *where
         ph_cg_store_in(e, base, field, value);
     } else if (m->nodes) {
         ph_cg_mark_read(e, field);
-        if (is_static)
-            ph_cg_connect(e, ph_cg_static_as_read(e, field, m->method), node_of(e, m, v));
-        else
-            ph_cg_load_from(e, base, field, node_of(e, m, v));
+        m->nodes[v] =
+            is_static ? ph_cg_static_as_read(e, field, m->method) : ph_cg_load_field(e, base, field);
     }
 }
 
@@ -223,12 +233,12 @@ static void call(engine *e, reached *m, ph_value v, const ph_call *where)
         ph_cg_invoke_dynamic(e, s, ph_call_site(ir, v));
         return;
     }
-    if (m->body->members[v])
-        ph_cg_invoke_resolved(e, s, ph_op(ir, v), ph_callee(ir, v), m->body->members[v], m->method->owner);
-    else
-        ph_cg_invoke(e, s, ph_op(ir, v), ph_callee(ir, v), m->method->owner);
-    ph_cg_model_call(e, m, v, s);
-    ph_cg_assume_for_call(e, ir, v, s);
+    const ph_method *resolved = m->body->members[v];
+    resolved = resolved
+                   ? ph_cg_invoke_resolved(e, s, ph_op(ir, v), ph_callee(ir, v), resolved, m->method->owner)
+                   : ph_cg_invoke(e, s, ph_op(ir, v), ph_callee(ir, v), m->method->owner);
+    ph_cg_model_call(e, m, v, s, resolved);
+    ph_cg_assume_for_call(e, ir, v, s, resolved);
     ph_cg_apply_reflection(e, m, v, s);
 }
 
@@ -239,9 +249,7 @@ static void compute(engine *e, reached *m, ph_value v)
     if (ph_is_arithmetic(c.op) && ph_cg_is_integral(ph_kind_of(ir, ph_arg(ir, v, 0))))
         c = (computation){c.op, arg_node(e, m, v, 0), arg_node(e, m, v, ph_arg_count(ir, v) - 1)};
     if (c.a && c.a->state != ANY_NUMBER && c.b->state != ANY_NUMBER)
-        watch_operands(e, m, v, (watcher){on_operand, ph_copy(e->arena, &c, sizeof c), node_of(e, m, v)});
-    else if (m->nodes[v])
-        ph_cg_open(e, m->nodes[v]);
+        watch_operands(e, m, v, (watcher){on_operand, ph_copy(e->arena, &c, sizeof c), {node_of(e, m, v)}});
     else
         m->nodes[v] = e->any_int;
 }
@@ -251,7 +259,9 @@ static void follow(engine *e, reached *m, ph_value v)
 {
     const ph_ir *ir = m->body->ir;
     switch (ph_op(ir, v)) {
-    case PH_AALOAD: ph_cg_load_from(e, arg_node(e, m, v, 0), NULL, node_of(e, m, v)); break;
+    case PH_AALOAD:
+        m->nodes[v] = ph_cg_load_element(e, arg_node(e, m, v, 0), ph_type_of(m->body->types, v));
+        break;
     case PH_AASTORE: ph_cg_store_in(e, arg_node(e, m, v, 0), NULL, arg_node(e, m, v, 2)); break;
     case PH_ATHROW: ph_cg_leak(e, arg_node(e, m, v, 0)); break;
     case PH_CHECKCAST:
@@ -263,7 +273,7 @@ static void follow(engine *e, reached *m, ph_value v)
     case PH_INSTANCEOF:
         ph_cg_add_number(e, node_of(e, m, v), ONE_NUMBER, 0);
         watch_operands(e, m, v,
-                       (watcher){on_instance, ph_cg_cone_of(e, ph_named_type(ir, v)), node_of(e, m, v)});
+                       (watcher){on_instance, ph_cg_cone_of(e, ph_named_type(ir, v)), {node_of(e, m, v)}});
         break;
     case PH_RETURN:
         if (ph_arg_count(ir, v))
@@ -325,8 +335,7 @@ void ph_cg_enter_method(engine *e, reached *m)
     ph_cg_load_body(e, m);
     if (e->algorithm == PH_POINTS_TO)
         make_nodes(e, m);
-    ph_each(link, &m->early_links)
-        ph_cg_pass_arguments(e, m, *link);
+    ph_cg_pass_early_arguments(e, m);
     ph_cg_model_method(e, m);
     if (!m->body->ir) {
         enter_unseen_code(e, m);

@@ -31,7 +31,7 @@ static void add_supertypes(engine *e, cone *shape, const ph_type *type)
 /* A class with a missing supertype may be an instance of more than is known. */
 bool ph_cg_may_be_instance(const engine *e, const object *o, const cone *type)
 {
-    if (type->type == e->common->object)
+    if (type == e->top)
         return true;
     ph_each(super, &o->shape->supertypes)
         if (*super == type)
@@ -48,6 +48,8 @@ static object *new_object(engine *e, cone *shape, const ph_call *where)
     o->allocation =
         (ph_allocation){shape->type, where ? where->caller : NULL, where ? where->bci : PH_NO_BCI};
     o->shape = shape;
+    if (e->algorithm == PH_POINTS_TO)
+        o->alone = ph_cg_node_of_object(e, o, shape);
     if (shape->type->sort == PH_TYPE_ARRAY && shape->type->component->kind == PH_KIND_REFERENCE)
         o->elements = ph_cg_new_node(e, shape->type->component);
     if (e->algorithm != PH_POINTS_TO)
@@ -101,15 +103,21 @@ void ph_cg_add_to_cone(engine *e, cone *c, object *o)
 {
     ph_push(e->arena, &c->escaped, o);
     ph_cg_add_object(e, c->all, o);
-    for (uint32_t i = 0; i < c->selectors.count; i++)
-        ph_cg_dispatch(e, c->selectors.items[i], o);
+    for (uint32_t i = 0; o->leads_shape && i < c->selectors.count; i++)
+        ph_cg_dispatch_on_shape(e, c->selectors.items[i], o);
 }
 
 void ph_cg_publish_escape(engine *e, object *o)
 {
+    cone *shape = o->shape;
+    o->leads_shape = !shape->has_escapee;
+    shape->has_escapee = true;
+    if (o->leads_shape && (shape->escaped_instances = ph_cg_new_node(e, shape->type)))
+        ph_cg_leak(e, shape->escaped_instances);
+    ph_cg_add_object(e, shape->escaped_instances, o);
     if (o->allocation.type->sort == PH_TYPE_ARRAY)
         ph_cg_publish_array(e, o);
-    ph_each(super, &o->shape->supertypes)
+    ph_each(super, &shape->supertypes)
         ph_cg_add_to_cone(e, *super, o);
     ph_each(own, &o->fields) {
         ph_cg_connect(e, own->contents, ph_cg_shared_field(e, own->field));

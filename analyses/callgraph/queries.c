@@ -99,16 +99,22 @@ ph_calls ph_calls_in(const ph_call_graph *graph, const ph_method *method)
                                         : (ph_calls){0};
 }
 
+static const reached *callee_of(const site *s, uint32_t position)
+{
+    return ph_cg_member(s->callees, position);
+}
+
 /* The call and all to which it delegates, but for those in `seen`, to which they are added. */
 static site_list closure_of(const ph_call *call, ph_map *seen, ph_arena *arena)
 {
     site_list all = {0};
     ph_push(arena, &all, (const site *)call);
     for (uint32_t i = 0; i < all.count; i++)
-        ph_each(delegate, &all.items[i]->delegates) {
-            void **is_seen = ph_map_slot(arena, seen, (uintptr_t)*delegate, 0);
+        ph_cg_each(j, all.items[i]->delegates) {
+            site *delegate = ph_cg_member(all.items[i]->delegates, j);
+            void **is_seen = ph_map_slot(arena, seen, (uintptr_t)delegate, 0);
             if (!*is_seen)
-                ph_push(arena, &all, *is_seen = *delegate);
+                ph_push(arena, &all, *is_seen = delegate);
         }
     return all;
 }
@@ -132,8 +138,8 @@ ph_methods ph_callees(const ph_call_graph *graph, const ph_call *call, ph_arena 
     PH_VECTOR(uint32_t) ranks = {0};
     site_list sites = closure_of(call, &(ph_map){0}, arena);
     ph_each(s, &sites)
-        ph_each(callee, &(*s)->callees)
-            ph_push(arena, &ranks, (*callee)->rank);
+        ph_cg_each(i, (*s)->callees)
+            ph_push(arena, &ranks, callee_of(*s, i)->rank);
     if (ranks.count > 1)
         qsort(ranks.items, ranks.count, sizeof(uint32_t), ascending);
     ph_methods callees = {0};
@@ -147,8 +153,8 @@ static bool leads_to(const ph_call *call, const ph_method *method, ph_map *ruled
 {
     site_list sites = closure_of(call, ruled_out, arena);
     ph_each(s, &sites)
-        ph_each(callee, &(*s)->callees)
-            if ((*callee)->method == method) {
+        ph_cg_each(i, (*s)->callees)
+            if (callee_of(*s, i)->method == method) {
                 ph_each(tried, &sites)
                     *ph_map_slot(arena, ruled_out, (uintptr_t)*tried, 0) = NULL;
                 return true;
@@ -181,10 +187,10 @@ static void visit(search *s, const ph_call *call)
         return;
     site_list sites = closure_of(call, &s->seen, s->arena);
     ph_each(one, &sites)
-        ph_each(callee, &(*one)->callees)
-            if (!s->first_call[(*callee)->rank]) {
-                s->first_call[(*callee)->rank] = call;
-                ph_push(s->arena, &s->queue, *callee);
+        ph_cg_each(i, (*one)->callees)
+            if (!s->first_call[callee_of(*one, i)->rank]) {
+                s->first_call[callee_of(*one, i)->rank] = call;
+                ph_push(s->arena, &s->queue, callee_of(*one, i));
             }
 }
 
@@ -232,9 +238,11 @@ ph_points_to_set ph_points_to(const ph_call_graph *graph, const ph_method *metho
 {
     const reached *m = reached_for(graph, method);
     const node *n = m && v < m->value_count ? m->nodes[v] : NULL;
-    ph_points_to_set set = {.is_saturated = n && n->is_saturated};
-    if (n)
-        ph_each(o, n->is_saturated ? &n->filter->escaped : &n->objects)
-            ph_push(arena, &set.objects, &(*o)->allocation);
-    return set;
+    ph_points_to_set found = {.is_saturated = n && n->is_saturated};
+    if (found.is_saturated)
+        ph_each(o, &n->filter->escaped)
+            ph_push(arena, &found.objects, &(*o)->allocation);
+    for (uint32_t i = 0; n && i < n->count; i++)
+        ph_push(arena, &found.objects, &ph_cg_object_in(n, i)->allocation);
+    return found;
 }

@@ -62,14 +62,14 @@ static void call_handlers(engine *e, site *s)
 }
 
 /* The handler is given the method, which it may invoke on another object, or as the proxy's default. */
-void ph_cg_dispatch_on_proxy(engine *e, site *s, object *proxy)
+void ph_cg_dispatch_on_proxy(engine *e, site *s, const ph_method *resolved, object *proxy)
 {
     call_handlers(e, s);
-    if (ph_cg_is_new_link(e, &e->to_handlers, s->resolved))
-        ph_cg_assume_invoked(e, s->resolved);
-    if (s->resolved->code_offset && s->resolved->owner->flags & PH_ACC_INTERFACE &&
-        !ph_cg_is_of_jdk(s->resolved->owner))
-        ph_cg_link_to(e, s, s->resolved, proxy);
+    if (ph_cg_is_new_link(e, &e->to_handlers, resolved))
+        ph_cg_assume_invoked(e, resolved);
+    if (resolved->code_offset && resolved->owner->flags & PH_ACC_INTERFACE &&
+        !ph_cg_is_of_jdk(resolved->owner))
+        ph_cg_link_to(e, s, resolved, proxy->alone);
 }
 
 void ph_cg_make_provider(engine *e, const ph_call *where, const ph_class *class_)

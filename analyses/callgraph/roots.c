@@ -187,14 +187,15 @@ static engine *new_engine(ph_context *cx, ph_algorithm algorithm)
     e->most_objects = (uint32_t)PH_MIN(PH_MAX(option(e, "saturation"), 1), UINT16_MAX);
     e->reflector = ph_new_visitor(cx);
     e->uses_predicates = option(e, "predicates");
+    e->sets.arena = e->arena;
+    e->top = ph_cg_cone_of(e, e->common->object);
     e->nothing = ph_cg_new_node(e, e->common->object);
-    e->sink = ph_cg_new_node(e, e->common->object);
+    e->anything = ph_cg_new_node(e, e->common->object);
     e->unseen_items = ph_cg_new_node(e, e->common->object);
     e->any_int = ph_cg_new_node(e, e->common->primitive[PH_TYPE_INT]);
-    if (algorithm == PH_POINTS_TO) {
-        e->sink->is_saturated = e->sink->is_open = true;
-        e->sink->state = e->any_int->state = ANY_NUMBER;
-    }
+    ph_cg_open(e, e->any_int);
+    if (e->anything)
+        e->anything->is_saturated = e->anything->is_fixed = true;
     return e;
 }
 

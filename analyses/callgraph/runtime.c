@@ -95,31 +95,30 @@ static void call_back(engine *e, reached *m, const fact *f)
 
 /* Reading an object runs the first constructor above its serializable classes, or its own if it is
  * externalizable, and writes its fields. Linking every constructor without arguments covers both. */
-static void serialize(engine *e, site *s, object *o)
+static void serialize(engine *e, serializer by, object *o)
 {
-    bool is_reading = strcmp(s->ref.name, "<init>") == 0;
-    if (o->lambda || o->is_proxy || o->allocation.type->sort != PH_TYPE_CLASS)
+    bool is_reading = strcmp(by.callback, "<init>") == 0;
+    if (!o->leads_shape || o->lambda || o->is_proxy || o->allocation.type->sort != PH_TYPE_CLASS)
         return;
     for (const ph_class *class_ = o->allocation.type->loaded; class_; class_ = class_->superclass) {
         const ph_method *callback =
-            ph_declared_method(e->program, class_, s->ref.name, is_reading ? "()V" : NULL);
+            ph_declared_method(e->program, class_, by.callback, is_reading ? "()V" : NULL);
         bool is_serializable = ph_is_subtype(e->program, class_->type, e->common->serializable) != PH_NO;
         if (is_serializable)
             ph_cg_expose(e, class_);
         if (callback && !(callback->flags & (PH_ACC_STATIC | PH_ACC_ABSTRACT)) &&
             (!is_reading || !is_serializable || ph_declared_method(e->program, class_, "readExternal", NULL)))
-            ph_cg_link_to(e, s, callback, o);
+            ph_cg_link_to(e, by.site, callback, o->shape->escaped_instances);
     }
 }
 
 static void start_serializer(engine *e, const reached *m, const fact *f)
 {
-    site *s = ph_cg_site_beside(e, &(ph_call){m->method, PH_NO_BCI}, PH_CALLS_RUNTIME);
-    s->ref.name = f->callback;
-    ph_push(e->arena, &e->serializers, s);
+    serializer by = {ph_cg_site_beside(e, &(ph_call){m->method, PH_NO_BCI}, PH_CALLS_RUNTIME), f->callback};
+    ph_push(e->arena, &e->serializers, by);
     const cone *serializable = ph_cg_cone_of(e, e->common->serializable);
     for (uint32_t i = 0; i < serializable->escaped.count; i++)
-        serialize(e, s, serializable->escaped.items[i]);
+        serialize(e, by, serializable->escaped.items[i]);
 }
 
 void ph_cg_model_enum(engine *e, const ph_call *where, const ph_class *class_)
@@ -131,10 +130,10 @@ void ph_cg_model_enum(engine *e, const ph_call *where, const ph_class *class_)
 }
 
 /* The JDK makes an annotation as a proxy. */
-void ph_cg_model_annotation(engine *e, const site *s)
+void ph_cg_model_annotation(engine *e, const ph_call *where, const ph_method *method)
 {
-    ph_cg_make_proxy_of(e, &s->call, s->resolved->owner->type);
-    ph_cg_conjure_arrays(e, s->ref.signature->result);
+    ph_cg_make_proxy_of(e, where, method->owner->type);
+    ph_cg_conjure_arrays(e, method->signature->result);
 }
 
 /* Its generated class writes a SerializedLambda, which is read back by a method of the class that made it. */
@@ -191,17 +190,17 @@ static void expose_written_fields(engine *e, const reached *m, const site *s)
 
 /* Only the application's calls count. By way of its security providers, the JDK would bring an XML parser
  * into every program. */
-static void make_defaults(engine *e, const site *s)
+static void make_defaults(engine *e, const site *s, const ph_type *owner)
 {
     for (const fact *f = facts; f < facts + PH_COUNT(facts); f++)
-        if (f->what == DEFAULTS && ph_type_is(s->ref.owner, f->owner))
+        if (f->what == DEFAULTS && ph_type_is(owner, f->owner))
             ph_cg_make_provider(e, &s->call, ph_find_class(e->program, f->callback_owner));
 }
 
 /* The JDK's own calls are for classes that it has named otherwise. */
 static void initialize_argument(engine *e, const ph_ir *ir, ph_value call, site *s)
 {
-    const ph_signature *signature = s->ref.signature;
+    const ph_signature *signature = ph_callee(ir, call)->signature;
     ph_constant argument = ph_constant_of(ir, ph_arg(ir, call, ph_arg_count(ir, call) - 1));
     if (argument.op == PH_CLASS && argument.as.type->sort == PH_TYPE_CLASS) {
         ph_cg_initialize(e, &s->call, ph_load(e->program, argument.as.type, PH_HIERARCHY));
@@ -211,16 +210,17 @@ static void initialize_argument(engine *e, const ph_ir *ir, ph_value call, site 
     }
 }
 
-void ph_cg_model_call(engine *e, const reached *m, ph_value v, site *s)
+void ph_cg_model_call(engine *e, const reached *m, ph_value v, site *s, const ph_method *resolved)
 {
-    if (s->resolved && !ph_cg_is_of_jdk(m->method->owner) &&
-        ph_map_get(&e->modelled, (uintptr_t)s->resolved, INITIALIZES))
+    const ph_method_ref *ref = ph_callee(m->body->ir, v);
+    if (resolved && !ph_cg_is_of_jdk(m->method->owner) &&
+        ph_map_get(&e->modelled, (uintptr_t)resolved, INITIALIZES))
         initialize_argument(e, m->body->ir, v, s);
-    if (e->algorithm == PH_POINTS_TO && ph_map_get(&e->modelled, (uintptr_t)s->ref.name, 0))
+    if (e->algorithm == PH_POINTS_TO && ph_map_get(&e->modelled, (uintptr_t)ref->name, 0))
         expose_written_fields(e, m, s);
     if (s->call.kind == PH_CALLS_STATIC && !ph_cg_is_of_jdk(m->method->owner) &&
-        ph_map_get(&e->modelled, (uintptr_t)s->ref.owner, 0))
-        make_defaults(e, s);
+        ph_map_get(&e->modelled, (uintptr_t)ref->owner, 0))
+        make_defaults(e, s, ref->owner);
 }
 
 /* A missing supertype may call whatever the object could have overridden. */
@@ -233,7 +233,6 @@ static void call_from_missing(engine *e, object *o, const ph_call *where)
         return;
     ph_cg_escape(e, o);
     if (o->lambda) {
-        s->ref = (ph_method_ref){o->allocation.type, o->lambda->name, o->lambda->signatures.items[0]};
         ph_cg_call_lambda(e, s, o);
         return;
     }
@@ -242,7 +241,7 @@ static void call_from_missing(engine *e, object *o, const ph_call *where)
         ph_each_method(method, class_)
             if (!ph_cg_is_of_jdk(class_) && method->name[0] != '<' &&
                 !(method->flags & (PH_ACC_STATIC | PH_ACC_PRIVATE | PH_ACC_ABSTRACT)))
-                ph_cg_link_to(e, s, method, o);
+                ph_cg_link_to(e, s, method, o->alone);
     }
 }
 
@@ -257,12 +256,13 @@ void ph_cg_model_allocation(engine *e, object *o, const ph_call *where)
         shape->finalizer = ph_declared_method(e->program, class_, "finalize", "()V");
     shape->knows_finalizer = true;
     if (shape->finalizer && !o->lambda)
-        ph_cg_link_to(e, ph_cg_site_beside(e, where, PH_CALLS_RUNTIME), shape->finalizer, o);
+        ph_cg_link_to(e, ph_cg_site_beside(e, where, PH_CALLS_RUNTIME), shape->finalizer, o->alone);
 }
 
 void ph_cg_model_escape(engine *e, object *o)
 {
-    if (e->serializers.count && ph_cg_may_be_instance(e, o, ph_cg_cone_of(e, e->common->serializable)))
+    if (e->serializers.count && o->leads_shape &&
+        ph_cg_may_be_instance(e, o, ph_cg_cone_of(e, e->common->serializable)))
         for (uint32_t i = 0; i < e->serializers.count; i++)
             serialize(e, e->serializers.items[i], o);
 }

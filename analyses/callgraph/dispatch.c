@@ -1,0 +1,147 @@
+/* Virtual calls. Selection is that of phial/resolution.h. */
+#include "engine.h"
+#include <phial/resolution.h>
+
+/* Many calls ask the same, at about the same time. Remembering every answer would cost more than asking
+ * again. */
+enum { SELECTION_BITS = 15 };
+
+struct selection {
+    const selector *selector;
+    const cone *shape;
+    reached *callee;
+};
+
+/* Of a lambda, only a default method or one of Object is left to find. */
+static ph_method_link select_method(engine *e, const selector *by, const object *receiver)
+{
+    const ph_type *type = receiver->allocation.type;
+    if (!receiver->lambda)
+        return ph_select_virtual(e->program, &by->ref, by->resolved, type, e->scratch);
+    ph_method_link link = ph_resolve_method(
+        e->program, &(ph_method_ref){type, by->ref.name, by->ref.signature, true}, e->scratch);
+    if (!link.method || link.method->flags & PH_ACC_ABSTRACT)
+        link.method =
+            by->resolved->flags & PH_ACC_ABSTRACT
+                ? ph_declared_method(e->program, ph_load(e->program, e->common->object, PH_SIGNATURES),
+                                     by->ref.name, by->ref.signature->descriptor)
+                : by->resolved;
+    return link;
+}
+
+/* NULL if the call fails, or if it has been linked to what a proxy or a lambda runs. */
+static reached *callee_for(engine *e, site *s, const selector *by, object *receiver)
+{
+    if (receiver->is_proxy && !(by->resolved->flags & PH_ACC_FINAL)) {
+        ph_cg_dispatch_on_proxy(e, s, by->resolved, receiver);
+        return NULL;
+    }
+    if (receiver->lambda && ph_cg_implements(receiver->lambda, &by->ref)) {
+        ph_cg_call_lambda(e, s, receiver);
+        return NULL;
+    }
+    ph_method_link link = select_method(e, by, receiver);
+    if (!link.method && link.linkage == PH_LINKAGE_UNKNOWN)
+        ph_cg_blame_missing(e, s, link.missing);
+    return link.method ? ph_cg_reach(e, link.method) : NULL;
+}
+
+static void dispatch(engine *e, site *s, const selector *by, object *receiver)
+{
+    if (!e->selections)
+        e->selections = ph_new(e->arena, selection, 1 << SELECTION_BITS);
+    uint64_t hash = ((uint64_t)(uintptr_t)by * 31 + (uintptr_t)receiver->shape) * 0x9E3779B97F4A7C15U;
+    selection *known = &e->selections[hash >> (64 - SELECTION_BITS)];
+    if (known->selector != by || known->shape != receiver->shape) {
+        reached *callee = callee_for(e, s, by, receiver);
+        if (!callee)
+            return;
+        *known = (selection){by, receiver->shape, callee};
+    }
+    ph_cg_link(e, s, known->callee, receiver->alone);
+}
+
+void ph_cg_dispatch_on_shape(engine *e, const selector *by, object *first)
+{
+    reached *callee = callee_for(e, by->on_escaped, by, first);
+    if (callee)
+        ph_cg_link(e, by->on_escaped, callee, first->shape->escaped_instances);
+}
+
+void ph_cg_start_selector(engine *e, selector *started)
+{
+    cone *below = started->below;
+    ph_push(e->arena, &below->selectors, started);
+    for (uint32_t i = 0; i < below->escaped.count; i++)
+        if (below->escaped.items[i]->leads_shape)
+            ph_cg_dispatch_on_shape(e, started, below->escaped.items[i]);
+}
+
+static site *new_call_on_escaped(engine *e, const ph_signature *signature)
+{
+    site *s = ph_cg_new_site(e, (ph_call){0});
+    if (e->algorithm != PH_POINTS_TO)
+        return s;
+    s->arg_count = signature->parameter_count + 1U;
+    s->args = ph_new(e->arena, node *, s->arg_count);
+    for (uint32_t i = 0; i < signature->parameter_count; i++)
+        s->args[i + 1] = ph_cg_new_node(e, signature->parameters[i]);
+    s->result = ph_cg_new_node(e, signature->result);
+    return s;
+}
+
+static void call_on_escaped(engine *e, site *s, selector *by)
+{
+    if (!by->on_escaped) {
+        by->on_escaped = new_call_on_escaped(e, by->ref.signature);
+        ph_push(e->arena, &e->new_selectors, by);
+    }
+    ph_cg_delegate(e, s, 1, by->on_escaped, 1);
+}
+
+static void on_receiver(engine *e, watcher *w, const node *receivers, object *arrived)
+{
+    site *s = w->subject;
+    if (!arrived)
+        ph_cg_add_number(e, s->result, ANY_NUMBER, 0);
+    if (receivers->is_saturated)
+        call_on_escaped(e, s, w->selector);
+    else if (arrived && (receivers->filter == w->selector->below ||
+                         ph_cg_may_be_instance(e, arrived, w->selector->below)))
+        dispatch(e, s, w->selector, arrived);
+}
+
+static bool may_be_overridden_outside(const engine *e, const ph_type *named, const ph_method *resolved)
+{
+    if (!e->is_library || named->sort != PH_TYPE_CLASS)
+        return false;
+    const ph_class *owner = ph_load(e->program, named, PH_SIGNATURES);
+    return ph_is_input(owner) && owner->flags & PH_ACC_PUBLIC &&
+           !(owner->flags & (PH_ACC_FINAL | PH_ACC_ENUM)) && !owner->is_sealed &&
+           resolved->flags & (PH_ACC_PUBLIC | PH_ACC_PROTECTED) && !(resolved->flags & PH_ACC_FINAL);
+}
+
+static selector *selector_for(engine *e, const ph_method_ref *ref, const ph_method *resolved)
+{
+    void **known = ph_map_slot(e->arena, &e->selectors, (uintptr_t)ref->owner, (uintptr_t)resolved);
+    if (!*known)
+        *known = ph_copy(e->arena,
+                         &(selector){*ref, resolved, ph_cg_cone_of(e, ref->owner),
+                                     .is_of_annotation = resolved->owner->flags & PH_ACC_ANNOTATION,
+                                     .is_open = may_be_overridden_outside(e, ref->owner, resolved)},
+                         sizeof(selector));
+    return *known;
+}
+
+void ph_cg_call_virtually(engine *e, site *s, const ph_method_ref *ref, const ph_method *resolved)
+{
+    selector *by = selector_for(e, ref, resolved);
+    if (by->is_of_annotation)
+        ph_cg_model_annotation(e, &s->call, resolved);
+    if (by->is_open && s->call.caller)
+        ph_cg_give_reason(e, s, "a client of the library may override it");
+    if (s->arg_count && s->args[0] && s->args[0]->filter)
+        ph_cg_watch(e, s->args[0], (watcher){on_receiver, s, .selector = by});
+    else
+        call_on_escaped(e, s, by);
+}
