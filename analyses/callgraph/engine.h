@@ -17,9 +17,9 @@
  *     dispatch.c     virtual calls                 sets.h        small sets of pointers
  *     dynamic.c      lambdas and bootstraps        reflection.c  resolved reflection, services and proxies
  *     assumptions.h  what unseen targets may do    missing.c     who needs a missing class
- *     runtime.c      what the JVM itself does      bodies.c      IR, ahead of need and within a budget
+ *     runtime.c      what the JVM itself does      bodies.h      IR, within a budget
  *     roots.c        entry points, the main loop   queries.c     asking a finished graph
- *     arrays.c       the cones of arrays
+ *     arrays.c       the cones of arrays           agenda.c      the order of methods, and threads
  */
 #ifndef PHIAL_ANALYSES_CALLGRAPH_ENGINE_H
 #define PHIAL_ANALYSES_CALLGRAPH_ENGINE_H
@@ -44,7 +44,8 @@ typedef struct place place;
 typedef struct heap_view heap_view;
 typedef struct assumptions assumptions;
 typedef struct store store;
-typedef struct workshop workshop;
+typedef struct builder builder;
+typedef struct agenda agenda;
 typedef PH_VECTOR(object *) object_list;
 typedef PH_VECTOR(struct cone *) cone_list;
 
@@ -61,6 +62,7 @@ typedef struct cone {
     PH_VECTOR(const ph_method *) initializers; /* that initialising it runs */
     site *initialization;                      /* calls those, once anything does */
     reached **methods;                         /* by their place in the class, once one is reachable */
+    pointer_set waiting;                       /* those of them that the agenda has yet to schedule */
     const ph_method *finalizer;
     object *last_shadow;
     uint32_t shadow_count;
@@ -192,7 +194,12 @@ typedef struct reflective_site {
     PH_VECTOR(const ph_type *) services;
 } reflective_site;
 
-typedef PH_VECTOR(reflective_site) reflective_sites;
+/* Of one method. It lasts as long as the agenda. */
+typedef struct reflection {
+    PH_VECTOR(reflective_site) sites;
+    PH_VECTOR(const ph_type *) named; /* the classes that it asks for, which may be missing */
+    const char *fault;
+} reflection;
 
 struct reached {
     const ph_method *method;
@@ -212,7 +219,7 @@ struct reached {
     uint32_t value_count;
     node **nodes; /* by value */
     ph_bitset blocks, edges;
-    reflective_sites reflective;
+    const reflection *reflection; /* NULL if it has none, or until that is resolved */
 };
 
 /* A block to scan; or, if it has been scanned, one whose branch is to be tried again. */
@@ -232,8 +239,8 @@ struct ph_call_graph {
     ph_arena *arena;
     ph_arena *scratch;
     set_pool sets;
-    workshop *workshop;
-    ph_visitor *reflector;
+    agenda *agenda;
+    builder *builder;         /* the solver's own */
     assumptions *assumptions; /* NULL if unseen targets are only listed */
     field_exposure exposure;
     node *unseen_items; /* what it may put into arrays that the heap takes for frozen */
@@ -247,8 +254,8 @@ struct ph_call_graph {
     cone *top;                /* of Object */
     ph_map cones, selectors, fields, links, numbers, shortcuts;
     selection *selections;
-    ph_map modelled; /* the methods, names and types of which runtime.def says more */
-    PH_VECTOR(reached *) reachable;
+    ph_map modelled;                /* the methods, names and types of which runtime.def says more */
+    PH_VECTOR(reached *) reachable; /* by rank */
     cone_list array_cones;
     object_list unsure_arrays; /* that have escaped, of classes with a missing supertype */
     PH_VECTOR(cone *) missed_by_jdk;
@@ -266,8 +273,8 @@ struct ph_call_graph {
     PH_VECTOR(selector *) new_selectors;
     PH_VECTOR(pending_block) pending;
     PH_VECTOR(const object *) new_bodies;
-    uint32_t next_method;
-    reached *current; /* whose body was loaded last */
+    cone_list waiting_owners; /* each time that one began to have `waiting` */
+    reached *current;         /* whose body was loaded last */
 };
 
 /* ---- flow.c ---- */
@@ -382,13 +389,18 @@ reached *ph_cg_reach(engine *e, const ph_method *method);
 void ph_cg_enter_method(engine *e, reached *m);
 void ph_cg_resume(engine *e, pending_block pending);
 
+/* ---- agenda.c ---- */
+
+/* Calls `solve`, perhaps on another thread, which must not use the context. `budget` is in bytes, for all IR
+ * and class files. */
+void ph_cg_run_agenda(engine *e, size_t budget, void (*solve)(engine *e));
+/* The next to be entered, or NULL. */
+reached *ph_cg_next_method(engine *e);
+/* It will come again, with its `reflection`. */
+void ph_cg_await_reflection(engine *e, reached *m);
+
 /* ---- bodies.c ---- */
 
-/* `budget` is in bytes, for all IR and class files. */
-void ph_cg_open_workshop(engine *e, size_t budget);
-void ph_cg_close_workshop(workshop *w);
-/* Must come before each method is entered. */
-void ph_cg_build_ahead(engine *e);
 /* Makes the method's body valid, which may evict any other. */
 void ph_cg_load_body(engine *e, reached *m);
 /* The solver's own. What it opens there lasts until the next body is loaded. */
@@ -400,6 +412,8 @@ ph_workspace *ph_cg_workspace(engine *e);
 typedef enum heap_scope { HEAP_OF_NONE, HEAP_OF_APPLICATION, HEAP_OF_ALL } heap_scope;
 
 void ph_cg_open_heap(engine *e, heap_scope scope);
+/* Makes the calling thread the one whose marks count. */
+void ph_cg_listen_to_heap(engine *e);
 void ph_cg_close_heap(engine *e);
 /* Returns false if there is nothing to do. */
 bool ph_cg_take_heap_step(engine *e);
@@ -424,7 +438,11 @@ void ph_cg_start_lambda(engine *e, const object *o);
 
 /* ---- reflection.c ---- */
 
-void ph_cg_find_reflection(engine *e, reached *m);
+/* In reflective_sites.c. It does without the engine, so it can run beside the solver. The arena owns the
+ * result. */
+const reflection *ph_cg_resolve_reflection(ph_visitor *visitor, const ph_method *method, ph_arena *arena);
+/* For a method that is being entered. */
+void ph_cg_note_reflection(engine *e, const reached *m);
 /* Adds what the reflective calls at `s` reach. */
 void ph_cg_apply_reflection(engine *e, reached *m, ph_value v, const site *s);
 /* Makes the providers of a service; or for NULL, all that the application has. */

@@ -69,7 +69,9 @@ reached *ph_cg_reach(engine *e, const ph_method *method)
     m->has_this = !(method->flags & PH_ACC_STATIC);
     m->parameter_count = (uint16_t)(method->signature->parameter_count + m->has_this);
     m->shortcut = (shortcut)(uintptr_t)ph_map_get(&e->shortcuts, (uintptr_t)method, 0);
-    ph_push(e->arena, &e->reachable, m);
+    if (!ph_cg_size(owner->waiting))
+        ph_push(e->arena, &e->waiting_owners, owner);
+    ph_cg_append(&e->sets, &owner->waiting, m);
     return m;
 }
 
@@ -239,7 +241,8 @@ static void call(engine *e, reached *m, ph_value v, const ph_call *where)
                    : ph_cg_invoke(e, s, ph_op(ir, v), ph_callee(ir, v), m->method->owner);
     ph_cg_model_call(e, m, v, s, resolved);
     ph_cg_assume_for_call(e, ir, v, s, resolved);
-    ph_cg_apply_reflection(e, m, v, s);
+    if (m->reflection)
+        ph_cg_apply_reflection(e, m, v, s);
 }
 
 static void compute(engine *e, reached *m, ph_value v)
@@ -333,6 +336,10 @@ void ph_cg_resume(engine *e, pending_block pending)
 void ph_cg_enter_method(engine *e, reached *m)
 {
     ph_cg_load_body(e, m);
+    if (m->body->may_reflect && !m->reflection) {
+        ph_cg_await_reflection(e, m);
+        return;
+    }
     if (e->algorithm == PH_POINTS_TO)
         make_nodes(e, m);
     ph_cg_pass_early_arguments(e, m);
@@ -341,7 +348,8 @@ void ph_cg_enter_method(engine *e, reached *m)
         enter_unseen_code(e, m);
         return;
     }
-    ph_cg_find_reflection(e, m);
+    if (m->reflection)
+        ph_cg_note_reflection(e, m);
     if (m->nodes)
         ph_push(e->arena, &e->pending, (pending_block){m, PH_ENTRY});
     else

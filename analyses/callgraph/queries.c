@@ -44,7 +44,6 @@ void ph_cg_put_in_order(engine *e)
 {
     if (e->owners.count)
         qsort(e->owners.items, e->owners.count, sizeof(cone *), by_name_and_loader);
-    e->reachable.count = 0;
     ph_each(owner, &e->owners)
         for (uint32_t i = 0; i < (*owner)->type->loaded->method_count; i++) {
             reached *m = (*owner)->methods[i];

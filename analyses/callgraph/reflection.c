@@ -138,94 +138,18 @@ static bool has_gap(const reflective_site *call)
            (call->status != PH_CALL_RESOLVED || call->api->search == PH_SEARCH_BUNDLE);
 }
 
-/* Why code may run that the targets do not show, or NULL. */
-static const char *gap_in(engine *e, const ph_reflective_call *call)
+void ph_cg_note_reflection(engine *e, const reached *m)
 {
-    ph_search search = call->api->search;
-    bool can_run_code =
-        search == PH_SEARCH_CLASS || search == PH_SEARCH_BUNDLE ||
-        (call->api->registration != PH_REGISTER_TYPE && call->api->registration != PH_REGISTER_RESOURCE);
-    if (!can_run_code || call->status == PH_CALL_UNREACHABLE)
-        return NULL;
-    ph_text reason = {e->arena};
-    if (call->status != PH_CALL_RESOLVED) {
-        ph_put(&reason, "unresolved reflection: ");
-        ph_put_reason(&reason, call->reason);
-    } else if (search == PH_SEARCH_BUNDLE) {
-        ph_put(&reason, "the locale decides which bundle is loaded");
-    }
-    ph_each(target, &call->targets)
-        if (target->kind == PH_TARGET_UNKNOWN && !reason.length)
-            ph_put_format(&reason, "the class %s is missing", ph_type_name(e->arena, target->type));
-    return reason.length ? ph_text_chars(&reason) : NULL;
-}
-
-static void note_missing(engine *e, const ph_method *needer, const ph_reflective_call *call)
-{
-    ph_each(target, &call->targets)
-        if (target->kind == PH_TARGET_UNKNOWN)
-            ph_cg_note_missing(e, needer, target->type);
-    ph_each(operands, &call->values)
-        ph_each(operand, operands) {
-            const ph_type *type = operand->kind == PH_KNOWN_CLASS ? operand->as.type : NULL;
-            if (operand->kind == PH_KNOWN_STRING && call->api->search == PH_SEARCH_CLASS)
-                type = ph_type_for_name(&(ph_finder){e->program, NULL, e->arena, needer->owner->type->loader},
-                                        *operand->as.string);
-            if (type)
-                ph_cg_note_missing(e, needer, type);
-        }
-}
-
-static ph_target kept_target(ph_arena *arena, ph_target target)
-{
-    if (target.kind == PH_TARGET_BUNDLE) {
-        ph_string name = {ph_copy_string(arena, *target.name), target.name->length};
-        target.name = ph_copy(arena, &name, sizeof name);
-    } else if (target.kind == PH_TARGET_PROXY) {
-        ph_known_array classes = *target.interfaces;
-        classes.items = ph_copy(arena, classes.items, classes.count * sizeof *classes.items);
-        target.interfaces = ph_copy(arena, &classes, sizeof classes);
-    }
-    return target;
-}
-
-static reflective_site kept_call(engine *e, const ph_reflective_call *call)
-{
-    reflective_site kept = {call->api, call->bci, call->status, call->via.count > 0, gap_in(e, call)};
-    ph_each(target, &call->targets)
-        if (target->kind != PH_TARGET_RESOURCE)
-            ph_push(e->arena, &kept.targets, kept_target(e->arena, *target));
-    ph_each(operands, &call->values)
-        if (call->api->search == PH_SEARCH_SERVICE && operands->items[0].kind == PH_KNOWN_CLASS)
-            ph_push(e->arena, &kept.services, operands->items[0].as.type);
-    return kept;
-}
-
-static void keep_reflection(ph_context *cx, void *user)
-{
-    engine *e = user;
-    reached *m = ph_cg_reach(e, ph_ir_of(cx)->method);
-    const ph_reflective_calls *calls = ph_need_reflection(cx);
-    ph_each(call, calls) {
-        note_missing(e, m->method, call);
-        ph_push(e->arena, &m->reflective, kept_call(e, call));
-    }
-}
-
-void ph_cg_find_reflection(engine *e, reached *m)
-{
-    const ph_method *method = m->method;
-    bool may_reflect = m->body->may_reflect ||
-                       (!ph_cg_is_of_jdk(method->owner) && ph_calls_reflective_wrapper(e->cx, method));
-    ph_error error;
-    if (may_reflect && !ph_visit_method(e->reflector, method, keep_reflection, e, &error))
-        ph_cg_site_beside(e, &(ph_call){method, PH_NO_BCI}, PH_CALLS_REFLECTION)->call.reason =
-            ph_format(e->arena, "its reflection could not be resolved: %s", error.cause);
+    ph_each(type, &m->reflection->named)
+        ph_cg_note_missing(e, m->method, *type);
+    if (m->reflection->fault)
+        ph_cg_site_beside(e, &(ph_call){m->method, PH_NO_BCI}, PH_CALLS_REFLECTION)->call.reason =
+            ph_format(e->arena, "its reflection could not be resolved: %s", m->reflection->fault);
 }
 
 void ph_cg_apply_reflection(engine *e, reached *m, ph_value v, const site *s)
 {
-    ph_each(call, &m->reflective) {
+    ph_each(call, &m->reflection->sites) {
         if (call->bci != s->call.bci)
             continue;
         ph_each(target, &call->targets)
@@ -240,7 +164,8 @@ void ph_cg_apply_reflection(engine *e, reached *m, ph_value v, const site *s)
             ph_cg_assume_reflection(e, m->body->ir, v, &s->call, call->api);
 
         if (call->gap)
-            ph_cg_site_beside(e, &s->call, PH_CALLS_REFLECTION)->call.reason = call->gap;
+            ph_cg_site_beside(e, &s->call, PH_CALLS_REFLECTION)->call.reason =
+                ph_copy_string(e->arena, ph_string_of(call->gap));
         /* What the JDK does with these, it does in native or generated code. */
         if (call->api->registration != PH_REGISTER_TYPE && s->args) {
             for (uint32_t i = 0; i < s->arg_count; i++)

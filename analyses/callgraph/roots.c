@@ -149,6 +149,7 @@ static void instantiate_everything(engine *e)
 /* Cheap steps come first, so that sets have saturated before much is built on them. */
 static bool take_step(engine *e)
 {
+    reached *next;
     if (e->escaping.count) {
         ph_cg_publish_escape(e, ph_pop(&e->escaping));
     } else if (e->changed.count) {
@@ -161,13 +162,20 @@ static bool take_step(engine *e)
         ph_cg_start_lambda(e, ph_pop(&e->new_bodies));
     } else if (e->pending.count) {
         ph_cg_resume(e, ph_pop(&e->pending));
-    } else if (e->next_method < e->reachable.count) {
-        ph_cg_build_ahead(e);
-        ph_cg_enter_method(e, e->reachable.items[e->next_method++]);
+    } else if ((next = ph_cg_next_method(e))) {
+        ph_cg_enter_method(e, next);
     } else {
         return ph_cg_assume_more(e);
     }
     return true;
+}
+
+static void solve(engine *e)
+{
+    ph_cg_listen_to_heap(e);
+    while (take_step(e))
+        continue;
+    ph_cg_close_heap(e);
 }
 
 static int64_t option(const engine *e, const char *name)
@@ -185,7 +193,6 @@ static engine *new_engine(ph_context *cx, ph_algorithm algorithm)
                   ph_lasting_arena_of(cx),
                   .algorithm = algorithm};
     e->most_objects = (uint32_t)PH_MIN(PH_MAX(option(e, "saturation"), 1), UINT16_MAX);
-    e->reflector = ph_new_visitor(cx);
     e->uses_predicates = option(e, "predicates");
     e->sets.arena = e->arena;
     e->top = ph_cg_cone_of(e, e->common->object);
@@ -207,7 +214,6 @@ const ph_call_graph *ph_build_call_graph(ph_context *cx, ph_algorithm algorithm)
     if (!main_class && !option(e, "library"))
         main_class = (launch = ph_manifest_launch(ph_program_class_path(e->program), e->arena)).main_class;
     e->is_library = !main_class;
-    ph_cg_open_workshop(e, (size_t)PH_MIN(PH_MAX(option(e, "ir-megabytes"), 0), INT32_MAX) << 20);
 
     ph_cg_open_heap(e, (heap_scope)option(e, "heap"));
     if (option(e, "assume"))
@@ -224,10 +230,9 @@ const ph_call_graph *ph_build_call_graph(ph_context *cx, ph_algorithm algorithm)
     ph_cg_start_runtime(e);
     if (algorithm == PH_CHA)
         instantiate_everything(e);
-    while (take_step(e))
-        continue;
-    ph_cg_close_workshop(e->workshop);
-    ph_cg_close_heap(e);
+    /* Once the context has the survey, asking it again changes nothing, so any thread may. */
+    ph_calls_reflective_wrapper(cx, NULL);
+    ph_cg_run_agenda(e, (size_t)PH_MIN(PH_MAX(option(e, "ir-megabytes"), 0), INT32_MAX) << 20, solve);
     ph_cg_excuse_jdk(e);
     ph_cg_put_in_order(e);
     return e;

@@ -170,10 +170,12 @@ void ph_cg_model_method(engine *e, reached *m)
 
 static bool has_only_resolved_lookups(const reached *m)
 {
-    ph_each(call, &m->reflective)
+    if (!m->reflection)
+        return false;
+    ph_each(call, &m->reflection->sites)
         if (call->status != PH_CALL_RESOLVED)
             return false;
-    return m->reflective.count;
+    return m->reflection->sites.count;
 }
 
 /* If the caller looks up the field itself, its class is named nearby: it is the caller's own, or a literal in

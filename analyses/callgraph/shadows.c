@@ -8,6 +8,7 @@
  */
 #include "engine.h"
 #include <pthread.h>
+#include <stdatomic.h>
 
 /* What one abstract object stands for: a shadow, or several of one type. */
 struct shadowed {
@@ -30,8 +31,8 @@ struct place {
 struct heap_view {
     ph_heap *heap;
     heap_scope scope;
-    pthread_t solver;
-    bool is_listening;
+    _Atomic pthread_t solver;
+    atomic_bool is_listening;
     ph_map objects; /* by shadow */
     PH_VECTOR(ph_known) newly_reachable;
     PH_VECTOR(place *) unfilled;
@@ -284,6 +285,12 @@ void ph_cg_open_heap(engine *e, heap_scope scope)
     *e->heap = (heap_view){ph_need_heap(e->cx), scope, pthread_self(), true};
     ph_add_reachability_handler(e->heap->heap,
                                 (ph_reachability_handler){on_object, .user = e, .catches_up = true});
+}
+
+void ph_cg_listen_to_heap(engine *e)
+{
+    if (e->heap)
+        e->heap->solver = pthread_self();
 }
 
 void ph_cg_close_heap(engine *e)

@@ -1,0 +1,220 @@
+/* The order in which reachable methods are entered, and the threads that prepare them for the solver.
+ *
+ * Methods wait by class, so that a class file is opened once for many. Those with reflection wait again,
+ * until no others are left, while it is resolved. The order is the solver's alone, whoever does the work.
+ *
+ * Resolving reflection needs the facts of other passes, and the thread that asks for a graph may hold the
+ * run's lock on those. So it is that thread which resolves reflection, and the solver gets a new one.
+ */
+#include "bodies.h"
+#include <phial/parallel.h>
+#include <phial/runner.h>
+#include <pthread.h>
+
+enum {
+    MOST_HELPERS = 3,     /* the solver cannot keep up with more */
+    MOST_AHEAD = 256,     /* batches */
+    LEAST_TO_WAKE_FOR = 8 /* likewise */
+};
+
+/* Methods of one class. */
+typedef struct batch {
+    pointer_set methods;
+    bool is_built;
+} batch;
+
+typedef struct helper {
+    builder builder;
+    bool wants_room;
+} helper;
+
+struct agenda {
+    engine *engine;
+    void (*solve)(engine *e);
+    builder own;
+    helper helpers[MOST_HELPERS];
+    unsigned helper_count;
+    ph_visitor *reflector;
+    ph_arena reflections;
+
+    /* The solver's. */
+    pointer_set current;
+    uint32_t entered_methods, entered_reflective; /* of `current` and `reflective` */
+
+    /* Under the lock. */
+    pthread_mutex_t lock;
+    pthread_cond_t has_work, has_result;
+    batch ring[MOST_AHEAD];
+    uint32_t entered, claimed, scheduled; /* batches so far */
+    PH_VECTOR(reached *) reflective;
+    uint32_t resolved; /* of those */
+    bool is_over;
+};
+
+/* ---- The work. The lock is held around each function, but not while it works. ---- */
+
+static void build_next(agenda *a, builder *b)
+{
+    batch *next = &a->ring[a->claimed++ % MOST_AHEAD];
+    pthread_mutex_unlock(&a->lock);
+    ph_cg_build_all(b, next->methods);
+    pthread_mutex_lock(&a->lock);
+    next->is_built = true;
+    pthread_cond_signal(&a->has_result);
+}
+
+static void resolve_next(agenda *a)
+{
+    reached *m = a->reflective.items[a->resolved];
+    pthread_mutex_unlock(&a->lock);
+    const reflection *found = ph_cg_resolve_reflection(a->reflector, m->method, &a->reflections);
+    pthread_mutex_lock(&a->lock);
+    m->reflection = found;
+    a->resolved++;
+    pthread_cond_signal(&a->has_result);
+}
+
+/* Reflection comes first, since the solver cannot help with it. */
+static bool help(void *user, unsigned worker, size_t index)
+{
+    agenda *a = user;
+    helper *h = &a->helpers[worker];
+    pthread_mutex_lock(&a->lock);
+    while (!a->is_over) {
+        h->wants_room = ph_cg_is_full(&h->builder);
+        if (worker == 0 && a->resolved < a->reflective.count)
+            resolve_next(a);
+        else if (a->claimed < a->scheduled && !h->wants_room)
+            build_next(a, &h->builder);
+        else
+            pthread_cond_wait(&a->has_work, &a->lock);
+    }
+    pthread_mutex_unlock(&a->lock);
+    return true;
+}
+
+/* ---- The solver's side ---- */
+
+static void look_ahead(agenda *a)
+{
+    engine *e = a->engine;
+    bool has_news = false;
+    if (a->scheduled - a->entered <= MOST_AHEAD / 2) {
+        for (; a->scheduled - a->entered < MOST_AHEAD && a->scheduled < e->waiting_owners.count;
+             a->scheduled++) {
+            cone *owner = e->waiting_owners.items[a->scheduled];
+            a->ring[a->scheduled % MOST_AHEAD] = (batch){owner->waiting};
+            owner->waiting = (pointer_set){0};
+            has_news = a->scheduled - a->claimed >= LEAST_TO_WAKE_FOR;
+        }
+    }
+    for (helper *h = a->helpers; h < a->helpers + a->helper_count; h++)
+        if (h->wants_room) {
+            ph_cg_make_room(&h->builder);
+            h->wants_room = false;
+            has_news = true;
+        }
+    if (has_news)
+        pthread_cond_broadcast(&a->has_work);
+}
+
+/* Rather than wait for a helper, the solver builds what comes later. */
+static void take_batch(agenda *a)
+{
+    pthread_mutex_lock(&a->lock);
+    look_ahead(a);
+    const batch *next = &a->ring[a->entered % MOST_AHEAD];
+    while (!next->is_built) {
+        ph_cg_make_room(&a->own);
+        if (a->claimed < a->scheduled)
+            build_next(a, &a->own);
+        else
+            pthread_cond_wait(&a->has_result, &a->lock);
+    }
+    a->entered++;
+    pthread_mutex_unlock(&a->lock);
+    ph_cg_clear(&a->engine->sets, &a->current);
+    a->current = next->methods;
+    a->entered_methods = 0;
+}
+
+static reached *take_reflective(agenda *a)
+{
+    pthread_mutex_lock(&a->lock);
+    while (a->resolved <= a->entered_reflective) {
+        if (a->helper_count)
+            pthread_cond_wait(&a->has_result, &a->lock);
+        else
+            resolve_next(a);
+    }
+    pthread_mutex_unlock(&a->lock);
+    return a->reflective.items[a->entered_reflective++];
+}
+
+reached *ph_cg_next_method(engine *e)
+{
+    agenda *a = e->agenda;
+    if (a->entered_methods == ph_cg_size(a->current) && a->entered < e->waiting_owners.count)
+        take_batch(a);
+    if (a->entered_methods < ph_cg_size(a->current))
+        return ph_cg_member(a->current, a->entered_methods++);
+    return a->entered_reflective < a->reflective.count ? take_reflective(a) : NULL;
+}
+
+void ph_cg_await_reflection(engine *e, reached *m)
+{
+    agenda *a = e->agenda;
+    pthread_mutex_lock(&a->lock);
+    ph_push(e->arena, &a->reflective, m);
+    pthread_cond_broadcast(&a->has_work);
+    pthread_mutex_unlock(&a->lock);
+}
+
+/* ---- Running ---- */
+
+static void *run_solver(void *user)
+{
+    agenda *a = user;
+    a->solve(a->engine);
+    pthread_mutex_lock(&a->lock);
+    a->is_over = true;
+    pthread_cond_broadcast(&a->has_work);
+    pthread_mutex_unlock(&a->lock);
+    return NULL;
+}
+
+static void run_threads(agenda *a)
+{
+    pthread_t solver;
+    if (a->helper_count && pthread_create(&solver, NULL, run_solver, a) == 0) {
+        ph_parallel_for(a->helper_count, a->helper_count, help, a);
+        pthread_join(solver, NULL);
+    } else {
+        a->helper_count = 0;
+        a->solve(a->engine);
+    }
+}
+
+void ph_cg_run_agenda(engine *e, size_t budget, void (*solve)(engine *e))
+{
+    unsigned helper_count = PH_MIN(ph_thread_count(ph_run_options_of(e->cx)->threads) - 1, MOST_HELPERS);
+    agenda a = {e,
+                solve,
+                .helper_count = helper_count,
+                .reflector = ph_new_visitor(e->cx),
+                .reflections.allocator = ph_program_allocator(e->program),
+                .lock = PTHREAD_MUTEX_INITIALIZER,
+                .has_work = PTHREAD_COND_INITIALIZER,
+                .has_result = PTHREAD_COND_INITIALIZER};
+    e->agenda = &a;
+    ph_cg_open_builder(e->builder = &a.own, e, budget / (helper_count + 1));
+    for (unsigned i = 0; i < helper_count; i++)
+        ph_cg_open_builder(&a.helpers[i].builder, e, budget / (helper_count + 1));
+    run_threads(&a);
+    for (unsigned i = 0; i < helper_count; i++)
+        ph_cg_close_builder(&a.helpers[i].builder);
+    ph_cg_close_builder(&a.own);
+    ph_arena_free(&a.reflections);
+    e->agenda = NULL;
+    e->builder = NULL;
+}
