@@ -85,4 +85,4 @@ static void run(ph_context *cx, const ph_ir *ir)
 }
 
 PH_PASS(newvalue, .doc = "immutable objects as values: which classes and allocations qualify, and why not",
-        .run = run, .derive = ph_fuse_newvalues);
+        .is_local = true, .run = run, .derive = ph_fuse_newvalues);

@@ -1,5 +1,5 @@
 /* Layouts, finalizers and immutability. */
-#include "memory.h"
+#include "summary.h"
 
 enum {
     FIRST_TO_GUARD_FINALS = 53, /* before it, any method of a class may write its final fields */
@@ -47,7 +47,7 @@ const ph_layout *ph_layout_of_class(ph_program *program, const ph_type *type, ph
 bool ph_may_have_finalizer(ph_context *cx, const ph_class *class_)
 {
     bool is_new;
-    bool *may = ph_recall(cx, PH_TOPIC_FINALIZER, class_, sizeof *may, &is_new);
+    bool *may = ph_recall(cx, __func__, class_, sizeof *may, &is_new);
     for (const ph_class *c = class_; is_new && !*may && !ph_type_is(c->type, "java/lang/Object");
          c = c->superclass)
         *may = !c->superclass || ph_declared_method(ph_program_of(cx), c, "finalize", "()V") || c->fault;
@@ -98,7 +98,7 @@ static ph_obstacle examine(ph_context *cx, const ph_class *class_)
 ph_obstacle ph_obstacle_to_immutability(ph_context *cx, const ph_class *class_)
 {
     bool is_new;
-    ph_obstacle *obstacle = ph_recall(cx, PH_TOPIC_IMMUTABILITY, class_, sizeof *obstacle, &is_new);
+    ph_obstacle *obstacle = ph_recall(cx, __func__, class_, sizeof *obstacle, &is_new);
     if (is_new)
         *obstacle = examine(cx, class_);
     return *obstacle;

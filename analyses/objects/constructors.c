@@ -1,5 +1,5 @@
 /* What constructors do with `this`. Each is read once by itself, and a question walks the chain. */
-#include "memory.h"
+#include "summary.h"
 #include <phial/resolution.h>
 
 enum { THIS = 1 };
@@ -112,7 +112,7 @@ static void read_code(ph_context *cx, ph_code_summary *code, const ph_ir *ir)
 const ph_code_summary *ph_summarize_code(ph_context *cx, const ph_method *method)
 {
     bool is_new;
-    ph_code_summary *code = ph_recall(cx, PH_TOPIC_CODE, method, sizeof *code, &is_new);
+    ph_code_summary *code = ph_recall(cx, __func__, method, sizeof *code, &is_new);
     const ph_ir *ir = is_new ? ph_build_ir(ph_workspace_of(cx), method, NULL, NULL) : NULL;
     if (ir)
         read_code(cx, code, ir);

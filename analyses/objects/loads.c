@@ -1,5 +1,5 @@
 /* Field loads, and the accessors that are no more than one. */
-#include "memory.h"
+#include <phial/objects.h>
 #include <phial/resolution.h>
 
 static const ph_field *linked_field(ph_context *cx, const ph_class *from, const ph_field_ref *ref)
@@ -57,7 +57,7 @@ const ph_field *ph_loaded_field(ph_context *cx, const ph_ir *ir, ph_value load, 
     if (!method)
         return NULL;
     bool is_new;
-    const ph_field **field = ph_recall(cx, PH_TOPIC_ACCESSOR, method, sizeof(const ph_field *), &is_new);
+    const ph_field **field = ph_recall(cx, __func__, method, sizeof(const ph_field *), &is_new);
     if (is_new)
         *field = read_accessor(cx, method);
     return *field;

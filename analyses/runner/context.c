@@ -31,9 +31,29 @@ ph_arena *ph_lasting_arena_of(ph_context *cx)
     return &cx->worker->lasting_arena;
 }
 
+/* Also for a small input, which needs no fork, so that the mistake shows at once. */
+void ph_refuse_if_local(ph_context *cx, const char *what)
+{
+    if (cx->worker->run->is_local)
+        ph_give_up(cx, "the pass %s is marked is_local, but needs %s", cx->worker->running->name, what);
+}
+
 void *ph_state(ph_context *cx)
 {
-    return ph_state_for(cx->worker, cx->worker->activity.pass);
+    const ph_pass *owner = cx->worker->activity.pass;
+    if (!owner->is_local)
+        ph_refuse_if_local(cx, "the state of a pass that is not");
+    return ph_state_for(cx->worker, owner);
+}
+
+void *ph_recall(ph_context *cx, const void *topic, const void *subject, size_t size, bool *is_new)
+{
+    ph_arena *arena = &cx->worker->cache_arena;
+    void **slot = ph_map_slot(arena, &cx->worker->cache, (uintptr_t)subject, (uintptr_t)topic);
+    *is_new = !*slot;
+    if (*is_new)
+        *slot = ph_allocate_zeroed(arena, size);
+    return *slot;
 }
 
 const ph_run_options *ph_run_options_of(const ph_context *cx)

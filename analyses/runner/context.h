@@ -19,6 +19,7 @@ typedef struct ph_run_state {
     ph_program *program;
     const ph_run_options *options;
     ph_pi_options pis;
+    bool is_local; /* all its passes are */
 
     pthread_mutex_t lock; /* recursive, over all that follows */
     ph_arena arena;
@@ -47,7 +48,11 @@ struct ph_worker {
     PH_VECTOR(ph_timing) timings;
     uint64_t last_tick;
     ph_run_result tally;
-    size_t constants_seen; /* in the input classes that it has opened in its program */
+
+    /* Of its program. */
+    size_t constants_seen; /* in the input classes that it has opened */
+    ph_arena cache_arena;
+    ph_map cache; /* by topic and subject */
 
     /* Of the current class. */
     ph_text output, discarded;
@@ -72,11 +77,6 @@ void ph_worker_free(ph_worker *worker);
 /* Between classes: has the worker go on in a new fork of the run's program, unless it has one with room. */
 void ph_worker_forget_if_full(ph_worker *worker);
 
-static inline bool ph_worker_forgets(const ph_worker *worker)
-{
-    return worker->program != worker->run->program;
-}
-
 /* These end the life of what belongs to the current method, and to the current class. */
 void ph_worker_leave_method(ph_worker *worker);
 void ph_worker_leave_class(ph_worker *worker);
@@ -90,6 +90,9 @@ const ph_pass *ph_turn_to(ph_worker *worker, const ph_pass *pass);
 /* Gives a context its IR, verified and derived as the run asks. Returns false, with the worker's error set,
  * if there is none. */
 bool ph_prepare_context(ph_context *cx, const ph_ir *ir);
+
+/* In a local run, gives up because a pass needs `what`. */
+void ph_refuse_if_local(ph_context *cx, const char *what);
 
 void *ph_state_for(ph_worker *worker, const ph_pass *pass);
 

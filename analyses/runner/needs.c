@@ -100,16 +100,9 @@ ph_context *ph_context_for(ph_context *cx, const ph_method *method, ph_error *er
                other;
 }
 
-/* What others compute would speak of another program than the worker's fork. */
-static void refuse_if_local(ph_context *cx, const char *what)
-{
-    if (ph_worker_forgets(cx->worker))
-        ph_give_up(cx, "the pass %s is marked is_local, but needs %s", cx->worker->running->name, what);
-}
-
 ph_visitor *ph_new_visitor(ph_context *cx)
 {
-    refuse_if_local(cx, "a visitor");
+    ph_refuse_if_local(cx, "a visitor");
     ph_worker *visitor = ph_worker_new(cx->worker->run);
     visitor->running = cx->worker->running;
     return visitor;
@@ -179,7 +172,7 @@ const void *ph_need_program(ph_context *cx, const ph_pass *pass)
         return known;
     if (!pass->compute_program)
         ph_give_up(cx, "the pass %s computes no facts of the program", pass->name);
-    refuse_if_local(cx, "facts of the whole program");
+    ph_refuse_if_local(cx, "facts of the whole program");
 
     ph_activity asker = worker->activity;
     ph_turn_to(worker, NULL);

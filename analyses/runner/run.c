@@ -5,6 +5,9 @@
 #include <phial/parallel.h>
 #include <stdatomic.h>
 
+/* For fewer, it is quicker to load each class once, and that takes little memory. */
+enum { FEWEST_CLASSES_TO_FORGET = 4000 };
+
 typedef struct sweep {
     ph_run_state *run;
     const ph_run_options *options;
@@ -164,24 +167,21 @@ static const ph_pass *pass_at(const ph_run_options *options, size_t index)
     return index < options->derivation_count ? options->derivations[index] : NULL;
 }
 
-static bool may_forget(const ph_run_options *options)
+static bool is_local(const ph_run_options *options)
 {
-    bool may = !options->keep && !options->selects;
+    bool all_are = !options->selects;
     for (size_t i = 0; pass_at(options, i); i++)
-        may &= pass_at(options, i)->is_local;
-    return may;
+        all_are &= pass_at(options, i)->is_local;
+    return all_are;
 }
 
 static ph_run_result sweep_methods(ph_run_state *run, ph_arena *arena)
 {
     const ph_run_options *options = run->options;
     unsigned threads = ph_thread_count(options->threads);
-    sweep s = {run,
-               options,
-               ph_candidate_classes(run->program, options->methods, arena),
-               ph_new(arena, atomic_bool, options->methods.count),
-               ph_new(arena, ph_worker *, threads),
-               may_forget(options)};
+    sweep s = {run, options, ph_candidate_classes(run->program, options->methods, arena),
+               ph_new(arena, atomic_bool, options->methods.count), ph_new(arena, ph_worker *, threads)};
+    s.forgets = run->is_local && !options->keep && s.classes.count >= FEWEST_CLASSES_TO_FORGET;
     ph_sequencer_init(&s.sequencer, run->program, options, s.classes.count, arena);
     ph_parallel_for(threads, s.classes.count, do_job, &s);
     ph_sequencer_free(&s.sequencer);
@@ -264,6 +264,7 @@ ph_run_result ph_run(ph_program *program, const ph_run_options *options)
     ph_run_state run = {program,
                         options,
                         pis_for(options, &arena),
+                        is_local(options),
                         PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP,
                         {.allocator = arena.allocator}};
     ph_run_result result = needs_sweep(options) ? sweep_methods(&run, &arena) : (ph_run_result){0};

@@ -11,7 +11,7 @@ ph_worker *ph_worker_new(ph_run_state *run)
     ph_arena lasting = empty;
     ph_worker *worker = ph_new(&lasting, ph_worker, 1);
     *worker = (ph_worker){run,   run->program, ph_workspace_new(run->program), empty,
-                          empty, lasting,      .trap.error = &worker->error};
+                          empty, lasting,      .cache_arena = empty,           .trap.error = &worker->error};
     ph_worker_leave_class(worker);
 
     pthread_mutex_lock(&run->lock);
@@ -20,16 +20,23 @@ ph_worker *ph_worker_new(ph_run_state *run)
     return worker;
 }
 
+static bool has_fork(const ph_worker *worker)
+{
+    return worker->program != worker->run->program;
+}
+
 static void leave_program(ph_worker *worker)
 {
     ph_workspace_free(worker->workspace);
-    if (ph_worker_forgets(worker))
+    ph_arena_free(&worker->cache_arena);
+    worker->cache = (ph_map){0};
+    if (has_fork(worker))
         ph_program_close(worker->program);
 }
 
 /* Each constant leaves about 12 bytes. A fork that holds far more has loaded a vast hierarchy, which the next
  * might have to load again, so it stays until that has paid off. */
-static bool has_full_fork(const ph_worker *worker)
+static bool is_full(const ph_worker *worker)
 {
     enum { CONSTANTS_PER_FORK = 300000, MOST_BYTES_PER_CONSTANT = 256 };
     return worker->constants_seen >= CONSTANTS_PER_FORK &&
@@ -38,7 +45,7 @@ static bool has_full_fork(const ph_worker *worker)
 
 void ph_worker_forget_if_full(ph_worker *worker)
 {
-    if (ph_worker_forgets(worker) && !has_full_fork(worker))
+    if (has_fork(worker) && !is_full(worker))
         return;
     leave_program(worker);
     worker->constants_seen = 0;

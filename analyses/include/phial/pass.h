@@ -44,8 +44,8 @@ typedef struct ph_pass {
     const ph_pi_policy *pi_policy; /* and one of its own */
 
     /* A promise that it, and each pass that it asks for, needs no program pass and keeps no name, type, class
-     * or member past the end of the current class. If all passes of a run make it, the runner forgets what it
-     * has loaded now and then, so that memory does not grow with the input. */
+     * or member past the end of the current class, except by ph_recall. If all passes of a run make it, the
+     * runner forgets what it has loaded now and then, so that memory does not grow with the input. */
     bool is_local;
 
     /* Whether a class could matter. If no pass wants it, its IR is not built. */
@@ -149,6 +149,11 @@ ph_arena *ph_lasting_arena_of(ph_context *cx);
 
 /* This thread's state for the running pass, or for the pass whose facts are being computed. */
 void *ph_state(ph_context *cx);
+
+/* A cache of this thread: `size` bytes about a subject, such as a class, which are zeroed if `is_new`. Any
+ * address of the caller's own, such as __func__, is the topic. They last at least until the current class is
+ * done, and may point to whatever the program owns, even in a local pass. */
+void *ph_recall(ph_context *cx, const void *topic, const void *subject, size_t size, bool *is_new);
 
 /* The `user` of the run's options. */
 void *ph_user(const ph_context *cx);
