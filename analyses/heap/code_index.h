@@ -12,8 +12,7 @@ typedef struct code_index {
     ph_workspace *workspace;
     ph_arena *arena;
     ph_arena scratch;
-    ph_map mentions;         /* by method */
-    ph_map members;          /* by reference */
+    ph_map mentions;         /* by class, and then by the index of a method */
     ph_map scopes;           /* by host, or by the first class of a package */
     ph_map answers;          /* for immutability.c */
     const ph_map *reflected; /* the members that resolved reflection finds */
@@ -28,9 +27,14 @@ typedef struct mention {
     ph_detail named;
     const ph_method *in;      /* NULL for a handle that is found in a constant pool */
     const ph_dynamic *lambda; /* the call site, if the handle is its target */
+    const void *member;       /* for ph_mentioned_member */
 } mention;
 
-typedef PH_VECTOR(mention) mention_list;
+typedef struct mention_list {
+    mention *items;
+    uint32_t count;
+    enum { NOT_READ, READ, UNREADABLE } state;
+} mention_list;
 
 /* Code that a virtual call may run: an instance method, or the target of a lambda. */
 typedef struct callback {
@@ -40,32 +44,57 @@ typedef struct callback {
 
 typedef PH_VECTOR(callback) callback_list;
 
+/* A mention in the chain of those whose names have one hash. */
+typedef struct filed_mention {
+    mention *mention;
+    const struct filed_mention *next;
+} filed_mention;
+
 /* The classes that can name some member. */
 typedef struct code_scope {
     bool is_complete; /* all of them could be read */
-    ph_map by_name;   /* a mention_list for each atom */
-    ph_map callbacks; /* a callback_list for each name and signature */
+    const filed_mention **chains;
+    uint32_t chain_count;
+
+    /* Of a nest. Few are asked for their callbacks. */
+    PH_VECTOR(const ph_class *) classes;
     ph_dictionary strings;
+    bool has_callbacks;
+    ph_map callbacks; /* a callback_list for each name and signature */
 } code_scope;
 
 /* The index owns all that these give. The list is NULL if the code cannot be read. */
 const mention_list *ph_mentions_in(code_index *index, const ph_method *method);
 
+/* The same without keeping the list for the next call. It points into `file`, which may be NULL. */
+mention_list ph_read_mentions(code_index *index, ph_class_file *file, const ph_method *method,
+                              bool only_field_reads);
+
 mention ph_mention_of_handle(const ph_handle *handle, const ph_method *in);
 
 /* The field or method that a mention resolves to, or NULL. */
-const void *ph_mentioned_member(code_index *index, const mention *m);
+const void *ph_mentioned_member(code_index *index, mention *m);
+
+/* ---- scopes.c ---- */
 
 /* The class and its nestmates. */
 const code_scope *ph_nest_of(code_index *index, const ph_class *class_);
 
-/* The inputs in the class's package. */
+/* The inputs in the class's package. Of their mentions it has only those that read a field. */
 const code_scope *ph_package_of(code_index *index, const ph_class *class_);
 
-/* The mentions of any member of this name. */
-mention_list ph_mentions_of(const code_scope *scope, ph_atom name);
+/* The first in a chain that has this name, or NULL; and the chain of a scope for a name. */
+const filed_mention *ph_skip_to_name(const filed_mention *chain, ph_atom name);
+const filed_mention *ph_chain_for(const code_scope *scope, ph_atom name);
 
-callback_list ph_callbacks_for(const code_scope *scope, const ph_method *called);
+/* Loops over the mentions of any member of this name, in the order of the code. */
+#define ph_each_mention(m, scope, name)                                                                      \
+    for (const filed_mention *filed = ph_chain_for(scope, name); (filed = ph_skip_to_name(filed, name));     \
+         filed = filed->next)                                                                                \
+        for (mention *m = filed->mention; m; (m) = NULL)
+
+/* Those in the class's nest. */
+callback_list ph_callbacks_for(code_index *index, const ph_class *class_, const ph_method *called);
 
 /* ---- reflected.c ---- */
 

@@ -88,9 +88,8 @@ static bool is_only_behind(code_index *index, const ph_method *helper, const cha
         if (method->owner != owner || !(method->flags & PH_ACC_PRIVATE))
             return false;
         const code_scope *nest = ph_nest_of(index, owner);
-        mention_list calls = ph_mentions_of(nest, method->name);
         bool is_called = false;
-        ph_each(call, &calls) {
+        ph_each_mention(call, nest, method->name) {
             if (ph_mentioned_member(index, call) != method)
                 continue;
             if (call->is_handle || count == MOST_HELPERS ||
@@ -175,9 +174,8 @@ static unsigned is_stable(code_index *index, const void *member)
         return false;
 
     const code_scope *nest = ph_nest_of(index, field->owner);
-    mention_list mentions = ph_mentions_of(nest, field->name);
     const ph_method *checked = NULL;
-    ph_each(m, &mentions) {
+    ph_each_mention(m, nest, field->name) {
         if (!(ph_opcodes[m->op].flags & PH_WRITES) || ph_mentioned_member(index, m) != field)
             continue;
         if (m->is_handle || (m->in != checked && !assigns_only_initially(index, m->in, field)))
@@ -235,11 +233,10 @@ static unsigned protection_of(code_index *index, const void *member)
     const code_scope *scope = scope_of(index, field);
     if (!scope || !scope->is_complete)
         return 0;
-    mention_list mentions = ph_mentions_of(scope, field->name);
     protection least = MOST_PROTECTION;
     uint32_t work = MOST_WORK_FOR_FIELD;
     const ph_method *checked = NULL;
-    ph_each(m, &mentions) {
+    ph_each_mention(m, scope, field->name) {
         if (!least || !(ph_opcodes[m->op].flags & PH_READS) || ph_opcodes[m->op].detail != PH_DETAIL_FIELD ||
             ph_mentioned_member(index, m) != field)
             continue;

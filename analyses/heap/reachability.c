@@ -75,8 +75,7 @@ static bool may_any_code_read(ph_heap *heap, const ph_field *field)
         return true;
     const code_scope *scope =
         field->flags & PH_ACC_PRIVATE ? ph_nest_of(index, field->owner) : ph_package_of(index, field->owner);
-    mention_list mentions = ph_mentions_of(scope, field->name);
-    ph_each(m, &mentions)
+    ph_each_mention(m, scope, field->name)
         if (m->op == PH_GETFIELD && ph_mentioned_member(index, m) == field)
             return true;
     return !scope->is_complete || ph_may_be_reflected(index, field);

@@ -27,9 +27,8 @@ static bool seems_looked_up(code_index *index, const ph_class *owner, ph_atom na
     const code_scope *nest = ph_nest_of(index, owner);
     if (!ph_dictionary_get(&nest->strings, ph_atom_string(name)))
         return false;
-    mention_list lookups =
-        ph_mentions_of(nest, ph_intern(ph_program_universe(index->program), ph_string_of(lookup)));
-    ph_each(m, &lookups)
+    ph_atom lookup_name = ph_intern(ph_program_universe(index->program), ph_string_of(lookup));
+    ph_each_mention(m, nest, lookup_name)
         if (m->in && m->in->owner == owner)
             return true;
     return ph_vm_is_in_jdk(owner);

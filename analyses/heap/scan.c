@@ -154,7 +154,7 @@ static void add_lambda(scan *c, const ph_dynamic *site)
             ph_scan_start_of(c, site->bootstrap->arguments[i].as.type);
 }
 
-static void add_mention(scan *c, const mention *m, bool is_direct)
+static void add_mention(scan *c, mention *m, bool is_direct)
 {
     if (m->lambda)
         add_lambda(c, m->lambda);
@@ -229,7 +229,7 @@ static void add_object(scan *c, const ph_object *object)
 static void add_callbacks(scan *c, const ph_method *called)
 {
     const ph_class *own = c->init->definition;
-    callback_list callbacks = ph_callbacks_for(ph_nest_of(&c->s->index, own), called);
+    callback_list callbacks = ph_callbacks_for(&c->s->index, own, called);
     ph_each(each, &callbacks) {
         if (each->in->owner != own && each->lambda)
             add_handle(c, each->lambda, each->in);

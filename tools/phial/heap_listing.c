@@ -1,4 +1,5 @@
 #include "heap_listing.h"
+#include "driver.h"
 
 /* A label shows no more of an object than this. */
 enum { MOST_DRAWN_LINES = 24 };
@@ -267,10 +268,10 @@ static void put_object_record(ph_context *cx, const heap_listing *listing, ph_kn
 void put_heap_records(ph_context *cx, const heap_listing *listing)
 {
     ph_text text = {listing->arena};
-    ph_each(class_, &listing->classes)
-        put_class_record(cx, listing, *class_);
-    ph_each(object, &listing->objects)
-        put_object_record(cx, listing, *object, &text);
+    for (uint32_t i = 0; i < listing->classes.count && flush_if_large(cx); i++)
+        put_class_record(cx, listing, listing->classes.items[i]);
+    for (uint32_t i = 0; i < listing->objects.count && flush_if_large(cx); i++)
+        put_object_record(cx, listing, listing->objects.items[i], &text);
 }
 
 /* ---- DOT. Node n is the object with id n + 1, and the classes follow. ---- */

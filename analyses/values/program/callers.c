@@ -67,8 +67,7 @@ static bool may_mean(ph_inquiry *q, const ph_method_ref *ref, const ph_method *m
 
 static void search_in(search *s, const code_scope *scope)
 {
-    mention_list mentions = ph_mentions_of(scope, s->callee->name);
-    ph_each(m, &mentions) {
+    ph_each_mention(m, scope, s->callee->name) {
         if (ph_opcodes[m->op].detail != PH_DETAIL_METHOD || !may_mean(s->q, m->named.method, s->callee))
             continue;
         s->has_handle |= m->is_handle;

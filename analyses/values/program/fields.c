@@ -149,8 +149,7 @@ static const char *find_writers(const load *l, method_list *writers)
     if (!is_fixed && ph_is_field_exposed(q, field))
         return "that reflection or native code may write";
     const code_scope *nest = ph_code_of_nest(q, field->owner);
-    mention_list mentions = ph_mentions_of(nest, field->name);
-    ph_each(m, &mentions) {
+    ph_each_mention(m, nest, field->name) {
         if ((m->op != PH_PUTFIELD && m->op != PH_PUTSTATIC) || m->named.field->type != field->type)
             continue;
         ph_field_link link = ph_resolve_field(q->finder.program, m->named.field, q->arena);

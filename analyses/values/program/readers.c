@@ -31,9 +31,9 @@ bool ph_is_only_read_from(ph_inquiry *q, const ph_field *field)
     if (!(field->flags & PH_ACC_PRIVATE) || field->type->sort != PH_TYPE_ARRAY ||
         ph_is_field_exposed(q, field))
         return false;
-    mention_list mentions = ph_mentions_of(ph_code_of_nest(q, field->owner), field->name);
+    const code_scope *nest = ph_code_of_nest(q, field->owner);
     const ph_method *checked = NULL;
-    ph_each(m, &mentions) {
+    ph_each_mention(m, nest, field->name) {
         if ((m->op != PH_GETFIELD && m->op != PH_GETSTATIC) || (m->in == checked && !m->is_handle))
             continue;
         const ph_ir *ir = m->is_handle ? NULL : ph_indexed_ir(&q->library->code, checked = m->in);
