@@ -20,7 +20,7 @@ typedef struct comparison {
 
 static bool is_phi_here(const junction *j, ph_value root)
 {
-    return ph_op(j->w->ir, root) == PH_PHI && ph_block_of(j->w->ir, root) == j->block;
+    return ph_is_phi_of(j->w->ir, root, j->block);
 }
 
 static void note(const junction *j, ph_value root, const ph_possible *first, const ph_possible *second,

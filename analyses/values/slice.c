@@ -241,6 +241,11 @@ static void collect_uses(slicer *s, arcs *visited)
     }
 }
 
+static uint32_t steps_for_roots(const ph_ir *ir)
+{
+    return ir->value_count / 4;
+}
+
 /* Walks from each use back to the definition, in time proportional to the result. */
 static ph_graph find_live_roots(slicer *s)
 {
@@ -250,6 +255,7 @@ static ph_graph find_live_roots(slicer *s)
     ph_value *latest = ph_new(arena, ph_value, ir->block_count);
     PH_VECTOR(ph_block) pending = {0};
     arcs live = {0};
+    int64_t steps_left = s->q->steps_left - steps_for_roots(ir);
     ph_each_value(root, ir) {
         if (!s->slice.marks[root].interest)
             continue;
@@ -259,13 +265,13 @@ static ph_graph find_live_roots(slicer *s)
             ph_push(arena, &live, (ph_arc){home, root});
         ph_each_of(b, ph_successors(&blocks_using, root))
             ph_push(arena, &pending, b);
-        while (pending.count && !ph_is_exhausted(s->q)) {
+        while (pending.count && s->slice.liveness_steps <= steps_left) {
             ph_block b = ph_pop(&pending);
             if (latest[b] == root)
                 continue;
             latest[b] = root;
             ph_push(arena, &live, (ph_arc){b, root});
-            ph_charge(s->q, 1);
+            s->slice.liveness_steps++;
             ph_each_in_edge(e, ir, b)
                 ph_push(arena, &pending, ir->edges[e].from);
         }
@@ -276,7 +282,6 @@ static ph_graph find_live_roots(slicer *s)
 ph_slice ph_slice_for(ph_inquiry *q, const ph_ir *ir, const ph_question *questions, uint32_t count)
 {
     slicer s = {q, ir, {ir, ph_find_roots(q, ir), ph_bitset_new(q->arena, ir->block_count)}};
-    ph_charge(q, ir->value_count / 4);
     if (!questions)
         track_everything(&s);
     for (uint32_t i = 0; i < count; i++) {
@@ -291,5 +296,31 @@ ph_slice ph_slice_for(ph_inquiry *q, const ph_ir *ir, const ph_question *questio
     collect_uses(&s, &visited);
     s.slice.visited = ph_graph_of_arcs(q->arena, ir->block_count, visited.items, visited.count);
     s.slice.live = find_live_roots(&s);
+    ph_charge_for_slice(q, &s.slice);
     return s.slice;
+}
+
+/* Finding what is live stops one step past the budget. */
+void ph_charge_for_slice(ph_inquiry *q, const ph_slice *slice)
+{
+    ph_charge(q, steps_for_roots(slice->ir));
+    if (!ph_is_exhausted(q))
+        ph_charge(q, PH_MIN(slice->liveness_steps, q->steps_left + 1));
+}
+
+static ph_graph copy_of_graph(ph_graph graph, ph_arena *arena)
+{
+    return (ph_graph){graph.node_count,
+                      ph_copy(arena, graph.first, (graph.node_count + 1) * sizeof(uint32_t)),
+                      ph_copy(arena, graph.successors, graph.first[graph.node_count] * sizeof(uint32_t))};
+}
+
+ph_slice ph_copy_of_slice(const ph_slice *slice, ph_arena *arena)
+{
+    ph_slice copy = *slice;
+    copy.marks = ph_copy(arena, slice->marks, slice->ir->value_count * sizeof *slice->marks);
+    copy.blocks.words = ph_copy(arena, slice->blocks.words, slice->blocks.word_count * sizeof(uint64_t));
+    copy.live = copy_of_graph(slice->live, arena);
+    copy.visited = copy_of_graph(slice->visited, arena);
+    return copy;
 }

@@ -30,11 +30,16 @@ typedef struct ph_slice {
     ph_bitset blocks;     /* those that lead to a question */
     ph_graph live;    /* from a block to its tracked phis and the roots that are live into it, ascending */
     ph_graph visited; /* from a block to its instructions that matter */
+    uint32_t liveness_steps;
 } ph_slice;
 
 /* Without questions, every value is tracked, but none is demanded. Charges the inquiry, and may leave the
  * slice incomplete if that is exhausted. */
 ph_slice ph_slice_for(ph_inquiry *q, const ph_ir *ir, const ph_question *questions, uint32_t count);
+
+/* A copy of a complete slice, and the charge that making it again would bring. */
+ph_slice ph_copy_of_slice(const ph_slice *slice, ph_arena *arena);
+void ph_charge_for_slice(ph_inquiry *q, const ph_slice *slice);
 
 /* The roots of all values, as marks that say nothing else. */
 ph_slice_mark *ph_find_roots(ph_inquiry *q, const ph_ir *ir);

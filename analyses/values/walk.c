@@ -1,5 +1,5 @@
 /* Drives the paths through the blocks, lowest first, until the loop headers learn nothing new. */
-#include "walk.h"
+#include "program/program.h"
 
 /* A walk may spend this part of the budget on the paths that the policy would like, and needs the rest to
  * finish. */
@@ -8,7 +8,7 @@ enum { UNHURRIED_SHARE = 8, UNHURRIED_REMOTE_SHARE = 1000 };
 ph_walk *ph_plan_walk(ph_inquiry *q, const ph_ir *ir, ph_question *questions, uint32_t count)
 {
     ph_walk *w = ph_new(q->arena, ph_walk, 1);
-    *w = (ph_walk){q, ir, ph_slice_for(q, ir, questions, count), q->most_depth};
+    *w = (ph_walk){q, ir, ph_recall_slice(q, ir, questions, count), q->most_depth};
     w->on_edge = ph_new(q->arena, ph_paths, ir->edge_count);
     w->headers = ph_new(q->arena, ph_header, ir->block_count);
     w->sets = ph_new(q->arena, const ph_possible *, ir->value_count);
@@ -123,7 +123,7 @@ static bool stays_live(const ph_walk *w, ph_value root, ph_block b)
         uint32_t middle = low + (high - low) / 2;
         *(live.items[middle] < root ? &low : &high) = middle + (live.items[middle] < root);
     }
-    return low < live.count && live.items[low] == root && ph_block_of(w->ir, root) != b;
+    return low < live.count && live.items[low] == root && !ph_is_phi_of(w->ir, root, b);
 }
 
 static const ph_assumption *live_assumptions(ph_walk *w, ph_block b)
@@ -140,7 +140,7 @@ static const ph_assumption *live_assumptions(ph_walk *w, ph_block b)
 static const ph_possible *set_across(ph_walk *w, ph_value root, ph_edge e)
 {
     const ph_ir *ir = w->ir;
-    if (ph_op(ir, root) != PH_PHI || ph_block_of(ir, root) != ir->edges[e].to)
+    if (!ph_is_phi_of(ir, root, ir->edges[e].to))
         return w->sets[root];
     const ph_possible *set = ph_current(w, ph_phi_arg(ir, root, e));
     if (!w->q->explains || !ph_is_constant(ir, ph_phi_arg(ir, root, e)))

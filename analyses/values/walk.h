@@ -113,6 +113,12 @@ static inline const ph_possible *ph_current_arg(ph_walk *w, ph_value v, uint32_t
 /* The arena owns the list, which the caller may change. */
 const ph_possible **ph_current_all(ph_walk *w, const ph_value *values, uint32_t count);
 
+/* Quicker than asking for the value's block. */
+static inline bool ph_is_phi_of(const ph_ir *ir, ph_value v, ph_block b)
+{
+    return v >= ir->blocks[b].first_phi && v < ir->blocks[b].first_instruction;
+}
+
 void ph_decide(ph_walk *w, ph_decision decision);
 
 /* Notes that the current path knows less because a budget merged paths, unless that is NULL. */

@@ -1,4 +1,4 @@
-#include "world.h"
+#include "program.h"
 #include <stdatomic.h>
 
 enum { MOST_BYTES = 48 << 20 };
@@ -30,6 +30,42 @@ void ph_trim_library(ph_library *library)
     library->code = (code_index){library->code.program, library->code.workspace, &library->arena,
                                  .reflected = library->code.reflected};
     library->bodies = (ph_map){0};
+    library->slices = (ph_dictionary){0};
+}
+
+/* All that a slice depends on. */
+static ph_string key_of(const ph_inquiry *q, const ph_ir *ir, const ph_question *questions, uint32_t count)
+{
+    ph_text key = {q->arena};
+    ph_put_bytes(&key, (const char *)&ir, sizeof(void *));
+    ph_put_char(&key, (char)q->precision);
+    for (uint32_t i = 0; i < count; i++) {
+        const uint32_t head[] = {questions[i].at, questions[i].count};
+        ph_put_bytes(&key, (const char *)head, sizeof head);
+        ph_put_bytes(&key, (const char *)questions[i].values, questions[i].count * sizeof(ph_value));
+    }
+    return ph_text_string(&key);
+}
+
+ph_slice ph_recall_slice(ph_inquiry *q, const ph_ir *ir, const ph_question *questions, uint32_t count)
+{
+    ph_library *library = q->library;
+    if (!library || !questions || ph_map_get(&library->bodies, (uintptr_t)ir->method, 0) != ir)
+        return ph_slice_for(q, ir, questions, count);
+    ph_string key = key_of(q, ir, questions, count);
+    const ph_slice *known = ph_dictionary_get(&library->slices, key);
+    if (known) {
+        ph_charge_for_slice(q, known);
+        return *known;
+    }
+    ph_slice slice = ph_slice_for(q, ir, questions, count);
+    if (ph_is_exhausted(q))
+        return slice;
+    slice = ph_copy_of_slice(&slice, &library->arena);
+    key.chars = ph_copy(&library->arena, key.chars, key.length);
+    *ph_dictionary_slot(&library->arena, &library->slices, key) =
+        ph_copy(&library->arena, &slice, sizeof slice);
+    return slice;
 }
 
 void ph_release_world(ph_world *world)

@@ -12,6 +12,11 @@
 typedef PH_VECTOR(ph_question) ph_questions;
 typedef PH_VECTOR(ph_scenario) ph_scenarios;
 
+/* ---- library.c ---- */
+
+/* As ph_slice_for, and at the same charge. A slice of one of the library's bodies is made only once. */
+ph_slice ph_recall_slice(ph_inquiry *q, const ph_ir *ir, const ph_question *questions, uint32_t count);
+
 /* ---- excursions.c ---- */
 
 /* How far a question about another method may go. */

@@ -16,7 +16,8 @@ typedef struct ph_library {
     ph_arena arena;
     code_index code; /* with the workspace */
     ph_map bodies;
-    ph_mark start; /* of the arena, just after the library itself */
+    ph_dictionary slices; /* of the bodies, by their questions */
+    ph_mark start;        /* of the arena, just after the library itself */
     _Atomic bool is_taken;
     struct ph_library *next;
 } ph_library;
