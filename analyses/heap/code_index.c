@@ -15,13 +15,13 @@ mention ph_mention_of_handle(const ph_handle *handle, const ph_method *in)
 {
     ph_detail named =
         handle->field ? (ph_detail){.field = handle->field} : (ph_detail){.method = handle->method};
-    return (mention){ph_vm_opcode_of_handle(handle->kind), true, named, in};
+    return (mention){ph_vm_opcode_of_handle(handle->kind), true, .named = named, in};
 }
 
 static void add_handle(reading *r, const ph_handle *handle, const ph_method *in)
 {
     if (handle->kind == PH_REF_NEW_INVOKE_SPECIAL)
-        ph_push(r->arena, r, (mention){PH_NEW, true, {.type = handle->method->owner}, in});
+        ph_push(r->arena, r, (mention){PH_NEW, true, .named.type = handle->method->owner, .in = in});
     ph_push(r->arena, r, ph_mention_of_handle(handle, in));
 }
 
@@ -32,7 +32,7 @@ static void add_bootstrap(reading *r, const ph_bootstrap *bootstrap, const ph_me
         if (bootstrap->arguments[i].op == PH_METHOD_HANDLE)
             add_handle(r, bootstrap->arguments[i].as.handle, in);
         else if (bootstrap->arguments[i].op == PH_CLASS)
-            ph_push(r->arena, r, (mention){PH_CLASS, false, bootstrap->arguments[i].as, in});
+            ph_push(r->arena, r, (mention){PH_CLASS, .named = bootstrap->arguments[i].as, in});
 }
 
 static void add_constant(reading *r, ph_constant constant, const ph_method *in)
@@ -42,7 +42,7 @@ static void add_constant(reading *r, ph_constant constant, const ph_method *in)
     else if (constant.op == PH_DYNAMIC)
         add_bootstrap(r, constant.as.dynamic->bootstrap, in);
     else if (constant.op == PH_CLASS || constant.op == PH_STRING)
-        ph_push(r->arena, r, (mention){constant.op, false, constant.as, in});
+        ph_push(r->arena, r, (mention){constant.op, .named = constant.as, in});
 }
 
 static bool add_instruction(reading *r, ph_class_file *file, ph_bytecode bytecode, const ph_method *in)

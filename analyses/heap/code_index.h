@@ -24,6 +24,7 @@ typedef struct code_index {
 typedef struct mention {
     ph_opcode op;
     bool is_handle;
+    bool is_inert; /* a call or a string that a scan has found to have nothing to do with reflection */
     ph_detail named;
     const ph_method *in;      /* NULL for a handle that is found in a constant pool */
     const ph_dynamic *lambda; /* the call site, if the handle is its target */

@@ -159,7 +159,7 @@ static void add_mention(scan *c, mention *m, bool is_direct)
     if (m->lambda)
         add_lambda(c, m->lambda);
     if (m->op == PH_CLASS || m->op == PH_STRING) {
-        ph_scan_name(c, (ph_constant){m->op, m->named});
+        ph_scan_constant(c, m);
         return;
     }
     if (m->op == PH_NEW) {
@@ -195,7 +195,7 @@ static void add_handle(scan *c, const ph_handle *handle, const ph_method *in)
 {
     mention m = ph_mention_of_handle(handle, in);
     if (handle->kind == PH_REF_NEW_INVOKE_SPECIAL)
-        add_mention(c, &(mention){PH_NEW, true, {.type = handle->method->owner}}, false);
+        add_mention(c, &(mention){PH_NEW, true, .named.type = handle->method->owner}, false);
     if (in || handle->method)
         add_mention(c, &m, false);
 }
@@ -287,7 +287,7 @@ void ph_scan_instruction(simulation *s, const ph_ir *ir, ph_value v)
     if (op == PH_INVOKEDYNAMIC && ph_lambda_target(named.dynamic))
         add_lambda(&c, named.dynamic);
     if (op == PH_NEW || op == PH_CLASS || ph_accessed_field(ir, v) || ph_callee(ir, v))
-        add_mention(&c, &(mention){op, false, named, ir->method}, true);
+        add_mention(&c, &(mention){op, .named = named, ir->method}, true);
     else if (op == PH_INVOKEDYNAMIC || op == PH_DYNAMIC)
         add_bootstrap(&c, named.dynamic->bootstrap, ir->method);
     else if (op == PH_METHOD_HANDLE)
@@ -299,7 +299,7 @@ void ph_scan_call_under_way(simulation *s, const ph_ir *ir, ph_value v)
 {
     scan c = begin(s);
     if (ph_callee(ir, v))
-        ph_scan_reflective_call(&c, &(mention){ph_op(ir, v), false, ir->records[v].as, ir->method});
+        ph_scan_reflective_call(&c, &(mention){ph_op(ir, v), .named = ir->records[v].as, ir->method});
     complete(&c);
 }
 

@@ -44,7 +44,7 @@ void ph_scan_reflected_field(scan *c, const ph_field *field);
 /* ---- scan_reflection.c ---- */
 
 /* Takes any call, and heeds the reflective ones. */
-void ph_scan_reflective_call(scan *c, const mention *call);
+void ph_scan_reflective_call(scan *c, mention *call);
 
 /* The type may be of any sort, and missing. */
 void ph_scan_start_of(scan *c, const ph_type *type);
@@ -58,6 +58,7 @@ bool ph_is_reflective_object(const ph_object *object);
 void ph_scan_reflective_object(scan *c, const ph_object *object);
 void ph_scan_string(scan *c, const ph_object *string);
 void ph_scan_name(scan *c, ph_constant name);
+void ph_scan_constant(scan *c, mention *name);
 
 /* Names wait until the code is seen to reflect. */
 static inline bool ph_has_names_to_scan(const scan *c)

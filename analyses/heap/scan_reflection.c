@@ -21,13 +21,15 @@ static void add_reflected_method(scan *c, const ph_method *method)
         ph_scan_class(c, method->owner, AS_RECEIVER);
 }
 
+static bool is_present_class(scan *c, const ph_type *type)
+{
+    return type && type->sort == PH_TYPE_CLASS && ph_is_on_class_path(c->s->m->program, type);
+}
+
 /* NULL unless the scan heeds it. */
 static const ph_class *class_of(scan *c, const ph_type *type, ph_level level)
 {
-    ph_program *program = c->s->m->program;
-    const ph_class *class_ = type && type->sort == PH_TYPE_CLASS && ph_is_on_class_path(program, type)
-                                 ? ph_load(program, type, level)
-                                 : NULL;
+    const ph_class *class_ = is_present_class(c, type) ? ph_load(c->s->m->program, type, level) : NULL;
     return class_ && ph_scan_heeds(c, class_) ? class_ : NULL;
 }
 
@@ -103,13 +105,17 @@ static bool may_be_used(scan *c, const ph_class *owner, const void *member, ph_a
            (owner == own && ph_is_found_by_reflection(&c->s->index, member));
 }
 
+static const ph_type *type_named_by(scan *c, ph_constant name)
+{
+    ph_finder finder = {c->s->m->program, c->s->m->workspace, scratch_of(c),
+                        c->init->definition->type->loader};
+    return name.op == PH_CLASS ? name.as.type : ph_type_for_name(&finder, *name.as.string);
+}
+
 void ph_scan_next_name(scan *c)
 {
     const ph_class *own = c->init->definition;
-    ph_constant name = ph_pop(&c->init->names);
-    ph_finder finder = {c->s->m->program, c->s->m->workspace, scratch_of(c), own->type->loader};
-    const ph_class *class_ = class_of(
-        c, name.op == PH_CLASS ? name.as.type : ph_type_for_name(&finder, *name.as.string), PH_SIGNATURES);
+    const ph_class *class_ = class_of(c, type_named_by(c, ph_pop(&c->init->names)), PH_SIGNATURES);
     /* A logger is given the running class, and reflects, but makes no instance of it. */
     bool may_construct = class_ != own || c->init->reflects_in_own_class;
     if (!class_ || !ph_scan_is_new(c, class_, may_construct ? AS_INSTANTIATED : AS_REFLECTED))
@@ -134,6 +140,16 @@ void ph_scan_name(scan *c, ph_constant name)
         name.op == PH_CLASS ? class_of(c, ph_element_type(name.as.type), PH_HIERARCHY) : NULL;
     ph_scan_class(c, class_, AS_STARTED);
     ph_scan_class(c, class_, AS_HANDED);
+}
+
+/* Many initializers meet the same strings. One that names no class for this loader names none for any. */
+void ph_scan_constant(scan *c, mention *name)
+{
+    ph_constant constant = {name->op, name->named};
+    if (name->op == PH_STRING && !name->is_inert && c->init->reflects && !c->init->is_scan_cut)
+        name->is_inert = !is_present_class(c, type_named_by(c, constant));
+    if (!name->is_inert)
+        ph_scan_name(c, constant);
 }
 
 void ph_scan_string(scan *c, const ph_object *string)
@@ -199,13 +215,16 @@ static const ph_reflective_api *api_of(scan *c, const mention *call)
     return api->registration == PH_REGISTER_RESOURCE || api->search == PH_SEARCH_ARRAY ? NULL : api;
 }
 
-void ph_scan_reflective_call(scan *c, const mention *call)
+void ph_scan_reflective_call(scan *c, mention *call)
 {
+    if (call->is_inert)
+        return;
     initializer *init = c->init;
     const ph_reflective_api *api = api_of(c, call);
     const ph_type *owner = call->named.method->owner;
-    init->reflects = init->reflects || api ||
-                     (owner->sort == PH_TYPE_CLASS && ph_may_call_by_name(ph_atom_string(owner->name)));
+    call->is_inert =
+        !api && !(owner->sort == PH_TYPE_CLASS && ph_may_call_by_name(ph_atom_string(owner->name)));
+    init->reflects |= !call->is_inert;
     if (!api || !call->in || call->in->owner != init->definition)
         return;
     if (goes_beyond_names(c, call, api))

@@ -34,7 +34,7 @@ static ph_call_info classify(ph_inquiry *q, const ph_ir *ir, ph_value call)
     return info;
 }
 
-const ph_call_info *ph_classify_call(ph_inquiry *q, const ph_ir *ir, ph_value call)
+ph_call_info *ph_classify_call(ph_inquiry *q, const ph_ir *ir, ph_value call)
 {
     void **info = ph_map_slot(q->arena, &q->calls, ir->records[call].as.bits, ph_op(ir, call));
     if (!*info) {

@@ -20,9 +20,13 @@ typedef struct ph_call_info {
     const ph_model *model;
     const ph_reflective_api *api;
     ph_concat recipe;
+
+    /* For program/callees.c: the resolved method, if its code is worth reading. */
+    bool is_target_known;
+    const ph_method *target;
 } ph_call_info;
 
-const ph_call_info *ph_classify_call(ph_inquiry *q, const ph_ir *ir, ph_value call);
+ph_call_info *ph_classify_call(ph_inquiry *q, const ph_ir *ir, ph_value call);
 
 /* The operand that an instruction gives back as its result, as a cast or a builder's `append` does; or 0. */
 ph_value ph_passed_through(const ph_ir *ir, ph_value v);

@@ -343,7 +343,7 @@ static const ph_possible *clone_array(ph_walk *w, ph_value call)
 
 const ph_possible *ph_call(ph_walk *w, ph_value call)
 {
-    const ph_call_info *info = ph_classify_call(w->q, w->ir, call);
+    ph_call_info *info = ph_classify_call(w->q, w->ir, call);
     if (info->sort == PH_MODELLED_CALL)
         return call_model(w, call, info->model);
     if (!w->slice.marks[call].interest && !ph_is_constructor_call(w->ir, call))
@@ -355,7 +355,7 @@ const ph_possible *ph_call(ph_walk *w, ph_value call)
     case PH_ARRAY_CLONE_CALL: return clone_array(w, call);
     default:
         if (w->q->precision == PH_BY_PROGRAM)
-            return ph_result_of_call(w, call);
+            return ph_result_of_call(w, call, info);
         return ph_anything_of(w->q, result_type(w->ir, call), ph_loss_here(w->q, PH_LOST_AT_SOURCE));
     }
 }

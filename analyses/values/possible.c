@@ -55,16 +55,21 @@ bool ph_same_instance(const ph_instance *a, const ph_instance *b)
                         (ph_sets){b->cells, b->cells ? cell_count : 0});
 }
 
-bool ph_same_item(ph_known a, ph_known b)
+/* Most pairs are told apart, or seen to be the same, without a call. */
+static inline bool is_same_item(ph_known a, ph_known b)
 {
-    return ph_instance_of(a) && ph_instance_of(b) ? ph_same_instance(ph_instance_of(a), ph_instance_of(b))
-                                                  : ph_known_equals(a, b);
+    if (a.kind != b.kind || a.as.bits == b.as.bits)
+        return a.kind == b.kind;
+    if (a.kind == PH_KNOWN_STRING)
+        return ph_string_equals(*a.as.string, *b.as.string);
+    return a.kind == PH_KNOWN_OBJECT ? ph_same_instance(ph_instance_of(a), ph_instance_of(b))
+                                     : a.kind == PH_KNOWN_ARRAY && ph_known_equals(a, b);
 }
 
 bool ph_lists(const ph_possible *possible, ph_known item)
 {
     ph_each(listed, possible) {
-        if (ph_same_item(*listed, item))
+        if (is_same_item(*listed, item))
             return true;
     }
     return false;
@@ -75,7 +80,7 @@ bool ph_items_differ(const ph_possible *a, const ph_possible *b)
     if (a->count != b->count || a->is_open != b->is_open)
         return true;
     for (uint32_t i = 0; i < a->count; i++)
-        if (!ph_same_item(a->items[i], b->items[i]) && !ph_lists(b, a->items[i]))
+        if (!is_same_item(a->items[i], b->items[i]) && !ph_lists(b, a->items[i]))
             return true;
     return false;
 }
@@ -124,7 +129,7 @@ bool ph_includes(const ph_possible *a, const ph_possible *b)
     if (a->null_is_half_made && !b->null_is_half_made && ph_lists(b, (ph_known){PH_KNOWN_NULL}))
         return false;
     for (uint32_t i = 0; i < b->count; i++)
-        if (!ph_same_item(a->items[i], b->items[i]) && !ph_lists(a, b->items[i]))
+        if (!is_same_item(a->items[i], b->items[i]) && !ph_lists(a, b->items[i]))
             return false;
     return true;
 }

@@ -61,7 +61,6 @@ static inline uint32_t ph_cell_count(const ph_instance *instance)
 /* ---- Comparing ---- */
 
 bool ph_same_instance(const ph_instance *a, const ph_instance *b);
-bool ph_same_item(ph_known a, ph_known b);
 bool ph_lists(const ph_possible *possible, ph_known item);
 
 /* Order, losses and lineage do not count. */

@@ -187,6 +187,19 @@ static bool can_name_others(const ph_possible *y)
     return !y->is_open;
 }
 
+/* Most tests are of a set that lists nothing. They can only rule out null, and need no union. */
+static const ph_possible *unlisted_where(ph_inquiry *q, const ph_possible *x, ph_rel rel,
+                                         const ph_possible *y)
+{
+    if (!x->may_be_null || may_relate(q, (ph_known){PH_KNOWN_NULL}, rel, y, false))
+        return x;
+    ph_charge(q, 1);
+    ph_possible *rest = ph_copy(q->arena, x, sizeof *x);
+    rest->may_be_null = rest->null_is_half_made = false;
+    rest->are_literals = true;
+    return rest;
+}
+
 static const ph_possible *where_related(ph_inquiry *q, const ph_possible *x, ph_rel rel, const ph_possible *y,
                                         likeness by)
 {
@@ -194,13 +207,15 @@ static const ph_possible *where_related(ph_inquiry *q, const ph_possible *x, ph_
         return ph_nothing(x->kind);
     if (x->is_open && ph_is_integral(x->kind))
         return range_where(q, x, rel, y);
+    bool names_others = x->is_open && x->kind == PH_KIND_REFERENCE && rel == PH_EQ && can_name_others(y);
+    if (x->is_open && !x->count && !names_others)
+        return unlisted_where(q, x, rel, y);
     ph_union u = nothing_of(q, x);
     ph_each(item, x) {
         if (may_relate(q, *item, rel, y, by == BY_TEXT || (x->are_literals && y->are_literals)))
             keep_item(&u, x, *item);
     }
-    bool is_reference = x->kind == PH_KIND_REFERENCE;
-    if (x->is_open && is_reference && rel == PH_EQ && can_name_others(y)) {
+    if (names_others) {
         ph_each(item, y) {
             if (item->kind != PH_KNOWN_NULL || x->may_be_null)
                 ph_unite_item(&u, *item, by == BY_IDENTITY && y->are_literals);

@@ -254,7 +254,17 @@ static bool is_any_known(ph_sets arguments)
     return !arguments.count;
 }
 
-const ph_possible *ph_result_of_call(ph_walk *w, ph_value call)
+static const ph_method *target_to_read(ph_inquiry *q, const ph_method_ref *callee, bool is_static)
+{
+    const ph_method *resolved = ph_is_on_class_path(q->finder.program, callee->owner)
+                                    ? ph_resolve_method(q->finder.program, callee, q->arena).method
+                                    : NULL;
+    return resolved && is_static == !!(resolved->flags & PH_ACC_STATIC) && !is_beyond_reach(resolved)
+               ? resolved
+               : NULL;
+}
+
+const ph_possible *ph_result_of_call(ph_walk *w, ph_value call, ph_call_info *info)
 {
     ph_inquiry *q = w->q;
     const ph_method_ref *callee = ph_callee(w->ir, call);
@@ -264,21 +274,22 @@ const ph_possible *ph_result_of_call(ph_walk *w, ph_value call)
         construct(w, call);
         return ph_nothing(PH_KIND_VOID);
     }
-    call_site site = {w, call, callee,
-                      ph_anything_of(q, callee->signature->result, ph_loss_here(q, PH_LOST_AT_SOURCE)),
-                      ph_begin_union(q, ph_kind_of(w->ir, call))};
+    const ph_possible *unknown =
+        ph_anything_of(q, callee->signature->result, ph_loss_here(q, PH_LOST_AT_SOURCE));
     bool is_static = ph_op(w->ir, call) == PH_INVOKESTATIC;
-    const ph_method *resolved = ph_is_on_class_path(q->finder.program, callee->owner)
-                                    ? ph_resolve_method(q->finder.program, callee, q->arena).method
-                                    : NULL;
-    if (!resolved || is_static != !!(resolved->flags & PH_ACC_STATIC) || is_beyond_reach(resolved))
-        return site.unknown;
+    if (!info->is_target_known)
+        info->target = target_to_read(q, callee, is_static);
+    info->is_target_known = true;
+    const ph_method *resolved = info->target;
+    if (!resolved)
+        return unknown;
     ph_sets arguments = arguments_of(w, call, 0, PH_TO_CALLEE);
     if (ph_interest_in(&w->slice, call) != PH_DEMANDED && !is_any_known(arguments))
-        return site.unknown;
+        return unknown;
     const ph_possible *collection = is_static ? ph_result_of_collection(q, callee, true, arguments) : NULL;
     if (collection)
         return collection;
+    call_site site = {w, call, callee, unknown, ph_begin_union(q, ph_kind_of(w->ir, call))};
     if (is_static)
         run_method(&site, resolved, arguments);
     else if (ph_op(w->ir, call) == PH_INVOKESPECIAL)

@@ -77,7 +77,7 @@ bool ph_is_closed_to_callers(ph_inquiry *q, const ph_method *method);
 /* ---- callees.c and collections.c ---- */
 
 /* As ph_call, for one that no model covers. */
-const ph_possible *ph_result_of_call(ph_walk *w, ph_value call);
+const ph_possible *ph_result_of_call(ph_walk *w, ph_value call, ph_call_info *info);
 
 /* The result of a call on a collection that never changes, or of one that makes such a collection; or NULL.
  * `arguments` are exported, and have one receiver. */
