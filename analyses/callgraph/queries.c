@@ -132,6 +132,12 @@ static int ascending(const void *a, const void *b)
     return (*(const uint32_t *)a > *(const uint32_t *)b) - (*(const uint32_t *)a < *(const uint32_t *)b);
 }
 
+/* A set of all ranks takes as long to go through as this many callees take to sort. */
+static bool are_few(const ph_call_graph *graph, uint32_t callee_count)
+{
+    return callee_count <= graph->sorted.count / 2048;
+}
+
 ph_methods ph_callees(const ph_call_graph *graph, const ph_call *call, ph_arena *arena)
 {
     PH_VECTOR(uint32_t) ranks = {0};
@@ -139,12 +145,21 @@ ph_methods ph_callees(const ph_call_graph *graph, const ph_call *call, ph_arena 
     ph_each(s, &sites)
         ph_cg_each(i, (*s)->callees)
             ph_push(arena, &ranks, callee_of(*s, i)->rank);
-    if (ranks.count > 1)
-        qsort(ranks.items, ranks.count, sizeof(uint32_t), ascending);
     ph_methods callees = {0};
-    for (uint32_t i = 0; i < ranks.count; i++)
-        if (i == 0 || ranks.items[i] != ranks.items[i - 1])
-            ph_push(arena, &callees, graph->sorted.items[ranks.items[i]]);
+    ph_reserve(arena, &callees, ranks.count);
+    if (are_few(graph, ranks.count)) {
+        if (ranks.count > 1)
+            qsort(ranks.items, ranks.count, sizeof(uint32_t), ascending);
+        for (uint32_t i = 0; i < ranks.count; i++)
+            if (i == 0 || ranks.items[i] != ranks.items[i - 1])
+                ph_push(arena, &callees, graph->sorted.items[ranks.items[i]]);
+        return callees;
+    }
+    ph_bitset all = ph_bitset_new(arena, graph->sorted.count);
+    ph_each(rank, &ranks)
+        ph_bitset_add(all, *rank);
+    ph_each_bit(rank, all)
+        ph_push(arena, &callees, graph->sorted.items[rank]);
     return callees;
 }
 

@@ -1,3 +1,4 @@
+#include "call_listing.h"
 #include "counts.h"
 #include "driver.h"
 #include "messages.h"
@@ -20,109 +21,6 @@ static bool is_chosen(ph_context *cx, const ph_method *method)
         if (ph_method_matches(method, *glob, ph_arena_of(cx)))
             return true;
     return !settings.methods.count;
-}
-
-static void put_name(ph_text *out, const ph_method *method)
-{
-    ph_put_method(out, method);
-    ph_put_loader(out, method->owner->type);
-}
-
-static const char *name_of(ph_arena *arena, const ph_method *method)
-{
-    ph_text text = {arena};
-    put_name(&text, method);
-    return ph_text_chars(&text);
-}
-
-static void json_method(ph_json *json, const char *key, const char *key_of_loader, const ph_method *method,
-                        ph_arena *scratch)
-{
-    ph_mark mark = ph_arena_mark(scratch);
-    ph_json_chars(ph_json_key(json, key), ph_method_name(scratch, method));
-    ph_json_loader(json, key_of_loader, method->owner->type);
-    ph_arena_rewind(scratch, mark);
-}
-
-/* Just one of `callee` and `reason` is set. */
-static void put_edge(ph_context *cx, const ph_call *call, const ph_method *callee, const char *reason)
-{
-    if (ph_format_of(cx) == PH_FORMAT_TEXT) {
-        ph_text *out = ph_output(cx);
-        ph_put(out, call->line ? "  line " : "  ");
-        if (call->line) {
-            ph_put_int(out, call->line);
-            ph_put(out, ": ");
-        }
-        ph_put(out, ph_call_kind_name(call->kind));
-        ph_put(out, callee ? " " : " ? ");
-        callee ? put_name(out, callee) : ph_put_visible(out, ph_string_of(reason));
-        ph_put_char(out, '\n');
-        return;
-    }
-    ph_json json = ph_begin_record(cx);
-    json_method(&json, "caller", "caller_loader", call->caller, ph_arena_of(cx));
-    if (call->bci != PH_NO_BCI)
-        ph_json_int(ph_json_key(&json, "bci"), call->bci);
-    if (call->line)
-        ph_json_int(ph_json_key(&json, "line"), call->line);
-    if (callee)
-        json_method(&json, "callee", "callee_loader", callee, ph_arena_of(cx));
-    else
-        ph_json_chars(ph_json_key(&json, "reason"), reason);
-    ph_json_chars(ph_json_key(&json, "kind"), ph_call_kind_name(call->kind));
-    ph_json_end_record(&json);
-}
-
-static void put_method(ph_context *cx, const ph_call_graph *graph, const ph_method *method, ph_arena *scratch)
-{
-    if (ph_format_of(cx) == PH_FORMAT_TEXT) {
-        put_name(ph_output(cx), method);
-        ph_put_char(ph_output(cx), '\n');
-    } else if (lists_methods) {
-        ph_json json = ph_begin_record(cx);
-        json_method(&json, "method", "loader", method, scratch);
-        ph_json_end_record(&json);
-    }
-    ph_calls calls = lists_methods ? (ph_calls){0} : ph_calls_in(graph, method);
-    ph_each(call, &calls) {
-        ph_methods callees = ph_callees(graph, *call, scratch);
-        ph_each(callee, &callees)
-            put_edge(cx, *call, *callee, NULL);
-        const char *reason = ph_unseen_targets(*call, scratch);
-        if (reason)
-            put_edge(cx, *call, NULL, reason);
-    }
-}
-
-static void put_verdict(ph_context *cx, const ph_method *method, bool is_reachable)
-{
-    ph_json json = ph_begin_record(cx);
-    json_method(&json, "method", "loader", method, ph_arena_of(cx));
-    ph_json_bool(ph_json_key(&json, "reachable"), is_reachable);
-    ph_json_end_record(&json);
-}
-
-static const ph_method *callee_in(ph_calls chain, uint32_t index, const ph_method *last)
-{
-    return index + 1 < chain.count ? chain.items[index + 1]->caller : last;
-}
-
-static void put_chain(ph_context *cx, ph_calls chain, const ph_method *method)
-{
-    ph_arena *arena = ph_arena_of(cx);
-    if (ph_format_of(cx) == PH_FORMAT_TEXT && !chain.count)
-        ph_put_format(ph_output(cx), "%s is not reachable\n", name_of(arena, method));
-    else if (ph_format_of(cx) != PH_FORMAT_TEXT && chain.count < 2)
-        put_verdict(cx, method, chain.count);
-    for (uint32_t i = 0; i < chain.count; i++) {
-        const ph_call *call = chain.items[i];
-        const ph_method *callee = callee_in(chain, i, method);
-        if (call->caller)
-            put_edge(cx, call, callee, NULL);
-        else if (ph_format_of(cx) == PH_FORMAT_TEXT)
-            ph_put_format(ph_output(cx), "%s: %s\n", name_of(arena, callee), call->reason);
-    }
 }
 
 static void summarize(ph_context *cx, const ph_call_graph *graph, ph_arena *scratch)
@@ -164,7 +62,7 @@ static uint32_t node_for(sketch *s, const void *key, const char *label, const ph
 static uint32_t method_node(sketch *s, const ph_method *method)
 {
     static const ph_look chosen = {.fill = "#fff3c4"};
-    return node_for(s, method, name_of(ph_arena_of(s->cx), method),
+    return node_for(s, method, name_with_loader(ph_arena_of(s->cx), method),
                     (why ? ph_method_matches(method, why, ph_arena_of(s->cx)) : is_chosen(s->cx, method))
                         ? &chosen
                         : NULL);
@@ -246,13 +144,16 @@ static void explain(sketch *s, const ph_call_graph *graph, ph_arena *scratch)
 static void list(sketch *s, const ph_call_graph *graph, ph_arena *scratch)
 {
     ph_methods reachable = ph_reachable_methods(graph);
+    call_listing listing = {s->cx, graph, scratch};
     for (uint32_t i = 0; i < reachable.count && flush_if_large(s->cx); i++) {
         if (!is_chosen(s->cx, reachable.items[i]))
             continue;
         if (draws)
             draw_neighbours(s, graph, reachable.items[i]);
+        else if (lists_methods)
+            put_method(s->cx, reachable.items[i], scratch);
         else
-            put_method(s->cx, graph, reachable.items[i], scratch);
+            put_calls(&listing, reachable.items[i]);
         ph_arena_reset(scratch);
     }
 }
