@@ -1,7 +1,8 @@
-/* The order in which reachable methods are entered, and the threads that prepare them for the solver.
+/* The order in which methods get their turns, and the threads that prepare them for the solver.
  *
- * Methods wait by class, so that a class file is opened once for many. Those with reflection wait again,
- * until no others are left, while it is resolved. The order is the solver's alone, whoever does the work.
+ * A method gets a turn when it becomes reachable, and again when one of its branches may have a new way to
+ * go. Methods wait by class, so that a class file is opened once for many. Those with reflection wait until
+ * no others are left, while it is resolved. The order is the solver's alone, whoever does the work.
  *
  * Resolving reflection needs the facts of other passes, and the thread that asks for a graph may hold the
  * run's lock on those. So it is that thread which resolves reflection, and the solver gets a new one.
@@ -39,13 +40,13 @@ struct agenda {
 
     /* The solver's. */
     pointer_set current;
-    uint32_t entered_methods, entered_reflective; /* of `current` and `reflective` */
+    uint32_t turns, rescheduled; /* of `current` and `reflective` */
 
     /* Under the lock. */
     pthread_mutex_t lock;
     pthread_cond_t has_work, has_result;
     batch ring[MOST_AHEAD];
-    uint32_t entered, claimed, scheduled; /* batches so far */
+    uint32_t taken, claimed, scheduled; /* batches so far */
     PH_VECTOR(reached *) reflective;
     uint32_t resolved; /* of those */
     bool is_over;
@@ -95,15 +96,24 @@ static bool help(void *user, unsigned worker, size_t index)
 
 /* ---- The solver's side ---- */
 
+void ph_cg_schedule(engine *e, cone *owner, reached *m)
+{
+    if (!ph_cg_size(owner->waiting))
+        ph_push(e->arena, &e->waiting_owners, owner);
+    ph_cg_append(&e->sets, &owner->waiting, m);
+}
+
 static void look_ahead(agenda *a)
 {
     engine *e = a->engine;
     bool has_news = false;
-    if (a->scheduled - a->entered <= MOST_AHEAD / 2) {
-        for (; a->scheduled - a->entered < MOST_AHEAD && a->scheduled < e->waiting_owners.count;
+    if (a->scheduled - a->taken <= MOST_AHEAD / 2) {
+        for (; a->scheduled - a->taken < MOST_AHEAD && a->scheduled < e->waiting_owners.count;
              a->scheduled++) {
             cone *owner = e->waiting_owners.items[a->scheduled];
             a->ring[a->scheduled % MOST_AHEAD] = (batch){owner->waiting};
+            ph_cg_each(i, owner->waiting)
+                ph_cg_forget_if_evicted(ph_cg_member(owner->waiting, i));
             owner->waiting = (pointer_set){0};
             has_news = a->scheduled - a->claimed >= LEAST_TO_WAKE_FOR;
         }
@@ -123,7 +133,7 @@ static void take_batch(agenda *a)
 {
     pthread_mutex_lock(&a->lock);
     look_ahead(a);
-    const batch *next = &a->ring[a->entered % MOST_AHEAD];
+    const batch *next = &a->ring[a->taken % MOST_AHEAD];
     while (!next->is_built) {
         ph_cg_make_room(&a->own);
         if (a->claimed < a->scheduled)
@@ -131,34 +141,43 @@ static void take_batch(agenda *a)
         else
             pthread_cond_wait(&a->has_result, &a->lock);
     }
-    a->entered++;
+    a->taken++;
     pthread_mutex_unlock(&a->lock);
     ph_cg_clear(&a->engine->sets, &a->current);
     a->current = next->methods;
-    a->entered_methods = 0;
+    a->turns = 0;
 }
 
-static reached *take_reflective(agenda *a)
+/* Only some, so that the solver has work while the rest are resolved. */
+static void schedule_reflective(agenda *a)
 {
+    engine *e = a->engine;
+    uint32_t end = PH_MIN(a->rescheduled + MOST_AHEAD, a->reflective.count);
     pthread_mutex_lock(&a->lock);
-    while (a->resolved <= a->entered_reflective) {
+    while (a->resolved < end) {
         if (a->helper_count)
             pthread_cond_wait(&a->has_result, &a->lock);
         else
             resolve_next(a);
     }
     pthread_mutex_unlock(&a->lock);
-    return a->reflective.items[a->entered_reflective++];
+    while (a->rescheduled < end) {
+        reached *m = a->reflective.items[a->rescheduled++];
+        ph_cg_schedule(e, ph_cg_cone_of(e, m->method->owner->type), m);
+    }
 }
 
 reached *ph_cg_next_method(engine *e)
 {
     agenda *a = e->agenda;
-    if (a->entered_methods == ph_cg_size(a->current) && a->entered < e->waiting_owners.count)
+    if (a->turns == ph_cg_size(a->current)) {
+        if (a->taken == e->waiting_owners.count)
+            schedule_reflective(a);
+        if (a->taken == e->waiting_owners.count)
+            return NULL;
         take_batch(a);
-    if (a->entered_methods < ph_cg_size(a->current))
-        return ph_cg_member(a->current, a->entered_methods++);
-    return a->entered_reflective < a->reflective.count ? take_reflective(a) : NULL;
+    }
+    return ph_cg_member(a->current, a->turns++);
 }
 
 void ph_cg_await_reflection(engine *e, reached *m)

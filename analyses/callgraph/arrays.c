@@ -1,7 +1,7 @@
 /* Which cones an escaped array belongs to.
  *
  * The types above an array follow from those above its element, so they are listed outright. Only where the
- * element has a missing supertype is the array compared with every cone.
+ * element has a missing supertype is the array's type compared with every cone.
  */
 #include "engine.h"
 
@@ -32,32 +32,38 @@ static void list_array_supertypes(engine *e, cone *shape)
     }
 }
 
+/* An element with a missing supertype may turn out to be below it. */
 void ph_cg_start_array_cone(engine *e, cone *c)
 {
     ph_push(e->arena, &e->array_cones, c);
-    ph_each(array, &e->unsure_arrays)
-        if (ph_cg_may_be_below(e, (*array)->allocation.type, c->type))
-            ph_push(e->arena, &c->escaped, *array);
+    ph_each(shape, &e->unsure_arrays) {
+        if (!ph_cg_may_be_below(e, (*shape)->type, c->type))
+            continue;
+        ph_push(e->arena, &(*shape)->array_supertypes, c);
+        ph_cg_each(i, (*shape)->escaped_arrays)
+            ph_push(e->arena, &c->escaped, ph_cg_member((*shape)->escaped_arrays, i));
+    }
 }
 
-/* A cone that is made meanwhile finds the array by itself. */
-static void publish_unsure(engine *e, object *array)
+static void guess_array_supertypes(engine *e, cone *shape)
 {
-    ph_push(e->arena, &e->unsure_arrays, array);
-    for (uint32_t i = 0, known = e->array_cones.count; i < known; i++)
-        if (ph_cg_may_be_below(e, array->allocation.type, e->array_cones.items[i]->type))
-            ph_cg_add_to_cone(e, e->array_cones.items[i], array);
+    ph_push(e->arena, &e->unsure_arrays, shape);
+    ph_each(c, &e->array_cones)
+        if (ph_cg_may_be_below(e, shape->type, (*c)->type))
+            ph_push(e->arena, &shape->array_supertypes, *c);
 }
 
 void ph_cg_publish_array(engine *e, object *array)
 {
-    const ph_type *element = ph_element_type(array->allocation.type);
-    if (element->sort == PH_TYPE_CLASS && !ph_load(e->program, element, PH_HIERARCHY)->is_complete) {
-        publish_unsure(e, array);
-        return;
-    }
-    if (!array->shape->array_supertypes.count)
-        list_array_supertypes(e, array->shape);
-    ph_each(above, &array->shape->array_supertypes)
-        ph_cg_add_to_cone(e, *above, array);
+    cone *shape = array->shape;
+    const ph_type *element = ph_element_type(shape->type);
+    bool is_unsure =
+        element->sort == PH_TYPE_CLASS && !ph_load(e->program, element, PH_HIERARCHY)->is_complete;
+    if (array->leads_shape)
+        is_unsure ? guess_array_supertypes(e, shape) : list_array_supertypes(e, shape);
+    if (is_unsure)
+        ph_cg_append(&e->sets, &shape->escaped_arrays, array);
+    /* A cone that is made meanwhile finds the array by itself. */
+    for (uint32_t i = 0, known = shape->array_supertypes.count; i < known; i++)
+        ph_cg_add_to_cone(e, shape->array_supertypes.items[i], array);
 }

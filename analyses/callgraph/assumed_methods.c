@@ -102,8 +102,9 @@ bool ph_cg_assume_more(engine *e)
         return false;
     while (a->invoked_count < a->looked_up.count)
         ph_cg_invoke_blindly(e, a->invoker, a->looked_up.items[a->invoked_count++]);
-    while (a->offered_count < escaped->count)
-        offer(e, escaped->items[a->offered_count++]);
+    for (; a->offered_count < escaped->count; a->offered_count++)
+        if (escaped->items[a->offered_count]->leads_shape)
+            offer(e, escaped->items[a->offered_count]);
     if (a->has_new_names)
         invoke_named_statics(e);
     a->has_new_names = false;

@@ -54,13 +54,20 @@ static void build(builder *b, reached *m)
 void ph_cg_build_all(builder *b, pointer_set methods)
 {
     for (uint32_t i = 0; i < ph_cg_size(methods) && !ph_cg_is_full(b); i++)
-        build(b, ph_cg_member(methods, i));
+        if (!((reached *)ph_cg_member(methods, i))->store)
+            build(b, ph_cg_member(methods, i));
+}
+
+void ph_cg_forget_if_evicted(reached *m)
+{
+    if (m->store && m->generation != m->store->generation)
+        m->store = NULL;
 }
 
 void ph_cg_load_body(engine *e, reached *m)
 {
-    e->current = m;
-    if (m->store && m->generation == m->store->generation)
+    ph_cg_forget_if_evicted(m);
+    if (m->store)
         return;
     ph_cg_make_room(e->builder);
     build(e->builder, m);

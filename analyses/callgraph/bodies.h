@@ -30,7 +30,9 @@ void ph_cg_close_builder(builder *b);
 bool ph_cg_is_full(const builder *b);
 /* Evicts the older store if it is full. Only the solver knows when no body is in use. */
 void ph_cg_make_room(builder *b);
-/* What finds no room is left to ph_cg_load_body. */
+/* For the solver alone, too. */
+void ph_cg_forget_if_evicted(reached *m);
+/* Those that have no body, or have forgotten it. What finds no room is left to ph_cg_load_body. */
 void ph_cg_build_all(builder *b, pointer_set methods);
 
 #endif

@@ -58,6 +58,7 @@ typedef struct cone {
     node *escaped_instances;         /* of just this type */
     object *summary;                 /* all instances of just this type that have no object of their own */
     cone_list supertypes; /* once it has an instance: the classes and interfaces, with itself if it is one */
+    pointer_set escaped_arrays;                /* of just this type, if it is in `unsure_arrays` */
     cone_list array_supertypes;                /* once an array of just this type has escaped */
     PH_VECTOR(const ph_method *) initializers; /* that initialising it runs */
     site *initialization;                      /* calls those, once anything does */
@@ -174,7 +175,7 @@ typedef struct serializer {
  * nothing. */
 typedef enum shortcut { NO_SHORTCUT, KEEPS_NOTHING, RETURNS_FIRST, COPIES_ELEMENTS } shortcut;
 
-/* What is known of a method by its code alone. It may be evicted between any two steps of the solver. */
+/* What is known of a method by its code alone. It may be evicted between any two turns. */
 typedef struct method_body {
     const ph_ir *ir; /* NULL if there is no code, or a fault */
     const char *fault;
@@ -219,12 +220,13 @@ struct reached {
     uint32_t value_count;
     node **nodes; /* by value */
     ph_bitset blocks, edges;
+    pointer_set woken;            /* the branches to try again at its next turn */
     const reflection *reflection; /* NULL if it has none, or until that is resolved */
 };
 
-/* A block to scan; or, if it has been scanned, one whose branch is to be tried again. */
+/* Of the current method: a block to scan; or, if it has been scanned, one whose branch is to be tried again.
+ */
 typedef struct pending_block {
-    reached *method;
     ph_block block;
     struct branch *again;
 } pending_block;
@@ -257,7 +259,7 @@ struct ph_call_graph {
     ph_map modelled;                /* the methods, names and types of which runtime.def says more */
     PH_VECTOR(reached *) reachable; /* by rank */
     cone_list array_cones;
-    object_list unsure_arrays; /* that have escaped, of classes with a missing supertype */
+    cone_list unsure_arrays; /* the shapes that have escaped, of classes with a missing supertype */
     PH_VECTOR(cone *) missed_by_jdk;
     ph_calls roots;
     uint32_t own_root_count; /* the first of `roots` are the program's own */
@@ -274,7 +276,7 @@ struct ph_call_graph {
     PH_VECTOR(pending_block) pending;
     PH_VECTOR(const object *) new_bodies;
     cone_list waiting_owners; /* each time that one began to have `waiting` */
-    reached *current;         /* whose body was loaded last */
+    reached *current;         /* whose turn it is. No other's body is in use */
 };
 
 /* ---- flow.c ---- */
@@ -346,7 +348,8 @@ void ph_cg_store_in(engine *e, node *base, const ph_field *field, node *value);
 /* ---- calls.c ---- */
 
 site *ph_cg_new_site(engine *e, ph_call call);
-/* Adds a call at the same place as `like`. */
+/* Adds a call at the same place as `like`. Beside an assumed call, which many places may share, it is a
+ * delegate of that. */
 site *ph_cg_site_beside(engine *e, const ph_call *like, ph_call_kind kind);
 void ph_cg_give_reason(engine *e, site *s, const char *reason);
 /* True once for each pair. */
@@ -386,7 +389,8 @@ void ph_cg_dispatch_on_shape(engine *e, const selector *by, object *first);
 /* ---- methods.c ---- */
 
 reached *ph_cg_reach(engine *e, const ph_method *method);
-void ph_cg_enter_method(engine *e, reached *m);
+/* Enters the method, or goes on where it has waited. */
+void ph_cg_give_turn(engine *e, reached *m);
 void ph_cg_resume(engine *e, pending_block pending);
 
 /* ---- agenda.c ---- */
@@ -394,7 +398,9 @@ void ph_cg_resume(engine *e, pending_block pending);
 /* Calls `solve`, perhaps on another thread, which must not use the context. `budget` is in bytes, for all IR
  * and class files. */
 void ph_cg_run_agenda(engine *e, size_t budget, void (*solve)(engine *e));
-/* The next to be entered, or NULL. */
+/* For a method that is not yet waiting for a turn. */
+void ph_cg_schedule(engine *e, cone *owner, reached *m);
+/* The one whose turn is next, or NULL. */
 reached *ph_cg_next_method(engine *e);
 /* It will come again, with its `reflection`. */
 void ph_cg_await_reflection(engine *e, reached *m);

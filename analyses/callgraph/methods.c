@@ -69,9 +69,7 @@ reached *ph_cg_reach(engine *e, const ph_method *method)
     m->has_this = !(method->flags & PH_ACC_STATIC);
     m->parameter_count = (uint16_t)(method->signature->parameter_count + m->has_this);
     m->shortcut = (shortcut)(uintptr_t)ph_map_get(&e->shortcuts, (uintptr_t)method, 0);
-    if (!ph_cg_size(owner->waiting))
-        ph_push(e->arena, &e->waiting_owners, owner);
-    ph_cg_append(&e->sets, &owner->waiting, m);
+    ph_cg_schedule(e, owner, m);
     return m;
 }
 
@@ -99,7 +97,7 @@ static void take_edge(engine *e, reached *m, ph_edge edge)
     ph_each_phi(phi, m->body->ir, to)
         ph_cg_connect(e, node_of(e, m, ph_phi_arg(m->body->ir, phi, edge)), node_of(e, m, phi));
     if (ph_bitset_add(m->blocks, to))
-        ph_push(e->arena, &e->pending, (pending_block){m, to});
+        ph_push(e->arena, &e->pending, (pending_block){to});
 }
 
 /* Any reference may be null, so of a test against null only the other edge has to wait. */
@@ -149,10 +147,17 @@ typedef struct computation {
 static void on_tested(engine *e, watcher *w, const node *tested, object *arrived)
 {
     branch *b = w->subject;
-    if (b->is_waiting && (!arrived || arrived == ph_cg_object_in(tested, 0))) {
-        b->is_waiting = false;
-        ph_push(e->arena, &e->pending, (pending_block){b->method, b->block, b});
+    reached *m = b->method;
+    if (!b->is_waiting || (arrived && arrived != ph_cg_object_in(tested, 0)))
+        return;
+    b->is_waiting = false;
+    if (m == e->current) {
+        ph_push(e->arena, &e->pending, (pending_block){b->block, b});
+        return;
     }
+    if (!ph_cg_size(m->woken))
+        ph_cg_schedule(e, ph_cg_cone_of(e, m->method->owner->type), m);
+    ph_cg_append(&e->sets, &m->woken, b);
 }
 
 static void on_operand(engine *e, watcher *w, const node *operand, object *arrived)
@@ -322,8 +327,7 @@ static void leave_block(engine *e, reached *m, ph_block block)
 
 void ph_cg_resume(engine *e, pending_block pending)
 {
-    reached *m = pending.method;
-    ph_cg_load_body(e, m);
+    reached *m = e->current;
     if (pending.again) {
         pending.again->is_waiting =
             !take_possible_edges(e, m, pending.block, ph_last_instruction(m->body->ir, pending.block));
@@ -333,13 +337,8 @@ void ph_cg_resume(engine *e, pending_block pending)
     leave_block(e, m, pending.block);
 }
 
-void ph_cg_enter_method(engine *e, reached *m)
+static void enter_method(engine *e, reached *m)
 {
-    ph_cg_load_body(e, m);
-    if (m->body->may_reflect && !m->reflection) {
-        ph_cg_await_reflection(e, m);
-        return;
-    }
     if (e->algorithm == PH_POINTS_TO)
         make_nodes(e, m);
     ph_cg_pass_early_arguments(e, m);
@@ -351,8 +350,28 @@ void ph_cg_enter_method(engine *e, reached *m)
     if (m->reflection)
         ph_cg_note_reflection(e, m);
     if (m->nodes)
-        ph_push(e->arena, &e->pending, (pending_block){m, PH_ENTRY});
+        ph_push(e->arena, &e->pending, (pending_block){PH_ENTRY});
     else
         ph_each_block(b, m->body->ir)
             scan_block(e, m, b);
+}
+
+static void wake_branches(engine *e, reached *m)
+{
+    ph_cg_each(i, m->woken) {
+        branch *b = ph_cg_member(m->woken, i);
+        ph_push(e->arena, &e->pending, (pending_block){b->block, b});
+    }
+    ph_cg_clear(&e->sets, &m->woken);
+}
+
+void ph_cg_give_turn(engine *e, reached *m)
+{
+    ph_cg_load_body(e, e->current = m);
+    if (ph_cg_size(m->woken))
+        wake_branches(e, m);
+    else if (m->body->may_reflect && !m->reflection)
+        ph_cg_await_reflection(e, m);
+    else
+        enter_method(e, m);
 }

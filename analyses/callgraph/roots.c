@@ -163,7 +163,7 @@ static bool take_step(engine *e)
     } else if (e->pending.count) {
         ph_cg_resume(e, ph_pop(&e->pending));
     } else if ((next = ph_cg_next_method(e))) {
-        ph_cg_enter_method(e, next);
+        ph_cg_give_turn(e, next);
     } else {
         return ph_cg_assume_more(e);
     }
