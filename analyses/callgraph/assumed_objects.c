@@ -117,7 +117,7 @@ static void make_in(engine *e, const ph_call *where, class_group *group, const p
         maker = *ph_map_slot(e->arena, &group->makers, (uintptr_t)bound, how) = shared_site(e, where);
         make_all(e, maker, group, bound, how);
     }
-    if (ph_cg_size(maker->callees))
+    if (ph_cg_size(maker->callees) || ph_cg_size(maker->delegates))
         delegate(e, where, maker);
 }
 
@@ -139,7 +139,7 @@ void ph_cg_make_any_below(engine *e, const ph_call *where, const ph_type *bound,
     if (bound->sort != PH_TYPE_CLASS)
         return;
     if (how == AS_PROXY)
-        make_one(e, shared_site(e, where), ph_load(e->program, bound, PH_HIERARCHY), how);
+        make_one(e, own_site(e, where), ph_load(e->program, bound, PH_HIERARCHY), how);
     ph_cg_list_application(e);
     make_in(e, where, is_vague(bound) ? &a->inputs : &a->all, bound, how);
     if (is_vague(bound) && !ph_is_input(where->caller->owner))

@@ -29,7 +29,7 @@ static void look_up_fields(engine *e, const ph_ir *ir, ph_value call, const ph_c
 {
     ph_constant owner = constant_with_role(ir, call, api, PH_OPERAND_CLASS);
     if (owner.op == PH_CLASS && owner.as.type->sort == PH_TYPE_CLASS)
-        ph_cg_initialize(e, &shared_site(e, where)->call, ph_load(e->program, owner.as.type, PH_HIERARCHY));
+        ph_cg_initialize(e, &own_site(e, where)->call, ph_load(e->program, owner.as.type, PH_HIERARCHY));
 }
 
 static bool is_empty_array(const ph_ir *ir, ph_value v)
@@ -85,7 +85,7 @@ void ph_cg_assume_reflection(engine *e, const ph_ir *ir, ph_value v, const ph_ca
     case PH_SEARCH_DEFAULT_CONSTRUCTOR: ph_cg_make_result(e, ir, v, where, WITHOUT_ARGUMENTS); break;
     case PH_SEARCH_ALLOCATION: ph_cg_make_result(e, ir, v, where, WITHOUT_CONSTRUCTOR); break;
     case PH_SEARCH_PROXY: ph_cg_make_result(e, ir, v, where, AS_PROXY); break;
-    case PH_SEARCH_SERVICE: ph_cg_load_services(e, &shared_site(e, where)->call, NULL); break;
+    case PH_SEARCH_SERVICE: ph_cg_load_services(e, &own_site(e, where)->call, NULL); break;
     case PH_SEARCH_BUNDLE:
         ph_cg_make_any_below(e, where, jdk_type(e, "java/util/ResourceBundle"), WITHOUT_ARGUMENTS);
         break;

@@ -50,9 +50,14 @@ static inline site *shared_site(engine *e, const ph_call *first)
     return ph_cg_new_site(e, (ph_call){first->caller, first->bci, first->line, PH_CALLS_ASSUMED});
 }
 
+static inline site *own_site(engine *e, const ph_call *where)
+{
+    return ph_cg_site_beside(e, where, PH_CALLS_ASSUMED);
+}
+
 static inline void delegate(engine *e, const ph_call *where, site *shared)
 {
-    ph_cg_delegate(e, ph_cg_site_beside(e, where, PH_CALLS_ASSUMED), 0, shared, 0);
+    ph_cg_delegate(e, own_site(e, where), 0, shared, 0);
 }
 
 static inline ph_constant constant_with_role(const ph_ir *ir, ph_value call, const ph_reflective_api *api,

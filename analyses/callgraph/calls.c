@@ -9,7 +9,8 @@ site *ph_cg_new_site(engine *e, ph_call call)
 
 site *ph_cg_site_beside(engine *e, const ph_call *like, ph_call_kind kind)
 {
-    kind = like->kind == PH_CALLS_ASSUMED ? like->kind : kind;
+    if (like->kind == PH_CALLS_ASSUMED)
+        return (site *)like;
     site *s = ph_cg_new_site(e, (ph_call){like->caller, like->bci, like->line, kind});
     if (!like->caller)
         s->call.reason = like->reason ? like->reason : "an object of the heap needs it";
@@ -238,12 +239,13 @@ void ph_cg_link_initializers(engine *e, site *s, const ph_class *class_)
 /* Code of a class runs only once its initialisation, and that of its superclasses, has begun. */
 void ph_cg_initialize(engine *e, const ph_call *where, const ph_class *class_)
 {
-    cone *c = where->caller && where->caller->owner == class_ ? NULL : with_initializers(e, class_);
+    bool has_begun = where->kind != PH_CALLS_ASSUMED && where->caller && where->caller->owner == class_;
+    cone *c = has_begun ? NULL : with_initializers(e, class_);
     if (!c || !c->initializers.count)
         return;
     if (!c->initialization)
         ph_cg_link_initializers(e, c->initialization = ph_cg_new_site(e, (ph_call){0}), class_);
-    ph_cg_append(&e->sets, &ph_cg_site_beside(e, where, PH_CALLS_INITIALIZER)->delegates, c->initialization);
+    ph_cg_insert(&e->sets, &ph_cg_site_beside(e, where, PH_CALLS_INITIALIZER)->delegates, c->initialization);
 }
 
 void ph_cg_initialize_implementation(engine *e, const ph_call *where, const cone *shape)

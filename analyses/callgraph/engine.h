@@ -65,9 +65,10 @@ typedef struct cone {
     reached **methods;                         /* by their place in the class, once one is reachable */
     pointer_set waiting;                       /* those of them that the agenda has yet to schedule */
     const ph_method *finalizer;
+    object *proxy; /* of just this interface */
     object *last_shadow;
     uint32_t shadow_count;
-    bool has_escapee, has_initializers, knows_finalizer, is_exposed, is_conjured, is_in_heap, has_proxy,
+    bool has_escapee, has_initializers, knows_finalizer, is_exposed, is_conjured, is_in_heap,
         is_missed_by_application;
 } cone;
 
@@ -348,8 +349,8 @@ void ph_cg_store_in(engine *e, node *base, const ph_field *field, node *value);
 /* ---- calls.c ---- */
 
 site *ph_cg_new_site(engine *e, ph_call call);
-/* Adds a call at the same place as `like`. Beside an assumed call, which many places may share, it is a
- * delegate of that. */
+/* Adds a call at the same place as `like`. An assumed call may stand for many places, so all that is beside
+ * it is part of it: the result is its own site. */
 site *ph_cg_site_beside(engine *e, const ph_call *like, ph_call_kind kind);
 void ph_cg_give_reason(engine *e, site *s, const char *reason);
 /* True once for each pair. */

@@ -22,13 +22,18 @@ static void prepare_proxy_of(engine *e, const ph_call *where, const ph_class *in
     }
 }
 
-static void add_proxy(engine *e, const ph_type *const *interfaces, uint32_t count, const ph_call *where)
+static void prepare_proxy(engine *e, const ph_call *where, const object *proxy)
+{
+    ph_each(super, &proxy->shape->supertypes)
+        prepare_proxy_of(e, where, ph_load(e->program, (*super)->type, PH_SIGNATURES));
+}
+
+static object *new_proxy(engine *e, const ph_type *const *interfaces, uint32_t count, const ph_call *where)
 {
     object *proxy = ph_cg_new_synthetic(e, interfaces, count, where);
     proxy->is_proxy = true;
     ph_cg_escape(e, proxy);
-    ph_each(super, &proxy->shape->supertypes)
-        prepare_proxy_of(e, where, ph_load(e->program, (*super)->type, PH_SIGNATURES));
+    return proxy;
 }
 
 static void make_proxy(engine *e, const ph_call *where, const ph_known_array *classes)
@@ -38,15 +43,17 @@ static void make_proxy(engine *e, const ph_call *where, const ph_known_array *cl
         if (class_->kind == PH_KNOWN_CLASS && class_->as.type->sort == PH_TYPE_CLASS)
             ph_push(e->arena, &interfaces, class_->as.type);
     ph_push(e->arena, &interfaces, e->common->serializable);
-    add_proxy(e, interfaces.items, interfaces.count, where);
+    prepare_proxy(e, where, new_proxy(e, interfaces.items, interfaces.count, where));
 }
 
 void ph_cg_make_proxy_of(engine *e, const ph_call *where, const ph_type *interface)
 {
     cone *c = ph_cg_cone_of(e, interface);
-    if (!c->has_proxy)
-        add_proxy(e, (const ph_type *[]){interface, e->common->serializable}, 2, where);
-    c->has_proxy = true;
+    bool is_first = !c->proxy;
+    if (is_first)
+        c->proxy = new_proxy(e, (const ph_type *[]){interface, e->common->serializable}, 2, where);
+    if (is_first || where->kind == PH_CALLS_ASSUMED)
+        prepare_proxy(e, where, c->proxy);
 }
 
 static void call_handlers(engine *e, site *s)
