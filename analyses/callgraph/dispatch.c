@@ -61,23 +61,24 @@ static void dispatch(engine *e, site *s, const selector *by, object *receiver)
     ph_cg_link(e, s, known->callee, receiver->alone);
 }
 
-void ph_cg_dispatch_on_shape(engine *e, const selector *by, object *first)
+void ph_cg_dispatch_on_shape(engine *e, site *s, const selector *by, object *first)
 {
-    reached *callee = callee_for(e, by->on_escaped, by, first);
+    reached *callee = callee_for(e, s, by, first);
     if (callee)
-        ph_cg_link(e, by->on_escaped, callee, first->shape->escaped_instances);
+        ph_cg_link(e, s, callee, first->shape->escaped_instances);
 }
 
 void ph_cg_start_selector(engine *e, selector *started)
 {
     cone *below = started->below;
     ph_push(e->arena, &below->selectors, started);
+    ph_cg_call_on_unsure(e, started->on_escaped, started);
     for (uint32_t i = 0; i < below->escaped.count; i++)
         if (below->escaped.items[i]->leads_shape)
-            ph_cg_dispatch_on_shape(e, started, below->escaped.items[i]);
+            ph_cg_dispatch_on_shape(e, started->on_escaped, started, below->escaped.items[i]);
 }
 
-static site *new_call_on_escaped(engine *e, const ph_signature *signature)
+site *ph_cg_new_shared_call(engine *e, const ph_signature *signature)
 {
     site *s = ph_cg_new_site(e, (ph_call){0});
     if (e->algorithm != PH_POINTS_TO)
@@ -93,7 +94,7 @@ static site *new_call_on_escaped(engine *e, const ph_signature *signature)
 static void call_on_escaped(engine *e, site *s, selector *by)
 {
     if (!by->on_escaped) {
-        by->on_escaped = new_call_on_escaped(e, by->ref.signature);
+        by->on_escaped = ph_cg_new_shared_call(e, by->ref.signature);
         ph_push(e->arena, &e->new_selectors, by);
     }
     ph_cg_delegate(e, s, 1, by->on_escaped, 1);
@@ -106,8 +107,10 @@ static void on_receiver(engine *e, watcher *w, const node *receivers, object *ar
         ph_cg_add_number(e, s->result, ANY_NUMBER, 0);
     if (receivers->is_saturated)
         call_on_escaped(e, s, w->selector);
-    else if (arrived && (receivers->filter == w->selector->below ||
-                         ph_cg_may_be_instance(e, arrived, w->selector->below)))
+    else if (!arrived)
+        ph_cg_call_on_unsure(e, s, w->selector);
+    else if ((receivers->filter == w->selector->below ||
+              ph_cg_may_be_instance(e, arrived, w->selector->below)))
         dispatch(e, s, w->selector, arrived);
 }
 
@@ -128,6 +131,9 @@ static selector *selector_for(engine *e, const ph_method_ref *ref, const ph_meth
         *known = ph_copy(e->arena,
                          &(selector){*ref, resolved, ph_cg_cone_of(e, ref->owner),
                                      .is_of_annotation = resolved->owner->flags & PH_ACC_ANNOTATION,
+                                     .may_meet_unsure = ref->owner->sort == PH_TYPE_CLASS &&
+                                                        ref->owner != e->common->object &&
+                                                        !ph_is_leaf(e->program, ref->owner),
                                      .is_open = may_be_overridden_outside(e, ref->owner, resolved)},
                          sizeof(selector));
     return *known;

@@ -11,15 +11,16 @@
  * every node is NULL, and the functions here do nothing for a NULL node. CHA is RTA with every class of the
  * class path taken as instantiated.
  *
- *     flow.c         nodes, and propagation        objects.c     objects, and their escape
- *     fields.c       fields and elements           shadows.c     the objects of the shadow heap
- *     calls.c        linking and initialisation    methods.c     the instructions of reachable blocks
- *     dispatch.c     virtual calls                 sets.h        small sets of pointers
- *     dynamic.c      lambdas and bootstraps        reflection.c  resolved reflection, services and proxies
- *     assumptions.h  what unseen targets may do    missing.c     who needs a missing class
- *     runtime.c      what the JVM itself does      bodies.h      IR, within a budget
- *     roots.c        entry points, the main loop   queries.c     asking a finished graph
- *     arrays.c       the cones of arrays           agenda.c      the order of methods, and threads
+ *     flow.c              nodes, and propagation       objects.c           objects, and their escape
+ *     fields.c            fields and elements          shadows.c           the objects of the shadow heap
+ *     calls.c             linking and initialisation   methods.c           the code of reachable blocks
+ *     dispatch.c          virtual calls                unsure_receivers.c  the same below a missing class
+ *     dynamic.c           lambdas and bootstraps       arrays.c            the cones of arrays
+ *     reflective_sites.c  resolving reflection         reflection.c        its targets, services and proxies
+ *     assumptions.h       what unseen targets may do   missing.c           who needs a missing class
+ *     runtime.c           what the JVM itself does     roots.c             entry points, the main loop
+ *     agenda.c            turns, and threads           bodies.h            IR, within a budget
+ *     queries.c           asking a finished graph      sets.h              small sets of pointers
  */
 #ifndef PHIAL_ANALYSES_CALLGRAPH_ENGINE_H
 #define PHIAL_ANALYSES_CALLGRAPH_ENGINE_H
@@ -162,7 +163,9 @@ struct selector {
     const ph_method *resolved;
     cone *below;
     site *on_escaped; /* stands for those with a saturated receiver; made on demand */
-    bool is_of_annotation;
+    site *on_unsure;  /* what they run on objects that are not known to be below; made once there is any */
+    pointer_set open_calls; /* those whose receiver may be such an object, until then */
+    bool is_of_annotation, may_meet_unsure;
     bool is_open; /* to overriding by a client of the library */
 };
 
@@ -255,7 +258,7 @@ struct ph_call_graph {
 
     PH_VECTOR(cone *) owners; /* of reachable methods */
     cone *top;                /* of Object */
-    ph_map cones, selectors, fields, links, numbers, shortcuts;
+    ph_map cones, selectors, fields, links, numbers, shortcuts, namesakes;
     selection *selections;
     ph_map modelled;                /* the methods, names and types of which runtime.def says more */
     PH_VECTOR(reached *) reachable; /* by rank */
@@ -384,8 +387,17 @@ void ph_cg_link_initializers(engine *e, site *s, const ph_class *class_);
 
 void ph_cg_call_virtually(engine *e, site *s, const ph_method_ref *ref, const ph_method *resolved);
 void ph_cg_start_selector(engine *e, selector *started);
+/* A virtual call that others delegate to. */
+site *ph_cg_new_shared_call(engine *e, const ph_signature *signature);
 /* For an object with `leads_shape`. */
-void ph_cg_dispatch_on_shape(engine *e, const selector *by, object *first);
+void ph_cg_dispatch_on_shape(engine *e, site *s, const selector *by, object *first);
+
+/* ---- unsure_receivers.c ---- */
+
+/* For a call whose receiver may be any escaped object. */
+void ph_cg_call_on_unsure(engine *e, site *s, selector *by);
+/* For an object with `leads_shape`, of a class with a missing supertype. */
+void ph_cg_publish_unsure(engine *e, object *first);
 
 /* ---- methods.c ---- */
 
@@ -443,11 +455,13 @@ bool ph_cg_implements(const lambda *l, const ph_method_ref *ref);
 void ph_cg_call_lambda(engine *e, site *s, const object *o);
 void ph_cg_start_lambda(engine *e, const object *o);
 
+/* ---- reflective_sites.c ---- */
+
+/* It does without the engine, so it can run beside the solver. The arena owns the result. */
+const reflection *ph_cg_resolve_reflection(ph_visitor *visitor, const ph_method *method, ph_arena *arena);
+
 /* ---- reflection.c ---- */
 
-/* In reflective_sites.c. It does without the engine, so it can run beside the solver. The arena owns the
- * result. */
-const reflection *ph_cg_resolve_reflection(ph_visitor *visitor, const ph_method *method, ph_arena *arena);
 /* For a method that is being entered. */
 void ph_cg_note_reflection(engine *e, const reached *m);
 /* Adds what the reflective calls at `s` reach. */

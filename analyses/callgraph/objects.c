@@ -104,7 +104,7 @@ void ph_cg_add_to_cone(engine *e, cone *c, object *o)
     ph_push(e->arena, &c->escaped, o);
     ph_cg_add_object(e, c->all, o);
     for (uint32_t i = 0; o->leads_shape && i < c->selectors.count; i++)
-        ph_cg_dispatch_on_shape(e, c->selectors.items[i], o);
+        ph_cg_dispatch_on_shape(e, c->selectors.items[i]->on_escaped, c->selectors.items[i], o);
 }
 
 void ph_cg_publish_escape(engine *e, object *o)
@@ -117,6 +117,8 @@ void ph_cg_publish_escape(engine *e, object *o)
     ph_cg_add_object(e, shape->escaped_instances, o);
     if (o->allocation.type->sort == PH_TYPE_ARRAY)
         ph_cg_publish_array(e, o);
+    else if (o->leads_shape && !o->is_proxy && !shape->type->loaded->is_complete)
+        ph_cg_publish_unsure(e, o);
     ph_each(super, &shape->supertypes)
         ph_cg_add_to_cone(e, *super, o);
     ph_each(own, &o->fields) {

@@ -81,6 +81,46 @@ static void a_library_counts_only_below_a_type_that_says_something(void **state)
     fixture_close(library);
 }
 
+static void each_assumed_call_has_the_initializers(void **state)
+{
+#define MAKE_PLUGIN                                                                                          \
+    " aload 0 0 aaload invokestatic Class.forName (Ljava/lang/String;)Ljava/lang/Class;"                     \
+    " invokevirtual Class.newInstance ()Ljava/lang/Object; checkcast Plugin pop"
+    fixture *own = fixture_assemble(
+        "interface Plugin\n"
+        "class Own implements Plugin  static method <clinit> ()V return  method <init> ()V return\n"
+        "class Test  public static method main ([Ljava/lang/String;)V" MAKE_PLUGIN
+        "  aload 0 invokestatic Test.again ([Ljava/lang/String;)V return\n"
+        "  public static method again ([Ljava/lang/String;)V" MAKE_PLUGIN " return");
+    for (const char *const *caller = (const char *const[]){"Test.main", "Test.again", NULL}; *caller;
+         caller++)
+        assert_contains(run_phial(&f->arena, "callgraph", "--main", "Test", "-m", *caller, own->input).out,
+                        "assumed Own.<clinit>()V");
+    fixture_close(own);
+}
+
+/* The library that is missing may have `interface Source extends Supplier`. */
+static void a_missing_supertype_may_lead_to_any_other(void **state)
+{
+    fixture *own =
+        fixture_assemble("interface Supplier  public abstract method get ()LTask;\n"
+                         "class Own implements a/Source  public method get ()LTask; new Task areturn\n"
+                         "class Task  method run ()V return\n"
+                         "class Test  public static method main ([Ljava/lang/String;)V\n"
+                         "  new Own invokestatic a/Registry.put (Ljava/lang/Object;)V\n"
+                         "  invokestatic a/Registry.get ()Ljava/lang/Object; checkcast Supplier\n"
+                         "  invokeinterface Supplier.get ()LTask; invokevirtual Task.run ()V return");
+    for (const char *const *algorithm = (const char *const[]){"rta", "points-to", NULL}; *algorithm;
+         algorithm++) {
+        const char *calls = run_phial(&f->arena, "callgraph", "--algorithm", *algorithm, "--main", "Test",
+                                      "-m", "Test.main", own->input)
+                                .out;
+        assert_contains(calls, "interface Own.get()LTask;");
+        assert_contains(calls, "virtual Task.run()V");
+    }
+    fixture_close(own);
+}
+
 #define program(name)                                                                                        \
     {                                                                                                        \
         name, the_graph_has_all_that_runs, .initial_state = (void *)(name)                                   \
@@ -110,6 +150,8 @@ int main(void)
         program("Parsed"),
         program("OnlyPresent"),
         program("AnyStatic"),
+        cmocka_unit_test(each_assumed_call_has_the_initializers),
+        cmocka_unit_test(a_missing_supertype_may_lead_to_any_other),
         cmocka_unit_test(what_is_assumed_is_marked_and_can_be_left_out),
         cmocka_unit_test(a_library_counts_only_below_a_type_that_says_something),
         cmocka_unit_test(a_missing_class_may_return_objects_and_fill_them),

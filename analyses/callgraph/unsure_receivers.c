@@ -1,0 +1,77 @@
+/* Virtual calls on escaped objects whose class has a missing supertype.
+ *
+ * Such an object may be below almost any type, yet it is in the cones of the known ones only: in all, it
+ * would give every call an unseen target. So it meets just those other calls for which it has a method.
+ */
+#include "engine.h"
+
+/* What has one name and descriptor. */
+typedef struct namesakes {
+    pointer_set selectors;
+    pointer_set receivers; /* objects with `leads_shape` */
+} namesakes;
+
+static namesakes *namesakes_of(engine *e, ph_atom name, const ph_signature *signature)
+{
+    void **known = ph_map_slot(e->arena, &e->namesakes, (uintptr_t)name, (uintptr_t)signature->descriptor);
+    if (!*known)
+        *known = ph_new(e->arena, namesakes, 1);
+    return *known;
+}
+
+static bool is_in_cone(const object *o, const cone *type)
+{
+    ph_each(super, &o->shape->supertypes)
+        if (*super == type)
+            return true;
+    return false;
+}
+
+static void meet(engine *e, selector *by, object *receiver)
+{
+    if (is_in_cone(receiver, by->below) || !ph_cg_may_be_instance(e, receiver, by->below))
+        return;
+    if (!by->on_unsure) {
+        by->on_unsure = ph_cg_new_shared_call(e, by->ref.signature);
+        ph_cg_each(i, by->open_calls)
+            ph_cg_delegate(e, ph_cg_member(by->open_calls, i), 1, by->on_unsure, 1);
+        ph_cg_clear(&e->sets, &by->open_calls);
+    }
+    ph_cg_dispatch_on_shape(e, by->on_unsure, by, receiver);
+}
+
+void ph_cg_call_on_unsure(engine *e, site *s, selector *by)
+{
+    if (!by->may_meet_unsure)
+        return;
+    if (by->on_unsure) {
+        ph_cg_delegate(e, s, 1, by->on_unsure, 1);
+        return;
+    }
+    if (!ph_cg_insert(&e->sets, &by->open_calls, s) || ph_cg_size(by->open_calls) > 1)
+        return;
+    namesakes *all = namesakes_of(e, by->ref.name, by->ref.signature);
+    ph_cg_append(&e->sets, &all->selectors, by);
+    ph_cg_each(i, all->receivers)
+        meet(e, by, ph_cg_member(all->receivers, i));
+}
+
+static void offer(engine *e, object *receiver, ph_atom name, const ph_signature *signature)
+{
+    namesakes *all = namesakes_of(e, name, signature);
+    if (ph_cg_insert(&e->sets, &all->receivers, receiver))
+        ph_cg_each(i, all->selectors)
+            meet(e, ph_cg_member(all->selectors, i), receiver);
+}
+
+void ph_cg_publish_unsure(engine *e, object *first)
+{
+    if (first->lambda)
+        ph_each(signature, &first->lambda->signatures)
+            offer(e, first, first->lambda->name, *signature);
+    ph_each(super, &first->shape->supertypes)
+        ph_each_method(method, ph_load(e->program, (*super)->type, PH_SIGNATURES))
+            if (*super != e->top && method->name[0] != '<' &&
+                !(method->flags & (PH_ACC_STATIC | PH_ACC_PRIVATE | PH_ACC_ABSTRACT)))
+                offer(e, first, method->name, method->signature);
+}
