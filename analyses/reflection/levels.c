@@ -42,8 +42,9 @@ static const void *compute_program(ph_context *cx, const ph_ir *ir)
 
 static bool class_may_reach_reflection(ph_context *cx, ph_class_file *file)
 {
-    return ph_map_get(&ph_need_survey(cx)->callers, (uintptr_t)ph_class_of(file)->type, 0) ||
-           ph_class_may_reflect(cx, file);
+    return ph_selection_may_reach_reflection(cx) &&
+           (ph_map_get(&ph_need_survey(cx)->callers, (uintptr_t)ph_class_of(file)->type, 0) ||
+            ph_class_may_reflect(cx, file));
 }
 
 bool ph_calls_reflective_wrapper(ph_context *cx, const ph_method *method)

@@ -34,4 +34,7 @@ static inline const ph_method_ref *ph_method_called(const ph_method_body *body, 
 /* Every call starts as unresolved. One that has a reason already must stay so, unless it is unreachable. */
 ph_reflective_calls *ph_find_reflective_calls(const ph_method_body *body);
 
+/* In vicinity.c. False if no method that the run selects can have a record, at any level. */
+bool ph_selection_may_reach_reflection(ph_context *cx);
+
 #endif

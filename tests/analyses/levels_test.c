@@ -164,6 +164,15 @@ static void a_wrapper_is_reported_at_its_callers(void **state)
     assert_lacks(phial("reflect", "--level", "path", "--format", "jsonl"), "\"via\"");
 }
 
+static void methods_far_from_reflection_need_no_survey(void **state)
+{
+    assert_lacks(run_phial(&arena, "reflect", "--time", "-m", "App.correlated", (APP)).err,
+                 "reflection_survey");
+    command_result through_wrapper = run_phial(&arena, "reflect", "--time", "-m", "App.loadFromUtil", (APP));
+    assert_contains(through_wrapper.err, "reflection_survey");
+    assert_contains(through_wrapper.out, " via App.load ");
+}
+
 static void a_main_class_closes_the_world(void **state)
 {
     assert_int_equal(run_phial(&arena, "reflect", "--main", "Nope", (APP)).status, 2);
@@ -249,6 +258,7 @@ int main(void)
         cmocka_unit_test(reasons_say_where_knowledge_was_lost),
         cmocka_unit_test(explanations_give_conditions_and_lines),
         cmocka_unit_test(a_wrapper_is_reported_at_its_callers),
+        cmocka_unit_test(methods_far_from_reflection_need_no_survey),
         cmocka_unit_test(a_main_class_closes_the_world),
         cmocka_unit_test(the_jdk_may_call_by_name_in_a_closed_world),
         cmocka_unit_test(the_comparison_shows_gains_and_counts),
