@@ -112,6 +112,7 @@ const mention_list *ph_mentions_in(code_index *index, const ph_method *method)
 
 const void *ph_mentioned_member(code_index *index, mention *m)
 {
+    static const char none;
     if (!m->member) {
         ph_mark mark = ph_arena_mark(&index->scratch);
         const void *found =
@@ -119,8 +120,7 @@ const void *ph_mentioned_member(code_index *index, mention *m)
                 ? (const void *)ph_resolve_field(index->program, m->named.field, &index->scratch).field
                 : ph_resolve_method(index->program, m->named.method, &index->scratch).method;
         ph_arena_rewind(&index->scratch, mark);
-        /* The index itself stands for none. */
-        m->member = found ? found : index;
+        m->member = found ? found : &none;
     }
-    return m->member == index ? NULL : m->member;
+    return m->member == &none ? NULL : m->member;
 }

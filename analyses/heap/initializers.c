@@ -281,16 +281,29 @@ void ph_simulation_init(simulation *s, ph_program *program, const ph_heap_option
     vm *m = ph_evaluator_new(program, &(ph_evaluator_options){budgets, options->assertions});
     m->supervisor = &supervisor;
     m->supervised = s;
+    ph_arena empty = {.allocator = ph_program_allocator(program)};
     *s = (simulation){m,
-                      {program, m->workspace, &m->arena, {.allocator = ph_program_allocator(program)}},
+                      {program, m->workspace, ph_copy(&m->arena, &empty, sizeof empty), empty},
                       ph_type_named(m->universe, ph_string_of("jdk/internal/misc/Unsafe")),
                       ph_intern(m->universe, ph_string_of("hashCode"))};
 }
 
 void ph_simulation_free(simulation *s)
 {
+    ph_arena_free(s->index.arena);
     ph_arena_free(&s->index.scratch);
     ph_evaluator_free(s->m);
+}
+
+void ph_take_over_code(simulation *s, simulation *old)
+{
+    ph_workspace *unused = s->m->workspace;
+    s->index.workspace = s->m->workspace = old->m->workspace;
+    old->m->workspace = unused;
+    *s->index.arena = *old->index.arena;
+    *old->index.arena = (ph_arena){0};
+    s->index.mentions = old->index.mentions;
+    s->index.scopes = old->index.scopes;
 }
 
 static void begin(vm *m, void *type)

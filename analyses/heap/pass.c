@@ -18,6 +18,15 @@ ph_heap *ph_heap_given(ph_program *program, const ph_heap_options *options, cons
     return heap;
 }
 
+ph_heap *ph_heap_renewed(ph_heap *stale, const ph_heap_options *options)
+{
+    simulation *old = &stale->simulation;
+    ph_heap *heap = ph_heap_given(old->m->program, options, old->index.reflected);
+    ph_take_over_code(&heap->simulation, old);
+    ph_heap_free(stale);
+    return heap;
+}
+
 void ph_forget_shadows(ph_heap *heap)
 {
     *heap = (ph_heap){heap->simulation, &heap->simulation.m->arena, PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP};

@@ -11,6 +11,9 @@ ph_heap_options ph_heap_options_of(ph_context *cx);
 /* `reflected` is a set of members. It must outlive the heap, and may grow while no query is under way. */
 ph_heap *ph_heap_given(ph_program *program, const ph_heap_options *options, const ph_map *reflected);
 
+/* Frees a heap, and gives one that has simulated nothing, but need not read the same code again. */
+ph_heap *ph_heap_renewed(ph_heap *stale, const ph_heap_options *options);
+
 /* Whether any answer rests on the member's not being in that set. */
 bool ph_heap_trusts(const ph_heap *heap, const void *member);
 

@@ -97,6 +97,10 @@ static inline simulation *ph_simulation_of(const vm *m)
 void ph_simulation_init(simulation *s, ph_program *program, const ph_heap_options *options);
 void ph_simulation_free(simulation *s);
 
+/* Gives a new simulation the code that an old one has read, without what it concluded. The old one can then
+ * only be freed. */
+void ph_take_over_code(simulation *s, simulation *old);
+
 /* Whether the class is in the JDK's core, whose initializers never fail and may run before any program. */
 bool ph_is_core(const ph_class *class_);
 

@@ -255,10 +255,8 @@ static void take_in(round_of_survey *round, findings *found, ph_bitset next, ph_
 static void renew_heap(round_of_survey *round)
 {
     ph_world *world = &round->survey->world;
-    ph_heap_free(world->heap);
     round->is_heap_stale = false;
-    round->settings.heap = world->heap =
-        ph_heap_given(round->settings.finder.program, &round->heap_options, &world->reflected);
+    round->settings.heap = world->heap = ph_heap_renewed(world->heap, &round->heap_options);
 }
 
 /* Has the classes that trusted any of these read afresh. */
@@ -300,7 +298,7 @@ static const void *compute(ph_context *cx)
     ph_survey *survey = ph_new(arena, ph_survey, 1);
     ph_world *world = &survey->world;
     round_of_survey round = {survey, ph_begin_inquiry(cx, PH_BY_PROGRAM), ph_heap_options_of(cx)};
-    renew_heap(&round);
+    round.settings.heap = world->heap = ph_heap_given(program, &round.heap_options, &world->reflected);
     round.settings.world = world;
     round.settings.explains = false;
     ph_index_world(cx, world);

@@ -12,11 +12,17 @@ enum { MOST_COPIED = 64 };
 typedef struct folder {
     const ph_ir *ir;
     const ph_values *values;
-    ph_rewriter *rewriter;
-    ph_walk trial; /* a second walk, to pass the paths of one edge through blocks alone */
+    ph_rewriter *rewriter; /* NULL until there is something to edit */
+    ph_walk trial;         /* a second walk, to pass the paths of one edge through blocks alone */
     int64_t room;
-    bool has_edits;
 } folder;
+
+static ph_rewriter *editor(folder *f)
+{
+    if (!f->rewriter)
+        f->rewriter = ph_rewriter_new(f->ir, f->trial.q->arena);
+    return f->rewriter;
+}
 
 /* ---- Constants ---- */
 
@@ -50,10 +56,9 @@ static void replace_constants(folder *f, ph_arena *arena)
         ph_constant constant = constant_for(ph_possible_of(f->values, v));
         if (constant.op == PH_NONE)
             continue;
-        ph_replace_value(f->rewriter, v, ph_rewriter_constant(f->rewriter, constant));
+        ph_replace_value(editor(f), v, ph_rewriter_constant(editor(f), constant));
         if (ph_is_arithmetic(ph_op(f->ir, v)) && cannot_throw(f, v) && !ph_bitset_has(causes, v))
-            ph_remove_instruction(f->rewriter, v);
-        f->has_edits = true;
+            ph_remove_instruction(editor(f), v);
     }
 }
 
@@ -109,14 +114,13 @@ static void thread_edge(folder *f, ph_edge entry)
     ph_edge thread[MOST_COPIED];
     for (uint32_t i = 0, length = find_thread(f, entry, thread); i < length; i++) {
         ph_block original = f->ir->edges[thread[i]].from;
-        ph_block clone = ph_clone_block(f->rewriter, original);
-        ph_redirect_edge(f->rewriter, entry, clone);
+        ph_block clone = ph_clone_block(editor(f), original);
+        ph_redirect_edge(editor(f), entry, clone);
         ph_each_out_edge(e, f->ir, original)
             if (e != thread[i] && !ph_is_exceptional(f->ir, e))
-                ph_remove_edge(f->rewriter, ph_edge_of_clone(f->rewriter, clone, e));
-        entry = ph_edge_of_clone(f->rewriter, clone, thread[i]);
+                ph_remove_edge(editor(f), ph_edge_of_clone(editor(f), clone, e));
+        entry = ph_edge_of_clone(editor(f), clone, thread[i]);
         f->room -= size_of(f->ir, original);
-        f->has_edits = true;
     }
 }
 
@@ -138,8 +142,7 @@ static void edit_edges(folder *f)
     }
     ph_each_edge(e, f->ir)
         if (e != ph_way_out(f->ir, f->ir->edges[e].from) && !ph_may_take(f->values, e)) {
-            ph_remove_edge(f->rewriter, e);
-            f->has_edits = true;
+            ph_remove_edge(editor(f), e);
         }
 }
 
@@ -150,14 +153,13 @@ static const ph_ir *fold(ph_context *cx)
     const ph_values *values = ph_need_values(cx);
     if (!values->walk)
         return ir;
-    folder f = {ir, values, ph_rewriter_new(ir, arena), *values->walk,
-                (int64_t)ir->value_count + MOST_COPIED};
+    folder f = {ir, values, NULL, *values->walk, (int64_t)ir->value_count + MOST_COPIED};
     f.trial.observed = NULL;
     f.trial.on_edge = ph_new(arena, ph_paths, ir->edge_count);
     replace_constants(&f, arena);
     edit_edges(&f);
     ph_error error;
-    const ph_ir *folded = f.has_edits ? ph_rewriter_finish(f.rewriter, arena, &error) : ir;
+    const ph_ir *folded = f.rewriter ? ph_rewriter_finish(f.rewriter, arena, &error) : ir;
     if (!folded)
         ph_give_up(cx, "folding broke the IR: %s", error.cause);
     return folded;

@@ -74,8 +74,7 @@ static ph_span users_of(slicer *s, ph_value root)
     if (!s->users.first) {
         arcs all = {0};
         ph_each_instruction(v, s->ir)
-            for (uint32_t i = 0; i < ph_arg_count(s->ir, v) && is_relevant(s, v) && ph_op(s->ir, v) != PH_PI;
-                 i++)
+            for (uint32_t i = 0; i < ph_arg_count(s->ir, v) && ph_op(s->ir, v) != PH_PI; i++)
                 if (ph_kind_of(s->ir, ph_arg(s->ir, v, i)) == PH_KIND_REFERENCE)
                     ph_push(s->q->arena, &all, (ph_arc){ph_root_of(&s->slice, ph_arg(s->ir, v, i)), v});
         s->users = ph_graph_of_arcs(s->q->arena, s->ir->value_count, all.items, all.count);
@@ -96,6 +95,8 @@ static void follow(slicer *s, ph_value root)
 {
     ph_slice_mark mark = s->slice.marks[root];
     ph_each_of(user, users_of(s, root)) {
+        if (!is_relevant(s, user))
+            continue;
         ph_opcode op = ph_op(s->ir, user);
         bool is_receiver = ph_root_of(&s->slice, ph_arg(s->ir, user, 0)) == root;
         if (is_receiver &&
@@ -212,10 +213,10 @@ static void track_everything(slicer *s)
     ph_each_value(v, s->ir) {
         if (ph_kind_of(s->ir, v) != PH_KIND_VOID)
             track(s, v, PH_TESTED, PH_HOLDS_NOTHING);
-        if (ph_definition(s->ir, v)) {
+        if (ph_definition(s->ir, v))
             apply(s, v, PH_TESTED);
+        if (ph_root_of(&s->slice, v) != v)
             use_in(s, v, ph_block_of(s->ir, v));
-        }
     }
 }
 
@@ -256,10 +257,12 @@ static ph_graph find_live_roots(slicer *s)
     PH_VECTOR(ph_block) pending = {0};
     arcs live = {0};
     int64_t steps_left = s->q->steps_left - steps_for_roots(ir);
+    ph_block home = PH_ENTRY;
     ph_each_value(root, ir) {
+        while (root >= ir->blocks[home + 1].first_phi)
+            home++;
         if (!s->slice.marks[root].interest)
             continue;
-        ph_block home = ph_definition(ir, root) ? ph_block_of(ir, root) : PH_ENTRY;
         latest[home] = root;
         if (ph_op(ir, root) == PH_PHI)
             ph_push(arena, &live, (ph_arc){home, root});
