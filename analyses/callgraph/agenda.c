@@ -9,7 +9,6 @@
  */
 #include "bodies.h"
 #include <phial/parallel.h>
-#include <phial/runner.h>
 #include <pthread.h>
 
 enum {
@@ -216,7 +215,7 @@ static void run_threads(agenda *a)
 
 void ph_cg_run_agenda(engine *e, size_t budget, void (*solve)(engine *e))
 {
-    unsigned helper_count = PH_MIN(ph_thread_count(ph_run_options_of(e->cx)->threads) - 1, MOST_HELPERS);
+    unsigned helper_count = PH_MIN(e->threads - 1, MOST_HELPERS);
     agenda a = {e,
                 solve,
                 .helper_count = helper_count,

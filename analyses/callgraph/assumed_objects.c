@@ -1,5 +1,6 @@
 /* The instances that unseen targets may make. */
 #include "assumptions.h"
+#include <phial/parallel.h>
 
 static class_group *group_of(engine *e, const ph_class *class_)
 {
@@ -14,22 +15,39 @@ static class_group *group_of(engine *e, const ph_class *class_)
     return *group;
 }
 
+typedef struct application {
+    ph_program *program;
+    ph_input_classes files;
+    const ph_class **classes; /* by file; NULL if it is hidden, unreadable or the JDK's */
+} application;
+
+static bool load_one(void *user, unsigned worker, size_t index)
+{
+    application *app = user;
+    const ph_input_class *file = &app->files.items[index];
+    const ph_type *type =
+        ph_entry_role(file->entry) != PH_FROM_JDK ? ph_type_of_input(app->program, file) : NULL;
+    const ph_class *class_ = type ? ph_load_if_present(app->program, type) : NULL;
+    if (class_ && class_->entry == file->entry && !ph_cg_is_of_jdk(class_))
+        app->classes[index] = class_;
+    return true;
+}
+
 void ph_cg_list_application(engine *e)
 {
     assumptions *a = e->assumptions;
     if (a->has_classes)
         return;
     a->has_classes = true;
-    ph_input_classes files = ph_all_class_files(ph_program_class_path(e->program), e->arena);
-    ph_each(file, &files) {
-        const ph_type *type =
-            ph_entry_role(file->entry) != PH_FROM_JDK ? ph_type_of_input(e->program, file) : NULL;
-        const ph_class *class_ = type ? ph_load_if_present(e->program, type) : NULL;
-        if (!class_ || class_->entry != file->entry || ph_cg_is_of_jdk(class_))
+    application app = {e->program, ph_all_class_files(ph_program_class_path(e->program), e->arena)};
+    app.classes = ph_new(e->arena, const ph_class *, app.files.count);
+    ph_parallel_for(e->threads, app.files.count, load_one, &app);
+    for (size_t i = 0; i < app.files.count; i++) {
+        if (!app.classes[i])
             continue;
-        class_group *group = group_of(e, class_);
-        ph_push(e->arena, &group->classes, class_);
-        ph_push(e->arena, &a->all.classes, class_);
+        class_group *group = group_of(e, app.classes[i]);
+        ph_push(e->arena, &group->classes, app.classes[i]);
+        ph_push(e->arena, &a->all.classes, app.classes[i]);
     }
 }
 

@@ -253,6 +253,7 @@ struct ph_call_graph {
     PH_VECTOR(field_facts *) application_fields;
     heap_view *heap; /* NULL if the heap is not used */
     ph_algorithm algorithm;
+    unsigned threads;
     uint32_t most_objects;
     bool uses_predicates, is_library;
 
@@ -408,8 +409,8 @@ void ph_cg_resume(engine *e, pending_block pending);
 
 /* ---- agenda.c ---- */
 
-/* Calls `solve`, perhaps on another thread, which must not use the context. `budget` is in bytes, for all IR
- * and class files. */
+/* Calls `solve`, perhaps on another thread, where it must not ask the context for new facts. `budget` is in
+ * bytes, for all IR and class files. */
 void ph_cg_run_agenda(engine *e, size_t budget, void (*solve)(engine *e));
 /* For a method that is not yet waiting for a turn. */
 void ph_cg_schedule(engine *e, cone *owner, reached *m);

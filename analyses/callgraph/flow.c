@@ -5,6 +5,8 @@
  */
 #include "engine.h"
 
+enum { PREFETCHED = 4 }; /* successors, which lie all over the arena */
+
 cone *ph_cg_filter_for(engine *e, const ph_type *type)
 {
     if (type->kind != PH_KIND_REFERENCE)
@@ -281,8 +283,11 @@ void ph_cg_announce(engine *e, node *n)
     if (first == n->count)
         return;
     n->announced = n->count;
-    ph_cg_each(i, n->successors)
+    ph_cg_each(i, n->successors) {
+        if (i + PREFETCHED < ph_cg_size(n->successors))
+            __builtin_prefetch(ph_cg_member(n->successors, i + PREFETCHED));
         pass_objects(e, n, first, ph_cg_member(n->successors, i));
+    }
     for (watcher *w = n->watchers; w; w = w->next)
         tell_objects(e, n, first, w);
 }

@@ -139,7 +139,7 @@ static void instantiate_everything(engine *e)
 {
     world w = {e, ph_all_class_files(ph_program_class_path(e->program), e->arena)};
     w.classes = ph_new(e->arena, const ph_class *, w.files.count);
-    ph_parallel_for(ph_run_options_of(e->cx)->threads, w.files.count, load_one, &w);
+    ph_parallel_for(e->threads, w.files.count, load_one, &w);
     for (size_t i = 0; i < w.files.count; i++)
         if (w.classes[i] && !w.classes[i]->is_phantom &&
             !(w.classes[i]->flags & (PH_ACC_ABSTRACT | PH_ACC_INTERFACE)))
@@ -193,6 +193,7 @@ static engine *new_engine(ph_context *cx, ph_algorithm algorithm)
                   ph_lasting_arena_of(cx),
                   .algorithm = algorithm};
     e->most_objects = (uint32_t)PH_MIN(PH_MAX(option(e, "saturation"), 1), UINT16_MAX);
+    e->threads = ph_thread_count(ph_run_options_of(cx)->threads);
     e->uses_predicates = option(e, "predicates");
     e->sets.arena = e->arena;
     e->top = ph_cg_cone_of(e, e->common->object);
