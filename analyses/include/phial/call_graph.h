@@ -28,7 +28,7 @@ typedef struct ph_call_graph ph_call_graph;
 const ph_method *ph_main_method(ph_program *program, const char *name, ph_error *error);
 
 /* Builds a graph in ph_arena_of(cx), from a program pass. The options of ph_callgraph_pass apply, but for its
- * algorithm. */
+ * algorithm. Meanwhile the heap's callbacks may run on threads of the graph's own. */
 const ph_call_graph *ph_build_call_graph(ph_context *cx, ph_algorithm algorithm);
 
 /* The run's own graph, by the algorithm that the option callgraph.algorithm names. */
