@@ -6,7 +6,9 @@ set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/phial)
 install(TARGETS phial phial_static phial_shared EXPORT phial INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
 install(FILES ${PHIAL_HEADERS} DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/phial)
 install(FILES README.md LICENSE TYPE DOC)
-install(DIRECTORY docs tools/examples TYPE DOC)
+install(DIRECTORY docs TYPE DOC)
+# Where the manual says that they are.
+install(DIRECTORY tools/examples DESTINATION ${CMAKE_INSTALL_DOCDIR}/tools)
 
 install(EXPORT phial NAMESPACE phial:: FILE phial-targets.cmake DESTINATION ${package_folder})
 write_basic_package_version_file(phial-config-version.cmake COMPATIBILITY SameMinorVersion)

@@ -54,6 +54,7 @@ need_test_packages() {
     need libasm-java test -e /usr/share/java/asm.jar
     need jq has_command jq
     need parallel has_command parallel
+    need zsh has_command zsh
     need dpkg-dev has_command dpkg-shlibdeps
     need file has_command file
     # Ubuntu has Chromium only as a snap; there the test of the page is skipped.

@@ -101,9 +101,10 @@ static void every_console_example_prints_what_it_shows(void **state)
 static void every_link_leads_to_a_file(void **state)
 {
     assert_string_equal(
-        output_of("cd \"$source\"; for page in README.md docs/*.md; do { grep -oP '\\]\\(\\K[^):#]+(?=[)#])' "
-                  "$page || true; } |"
-                  " while read -r to; do [ -e \"$(dirname $page)/$to\" ] || echo \"$page: $to\"; done; done"),
+        output_of("for page in {\"$source\",\"$prefix\"/share/doc/phial}/{README.md,docs/*.md}; do { grep "
+                  "-oP '\\]\\(\\K[^):#]+(?=[)#])' "
+                  "\"$page\" || true; } |"
+                  " while read -r to; do [ -e \"${page%/*}/$to\" ] || echo \"$page: $to\"; done; done"),
         "");
 }
 
@@ -134,10 +135,31 @@ static void the_package_works_where_it_is_unpacked(void **state)
                   "grep -c /bin/phial;"
                   " dpkg-deb -x packages/*.deb root; cd root; usr/bin/phial new-pass demo >&2; usr/bin/phial "
                   "test demo.c Demo.java;"
-                  " grep -c '^.SS callgraph' usr/share/man/man1/phial.1; source "
-                  "usr/share/bash-completion/completions/phial;"
-                  " COMP_WORDS=(phial dot --graph p) COMP_CWORD=3; _phial phial; echo \"${COMPREPLY[@]}\""),
-        "1\nok: 1 as wanted, 0 wrong\n1\npostdom\n");
+                  " grep -c '^.SS callgraph' usr/share/man/man1/phial.1"),
+        "1\nok: 1 as wanted, 0 wrong\n1\n");
+}
+
+/* The shells' own completion builtins work only on a terminal, so these two tests stand in for them. */
+static void bash_completes_words_passes_and_plugins(void **state)
+{
+    assert_string_equal(
+        output_of("cd \"$(mktemp -dp .)\"; touch 'dead end.c' dead.txt; compopt() { :; };"
+                  " source \"$prefix/share/bash-completion/completions/phial\";"
+                  " try() { COMP_WORDS=(phial \"$@\") COMP_CWORD=$#; _phial phial; printf %s, "
+                  "\"${COMPREPLY[@]}\"; };"
+                  " try dot --graph p; try reflect --level p; try run -p dea; try ir --derive n"),
+        "postdom,path,program,dead_code,dead end.c,newvalue,");
+}
+
+static void zsh_completes_words_and_passes(void **state)
+{
+    if (run_program(&arena, "sh", "-c", "command -v zsh").status)
+        skip();
+    assert_string_equal(output_of("zsh -fc 'compadd() { shift; print $@ }; _files() { print files };"
+                                  " try() { words=(phial $@ \"\"); CURRENT=$#words;"
+                                  " source $prefix/share/zsh/vendor-completions/_phial };"
+                                  " try reflect --level; try ir --derive; try ir --types'"),
+                        "strict flow path program\nfold lower newvalue\nfiles\nfiles\n");
 }
 
 /* The first job's input is a pipe, on which it waits until it is killed. */
@@ -163,7 +185,8 @@ static void programs_build_against_the_installation(void **state)
         "irem v1, v2");
     assert_contains(
         output_of(
-            "cmake -S \"$prefix/share/doc/phial/examples\" -B examples -DCMAKE_PREFIX_PATH=\"$prefix\"; "
+            "cmake -S \"$prefix/share/doc/phial/tools/examples\" -B examples "
+            "-DCMAKE_PREFIX_PATH=\"$prefix\"; "
             "cmake --build examples;"
             " phial test examples/exits.so \"$source/tools/examples/Exits.java\"; examples/embed" EMBEDDED),
         "irem v1, v2");
@@ -193,6 +216,8 @@ int main(void)
         cmocka_unit_test(the_library_exports_only_what_its_headers_declare),
         cmocka_unit_test(each_header_compiles_alone_and_all_as_cxx),
         cmocka_unit_test(the_package_works_where_it_is_unpacked),
+        cmocka_unit_test(bash_completes_words_passes_and_plugins),
+        cmocka_unit_test(zsh_completes_words_and_passes),
         cmocka_unit_test(a_corpus_study_survives_a_kill_and_a_bad_jar),
         cmocka_unit_test(programs_build_against_the_installation),
         cmocka_unit_test(a_project_can_fetch_phial_by_its_git_url),

@@ -108,7 +108,8 @@ const command dot_command = {
     "dot",
     "draw methods, as DOT or as a picture",
     .description = "Writes one DOT graph for each method. If the output's name ends in .svg, .png\n"
-                   "or .pdf, Graphviz's dot renders the methods side by side in one picture.\n\n"
+                   "or .pdf, Graphviz's dot renders the methods side by side in one picture.\n"
+                   "Without -j, --annotate or --derive, it works on one thread.\n\n"
                    "  phial dot -m java.lang.String.hashCode -o hash.svg jrt:\n"
                    "  phial dot --graph cdg --edges normal --pi all Demo.java\n",
     .takes = TAKES_A_RUN | TAKES_PIS | TAKES_DISPLAY | TAKES_ASSERTIONS,

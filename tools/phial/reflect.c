@@ -79,7 +79,7 @@ static status run(void)
 }
 
 static const option_spec options[] = {
-    {"level", "LEVEL",
+    {"level", "strict|flow|path|program",
      "the rules to fold by; default: the highest\nstrict: those of GraalVM Native Image\nflow: sets of "
      "values, strings, builders and arrays\npath: also what branches imply\nprogram: also callees, callers, "
      "fields and tables",
