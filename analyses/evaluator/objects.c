@@ -111,11 +111,6 @@ const ph_type *ph_object_type(const ph_object *object)
     return object->class_->type;
 }
 
-bool ph_is_lambda(const ph_object *object)
-{
-    return object->class_->lambda;
-}
-
 bool ph_is_instance(ph_evaluator *evaluator, const ph_object *object, const ph_type *type)
 {
     if (type->sort != PH_TYPE_INTERSECTION)

@@ -56,10 +56,22 @@ static bool is_virtual(const ph_method *method)
     return !(method->flags & (PH_ACC_PRIVATE | PH_ACC_STATIC));
 }
 
+/* As ph_declared_method, but it need not fetch the text of each name, which would be most of a dispatch's
+ * time. */
+static const ph_method *declared_as(ph_program *program, const ph_class *class_, ph_atom name,
+                                    ph_atom descriptor)
+{
+    ph_load(program, class_->type, PH_SIGNATURES);
+    ph_each_method(method, class_)
+        if (method->name == name && (!descriptor || method->signature->descriptor == descriptor))
+            return method;
+    return NULL;
+}
+
 /* The method of `class_` with the name and descriptor of the reference, or NULL. */
 static const ph_method *declared(ph_program *program, const ph_class *class_, const ph_method_ref *ref)
 {
-    return ph_declared_method(program, class_, ref->name, ref->signature->descriptor);
+    return declared_as(program, class_, ref->name, ref->signature->descriptor);
 }
 
 /* ---- Superinterfaces ---- */
@@ -154,7 +166,7 @@ bool ph_is_signature_polymorphic(const ph_method *method)
 static const ph_method *declared_or_polymorphic(ph_program *program, const ph_class *class_,
                                                 const ph_method_ref *ref)
 {
-    const ph_method *named = ph_declared_method(program, class_, ref->name, NULL);
+    const ph_method *named = declared_as(program, class_, ref->name, NULL);
     return !named || ph_is_signature_polymorphic(named) ? named : declared(program, class_, ref);
 }
 
@@ -260,7 +272,7 @@ static ph_method_link find_widening(ph_program *program, const ph_class *class_,
         if (!in_same_run_time_package(at->type, overridden->owner->type))
             continue;
         const ph_method *method =
-            ph_declared_method(program, at, overridden->name, overridden->signature->descriptor);
+            declared_as(program, at, overridden->name, overridden->signature->descriptor);
         if (method && is_open_to_other_packages(method))
             return linked(method);
     }

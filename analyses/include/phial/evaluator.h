@@ -114,7 +114,6 @@ const char *ph_put_outcome(ph_text *text, ph_evaluator *evaluator, const ph_type
 
 /* The exact class or array type. For a lambda, its functional interface. */
 const ph_type *ph_object_type(const ph_object *object);
-bool ph_is_lambda(const ph_object *object);
 bool ph_is_instance(ph_evaluator *evaluator, const ph_object *object, const ph_type *type);
 
 /* 0 for what is no array. */
