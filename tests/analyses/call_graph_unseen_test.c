@@ -1,5 +1,6 @@
 /* Call graphs against the JVM, where a program's calls have targets that no analysis resolves. */
 #include "support/command.h"
+#include "support/files.h"
 #include "support/fixture.h"
 #include "support/test.h"
 #include "support/touched.h"
@@ -99,6 +100,19 @@ static void each_assumed_call_has_the_initializers(void **state)
     fixture_close(own);
 }
 
+static void an_edge_is_listed_once(void **state)
+{
+    const char *text = "public class Twice { static class Base { static Object o = new Object(); }"
+                       " static class A extends Base {} static class B extends Base {}"
+                       " public static void main(String[] words) throws Exception {"
+                       " Class.forName(words.length > 0 ? \"Twice$A\" : \"Twice$B\"); } }";
+    const char *source = ph_format(&f->arena, "%s/Twice.java", f->folder);
+    write_file(&f->arena, source, (ph_bytes){(const uint8_t *)text, strlen(text)});
+    const char *calls = run_phial(&f->arena, "callgraph", "--main", "Twice", "-m", "Twice.main", source).out;
+    assert_contains(calls, "Twice$Base.<clinit>");
+    assert_null(strstr(strstr(calls, "Twice$Base.<clinit>") + 1, "Twice$Base.<clinit>"));
+}
+
 /* The library that is missing may have `interface Source extends Supplier`. */
 static void a_missing_supertype_may_lead_to_any_other(void **state)
 {
@@ -150,6 +164,7 @@ int main(void)
         program("Parsed"),
         program("OnlyPresent"),
         program("AnyStatic"),
+        cmocka_unit_test(an_edge_is_listed_once),
         cmocka_unit_test(each_assumed_call_has_the_initializers),
         cmocka_unit_test(a_missing_supertype_may_lead_to_any_other),
         cmocka_unit_test(what_is_assumed_is_marked_and_can_be_left_out),

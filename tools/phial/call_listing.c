@@ -138,7 +138,18 @@ static ph_string piece_for(call_listing *listing, const ph_method *callee)
     return piece;
 }
 
-static void put_edges(call_listing *listing, ph_string caller, const ph_call *call)
+/* `listed` is NULL for a call that can repeat no edge. */
+static bool is_repeat(call_listing *listing, ph_map *listed, const ph_call *call, uintptr_t target)
+{
+    if (!listed)
+        return false;
+    void **was_listed = ph_map_slot(listing->scratch, listed, target, call->kind);
+    bool repeats = *was_listed;
+    *was_listed = listed;
+    return repeats;
+}
+
+static void put_edges(call_listing *listing, ph_string caller, const ph_call *call, ph_map *listed)
 {
     ph_context *cx = listing->cx;
     ph_text *out = ph_output(cx);
@@ -151,16 +162,32 @@ static void put_edges(call_listing *listing, ph_string caller, const ph_call *ca
 
     ph_methods callees = ph_callees(listing->graph, call, listing->scratch);
     ph_each(callee, &callees) {
+        if (is_repeat(listing, listed, call, (uintptr_t)*callee))
+            continue;
         paste(out, before);
         paste(out, piece_for(listing, *callee));
         paste(out, after);
     }
     const char *reason = ph_unseen_targets(call, listing->scratch);
-    if (reason) {
+    if (reason && !is_repeat(listing, listed, call, ph_hash(reason, strlen(reason)))) {
         paste(out, before);
         put_reason(cx, reason);
         paste(out, after);
     }
+}
+
+/* One instruction can be several calls of a kind, such as a concatenation's to toString. Returns where the
+ * next instruction's begin. */
+static uint32_t put_instruction(call_listing *listing, ph_string caller, ph_calls calls, uint32_t first)
+{
+    uint32_t of_kind[PH_CALLS_ASSUMED + 1] = {0};
+    uint32_t end = first;
+    while (end < calls.count && calls.items[end]->bci == calls.items[first]->bci)
+        of_kind[calls.items[end++]->kind]++;
+    ph_map listed = {0};
+    for (uint32_t i = first; i < end && flush_if_large(listing->cx); i++)
+        put_edges(listing, caller, calls.items[i], of_kind[calls.items[i]->kind] > 1 ? &listed : NULL);
+    return end;
 }
 
 void put_calls(call_listing *listing, const ph_method *caller)
@@ -174,8 +201,8 @@ void put_calls(call_listing *listing, const ph_method *caller)
 
     ph_calls calls = ph_calls_in(listing->graph, caller);
     ph_mark mark = ph_arena_mark(listing->scratch);
-    for (uint32_t i = 0; i < calls.count && flush_if_large(cx); i++) {
-        put_edges(listing, piece, calls.items[i]);
+    for (uint32_t i = 0; i < calls.count && flush_if_large(cx);) {
+        i = put_instruction(listing, piece, calls, i);
         ph_arena_rewind(listing->scratch, mark);
     }
 }
