@@ -1,7 +1,7 @@
 cmake_minimum_required(VERSION 3.22)
 project(phial VERSION 0.1.0 DESCRIPTION "SSA analysis framework for JVM bytecode" LANGUAGES C)
 
-option(PHIAL_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
+option(PHIAL_TESTS "Build the tests, which need more packages: see tools/setup.sh" OFF)
 option(PHIAL_WERROR "Treat warnings as errors" OFF)
 set(PHIAL_SANITIZE "" CACHE STRING "A list for -fsanitize; such builds do without jemalloc")
 

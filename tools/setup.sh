@@ -37,7 +37,6 @@ need_build_packages() {
     need pkg-config has_command pkg-config
     need 'gcc, libc6-dev' has_command cc
     need libjemalloc-dev has_library jemalloc
-    need libcmocka-dev has_library cmocka
     need libgraphviz-dev has_library libcgraph
     need libdeflate-dev has_library libdeflate
     need libjansson-dev has_library jansson
@@ -51,6 +50,7 @@ need_run_packages() {
 }
 
 need_test_packages() {
+    need libcmocka-dev has_library cmocka
     need libasm-java test -e /usr/share/java/asm.jar
     need jq has_command jq
     need parallel has_command parallel
@@ -68,6 +68,8 @@ need_test_packages() {
     need libjackson2-databind-java test -e /usr/share/java/jackson-databind.jar
     need liblog4j2-java test -e /usr/share/java/log4j-core.jar
     need librhino-java test -e /usr/share/java/js.jar
+    need libgoogle-gson-java test -e /usr/share/java/gson.jar
+    need libpicocli-java test -e /usr/share/java/picocli.jar
 }
 
 need_lint_packages() {
@@ -111,10 +113,17 @@ quietly() {
 configure() {
     local preset=$1 folder=$root/$2
     shift 2
-    # CMake refuses a cache that was made before the project was moved.
-    grep -qsxF "CMAKE_HOME_DIRECTORY:INTERNAL=$root" "$folder/CMakeCache.txt" ||
+    # CMake refuses a cache that was made before the project was moved, and a failed attempt leaves its options.
+    if [[ ! -e $folder/build.ninja ]] || ! grep -qsxF "CMAKE_HOME_DIRECTORY:INTERNAL=$root" "$folder/CMakeCache.txt"; then
         rm -f "$folder/CMakeCache.txt" "$folder/build.ninja"
+    fi
     [[ $# == 0 && -e $folder/build.ninja ]] || quietly cmake -S "$root" --preset "$preset" "$@"
+}
+
+# The release preset leaves the tests out until this is called, so that building phial needs none of their packages.
+configure_tests() {
+    configure release build
+    grep -qsxF PHIAL_TESTS:BOOL=ON "$root/build/CMakeCache.txt" || configure release build -DPHIAL_TESTS=ON
 }
 
 # build TARGET...: builds in the release preset. The lock lets several scripts start at once.
