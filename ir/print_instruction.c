@@ -139,7 +139,7 @@ static void put_new_value(ph_text *text, const ph_ir *ir, ph_value v)
 }
 
 /* Appends `separator` and the annotation, or nothing if that is empty. */
-static void put_annotation(ph_text *text, const char *separator, const ph_annotation *annotation, ph_value v)
+static void put_annotation(ph_text *text, const char *separator, const ph_annotator *annotation, ph_value v)
 {
     size_t start = text->length;
     ph_put(text, separator);

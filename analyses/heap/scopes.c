@@ -1,5 +1,6 @@
 /* The mentions in a nest or a package, by name. */
 #include "code_index.h"
+#include <phial/attributes.h>
 
 /* A scope that is being made. */
 typedef struct filing {
@@ -108,12 +109,10 @@ static code_scope *find_nest(code_index *index, const ph_class *class_)
     if (!ph_map_get(&index->scopes, (uintptr_t)host, 0)) {
         filing f = begin_filing(index, host);
         ph_class_file *file = add_nestmate(&f, host);
-        ph_bytes members = file ? ph_class_attribute(file, "NestMembers") : (ph_bytes){0};
-        for (size_t at = 2; at + 2 <= members.size; at += 2) {
-            const ph_type *member =
-                ph_pool_type(file, (uint32_t)members.data[at] << 8 | members.data[at + 1]);
-            add_nestmate(&f, member);
-            *ph_map_slot(index->arena, &index->scopes, (uintptr_t)member, (uintptr_t)host) = f.scope;
+        ph_type_list members = file ? ph_nest_members(file) : (ph_type_list){0};
+        ph_each(member, &members) {
+            add_nestmate(&f, *member);
+            *ph_map_slot(index->arena, &index->scopes, (uintptr_t)*member, (uintptr_t)host) = f.scope;
         }
         end_filing(&f);
     }

@@ -1,5 +1,6 @@
 /* The models of Class, Package and the reflected members. */
 #include "model.h"
+#include <phial/attributes.h>
 #include <phial/hierarchy.h>
 
 bool ph_is_on_class_path(ph_program *program, const ph_type *type)
@@ -106,14 +107,8 @@ typedef struct nesting {
     ph_string simple_name;
 } nesting;
 
-static uint32_t u2_at(ph_bytes bytes, size_t offset)
-{
-    return (uint32_t)bytes.data[offset] << 8 | bytes.data[offset + 1];
-}
-
 static nesting nesting_of(const ph_finder *finder, const ph_type *type)
 {
-    enum { COUNT_SIZE = 2, ROW_SIZE = 8 };
     nesting top_level = {TOP_LEVEL, NULL, ph_string_of(without_package(type))};
     if (type->sort != PH_TYPE_CLASS)
         return top_level;
@@ -121,19 +116,15 @@ static nesting nesting_of(const ph_finder *finder, const ph_type *type)
     ph_class_file *file = class_of(finder, type) ? ph_open_class(finder->workspace, type, &error) : NULL;
     if (!file)
         return (nesting){NOT_KNOWN};
-    ph_bytes rows = ph_class_attribute(file, "InnerClasses");
-    bool is_in_method = ph_class_attribute(file, "EnclosingMethod").data;
-    for (size_t at = COUNT_SIZE; at + ROW_SIZE <= rows.size; at += ROW_SIZE) {
-        if (ph_pool_type(file, u2_at(rows, at)) != type)
-            continue;
-        const ph_type *outer = u2_at(rows, at + 2) ? ph_pool_type(file, u2_at(rows, at + 2)) : NULL;
-        ph_string name = ph_pool_text(file, u2_at(rows, at + 4));
-        /* Old compilers wrote rows that JDKs read in different ways. */
-        if (is_in_method ? outer != NULL : !outer || !name.chars)
-            return (nesting){NOT_KNOWN};
-        return (nesting){outer ? MEMBER : LOCAL, outer, name.chars ? name : ph_string_of("")};
-    }
-    return is_in_method ? (nesting){NOT_KNOWN} : top_level;
+    const ph_inner_class *row = ph_nesting_of(file);
+    bool is_in_method = ph_enclosing_method(file);
+    if (!row)
+        return is_in_method ? (nesting){NOT_KNOWN} : top_level;
+    /* Old compilers wrote rows that JDKs read in different ways. */
+    if (is_in_method ? row->outer != NULL : !row->outer || !row->simple_name)
+        return (nesting){NOT_KNOWN};
+    return (nesting){row->outer ? MEMBER : LOCAL, row->outer,
+                     ph_string_of(row->simple_name ? row->simple_name : "")};
 }
 
 static ph_prediction get_simple_name(const ph_model_call *call)

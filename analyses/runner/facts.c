@@ -67,10 +67,10 @@ static void put_captured(ph_text *text, const void *facts, ph_value v)
         ph_put_visible(text, ph_string_of(captured[v]));
 }
 
-ph_annotation ph_annotation_by(ph_context *cx, const ph_pass *pass)
+ph_annotator ph_annotation_by(ph_context *cx, const ph_pass *pass)
 {
     if (pass->annotate)
-        return (ph_annotation){pass->annotate, ph_need(cx, pass)};
+        return (ph_annotator){pass->annotate, ph_need(cx, pass)};
     const char **captured = cx->captured = ph_new(ph_arena_of(cx), const char *, cx->ir->value_count);
     const ph_pass *asker = ph_turn_to(cx->worker, pass);
     size_t written = ph_output(cx)->length;
@@ -78,5 +78,5 @@ ph_annotation ph_annotation_by(ph_context *cx, const ph_pass *pass)
     ph_output(cx)->length = written;
     ph_turn_to(cx->worker, asker);
     cx->captured = NULL;
-    return (ph_annotation){put_captured, captured};
+    return (ph_annotator){put_captured, captured};
 }

@@ -205,7 +205,7 @@ static void look_up_class(ph_union *found, const ph_finder *finder, const ph_ref
     ph_each(operand, &operands) {
         if (operand->kind != PH_KNOWN_STRING)
             continue;
-        ph_found_types types = ph_types_for_name(finder, api, *operand->as.string);
+        ph_type_list types = ph_types_for_name(finder, api, *operand->as.string);
         ph_each(type, &types)
             ph_unite_item(found, ph_known_of_type(PH_KNOWN_CLASS, *type), true);
         if (!types.count && api->operands[0] == PH_OPERAND_CONTEXT) /* a loader decides */
@@ -307,7 +307,7 @@ static const ph_possible *get_class(ph_walk *w, ph_value call)
         else if (item->kind != PH_KNOWN_NULL)
             ph_unite_others(&classes, &unknown);
     }
-    ph_type_list subtypes = {0};
+    ph_type_vector subtypes = {0};
     if (objects->is_open &&
         !(objects->type && ph_is_enforced(q, objects->type) && ph_list_subtypes(q, objects->type, &subtypes)))
         ph_unite_others(&classes, &unknown);

@@ -5,6 +5,9 @@
 #include "outline.h"
 #include <phial/class_file.h>
 
+/* The JVM ignores an attribute in a class file from before it knew the attribute. */
+enum { PH_FIRST_WITH_NESTS = 55, PH_FIRST_WITH_RECORDS = 60, PH_FIRST_WITH_SEALING = 61 };
+
 struct ph_class_file {
     ph_outline outline;
     ph_universe *universe;
@@ -15,7 +18,9 @@ struct ph_class_file {
     const void **meanings; /* by pool index: what was made of the entry */
     uint8_t *roles;        /* by pool index: the ph_reading that a Utf8 entry has there, or 0 */
     uint32_t methods_built;
-    ph_bytes attributes; /* the class's own table, once the members have been read */
+    ph_bytes attributes;         /* the class's own table, once the members have been read */
+    ph_bytes *member_attributes; /* the table of each field and then each method, once one was asked for */
+    const struct ph_inner_classes *inner_classes; /* likewise */
     struct ph_bootstrap_row *bootstraps;
     uint32_t bootstrap_count;
 };
@@ -104,6 +109,9 @@ static inline uint32_t ph_take_u4(ph_cursor *cursor)
     ph_bytes bytes = ph_take_bytes(cursor, 4);
     return bytes.data ? ph_u4(bytes.data) : 0;
 }
+
+/* A cursor before the count of fields. */
+ph_cursor ph_cursor_at_members(const ph_class_file *file);
 
 typedef struct ph_attribute {
     ph_string name;

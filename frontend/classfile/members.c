@@ -104,8 +104,6 @@ static bool take_methods(ph_class_file *file, ph_cursor *cursor, ph_class *class
 
 static bool take_class_attributes(ph_class_file *file, ph_cursor *cursor, ph_class *class_, ph_error *error)
 {
-    /* The JVM ignores these attributes in class files from before it knew them. */
-    enum { FIRST_WITH_NESTS = 55, FIRST_WITH_SEALING = 61 };
     uint16_t version = file->outline.major_version;
     file->attributes = ph_rest_of(cursor);
     for (uint32_t left = ph_take_u2(cursor); left > 0 && !cursor->overran; left--) {
@@ -113,19 +111,25 @@ static bool take_class_attributes(ph_class_file *file, ph_cursor *cursor, ph_cla
         uint32_t index = attribute.contents.size == 2 ? ph_u2(attribute.contents.data) : 0;
         if (ph_string_is(attribute.name, "SourceFile"))
             class_->source_file = ph_pool_name(file, index);
-        else if (ph_string_is(attribute.name, "NestHost") && version >= FIRST_WITH_NESTS)
+        else if (ph_string_is(attribute.name, "NestHost") && version >= PH_FIRST_WITH_NESTS)
             class_->nest_host = ph_pool_type(file, index);
-        else if (ph_string_is(attribute.name, "PermittedSubclasses") && version >= FIRST_WITH_SEALING)
+        else if (ph_string_is(attribute.name, "PermittedSubclasses") && version >= PH_FIRST_WITH_SEALING)
             class_->is_sealed = true;
     }
     return !cursor->overran || ph_set_error(error, "the class file is truncated in its attributes");
 }
 
-bool ph_read_members(ph_class_file *file, ph_class *class_, ph_error *error)
+ph_cursor ph_cursor_at_members(const ph_class_file *file)
 {
     ph_cursor cursor = after_this_class(file);
     ph_take_u2(&cursor);
     ph_take_bytes(&cursor, 2 * (size_t)ph_take_u2(&cursor));
+    return cursor;
+}
+
+bool ph_read_members(ph_class_file *file, ph_class *class_, ph_error *error)
+{
+    ph_cursor cursor = ph_cursor_at_members(file);
     read_names_of_members(file, cursor);
     return take_fields(file, &cursor, class_, error) && take_methods(file, &cursor, class_, error) &&
            take_class_attributes(file, &cursor, class_, error);

@@ -18,12 +18,12 @@ const ph_type *ph_type_of_input(const ph_program *program, const ph_input_class 
     return type && type->sort == PH_TYPE_CLASS ? type : NULL;
 }
 
-ph_found_types ph_namesakes(ph_program *program, ph_string name, ph_arena *arena)
+ph_type_list ph_namesakes(ph_program *program, ph_string name, ph_arena *arena)
 {
     PH_VECTOR(const ph_type *) found = {0};
     const ph_type *shared = type_through(program, NULL, name);
     if (!shared)
-        return (ph_found_types){0};
+        return (ph_type_list){0};
     if (exists(program, shared))
         ph_push(arena, &found, shared);
     const ph_type *element = ph_element_type(shared);
@@ -34,7 +34,7 @@ ph_found_types ph_namesakes(ph_program *program, ph_string name, ph_arena *arena
         if (has_own && exists(program, type_through(program, *loader, name)))
             ph_push(arena, &found, type_through(program, *loader, name));
     }
-    return (ph_found_types){found.items, found.count};
+    return (ph_type_list){found.items, found.count};
 }
 
 const ph_type *ph_type_asked_for(ph_program *program, const ph_loader *loader, ph_string name)
@@ -43,7 +43,7 @@ const ph_type *ph_type_asked_for(ph_program *program, const ph_loader *loader, p
     if (!type || exists(program, type))
         return type;
     ph_arena arena = {.allocator = program->allocator};
-    ph_found_types others = ph_namesakes(program, name, &arena);
+    ph_type_list others = ph_namesakes(program, name, &arena);
     type = others.count ? others.items[0] : type;
     ph_arena_free(&arena);
     return type;
@@ -54,8 +54,8 @@ ph_classes ph_find_classes(ph_program *program, const char *name, ph_arena *aren
     char *internal = ph_copy_string(arena, ph_string_of(ph_to_modified_utf8(arena, ph_string_of(name))));
     for (char *dot = internal; (dot = strchr(dot, '.'));)
         *dot = '/';
-    ph_found_types types =
-        *internal == '[' ? (ph_found_types){0} : ph_namesakes(program, ph_string_of(internal), arena);
+    ph_type_list types =
+        *internal == '[' ? (ph_type_list){0} : ph_namesakes(program, ph_string_of(internal), arena);
     const ph_class **classes = ph_new(arena, const ph_class *, types.count);
     for (uint32_t i = 0; i < types.count; i++)
         classes[i] = ph_load(program, types.items[i], PH_SIGNATURES);

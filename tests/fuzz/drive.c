@@ -1,5 +1,6 @@
 #include "drive.h"
 
+#include <phial/attributes.h>
 #include <phial/inference.h>
 #include <phial/print.h>
 #include <phial/vector.h>
@@ -45,15 +46,52 @@ static void drive_method(ph_program *program, ph_workspace *workspace, const ph_
     verified++;
 }
 
+static void drive_declaration(ph_annotations annotations, const ph_generic_signature *generics,
+                              ph_arena *arena)
+{
+    ph_text text = {arena};
+    ph_each(annotation, &annotations)
+        ph_put_annotation(&text, annotation);
+    if (generics) {
+        ph_each(type, &generics->types)
+            ph_put_generic_type(&text, type);
+        ph_each(type, &generics->classes)
+            ph_put_type(&text, *type);
+    }
+    require(!strchr(ph_text_chars(&text), '\n'), "a declaration is not one line");
+}
+
+static void drive_attributes(ph_class_file *file, ph_arena *arena)
+{
+    const ph_class *class_ = ph_class_of(file);
+    drive_declaration(ph_class_annotations(file), ph_class_generics(file), arena);
+    for (const ph_field *field = class_->fields; field < class_->fields + class_->field_count; field++)
+        drive_declaration(ph_field_annotations(file, field), ph_field_generics(file, field), arena);
+    ph_each_method(method, class_) {
+        drive_declaration(ph_method_annotations(file, method), ph_method_generics(file, method), arena);
+        drive_declaration(ph_parameter_annotations(file, method, 0), NULL, arena);
+        ph_annotation_default(file, method);
+        ph_declared_exceptions(file, method);
+    }
+    ph_record_components components = ph_record_components_of(file);
+    ph_each(component, &components)
+        drive_declaration(component->annotations, component->generics, arena);
+    ph_nesting_of(file);
+    ph_enclosing_method(file);
+    ph_nest_members(file);
+    ph_permitted_subclasses(file);
+}
+
 static void drive_class(ph_program *program, ph_workspace *workspace, ph_string name, ph_arena *arena)
 {
     const ph_type *type = ph_type_named(ph_program_universe(program), name);
     ph_error error = {""};
-    const ph_class_file *file = ph_open_class(workspace, type, &error);
+    ph_class_file *file = ph_open_class(workspace, type, &error);
     if (!file) {
         require(error.cause[0], "a class was refused without a cause");
         return;
     }
+    drive_attributes(file, arena);
     ph_each_method(method, ph_class_of(file)) {
         drive_method(program, workspace, method, 0, arena);
         drive_method(program, workspace, method, PH_PI_ALL, arena);

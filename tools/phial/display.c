@@ -42,7 +42,7 @@ const ph_view *displayed_view(ph_context *cx)
 
 ph_print_options display_options(ph_context *cx)
 {
-    ph_annotation *notes = ph_new(ph_arena_of(cx), ph_annotation, annotators.count);
+    ph_annotator *notes = ph_new(ph_arena_of(cx), ph_annotator, annotators.count);
     for (uint32_t i = 0; i < annotators.count; i++)
         notes[i] = ph_annotation_by(cx, annotators.items[i]);
     ph_print_options options = {.notes = notes, .note_count = annotators.count};

@@ -1,6 +1,7 @@
 /* The methods of java.lang.Class. Its fields are the JVM's, so whatever would read them is answered here. */
 #include "natives.h"
 
+#include <phial/attributes.h>
 #include <phial/reflective_api.h>
 
 vm_class *ph_vm_class_arg(const vm_call *call, uint32_t index)
@@ -35,24 +36,13 @@ typedef struct nesting {
     uint16_t flags;
 } nesting;
 
-static uint16_t read_u16(const uint8_t *at)
-{
-    return (uint16_t)(at[0] << 8 | at[1]);
-}
-
 static nesting nesting_of(vm *m, const ph_type *type)
 {
     ph_class_file *file = type->sort == PH_TYPE_CLASS ? ph_open_class(m->workspace, type, NULL) : NULL;
-    ph_bytes rows = file ? ph_class_attribute(file, "InnerClasses") : (ph_bytes){0};
-    for (size_t at = 2; at + 8 <= rows.size; at += 8) {
-        const uint8_t *row = rows.data + at;
-        if (ph_pool_type(file, read_u16(row)) != type)
-            continue;
-        ph_string name = ph_pool_text(file, read_u16(row + 4));
-        return (nesting){true, ph_pool_type(file, read_u16(row + 2)), name.chars ? name : ph_string_of(""),
-                         read_u16(row + 6)};
-    }
-    return (nesting){0};
+    const ph_inner_class *row = file ? ph_nesting_of(file) : NULL;
+    return row ? (nesting){true, row->outer, ph_string_of(row->simple_name ? row->simple_name : ""),
+                           row->flags}
+               : (nesting){0};
 }
 
 /* ---- Names ---- */

@@ -175,7 +175,7 @@ void ph_report_facts(ph_context *cx, const ph_pass *pass);
 
 /* For the printer: what a pass's `annotate` says of the current method, or if it has none, the findings of
  * its `run`. */
-ph_annotation ph_annotation_by(ph_context *cx, const ph_pass *pass);
+ph_annotator ph_annotation_by(ph_context *cx, const ph_pass *pass);
 
 typedef enum ph_format_kind { PH_FORMAT_TEXT, PH_FORMAT_JSONL, PH_FORMAT_SARIF } ph_format_kind;
 

@@ -188,7 +188,7 @@ void ph_put_target_loader(ph_text *text, ph_target target);
 const ph_type *ph_type_for_name(const ph_finder *finder, ph_string name);
 
 /* All that the method may find by this name: that class, and its namesakes if the call chooses a loader. */
-ph_found_types ph_types_for_name(const ph_finder *finder, const ph_reflective_api *api, ph_string name);
+ph_type_list ph_types_for_name(const ph_finder *finder, const ph_reflective_api *api, ph_string name);
 
 /* The result of a call in `caller` to a method that makes operands for lookups: Class.getClassLoader,
  * MethodHandles.lookup and privateLookupIn, or MethodType.methodType without a List. Not known for any other

@@ -153,7 +153,7 @@ static void dispatch_on_others(call_site *site, const ph_method *resolved, ph_se
 {
     ph_inquiry *q = site->w->q;
     const ph_type *declared = arguments.items[0]->type;
-    ph_type_list classes = {0};
+    ph_type_vector classes = {0};
     /* The call itself enforces the type that it names. */
     if (ph_is_bound(resolved) ||
         !((declared && ph_is_enforced(q, declared) && ph_list_subtypes(q, declared, &classes)) ||

@@ -1,5 +1,6 @@
 #include "program.h"
 #include <phial/ascent.h>
+#include <phial/attributes.h>
 
 const code_scope *ph_code_of_nest(ph_inquiry *q, const ph_class *class_)
 {
@@ -24,35 +25,35 @@ bool ph_is_method_exposed(ph_inquiry *q, const ph_method *method)
 
 /* ---- Subtypes ---- */
 
-static bool push_permitted(ph_inquiry *q, const ph_class *sealed, ph_type_list *pending)
+static bool push_permitted(ph_inquiry *q, const ph_class *sealed, ph_type_vector *pending)
 {
     ph_class_file *file = ph_open_class(q->finder.workspace, sealed->type, NULL);
-    ph_bytes list = file ? ph_class_attribute(file, "PermittedSubclasses") : (ph_bytes){0};
-    for (size_t at = 2; at + 2 <= list.size; at += 2)
-        ph_push(q->arena, pending, ph_pool_type(file, (uint32_t)list.data[at] << 8 | list.data[at + 1]));
-    return list.size;
+    ph_type_list permitted = file ? ph_permitted_subclasses(file) : (ph_type_list){0};
+    ph_each(type, &permitted)
+        ph_push(q->arena, pending, *type);
+    return permitted.count;
 }
 
 /* An interface is never closed: lambdas and proxies implement it too. */
-static bool push_subtypes(ph_inquiry *q, const ph_class *class_, ph_type_list *pending)
+static bool push_subtypes(ph_inquiry *q, const ph_class *class_, ph_type_vector *pending)
 {
     if (class_->flags & PH_ACC_FINAL)
         return true;
     if (class_->is_sealed)
         return push_permitted(q, class_, pending);
-    const ph_type_list *subclasses = ph_map_get(&q->world->subclasses, (uintptr_t)class_->type, 0);
+    const ph_type_vector *subclasses = ph_map_get(&q->world->subclasses, (uintptr_t)class_->type, 0);
     for (uint32_t i = 0; subclasses && i < subclasses->count; i++)
         ph_push(q->arena, pending, subclasses->items[i]);
     return q->world->main_class && ph_is_input(class_) && !(class_->flags & PH_ACC_INTERFACE);
 }
 
-bool ph_list_subtypes(ph_inquiry *q, const ph_type *type, ph_type_list *list)
+bool ph_list_subtypes(ph_inquiry *q, const ph_type *type, ph_type_vector *list)
 {
     if (ph_is_final_type(q, type)) {
         ph_push(q->arena, list, type);
         return true;
     }
-    ph_type_list pending = {0};
+    ph_type_vector pending = {0};
     ph_push(q->arena, &pending, type);
     for (uint32_t i = 0; i < pending.count; i++) {
         const ph_type *next = pending.items[i];
@@ -97,7 +98,7 @@ bool ph_is_closed_to_callers(ph_inquiry *q, const ph_method *method)
         return false;
     if (constructs || method->flags & PH_ACC_STATIC)
         return true;
-    ph_type_list receivers = {0};
+    ph_type_vector receivers = {0};
     bool is_closed = ph_list_subtypes(q, method->owner->type, &receivers);
     ph_each(receiver, &receivers)
         is_closed = is_closed && !may_stand_in(q, method, *receiver);

@@ -69,7 +69,7 @@ bool ph_is_field_exposed(ph_inquiry *q, const ph_field *field);
 bool ph_is_method_exposed(ph_inquiry *q, const ph_method *method);
 
 /* Lists the classes that a value of the type can have. Returns false if there may be others. */
-bool ph_list_subtypes(ph_inquiry *q, const ph_type *type, ph_type_list *list);
+bool ph_list_subtypes(ph_inquiry *q, const ph_type *type, ph_type_vector *list);
 
 /* Whether the main class rules out callers that cannot be seen. */
 bool ph_is_closed_to_callers(ph_inquiry *q, const ph_method *method);

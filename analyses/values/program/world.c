@@ -8,7 +8,7 @@ enum { BUCKETS_PER_CLASS = 32 };
 
 typedef struct scanned {
     PH_VECTOR(uint32_t) names; /* hashes */
-    ph_type_list libraries;
+    ph_type_vector libraries;
     bool may_reflect, may_call_by_name;
 } scanned;
 
@@ -73,7 +73,7 @@ static bool scan(void *user, unsigned worker, size_t index)
 static void scan_all(indexer *x, unsigned threads, ph_arena *arena)
 {
     ph_map met = {0};
-    ph_type_list *classes = &x->world->classes;
+    ph_type_vector *classes = &x->world->classes;
     while ((x->first = x->results.count) < classes->count) {
         while (x->results.count < classes->count)
             ph_push(arena, &x->results, (scanned){0});
@@ -115,8 +115,8 @@ static void file_by_superclass(ph_program *program, ph_world *world, ph_arena *a
         const ph_class *superclass = ph_load(program, *type, PH_HIERARCHY)->superclass;
         void **list = ph_map_slot(arena, &world->subclasses, superclass ? (uintptr_t)superclass->type : 0, 0);
         if (!*list)
-            *list = ph_new(arena, ph_type_list, 1);
-        ph_push(arena, (ph_type_list *)*list, *type);
+            *list = ph_new(arena, ph_type_vector, 1);
+        ph_push(arena, (ph_type_vector *)*list, *type);
     }
 }
 

@@ -8,7 +8,7 @@
 #include <phial/heap.h>
 #include <phial/pass.h>
 
-typedef PH_VECTOR(const ph_type *) ph_type_list;
+typedef PH_VECTOR(const ph_type *) ph_type_vector;
 
 /* The code that one thread has read for its inquiries. Reading takes no steps, so keeping it changes no
  * answer. */
@@ -25,7 +25,7 @@ typedef struct ph_library {
 typedef struct ph_world {
     /* The inputs by name, and then the classes of libraries that they lead to. The JDK's count only as
      * inputs. */
-    ph_type_list classes;
+    ph_type_vector classes;
     ph_bitset reflectors; /* those that may have a reflective call */
     ph_graph namers;      /* from a bucket of method names to the classes whose pools have one of them */
 
@@ -37,7 +37,7 @@ typedef struct ph_world {
 
     /* These say something only if a main class closes the world. */
     const char *main_class;
-    ph_map subclasses;                                 /* a ph_type_list of the direct ones, by type */
+    ph_map subclasses;                                 /* a ph_type_vector of the direct ones, by type */
     bool has_unknown_calls, has_unknown_constructions; /* by reflection */
     bool has_calls_by_name;                            /* which the JDK makes for the program */
 

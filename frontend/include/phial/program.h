@@ -47,14 +47,9 @@ const ph_type *ph_type_of_input(const ph_program *program, const ph_input_class 
  * class or the class path's, or else that of the first loader that has one. NULL if the name is malformed. */
 const ph_type *ph_type_asked_for(ph_program *program, const ph_loader *loader, ph_string name);
 
-typedef struct ph_found_types {
-    const ph_type *const *items;
-    uint32_t count;
-} ph_found_types;
-
 /* The types of that name whose classes exist: the class path's, and then each loader's own. The arena owns
  * the list. */
-ph_found_types ph_namesakes(ph_program *program, ph_string name, ph_arena *arena);
+ph_type_list ph_namesakes(ph_program *program, ph_string name, ph_arena *arena);
 
 /* The class with a name as users write it, java.util.Map$Entry, at the signatures level; NULL if there is
  * none. Of several, it is the first that ph_find_classes gives. */

@@ -9,16 +9,16 @@
 PH_BEGIN_API
 
 /* Appends what is known of a value, on one line, or nothing. */
-typedef struct ph_annotation {
+typedef struct ph_annotator {
     void (*put)(ph_text *text, const void *facts, ph_value v);
     const void *facts;
-} ph_annotation;
+} ph_annotator;
 
 /* Zeroed options print everything and annotate nothing. */
 typedef struct ph_print_options {
-    ph_bitset blocks, edges;    /* if they have words, the only ones to show; phis lose the other operands */
-    ph_annotation type;         /* shown as `v7: TYPE` */
-    const ph_annotation *notes; /* shown in the comment */
+    ph_bitset blocks, edges;   /* if they have words, the only ones to show; phis lose the other operands */
+    ph_annotator type;         /* shown as `v7: TYPE` */
+    const ph_annotator *notes; /* shown in the comment */
     size_t note_count;
 } ph_print_options;
 

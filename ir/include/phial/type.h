@@ -87,6 +87,11 @@ typedef struct ph_type {
     const struct ph_class *loaded;
 } ph_type;
 
+typedef struct ph_type_list {
+    const ph_type *const *items;
+    uint32_t count;
+} ph_type_list;
+
 /* A parsed method descriptor. The receiver is no parameter. One descriptor, which is still one pointer, has
  * several signatures if loaders mean different classes by it. */
 typedef struct ph_signature {

@@ -141,7 +141,7 @@ static void put_graph(ph_json *json, ph_context *cx, const ph_view *normal)
 
 static void put_facts(ph_json *json, ph_context *cx, const ph_pass *pass)
 {
-    ph_annotation annotation = ph_annotation_by(cx, pass);
+    ph_annotator annotation = ph_annotation_by(cx, pass);
     ph_text text = {ph_arena_of(cx)};
     ph_json_open(ph_json_key(json, pass->name), '{');
     ph_each_value(v, ph_ir_of(cx)) {
