@@ -9,11 +9,12 @@
 
 #include "file.h"
 
-#include <phial/class_path.h>
+#include <phial/resources.h>
 #include <pthread.h>
 #include <stdatomic.h>
 
-typedef struct ph_container ph_container;
+typedef struct ph_resource_index ph_resource_index;
+typedef PH_VECTOR(ph_resource) ph_resource_list;
 typedef PH_VECTOR(ph_input_class) ph_class_list;
 
 /* Atomic because an image fills in an entry whenever any thread finds it. */
@@ -21,22 +22,23 @@ struct ph_entry {
     _Atomic(const ph_container *) container;
 };
 
-/* A file that says something of the classes beside it: a manifest, a module-info, or a list of service
- * providers. */
-typedef struct ph_note {
+/* The path is relative to the container, with forward slashes, and lives as long as the class path. */
+typedef struct ph_file {
     ph_string path;
-    ph_role role;
-    ph_bytes content;
-} ph_note;
+    const void *handle;
+} ph_file;
 
-typedef PH_VECTOR(ph_note) ph_notes;
+typedef PH_VECTOR(ph_file) ph_files;
 
 typedef struct ph_container_kind {
     bool (*read)(const ph_entry *entry, ph_arena *arena, ph_bytes *bytes, ph_error *error);
     const char *(*locate)(const ph_entry *entry, ph_arena *arena);
 
-    /* For the containers in the class path's `containers`. A note that cannot be read is left out. */
-    void (*read_notes)(const ph_container *container, ph_arena *arena, ph_notes *notes);
+    /* For the containers in the class path's `containers`. Listing gives the resources, and is done once,
+     * under `listing_lock`. One that is past the limit on inflation has no handle. */
+    void (*list_files)(const ph_container *container, ph_arena *arena, ph_files *files);
+    bool (*read_file)(const ph_container *container, const void *handle, ph_arena *arena, ph_bytes *bytes,
+                      ph_error *error);
 
     /* Only for probed containers. */
     const ph_entry *(*probe)(ph_container *container, ph_string name);
@@ -52,6 +54,11 @@ struct ph_container {
     uint32_t position; /* among the sources of its role; a nested container has that of the outermost */
     bool is_trusted;   /* to have its classes where their names say */
     bool is_module;    /* a jmod or an image */
+    bool is_folder;
+    bool is_referenced;         /* by the Class-Path of an input */
+    unsigned release;           /* the newest whose versioned entries count, or 0 if none do */
+    const void *manifest;       /* a handle for `read_file`, or NULL */
+    const ph_container *parent; /* the archive or input folder in which it lies */
 };
 
 /* How well the place of an input class file agrees with the name inside it. Earlier wins. */
@@ -78,6 +85,7 @@ typedef struct ph_member {
     const void *handle; /* the container's own */
 
     /* For inputs only. */
+    bool is_below_application_root;  /* in WEB-INF/classes or BOOT-INF/classes */
     struct ph_member *next_namesake; /* with the same last segment */
     const ph_identity *identity;     /* once the inputs are scanned */
     struct ph_application *application;
@@ -124,6 +132,7 @@ struct ph_class_path {
     bool is_listed;
     ph_arena listing_arena;
     ph_input_classes inputs;
+    const ph_resource_index *resources;
 };
 
 static inline const ph_container *ph_container_of(const ph_entry *entry)
@@ -138,8 +147,11 @@ static inline const ph_member *ph_as_input_member(const ph_entry *entry)
     return container->role == PH_FROM_INPUT && !container->kind->probe ? (const ph_member *)entry : NULL;
 }
 
-bool ph_is_note(ph_string path);
-void ph_read_folder_notes(const ph_container *folder, ph_arena *arena, ph_notes *notes);
+/* Whether a file is neither a class nor, if those are opened, an archive. */
+bool ph_is_resource_file(ph_string path, bool opens_archives);
+
+/* Appends the resources below one folder of a container that is a folder, sorted. The arena owns them. */
+void ph_list_files_below(const ph_container *container, const char *folder, ph_arena *arena, ph_files *files);
 
 /* Looks among the inputs that are on the class path, but for the renamed ones. */
 const ph_entry *ph_find_in_inputs(ph_class_path *path, ph_string name);

@@ -16,6 +16,7 @@ typedef struct library_folder {
 typedef struct walk {
     ph_opener *opener;
     ph_paths *files;
+    bool wants_resources;     /* in place of classes and archives */
     ph_paths pending, linked; /* folders */
     ph_map visited;
 } walk;
@@ -86,8 +87,20 @@ static void list(ph_container *container, ph_arena *arena, ph_class_list *classe
     ph_arena_free(&walker.scratch);
 }
 
-static const ph_container_kind input_kind = {read_member, locate_member, ph_read_folder_notes};
-static const ph_container_kind library_kind = {read_member, locate_member, ph_read_folder_notes, probe, list};
+static void list_files(const ph_container *container, ph_arena *arena, ph_files *files)
+{
+    ph_list_files_below(container, "", arena, files);
+}
+
+static bool read_file(const ph_container *container, const void *handle, ph_arena *arena, ph_bytes *bytes,
+                      ph_error *error)
+{
+    return ph_read_file(arena, handle, bytes, error);
+}
+
+static const ph_container_kind input_kind = {read_member, locate_member, list_files, read_file};
+static const ph_container_kind library_kind = {read_member, locate_member, list_files,
+                                               read_file,   probe,         list};
 
 static int compare_paths(const void *a, const void *b)
 {
@@ -103,9 +116,11 @@ static void sort_from(ph_paths *paths, uint32_t start)
 static void visit_item(walk *w, const char *folder, const struct dirent *item)
 {
     ph_arena *scratch = &w->opener->scratch;
-    bool is_wanted = ph_file_type_of(ph_string_of(item->d_name)) != PH_OTHER_FILE;
-    if (strcmp(item->d_name, ".") == 0 || strcmp(item->d_name, "..") == 0 ||
-        (item->d_type == DT_REG && !is_wanted))
+    ph_string name = ph_string_of(item->d_name);
+    bool is_wanted = w->wants_resources ? ph_is_resource_file(name, w->opener->role == PH_FROM_INPUT)
+                                        : ph_file_type_of(name) != PH_OTHER_FILE;
+    if (ph_string_is(name, ".") || ph_string_is(name, "..") ||
+        (w->wants_resources && ph_string_is(name, ".git")) || (item->d_type == DT_REG && !is_wanted))
         return;
     const char *path = ph_join_path(scratch, folder, item->d_name);
     if (item->d_type == DT_DIR)
@@ -134,18 +149,38 @@ static bool visit_folder(walk *w, const char *folder)
 }
 
 /* Links are followed last, so that a folder with two names is known by its real one. */
-bool ph_list_folder(ph_opener *opener, const char *folder, ph_paths *files)
+static bool walk_folder(walk w, const char *folder)
 {
-    walk w = {opener, files};
-    uint32_t start = files->count;
+    uint32_t start = w.files->count;
     bool ok = visit_folder(&w, folder);
     while (w.pending.count || w.linked.count)
         visit_folder(&w, w.pending.count ? ph_pop(&w.pending) : ph_pop(&w.linked));
-    sort_from(files, start);
+    sort_from(w.files, start);
     return ok;
 }
 
-static void add_classes(ph_opener *opener, const char *folder, const ph_paths *paths)
+bool ph_list_folder(ph_opener *opener, const char *folder, ph_paths *files)
+{
+    return walk_folder((walk){opener, files}, folder);
+}
+
+/* A folder that cannot be read was reported when the classes were listed. */
+void ph_list_files_below(const ph_container *container, const char *folder, ph_arena *arena, ph_files *files)
+{
+    ph_opener walker = {.path = &(ph_class_path){.threads = 1},
+                        .role = container->role,
+                        .scratch = {.allocator = arena->allocator}};
+    ph_paths paths = {0};
+    walk_folder((walk){&walker, &paths, true}, ph_join_path(&walker.scratch, container->location, folder));
+    size_t root_length = strlen(ph_join_path(&walker.scratch, container->location, ""));
+    ph_each(path, &paths) {
+        const char *kept = ph_copy_string(arena, ph_string_of(*path));
+        ph_push(arena, files, (ph_file){ph_string_of(kept + root_length), kept});
+    }
+    ph_arena_free(&walker.scratch);
+}
+
+static const ph_container *add_classes(ph_opener *opener, const char *folder, const ph_paths *paths)
 {
     ph_arena *scratch = &opener->scratch;
     size_t root_length = strlen(ph_join_path(scratch, folder, ""));
@@ -158,10 +193,12 @@ static void add_classes(ph_opener *opener, const char *folder, const ph_paths *p
     }
     ph_container *container = ph_new(opener->arena, ph_container, 1);
     *container = ph_new_container(opener, &input_kind, folder);
-    ph_bytes manifest;
-    bool has_manifest = ph_read_file(scratch, ph_join_path(scratch, folder, MANIFEST_PATH), &manifest, NULL);
-    ph_add_class_files(opener, container, &classes,
-                       has_manifest ? ph_bytes_as_string(manifest) : ph_string_of(""));
+    container->is_folder = true;
+    container->manifest = ph_join_path(opener->arena, folder, MANIFEST_PATH);
+
+    /* The JVM takes no versioned classes from a folder, whatever its manifest says. */
+    ph_add_class_files(opener, container, &classes, ph_string_of(""));
+    return container;
 }
 
 static void open_archive_in_folder(ph_opener *opener, const char *path, ph_file_type type)
@@ -182,12 +219,13 @@ static bool open_input_folder(ph_opener *opener, const char *folder)
     ph_paths paths = {0};
     if (!ph_list_folder(opener, folder, &paths))
         return false;
-    add_classes(opener, folder, &paths);
+    opener->parent = add_classes(opener, folder, &paths);
     ph_each(path, &paths) {
         ph_file_type type = ph_file_type_of(ph_string_of(*path));
         if (type != PH_CLASS_FILE)
             open_archive_in_folder(opener, *path, type);
     }
+    opener->parent = NULL;
     return true;
 }
 
@@ -198,6 +236,7 @@ bool ph_open_folder(ph_opener *opener, const char *folder)
         return open_input_folder(opener, folder);
     library_folder *library = ph_new(opener->arena, library_folder, 1);
     library->container = ph_new_container(opener, &library_kind, folder);
+    library->container.is_folder = true;
     ph_add_probed(opener, &library->container);
     return true;
 }

@@ -58,7 +58,7 @@ bool ph_image_open(ph_bytes bytes, ph_image *image, ph_error *error)
 }
 
 /* A location is a run of attributes: a byte with the kind and length, then a big-endian value. */
-bool ph_image_resource(const ph_image *image, uint32_t slot, ph_resource *resource)
+bool ph_image_resource(const ph_image *image, uint32_t slot, ph_image_file *resource)
 {
     ph_bytes table = image->locations;
     uint64_t values[SIZE + 1] = {0};
@@ -74,13 +74,13 @@ bool ph_image_resource(const ph_image *image, uint32_t slot, ph_resource *resour
         if (kind <= SIZE)
             values[kind] = value;
     }
-    *resource = (ph_resource){string_at(image, values[MODULE]),
-                              string_at(image, values[PARENT]),
-                              string_at(image, values[BASE]),
-                              string_at(image, values[EXTENSION]),
-                              values[OFFSET],
-                              values[COMPRESSED_SIZE],
-                              values[SIZE]};
+    *resource = (ph_image_file){string_at(image, values[MODULE]),
+                                string_at(image, values[PARENT]),
+                                string_at(image, values[BASE]),
+                                string_at(image, values[EXTENSION]),
+                                values[OFFSET],
+                                values[COMPRESSED_SIZE],
+                                values[SIZE]};
     return resource->module && resource->parent && resource->base && resource->extension;
 }
 
@@ -92,7 +92,7 @@ static void put_part(ph_text *text, char separator, const char *part)
     ph_put(text, part);
 }
 
-void ph_put_resource_name(ph_text *text, const ph_resource *resource)
+void ph_put_resource_name(ph_text *text, const ph_image_file *resource)
 {
     put_part(text, '/', resource->module);
     put_part(text, '/', resource->parent);
@@ -113,7 +113,7 @@ static uint32_t find_resource(const ph_image *image, ph_text *wanted)
     ph_string name = ph_text_string(wanted);
     uint32_t redirect = word(image, image->redirects, hash_slot(image, name, HASH_PRIME));
     uint32_t slot = redirect > INT32_MAX ? ~redirect : hash_slot(image, name, redirect);
-    ph_resource resource;
+    ph_image_file resource;
     if (redirect == 0 || slot >= image->slot_count || !ph_image_resource(image, slot, &resource))
         return PH_NO_SLOT;
     ph_text found = {wanted->arena};
@@ -185,7 +185,7 @@ static bool decompress(const ph_image *image, uint64_t size, ph_arena *arena, ph
 
 bool ph_image_read(const ph_image *image, uint32_t slot, ph_arena *arena, ph_bytes *bytes, ph_error *error)
 {
-    ph_resource resource;
+    ph_image_file resource;
     if (!ph_image_resource(image, slot, &resource))
         return ph_set_error(error, "the index of the modules image is damaged");
     uint64_t size = resource.compressed_size ? resource.compressed_size : resource.size;

@@ -14,10 +14,10 @@ typedef struct ph_image {
 } ph_image;
 
 /* Its name is /module/parent/base.extension. The strings lie within the image; a missing one is "". */
-typedef struct ph_resource {
+typedef struct ph_image_file {
     const char *module, *parent, *base, *extension;
     uint64_t offset, compressed_size, size;
-} ph_resource;
+} ph_image_file;
 
 #define PH_NO_SLOT UINT32_MAX
 
@@ -27,9 +27,9 @@ bool ph_is_image(ph_bytes bytes);
 bool ph_image_open(ph_bytes bytes, ph_image *image, ph_error *error);
 
 /* Decodes a slot below `slot_count`. Returns false if it is damaged. */
-bool ph_image_resource(const ph_image *image, uint32_t slot, ph_resource *resource);
+bool ph_image_resource(const ph_image *image, uint32_t slot, ph_image_file *resource);
 
-void ph_put_resource_name(ph_text *text, const ph_resource *resource);
+void ph_put_resource_name(ph_text *text, const ph_image_file *resource);
 
 /* The slot of a class, or PH_NO_SLOT. If `module` is NULL, any module may hold it. */
 uint32_t ph_image_find_class(const ph_image *image, const char *module, ph_string name, ph_arena *scratch);

@@ -9,17 +9,20 @@
 #include "slices.h"
 #include "zip.h"
 
-typedef struct archive {
-    ph_container container;
-    ph_zip zip;
-} archive;
-
 /* What one file may still use, with all the archives in it. */
 typedef struct budget {
     uint64_t bytes, byte_limit;
     size_t entries;
     bool is_spent;
+    uint64_t resource_bytes; /* has the same limit; charged when the resources are listed */
 } budget;
+
+typedef struct archive {
+    ph_container container;
+    ph_zip zip;
+    budget *budget;
+    bool has_classes;
+} archive;
 
 typedef struct contents {
     ph_files classes, archives;
@@ -44,27 +47,11 @@ static const char *locate_member(const ph_entry *entry, ph_arena *arena)
     return locate_record(ph_container_of(entry), ((const ph_member *)entry)->handle, arena);
 }
 
-static void read_notes(const ph_container *container, ph_arena *arena, ph_notes *notes)
-{
-    const ph_zip *zip = &((const archive *)container)->zip;
-    uint64_t room = MAX_CLASS_SIZE;
-    for (const ph_zip_record *record = NULL; (record = ph_zip_next(zip, record));) {
-        ph_note note = {ph_zip_name(record), container->role};
-        if (ph_is_note(note.path) && ph_zip_describe(record).size <= room) {
-            room -= ph_zip_describe(record).size;
-            if (ph_zip_read(zip, record, MAX_CLASS_SIZE, arena, &note.content, NULL))
-                ph_push(arena, notes, note);
-        }
-    }
-}
-
-static const ph_container_kind archive_kind = {read_member, locate_member, read_notes};
-
-static ph_string path_of(ph_opener *opener, const ph_zip_record *record)
+static ph_string path_of(ph_arena *arena, const ph_zip_record *record)
 {
     ph_string path = ph_zip_name(record);
     if (memchr(path.chars, '\\', path.length)) {
-        char *copy = ph_copy_string(opener->arena, path);
+        char *copy = ph_copy_string(arena, path);
         for (char *at = copy; (at = strchr(at, '\\'));)
             *at = '/';
         path.chars = copy;
@@ -80,6 +67,37 @@ static uint64_t add_saturating(uint64_t a, uint64_t b)
     return a + b < a ? UINT64_MAX : a + b;
 }
 
+/* A library's nested jars are mere resources, unless it is packed as an application or has no classes. */
+static bool is_nested_code(const archive *a, ph_string path)
+{
+    return a->container.role == PH_FROM_INPUT || !a->has_classes || ph_take_prefix(&path, "BOOT-INF/") ||
+           ph_take_prefix(&path, "WEB-INF/");
+}
+
+static void list_files(const ph_container *container, ph_arena *arena, ph_files *files)
+{
+    const archive *a = (const archive *)container;
+    for (const ph_zip_record *record = NULL; (record = ph_zip_next(&a->zip, record));) {
+        ph_string path = path_of(arena, record);
+        if (!ph_is_resource_file(path, is_nested_code(a, path)))
+            continue;
+        /* One that is over its own limit is never inflated. Stored entries count, as they may overlap. */
+        ph_zip_entry entry = ph_zip_describe(record);
+        uint64_t size = entry.size > MAX_CLASS_SIZE ? 0 : PH_MAX(entry.size, entry.compressed_size);
+        bool fits = size <= a->budget->byte_limit - a->budget->resource_bytes;
+        a->budget->resource_bytes += fits ? size : 0;
+        ph_push(arena, files, (ph_file){path, fits ? record : NULL});
+    }
+}
+
+static bool read_file(const ph_container *container, const void *handle, ph_arena *arena, ph_bytes *bytes,
+                      ph_error *error)
+{
+    return ph_zip_read(&((const archive *)container)->zip, handle, MAX_CLASS_SIZE, arena, bytes, error);
+}
+
+static const ph_container_kind archive_kind = {read_member, locate_member, list_files, read_file};
+
 static void count_sizes(contents *c, const ph_zip_record *record, ph_file_type type)
 {
     ph_zip_entry entry = ph_zip_describe(record);
@@ -94,7 +112,7 @@ static contents list_contents(ph_opener *opener, const ph_zip *zip, ph_arena *sc
     contents c = {0};
     ph_reserve(scratch, &c.classes, zip->count);
     for (const ph_zip_record *record = NULL; (record = ph_zip_next(zip, record));) {
-        ph_file file = {path_of(opener, record), record};
+        ph_file file = {path_of(opener->arena, record), record};
         ph_file_type type = ph_file_type_of(file.path);
         if (type == PH_CLASS_FILE)
             ph_push(scratch, &c.classes, file);
@@ -159,13 +177,6 @@ static void reverse(ph_files *files)
     }
 }
 
-/* A library's nested jars are mere resources, unless it is packed as an application or has no classes. */
-static bool is_nested_code(const ph_opener *opener, const contents *c, ph_string path)
-{
-    return opener->role == PH_FROM_INPUT || !c->classes.count || ph_take_prefix(&path, "BOOT-INF/") ||
-           ph_take_prefix(&path, "WEB-INF/");
-}
-
 static bool open_zip(ph_opener *opener, const char *location, const ph_zip *zip, budget *b, int depth);
 
 // NOLINTNEXTLINE(misc-no-recursion): at most MAX_NESTING deep
@@ -197,17 +208,19 @@ static void open_all_nested(ph_opener *opener, const archive *a, const contents 
     ph_dictionary last = {0};
     ph_each(file, &c->archives)
         *ph_dictionary_slot(scratch, &last, file->path) = file;
+    opener->parent = &a->container;
     ph_each(file, &c->archives)
-        if (!b->is_spent && ph_dictionary_get(&last, file->path) == file &&
-            is_nested_code(opener, c, file->path))
+        if (!b->is_spent && ph_dictionary_get(&last, file->path) == file && is_nested_code(a, file->path))
             open_nested(opener, a, file, b, depth + 1, scratch);
+    opener->parent = a->container.parent;
 }
 
 static const archive *add_classes(ph_opener *opener, const char *location, const ph_zip *zip, contents *c,
-                                  bool is_outermost, ph_arena *scratch)
+                                  budget *b, bool is_outermost, ph_arena *scratch)
 {
     archive *a = ph_new(opener->arena, archive, 1);
-    *a = (archive){ph_new_container(opener, &archive_kind, location), *zip};
+    *a = (archive){ph_new_container(opener, &archive_kind, location), *zip, b, c->classes.count > 0};
+    a->container.manifest = c->manifest;
     a->container.is_trusted = a->container.is_module = ph_has_magic(zip->bytes, 0, "JM\1");
     ph_string manifest = read_manifest(opener, a, c, scratch);
     if (is_outermost && opener->role == PH_FROM_LIBRARY)
@@ -229,7 +242,7 @@ static bool open_zip(ph_opener *opener, const char *location, const ph_zip *zip,
     contents c = list_contents(opener, zip, &scratch);
     bool ok = check_overlap(zip, &c, &error) && charge_bytes(b, c.inflated_size, &error);
     if (ok)
-        open_all_nested(opener, add_classes(opener, location, zip, &c, depth == 0, &scratch), &c, b, depth,
+        open_all_nested(opener, add_classes(opener, location, zip, &c, b, depth == 0, &scratch), &c, b, depth,
                         &scratch);
     ph_arena_free(&scratch);
     return ok || ph_refuse(opener, location, error.cause);
@@ -241,6 +254,7 @@ bool ph_open_archive(ph_opener *opener, const char *location, ph_bytes bytes)
     ph_error error;
     if (!ph_zip_open(bytes, &zip, &error))
         return ph_refuse(opener, location, error.cause);
-    budget b = {.byte_limit = INFLATION_ALLOWANCE + (uint64_t)INFLATION_RATIO * bytes.size};
-    return open_zip(opener, location, &zip, &b, 0);
+    budget *b = ph_new(opener->arena, budget, 1);
+    b->byte_limit = INFLATION_ALLOWANCE + (uint64_t)INFLATION_RATIO * bytes.size;
+    return open_zip(opener, location, &zip, b, 0);
 }

@@ -33,6 +33,14 @@ ph_file_type ph_file_type_of(ph_string path)
                                                                             : PH_OTHER_FILE;
 }
 
+bool ph_is_resource_file(ph_string path, bool opens_archives)
+{
+    ph_string name = ph_last_segment(path);
+    ph_file_type type = ph_file_type_of(path);
+    return name.length && !ph_take_prefix(&name, "._") && type != PH_CLASS_FILE &&
+           (type != PH_ARCHIVE_FILE || !opens_archives);
+}
+
 /* A folder name that is no release gives UINT_MAX. */
 static unsigned parse_release(ph_string digits)
 {
@@ -45,16 +53,19 @@ static unsigned parse_release(ph_string digits)
     return release >= BASE_RELEASE ? release : UINT_MAX;
 }
 
+unsigned ph_take_release(ph_string *path)
+{
+    return ph_take_prefix(path, VERSIONS_FOLDER) ? parse_release(ph_take_field(path, '/')) : 0;
+}
+
 static versioned_name implied_name(ph_opener *opener, const ph_container *container, ph_string path)
 {
     ph_string name = {path.chars, path.length - strlen(".class")};
-    unsigned release = 0;
     name = ph_below_application_root(name);
     ph_string root = {path.chars, (size_t)(name.chars - path.chars)};
     if (container->is_module)
         ph_take_prefix(&name, "classes/");
-    if (ph_take_prefix(&name, VERSIONS_FOLDER))
-        release = parse_release(ph_take_field(&name, '/'));
+    unsigned release = ph_take_release(&name);
 
     /* Paths are in UTF-8, which differs from the class file's form only in sequences of four bytes. */
     if (memchr(name.chars, 0xF0, name.length))
@@ -89,16 +100,16 @@ static void add(adder *a, const versioned_name *name, const ph_file *file)
 {
     if (!a->root.chars || !ph_string_equals(a->root, name->root))
         a->application = application_for(a, a->root = name->root);
-    ph_add_member(a->opener, a->container, name->name, file->handle, a->application);
+    ph_member *member = ph_add_member(a->opener, a->container, name->name, file->handle, a->application);
+    member->is_below_application_root = name->root.length > 0;
 }
 
-void ph_add_class_files(ph_opener *opener, const ph_container *container, const ph_files *files,
-                        ph_string manifest)
+void ph_add_class_files(ph_opener *opener, ph_container *container, const ph_files *files, ph_string manifest)
 {
     ph_arena scratch = {.allocator = opener->arena->allocator};
     ph_push(opener->arena, &opener->path->containers, container);
     unsigned release = ph_is_multi_release(manifest, &scratch) ? ph_release(opener) : 0;
-    release = release > BASE_RELEASE ? release : 0;
+    container->release = release = release > BASE_RELEASE ? release : 0;
 
     versioned_name *names = ph_new_uninitialized(&scratch, versioned_name, files->count);
     ph_dictionary newest = {0};

@@ -12,18 +12,14 @@ typedef enum ph_file_type {
     PH_POSSIBLE_ARCHIVE, /* not always Java's, so no error if it is not in zip format */
 } ph_file_type;
 
-/* The path is relative to the container, with forward slashes, and lives as long as the class path. */
-typedef struct ph_file {
-    ph_string path;
-    const void *handle;
-} ph_file;
-
-typedef PH_VECTOR(ph_file) ph_files;
-
 ph_file_type ph_file_type_of(ph_string path);
 
+/* Takes META-INF/versions/N/ off a path and gives N. That is 0 for any other path, and UINT_MAX if the JVM
+ * would not take the folder for a release. */
+unsigned ph_take_release(ph_string *path);
+
 /* Adds those class files that count for the release as members, the earlier winning. */
-void ph_add_class_files(ph_opener *opener, const ph_container *container, const ph_files *files,
+void ph_add_class_files(ph_opener *opener, ph_container *container, const ph_files *files,
                         ph_string manifest);
 
 #endif

@@ -27,6 +27,12 @@ ph_string ph_below_application_root(ph_string path)
     return find_root(path, &rest) >= 0 && ph_take_prefix(&rest, "classes/") ? rest : path;
 }
 
+bool ph_is_within_application(ph_string location)
+{
+    ph_string rest;
+    return find_root(location, &rest) >= 0;
+}
+
 static bool application_defines(const ph_loader *loader, ph_string name);
 
 ph_application *ph_application_around(ph_class_path *path, ph_string location)

@@ -10,6 +10,7 @@
 
 /* The application in whose WEB-INF or BOOT-INF folder a location lies, or NULL. */
 ph_application *ph_application_around(ph_class_path *path, ph_string location);
+bool ph_is_within_application(ph_string location);
 
 /* What follows WEB-INF/classes/ or BOOT-INF/classes/ in a path, or else all of it. */
 ph_string ph_below_application_root(ph_string path);

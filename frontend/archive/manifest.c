@@ -24,6 +24,14 @@ ph_string ph_main_attribute(ph_string manifest, const char *name, ph_arena *aren
     return ph_trim(ph_text_string(&value));
 }
 
+ph_string ph_internal_name(ph_string name, ph_arena *arena)
+{
+    char *copy = ph_copy_string(arena, name);
+    for (char *dot = copy; (dot = strchr(dot, '.'));)
+        *dot = '/';
+    return ph_string_of(ph_to_modified_utf8(arena, ph_string_of(copy)));
+}
+
 bool ph_is_multi_release(ph_string manifest, ph_arena *scratch)
 {
     return ph_is_ignoring_case(ph_main_attribute(manifest, "Multi-Release", scratch), "true");

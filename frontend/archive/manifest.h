@@ -9,6 +9,9 @@
 /* The value of an attribute of the main section, which ends at a blank line; "" if it is absent. */
 ph_string ph_main_attribute(ph_string manifest, const char *name, ph_arena *arena);
 
+/* Turns a class name as manifests and service lists spell it into an internal name. The arena owns that. */
+ph_string ph_internal_name(ph_string name, ph_arena *arena);
+
 /* An empty `manifest` stands for none. */
 bool ph_is_multi_release(ph_string manifest, ph_arena *scratch);
 

@@ -26,7 +26,7 @@ static const char *locate_resource(const ph_entry *entry, ph_arena *arena)
     const modules *m = (const modules *)ph_container_of(entry);
     ph_text text = {arena};
     ph_put(&text, m->container.location);
-    ph_resource resource;
+    ph_image_file resource;
     if (ph_image_resource(&m->image, (uint32_t)(entry - m->entries), &resource))
         ph_put_resource_name(&text, &resource);
     return ph_text_chars(&text);
@@ -42,7 +42,7 @@ static const ph_entry *probe(ph_container *container, ph_string name)
 }
 
 /* The modules "modules" and "packages" describe the image itself; META-INF holds preview classes. */
-static bool is_listed(const modules *m, const ph_resource *r)
+static bool is_listed(const modules *m, const ph_image_file *r)
 {
     if (strcmp(r->extension, "class") != 0 || strncmp(r->parent, "META-INF/", strlen("META-INF/")) == 0)
         return false;
@@ -52,7 +52,7 @@ static bool is_listed(const modules *m, const ph_resource *r)
                           : strcmp(r->module, "modules") != 0 && strcmp(r->module, "packages") != 0;
 }
 
-static ph_string class_name(const ph_resource *resource, ph_arena *arena)
+static ph_string class_name(const ph_image_file *resource, ph_arena *arena)
 {
     size_t parent = strlen(resource->parent);
     ph_string base = ph_string_of(resource->base);
@@ -71,7 +71,7 @@ static const char *list_slots(modules *m, ph_arena *arena, ph_class_list *classe
     uint64_t budget = INFLATION_ALLOWANCE + (uint64_t)INFLATION_RATIO * m->image.data.size;
     ph_reserve(arena, classes, m->only_module ? 0 : m->image.slot_count);
     for (uint32_t slot = 0; slot < m->image.slot_count; slot++) {
-        ph_resource resource;
+        ph_image_file resource;
         if (!ph_image_resource(&m->image, slot, &resource))
             return "the index of the modules image is damaged";
         if (!is_listed(m, &resource))
@@ -97,19 +97,25 @@ static void list(ph_container *container, ph_arena *arena, ph_class_list *classe
                 container->location, cause);
 }
 
-static void read_notes(const ph_container *container, ph_arena *arena, ph_notes *notes)
+/* A handle is the entry of the slot. */
+static void list_descriptors(const ph_container *container, ph_arena *arena, ph_files *files)
 {
     const modules *m = (const modules *)container;
-    ph_resource r;
-    for (uint32_t slot = 0; slot < m->image.slot_count && ph_image_resource(&m->image, slot, &r); slot++) {
-        ph_note note = {ph_string_of("module-info.class"), container->role};
-        if (!r.parent[0] && strcmp(r.base, "module-info") == 0 &&
-            ph_image_read(&m->image, slot, arena, &note.content, NULL))
-            ph_push(arena, notes, note);
-    }
+    ph_image_file r;
+    for (uint32_t slot = 0; slot < m->image.slot_count && ph_image_resource(&m->image, slot, &r); slot++)
+        if (!r.parent[0] && strcmp(r.base, "module-info") == 0)
+            ph_push(arena, files, (ph_file){ph_string_of("module-info.class"), &m->entries[slot]});
 }
 
-static const ph_container_kind modules_kind = {read_resource, locate_resource, read_notes, probe, list};
+static bool read_file(const ph_container *container, const void *handle, ph_arena *arena, ph_bytes *bytes,
+                      ph_error *error)
+{
+    const modules *m = (const modules *)container;
+    return ph_image_read(&m->image, (uint32_t)((const ph_entry *)handle - m->entries), arena, bytes, error);
+}
+
+static const ph_container_kind modules_kind = {read_resource, locate_resource, list_descriptors,
+                                               read_file,     probe,           list};
 
 /* `prefix` stands before a resource's name in messages, and ends with a separator. */
 static const modules *add_modules(ph_opener *opener, const char *prefix, const ph_image *image,

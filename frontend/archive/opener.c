@@ -15,7 +15,8 @@ ph_container ph_new_container(ph_opener *opener, const ph_container_kind *kind, 
                           .path = opener->path,
                           .location = ph_copy_string(opener->arena, ph_string_of(location)),
                           .role = opener->role,
-                          .position = opener->position};
+                          .position = opener->position,
+                          .parent = opener->parent};
 }
 
 void ph_add_probed(ph_opener *opener, ph_container *container)
@@ -24,8 +25,8 @@ void ph_add_probed(ph_opener *opener, ph_container *container)
     ph_push(opener->arena, &opener->path->containers, container);
 }
 
-void ph_add_member(ph_opener *opener, const ph_container *container, ph_string name, const void *handle,
-                   ph_application *application)
+ph_member *ph_add_member(ph_opener *opener, const ph_container *container, ph_string name, const void *handle,
+                         ph_application *application)
 {
     ph_member *member = ph_new(opener->arena, ph_member, 1);
     atomic_init(&member->entry.container, container);
@@ -36,10 +37,11 @@ void ph_add_member(ph_opener *opener, const ph_container *container, ph_string n
         ph_push(opener->arena, &application->members, member);
     if (container->role == PH_FROM_INPUT) {
         ph_push(opener->arena, &opener->path->input_members, member);
-        return;
+        return member;
     }
     ph_push(opener->arena, &opener->path->other_members, member);
     void **first = ph_dictionary_slot(opener->arena, &opener->path->tiers[container->role].members, name);
     if (!*first)
         *first = member;
+    return member;
 }

@@ -15,10 +15,11 @@ typedef struct ph_opener {
     ph_arena scratch; /* lives until all is open */
     ph_role role;
     uint32_t position;
-    unsigned release;          /* 0 until it is needed, if none was given */
-    const ph_image *jdk_image; /* NULL for Java 8 */
-    ph_paths compile_against;  /* the folders and jars that javac should see */
-    ph_paths referenced;       /* by the Class-Path of the library that is being opened */
+    const ph_container *parent; /* of what is opened now */
+    unsigned release;           /* 0 until it is needed, if none was given */
+    const ph_image *jdk_image;  /* NULL for Java 8 */
+    ph_paths compile_against;   /* the folders and jars that javac should see */
+    ph_paths referenced;        /* by the Class-Path of the library that is being opened */
 } ph_opener;
 
 /* opener.c: what every kind of container needs. */
@@ -31,8 +32,8 @@ void ph_add_probed(ph_opener *opener, ph_container *container);
 
 /* Of two members with one name, the one added first wins. `name` must live as long as the class path.
  * Only an input may have an application. */
-void ph_add_member(ph_opener *opener, const ph_container *container, ph_string name, const void *handle,
-                   ph_application *application);
+ph_member *ph_add_member(ph_opener *opener, const ph_container *container, ph_string name, const void *handle,
+                         ph_application *application);
 
 /* source.c: recognising a source by its content. */
 bool ph_open_path(ph_opener *opener, const char *path);

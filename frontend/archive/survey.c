@@ -1,14 +1,12 @@
 #include "classfile/file.h"
-#include "container.h"
 #include "identity.h"
 #include "loaders.h"
 #include "manifest.h"
+#include "resources.h"
 #include "slices.h"
 #include "sort.h"
 
-#include <dirent.h>
 #include <phial/survey.h>
-#include <stdlib.h>
 
 #define SERVICES "META-INF/services/"
 
@@ -30,87 +28,21 @@ ph_input_classes ph_all_class_files(ph_class_path *path, ph_arena *arena)
     return (ph_input_classes){all.items, all.count};
 }
 
-static int is_visible(const struct dirent *item)
+static void report(ph_class_path *path, const ph_resource *resource, const ph_error *error, ph_arena *arena)
 {
-    return item->d_name[0] != '.';
+    pthread_mutex_lock(&path->listing_lock);
+    ph_diagnose(&path->diagnostics, resource->role == PH_FROM_INPUT ? PH_ERROR : PH_WARNING, "%s: %s",
+                ph_resource_location(resource, arena), error->cause);
+    pthread_mutex_unlock(&path->listing_lock);
 }
 
-static void add_file(ph_notes *notes, const ph_container *folder, const char *name, ph_arena *arena)
+static void add_listed_providers(ph_string service, ph_string text, ph_arena *arena, provider_list *providers)
 {
-    ph_note note = {ph_string_of(name), folder->role};
-    if (ph_read_file(arena, ph_join_path(arena, folder->location, name), &note.content, NULL))
-        ph_push(arena, notes, note);
-}
-
-void ph_read_folder_notes(const ph_container *folder, ph_arena *arena, ph_notes *notes)
-{
-    add_file(notes, folder, MANIFEST_PATH, arena);
-    add_file(notes, folder, "module-info.class", arena);
-    struct dirent **items;
-    int count = scandir(ph_join_path(arena, folder->location, SERVICES), &items, is_visible, alphasort);
-    for (int i = 0; i < count; i++) {
-        add_file(notes, folder, ph_format(arena, SERVICES "%s", items[i]->d_name), arena);
-        free(items[i]);
-    }
-    if (count >= 0)
-        free(items);
-}
-
-bool ph_is_note(ph_string path)
-{
-    return ph_string_is(ph_last_segment(path), "module-info.class") ||
-           ph_is_ignoring_case(path, MANIFEST_PATH) ||
-           memmem(path.chars, path.length, SERVICES, strlen(SERVICES));
-}
-
-static ph_notes all_notes(const ph_class_path *path, ph_arena *arena)
-{
-    ph_notes notes = {0};
-    ph_each(container, &path->containers)
-        (*container)->kind->read_notes(*container, arena, &notes);
-    return notes;
-}
-
-static const char *attribute_of(const ph_note *manifest, const char *name, ph_arena *arena)
-{
-    ph_string value = ph_main_attribute(ph_bytes_as_string(manifest->content), name, arena);
-    return value.length ? ph_copy_string(arena, value) : NULL;
-}
-
-ph_launch ph_manifest_launch(ph_class_path *path, ph_arena *arena)
-{
-    ph_notes notes = all_notes(path, arena);
-    ph_each(note, &notes) {
-        if (note->role != PH_FROM_INPUT || !ph_is_ignoring_case(note->path, MANIFEST_PATH))
-            continue;
-        const char *start = attribute_of(note, "Start-Class", arena);
-        ph_launch launch = {start ? start : attribute_of(note, "Main-Class", arena),
-                            attribute_of(note, "Launcher-Agent-Class", arena)};
-        if (launch.main_class)
-            return launch;
-    }
-    return (ph_launch){0};
-}
-
-static ph_string internal_name(ph_string name, ph_arena *arena)
-{
-    char *copy = ph_copy_string(arena, name);
-    for (char *dot = copy; (dot = strchr(dot, '.'));)
-        *dot = '/';
-    return ph_string_of(ph_to_modified_utf8(arena, ph_string_of(copy)));
-}
-
-static void add_listed_providers(const ph_note *note, ph_arena *arena, provider_list *providers)
-{
-    ph_string text = ph_bytes_as_string(note->content);
-    ph_take_prefix(&text, "\xEF\xBB\xBF");
     while (text.length) {
         ph_string line = ph_take_line(&text);
         ph_string name = ph_trim(ph_take_field(&line, '#'));
         if (name.length)
-            ph_push(
-                arena, providers,
-                (ph_provider){internal_name(ph_last_segment(note->path), arena), internal_name(name, arena)});
+            ph_push(arena, providers, (ph_provider){service, ph_internal_name(name, arena)});
     }
 }
 
@@ -127,12 +59,12 @@ static void skip_table(ph_cursor *cursor, size_t row_size)
 }
 
 /* JVMS 4.1 and 4.7.25. A module has no supertypes and no members. */
-static void add_declared_providers(const ph_note *note, ph_arena *arena, provider_list *providers)
+static void add_declared_providers(ph_bytes content, ph_arena *arena, provider_list *providers)
 {
-    const ph_class_file *file = ph_class_file_new(note->content, NULL, arena, arena, NULL);
+    const ph_class_file *file = ph_class_file_new(content, NULL, arena, arena, NULL);
     if (!file)
         return;
-    ph_cursor cursor = ph_cursor_over(note->content);
+    ph_cursor cursor = ph_cursor_over(content);
     ph_take_bytes(&cursor, file->outline.body + 12);
     cursor = ph_cursor_over(ph_take_attributes(file, &cursor, "Module"));
     ph_take_bytes(&cursor, 6);
@@ -153,12 +85,23 @@ static void add_declared_providers(const ph_note *note, ph_arena *arena, provide
 ph_providers ph_all_providers(ph_class_path *path, ph_arena *arena)
 {
     provider_list providers = {0};
-    ph_notes notes = all_notes(path, arena);
-    ph_each(note, &notes) {
-        if (ph_has_extension(note->path, ".class"))
-            add_declared_providers(note, arena, &providers);
-        else if (!ph_is_ignoring_case(note->path, MANIFEST_PATH))
-            add_listed_providers(note, arena, &providers);
+    ph_error error;
+    ph_resources descriptors = ph_find_resources_with_jdk(path, ph_string_of("module-info.class"), arena);
+    ph_each(descriptor, &descriptors) {
+        ph_bytes content;
+        if (ph_resource_read(descriptor, arena, &content, &error))
+            add_declared_providers(content, arena, &providers);
+        else
+            report(path, descriptor, &error, arena);
+    }
+    ph_resources lists = ph_list_resources_with_jdk(path, SERVICES, arena);
+    ph_each(list, &lists) {
+        ph_string text;
+        if (ph_resource_read_text(list, arena, &text, &error))
+            add_listed_providers(ph_internal_name(ph_last_segment(list->name), arena), text, arena,
+                                 &providers);
+        else
+            report(path, list, &error, arena);
     }
     return (ph_providers){providers.items, providers.count};
 }

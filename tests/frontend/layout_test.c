@@ -139,7 +139,7 @@ static void versions_count_only_if_the_main_section_says_so(void **state)
     assert_string_equal(list_multi_release(f, "A: b\n\nName: c\nMulti-Release: true\n", 9), "A=8");
 }
 
-static void an_unpacked_jar_reads_as_the_jar(void **state)
+static void versions_do_not_count_in_a_folder(void **state)
 {
     path_fixture *f = *state;
     save_class(f, "target/out/a/A.class", "a/A", 8);
@@ -151,7 +151,7 @@ static void an_unpacked_jar_reads_as_the_jar(void **state)
     assert_string_equal(list_classes(f), "a/A=8");
     save_file(f, "target/out/META-INF/MANIFEST.MF", text_bytes("Multi-Release: true\n"));
     open_inputs(f, "target/out");
-    assert_string_equal(list_classes(f), "a/A=9");
+    assert_string_equal(list_classes(f), "a/A=8");
 }
 
 static void a_folder_gives_its_classes_and_jars_once_despite_links(void **state)
@@ -209,7 +209,7 @@ int main(void)
         path_test(paths_may_be_odd),
         path_test(the_newest_entry_up_to_the_release_counts),
         path_test(versions_count_only_if_the_main_section_says_so),
-        path_test(an_unpacked_jar_reads_as_the_jar),
+        path_test(versions_do_not_count_in_a_folder),
         path_test(a_folder_gives_its_classes_and_jars_once_despite_links),
         path_test(unreadable_files_in_a_folder_are_named),
         path_test(a_class_file_is_known_by_its_content),

@@ -17,7 +17,22 @@ typedef struct ph_launch {
     const char *agent;      /* Launcher-Agent-Class */
 } ph_launch;
 
-/* What the manifest says of the first input that names a main class. */
+typedef struct ph_launchable {
+    ph_launch launch;
+    const char *location; /* the archive or folder whose manifest says so; the class path owns it */
+} ph_launchable;
+
+typedef struct ph_launchables {
+    const ph_launchable *items;
+    uint32_t count;
+} ph_launchables;
+
+/* Each different main class that the manifest of an input names, in the order of the inputs. A dependency's
+ * does not count: that of a jar in WEB-INF or BOOT-INF, one that the Class-Path of another input names, one
+ * that lies among other classes, or one in a `lib` folder beside other jars. */
+ph_launchables ph_manifest_launches(ph_class_path *path, ph_arena *arena);
+
+/* The first of those, if there is any. */
 ph_launch ph_manifest_launch(ph_class_path *path, ph_arena *arena);
 
 /* Both are internal names. */
