@@ -77,6 +77,11 @@ void ph_metadata_free(ph_metadata *metadata)
 {
     if (!metadata)
         return;
+    ph_each(one, &metadata->history) {
+        json_decref(one->wanted.subject);
+        json_decref(one->wanted.member);
+    }
+    ph_arena_free(&metadata->arena);
     json_decref(metadata->root);
     json_decref(metadata->index);
     free(metadata);
@@ -118,9 +123,9 @@ static json_t *list_in(json_t *object, const char *name)
     return json_object_get(object, name);
 }
 
-void ph_register(ph_metadata *metadata, const char *reached_type, ph_wanted_entry wanted)
+static void add_entry(ph_metadata *metadata, const char *reached_type, ph_wanted_entry wanted)
 {
-    json_t *always = json_pack("{s:o}", wanted.key, wanted.subject);
+    json_t *always = json_pack("{s:O}", wanted.key, wanted.subject);
     json_t *fresh =
         json_pack("{s:{s:s}, s:O}", "condition", "typeReached", reached_type, wanted.key, wanted.subject);
     if (!covers(look_up(metadata, always, false), wanted)) {
@@ -132,9 +137,30 @@ void ph_register(ph_metadata *metadata, const char *reached_type, ph_wanted_entr
         else if (!covers(entry, wanted))
             json_object_set_new(entry, wanted.list, json_true());
     }
-    json_decref(wanted.member);
     json_decref(fresh);
     json_decref(always);
+}
+
+void ph_register(ph_metadata *metadata, const char *reached_type, ph_wanted_entry wanted)
+{
+    add_entry(metadata, reached_type, wanted);
+    ph_past_entry kept = {ph_copy_string(&metadata->arena, ph_string_of(reached_type)), wanted};
+    ph_push(&metadata->arena, &metadata->history, kept);
+}
+
+bool ph_metadata_rebase(ph_metadata *metadata, ph_string existing, ph_error *error)
+{
+    ph_metadata *base = ph_metadata_new(existing, error);
+    if (!base)
+        return false;
+    json_decref(metadata->root);
+    json_decref(metadata->index);
+    metadata->root = json_incref(base->root);
+    metadata->index = json_incref(base->index);
+    ph_metadata_free(base);
+    ph_each(one, &metadata->history)
+        add_entry(metadata, one->reached_type, one->wanted);
+    return true;
 }
 
 typedef struct keyed {

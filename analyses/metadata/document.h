@@ -7,14 +7,7 @@
 #include <phial/metadata.h>
 #include <pthread.h>
 
-struct ph_metadata {
-    pthread_mutex_t lock;
-    json_t *root;
-    json_t *index; /* the first entry for each subject and condition */
-    size_t calls[PH_CALL_STATUS_COUNT];
-};
-
-/* One thing to register. `subject` and `member` are taken over. */
+/* One thing to register. `subject` and `member` are taken over, and the strings must be static. */
 typedef struct ph_wanted_entry {
     const char *section, *key; /* "reflection" and "type", or "resources" and "glob" or "bundle" */
     json_t *subject;
@@ -22,6 +15,20 @@ typedef struct ph_wanted_entry {
     json_t *member;
     bool is_public;
 } ph_wanted_entry;
+
+typedef struct ph_past_entry {
+    const char *reached_type;
+    ph_wanted_entry wanted;
+} ph_past_entry;
+
+struct ph_metadata {
+    pthread_mutex_t lock;
+    json_t *root;
+    json_t *index; /* the first entry for each subject and condition */
+    size_t calls[PH_CALL_STATUS_COUNT];
+    ph_arena arena;
+    PH_VECTOR(ph_past_entry) history; /* all that was asked for, covered or not */
+};
 
 /* Adds what the entries with this condition, or with none, do not cover yet. The caller holds the lock. */
 void ph_register(ph_metadata *metadata, const char *reached_type, ph_wanted_entry wanted);

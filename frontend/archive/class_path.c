@@ -44,10 +44,10 @@ const ph_entry *ph_class_path_find(ph_class_path *path, ph_string name)
     const ph_entry *entry = ph_find_in_inputs(path, name);
     if (!entry)
         entry = ph_find_in_tier(path, PH_FROM_LIBRARY, name);
-    const ph_entry *in_jdk =
-        entry ? ph_preferred_in_jdk(path, name, entry) : ph_find_in_tier(path, PH_FROM_JDK, name);
-    if (in_jdk)
-        return in_jdk;
+    const ph_entry *preferred =
+        entry ? ph_preferred_namesake(path, name, entry) : ph_find_in_tier(path, PH_FROM_JDK, name);
+    if (preferred)
+        return preferred;
     return entry ? entry : find_renamed(path, name);
 }
 

@@ -51,7 +51,7 @@ struct ph_container {
     ph_class_path *path;
     const char *location;
     ph_role role;
-    uint32_t position; /* among the sources of its role; a nested container has that of the outermost */
+    uint64_t position; /* on the class path; a nested archive has that of the outermost */
     bool is_trusted;   /* to have its classes where their names say */
     bool is_module;    /* a jmod or an image */
     bool is_folder;
@@ -115,13 +115,14 @@ struct ph_class_path {
     const char *jdk;
     ph_tier tiers[PH_FROM_JDK + 1];
     PH_VECTOR(ph_member *) input_members, other_members;
-    PH_VECTOR(const ph_container *) containers; /* all but single class files */
+    PH_VECTOR(ph_container *) containers; /* all but single class files */
 
     PH_VECTOR(ph_application *) applications;
     ph_dictionary applications_by_name;
-    ph_application shadowed; /* has no members of its own: its loader picks the inputs that the JDK hides */
+    ph_application shadowed; /* has no members of its own: its loader picks the inputs that others hide */
     PH_VECTOR(const ph_loader *) loaders;
-    bool brings_own_runtime; /* such as rt.jar or android.jar, which then comes before the JDK */
+    bool has_libraries_among_inputs; /* which the Class-Path of an input names */
+    bool brings_own_runtime;         /* such as rt.jar or android.jar, which then comes before the JDK */
 
     pthread_mutex_t lock;
     atomic_bool is_scanned;

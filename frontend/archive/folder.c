@@ -219,11 +219,24 @@ static bool open_input_folder(ph_opener *opener, const char *folder)
     ph_paths paths = {0};
     if (!ph_list_folder(opener, folder, &paths))
         return false;
-    opener->parent = add_classes(opener, folder, &paths);
+    ph_paths archives = {0};
+    const char *android = NULL;
+    bool has_classes = false;
     ph_each(path, &paths) {
         ph_file_type type = ph_file_type_of(ph_string_of(*path));
-        if (type != PH_CLASS_FILE)
-            open_archive_in_folder(opener, *path, type);
+        has_classes |= type != PH_ANDROID_FILE;
+        if (type == PH_ANDROID_FILE)
+            android = android ? android : *path;
+        else if (type != PH_CLASS_FILE)
+            ph_push(&opener->scratch, &archives, *path);
+    }
+    if (android && !ph_report_android(opener, android, has_classes))
+        return false;
+    opener->parent = add_classes(opener, folder, &paths);
+    ph_order_by_boot_index(opener, &archives);
+    ph_each(path, &archives) {
+        opener->position += INPUT_SPACING;
+        open_archive_in_folder(opener, *path, ph_file_type_of(ph_string_of(*path)));
     }
     opener->parent = NULL;
     return true;

@@ -5,6 +5,7 @@
  */
 #include "bounds.h"
 #include "layout.h"
+#include "loaders.h"
 #include "manifest.h"
 #include "slices.h"
 #include "zip.h"
@@ -26,7 +27,7 @@ typedef struct archive {
 
 typedef struct contents {
     ph_files classes, archives;
-    const ph_zip_record *manifest;
+    const ph_zip_record *manifest, *android;
     uint64_t packed_size, inflated_size; /* of all these */
 } contents;
 
@@ -114,6 +115,10 @@ static contents list_contents(ph_opener *opener, const ph_zip *zip, ph_arena *sc
     for (const ph_zip_record *record = NULL; (record = ph_zip_next(zip, record));) {
         ph_file file = {path_of(opener->arena, record), record};
         ph_file_type type = ph_file_type_of(file.path);
+        if (type == PH_ANDROID_FILE) {
+            c.android = c.android ? c.android : record;
+            continue;
+        }
         if (type == PH_CLASS_FILE)
             ph_push(scratch, &c.classes, file);
         else if (type != PH_OTHER_FILE)
@@ -215,6 +220,17 @@ static void open_all_nested(ph_opener *opener, const archive *a, const contents 
     opener->parent = a->container.parent;
 }
 
+/* The loader of an unpacked application takes the jars in its lib folder, and follows no Class-Path. */
+static void note_references(ph_opener *opener, const ph_container *jar, ph_string manifest)
+{
+    ph_paths paths = {0};
+    if (!jar->parent || !ph_is_within_application(ph_string_of(jar->location)))
+        ph_list_manifest_class_path(manifest, jar->location, !opener->is_following, &opener->scratch, &paths);
+    if (paths.count)
+        *ph_map_slot(&opener->scratch, &opener->references, (uintptr_t)jar, 0) =
+            ph_copy(&opener->scratch, &paths, sizeof paths);
+}
+
 static const archive *add_classes(ph_opener *opener, const char *location, const ph_zip *zip, contents *c,
                                   budget *b, bool is_outermost, ph_arena *scratch)
 {
@@ -223,8 +239,8 @@ static const archive *add_classes(ph_opener *opener, const char *location, const
     a->container.manifest = c->manifest;
     a->container.is_trusted = a->container.is_module = ph_has_magic(zip->bytes, 0, "JM\1");
     ph_string manifest = read_manifest(opener, a, c, scratch);
-    if (is_outermost && opener->role == PH_FROM_LIBRARY)
-        ph_list_manifest_class_path(manifest, location, &opener->scratch, &opener->referenced);
+    if (is_outermost && opener->role != PH_FROM_JDK)
+        note_references(opener, &a->container, manifest);
     if (is_outermost && opener->role != PH_FROM_JDK && !a->container.is_module && ph_is_file(location))
         ph_push(&opener->scratch, &opener->compile_against, a->container.location);
     reverse(&c->classes);
@@ -240,12 +256,17 @@ static bool open_zip(ph_opener *opener, const char *location, const ph_zip *zip,
         return ph_refuse(opener, location, error.cause);
     ph_arena scratch = {.allocator = opener->arena->allocator};
     contents c = list_contents(opener, zip, &scratch);
-    bool ok = check_overlap(zip, &c, &error) && charge_bytes(b, c.inflated_size, &error);
+    bool ok = (check_overlap(zip, &c, &error) && charge_bytes(b, c.inflated_size, &error)) ||
+              ph_refuse(opener, location, error.cause);
+    if (ok && c.android)
+        ok = ph_report_android(opener,
+                               locate_record(&(ph_container){.location = location}, c.android, &scratch),
+                               c.classes.count || c.archives.count);
     if (ok)
         open_all_nested(opener, add_classes(opener, location, zip, &c, b, depth == 0, &scratch), &c, b, depth,
                         &scratch);
     ph_arena_free(&scratch);
-    return ok || ph_refuse(opener, location, error.cause);
+    return ok;
 }
 
 bool ph_open_archive(ph_opener *opener, const char *location, ph_bytes bytes)

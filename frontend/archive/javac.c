@@ -66,7 +66,8 @@ static const char *prepare_source(compilation *c, const char *source, uint32_t i
 }
 
 /* A file has no limit on its length, unlike a command line. The empty source path keeps javac from compiling
- * what it finds on the class path. */
+ * what it finds on the class path, and the empty processor path from running the plug-ins there, which
+ * -proc:none does not. */
 static bool write_arguments(compilation *c, const char *file, ph_error *error)
 {
     ph_text class_path = {c->arena};
@@ -80,6 +81,8 @@ static bool write_arguments(compilation *c, const char *file, ph_error *error)
                                    "-encoding",
                                    "UTF-8",
                                    "-d",
+                                   c->classes,
+                                   "-processorpath",
                                    c->classes,
                                    "-sourcepath",
                                    c->classes,
@@ -204,9 +207,10 @@ bool ph_open_java_sources(ph_opener *opener, const ph_paths *sources)
     compilation c = {opener, arena, sources, sources->items[0]};
     if (sources->count > 1)
         c.subject = ph_format(arena, "%s and %u more", c.subject, sources->count - 1);
-    if (!opener->path->jdk)
+    const char *jdk = ph_trusted_jdk(opener);
+    if (!jdk)
         return ph_refuse(opener, c.subject, "no JDK was found to compile with; set JAVA_HOME or give --jdk");
-    c.javac = ph_join_path(arena, opener->path->jdk, "bin/javac");
+    c.javac = ph_join_path(arena, jdk, "bin/javac");
 
     /* An interrupt stops javac at once, but this process only after the folder is gone. */
     sigset_t deferred;

@@ -131,27 +131,33 @@ static bool open_as_jdk(ph_opener *opener, const char *jdk)
     return true;
 }
 
-static void open_default(ph_opener *opener, const ph_sources *sources)
+/* What is wrong with an input is reported when it is opened as one. */
+static bool open_among_inputs(ph_opener *opener, const ph_sources *sources)
 {
-    /* What is wrong with an input is reported when it is opened as one. */
     ph_diagnostics diagnostics = opener->path->diagnostics;
     opener->path->diagnostics.emit = NULL;
-    bool is_open = open_as_jdk(opener, find_among_inputs(opener, sources));
+    opener->is_jdk_an_input = open_as_jdk(opener, find_among_inputs(opener, sources));
     opener->path->diagnostics = diagnostics;
-    if (!is_open)
-        open_as_jdk(opener, find_in_environment(opener));
+    return opener->is_jdk_an_input;
 }
 
 bool ph_open_jdk(ph_opener *opener, const ph_sources *sources)
 {
     const char *wanted = sources->jdk;
-    if (!wanted)
-        open_default(opener, sources);
-    if (!wanted || open_as_jdk(opener, as_jdk(opener, wanted)))
+    if (!wanted && open_among_inputs(opener, sources))
         return true;
-    ph_diagnose(&opener->path->diagnostics, PH_ERROR,
-                "%s: not a JDK: it has no readable lib/modules or jre/lib/rt.jar", wanted);
-    return false;
+    const char *jdk = wanted ? as_jdk(opener, wanted) : find_in_environment(opener);
+    if (jdk)
+        return open_as_jdk(opener, jdk);
+    if (wanted)
+        ph_diagnose(&opener->path->diagnostics, PH_ERROR,
+                    "%s: not a JDK: it has no readable lib/modules or jre/lib/rt.jar", wanted);
+    return !wanted;
+}
+
+const char *ph_trusted_jdk(ph_opener *opener)
+{
+    return opener->is_jdk_an_input ? find_in_environment(opener) : opener->path->jdk;
 }
 
 bool ph_open_jrt(ph_opener *opener, const char *input)

@@ -29,6 +29,8 @@ ph_file_type ph_file_type_of(ph_string path)
     for (size_t i = 0; i < PH_COUNT(archives); i++)
         if (ph_has_extension(name, archives[i]))
             return PH_ARCHIVE_FILE;
+    if (ph_has_extension(name, ".dex") || ph_has_extension(name, ".apk") || ph_has_extension(name, ".aab"))
+        return PH_ANDROID_FILE;
     return ph_has_extension(name, ".zip") || ph_has_extension(name, ".rar") ? PH_POSSIBLE_ARCHIVE
                                                                             : PH_OTHER_FILE;
 }
@@ -45,6 +47,8 @@ bool ph_is_resource_file(ph_string path, bool opens_archives)
 static unsigned parse_release(ph_string digits)
 {
     unsigned release = 0;
+    if (ph_take_prefix(&digits, "0"))
+        return UINT_MAX;
     for (size_t i = 0; i < digits.length; i++) {
         if (digits.chars[i] < '0' || digits.chars[i] > '9' || release > UINT16_MAX)
             return UINT_MAX;
@@ -73,7 +77,8 @@ static versioned_name implied_name(ph_opener *opener, const ph_container *contai
     return (versioned_name){name, release, root};
 }
 
-/* Versioned classes below another root, as in target/classes of a project, must lose to their base forms. */
+/* Versioned classes below another root, as in a project's target/classes, lie in a folder, and never count.
+ */
 static bool is_stray_version(ph_string name)
 {
     return memmem(name.chars, name.length, "/" VERSIONS_FOLDER, strlen("/" VERSIONS_FOLDER)) != NULL;
@@ -123,17 +128,11 @@ void ph_add_class_files(ph_opener *opener, ph_container *container, const ph_fil
     }
 
     adder a = {opener, container};
-    PH_VECTOR(uint32_t) strays = {0};
     for (uint32_t i = 0; i < files->count; i++) {
         const versioned_name *chosen = ph_dictionary_get(&newest, names[i].name);
-        if (names[i].release != (chosen ? chosen->release : 0))
-            continue;
-        if (container->role == PH_FROM_INPUT && is_stray_version(names[i].name))
-            ph_push(&scratch, &strays, i);
-        else
+        if (names[i].release == (chosen ? chosen->release : 0) &&
+            !(container->role == PH_FROM_INPUT && is_stray_version(names[i].name)))
             add(&a, &names[i], &files->items[i]);
     }
-    ph_each(i, &strays)
-        add(&a, &names[*i], &files->items[*i]);
     ph_arena_free(&scratch);
 }

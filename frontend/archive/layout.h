@@ -10,6 +10,7 @@ typedef enum ph_file_type {
     PH_CLASS_FILE,
     PH_ARCHIVE_FILE,
     PH_POSSIBLE_ARCHIVE, /* not always Java's, so no error if it is not in zip format */
+    PH_ANDROID_FILE,
 } ph_file_type;
 
 ph_file_type ph_file_type_of(ph_string path);

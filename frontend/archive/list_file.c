@@ -12,7 +12,7 @@ typedef struct expansion {
     ph_arena *arena;
     const ph_diagnostics *diagnostics;
     ph_mappings mappings;
-    ph_paths inputs;
+    ph_paths inputs, lists;
     ph_map visited;
 } expansion;
 
@@ -58,6 +58,7 @@ static void expand(expansion *e, const char *input, int depth)
     struct stat status;
     if (stat(list, &status) == 0 && !ph_is_first_visit(e->arena, &e->visited, &status))
         return;
+    ph_push(e->arena, &e->lists, list);
     ph_string text = {0};
     ph_error error;
     if (!read_list(e, list, depth, &text, &error)) {
@@ -76,7 +77,7 @@ static void expand(expansion *e, const char *input, int depth)
         ph_diagnose(e->diagnostics, PH_WARNING, "%s: the list is empty", input);
 }
 
-ph_sources ph_expand_lists(const ph_sources *sources, ph_arena *arena)
+ph_sources ph_expand_and_name_lists(const ph_sources *sources, ph_arena *arena, ph_list_files *lists)
 {
     expansion e = {arena, &sources->diagnostics};
     for (size_t i = 0; i < sources->input_count; i++)
@@ -85,5 +86,12 @@ ph_sources ph_expand_lists(const ph_sources *sources, ph_arena *arena)
     ph_sources expanded = *sources;
     expanded.inputs = e.inputs.items;
     expanded.input_count = e.inputs.count;
+    *lists = (ph_list_files){e.lists.items, e.lists.count};
     return expanded;
+}
+
+ph_sources ph_expand_lists(const ph_sources *sources, ph_arena *arena)
+{
+    ph_list_files lists;
+    return ph_expand_and_name_lists(sources, arena, &lists);
 }

@@ -61,17 +61,19 @@ static duplicates drop_duplicates(ph_class_path *path, ph_class_list *classes)
     return dropped;
 }
 
-static void warn_of_shadowed(ph_class_path *path, const ph_class_list *classes, ph_arena *scratch)
+static void warn_of_shadowed(ph_class_path *path, const ph_class_list *classes, ph_role by, ph_arena *scratch)
 {
     size_t count = 0;
     const ph_input_class *first = NULL;
     ph_each(input, classes)
-        if (input->loader == &path->shadowed.loader && count++ == 0)
+        if (input->loader == &path->shadowed.loader &&
+            ph_entry_role(ph_class_path_find(path, input->name)) == by && count++ == 0)
             first = input;
     if (first)
         ph_diagnose(&path->diagnostics, PH_WARNING,
-                    "%zu input class%s the JDK's, which other classes use instead: %s%s", count,
+                    "%zu input class%s %s, which other classes use instead: %s%s", count,
                     count > 1 ? "es duplicate" : " duplicates one of",
+                    by == PH_FROM_JDK ? "the JDK's" : "those that an earlier input's Class-Path brings",
                     ph_entry_location(first->entry, scratch), count > 1 ? ", and so on" : "");
 }
 
@@ -93,7 +95,9 @@ static ph_input_classes list_inputs(ph_class_path *path)
         (*container)->kind->list(*container, &path->listing_arena, &classes);
     ph_sort_classes(classes.items, classes.count, &scratch);
     warn_of_duplicates(path, drop_duplicates(path, &classes), &scratch);
-    warn_of_shadowed(path, &classes, &scratch);
+    warn_of_shadowed(path, &classes, PH_FROM_JDK, &scratch);
+    if (path->has_libraries_among_inputs)
+        warn_of_shadowed(path, &classes, PH_FROM_LIBRARY, &scratch);
     ph_arena_free(&scratch);
     return (ph_input_classes){classes.items, classes.count};
 }

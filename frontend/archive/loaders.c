@@ -114,7 +114,7 @@ static const ph_entry *find_in_application(const ph_application *application, ph
 {
     ph_scan_inputs(application->path);
     const ph_member *member = ph_dictionary_get(&application->identified, name);
-    return member && !ph_preferred_in_jdk(application->path, name, &member->entry) ? &member->entry : NULL;
+    return member && !ph_preferred_namesake(application->path, name, &member->entry) ? &member->entry : NULL;
 }
 
 static bool application_defines(const ph_loader *loader, ph_string name)
@@ -122,7 +122,7 @@ static bool application_defines(const ph_loader *loader, ph_string name)
     return find_in_application((const ph_application *)loader, name) != NULL;
 }
 
-/* ---- Copies of the JDK's classes ---- */
+/* ---- Inputs that other classes hide ---- */
 
 /* No loader but the JDK's may define a class in java.*, so such an input is meant as a patch. */
 static bool is_part_of_runtime(const ph_class_path *path, ph_string name, const ph_entry *entry)
@@ -132,10 +132,21 @@ static bool is_part_of_runtime(const ph_class_path *path, ph_string name, const 
            (container->role == PH_FROM_INPUT && ph_take_prefix(&name, "java/"));
 }
 
-const ph_entry *ph_preferred_in_jdk(ph_class_path *path, ph_string name, const ph_entry *entry)
+static const ph_entry *find_in_earlier_library(ph_class_path *path, ph_string name, const ph_entry *entry)
 {
+    const ph_member *member = path->has_libraries_among_inputs ? ph_as_input_member(entry) : NULL;
     const ph_entry *namesake =
-        is_part_of_runtime(path, name, entry) ? NULL : ph_find_in_tier(path, PH_FROM_JDK, name);
+        member && !ph_is_set_apart(member) ? ph_find_in_tier(path, PH_FROM_LIBRARY, name) : NULL;
+    return namesake && ph_container_of(namesake)->position < ph_container_of(entry)->position ? namesake
+                                                                                              : NULL;
+}
+
+const ph_entry *ph_preferred_namesake(ph_class_path *path, ph_string name, const ph_entry *entry)
+{
+    if (is_part_of_runtime(path, name, entry))
+        return NULL;
+    const ph_entry *namesake = ph_find_in_tier(path, PH_FROM_JDK, name);
+    namesake = namesake ? namesake : find_in_earlier_library(path, name, entry);
     return namesake && (ph_entry_role(entry) == PH_FROM_LIBRARY || differ(path, namesake, entry)) ? namesake
                                                                                                   : NULL;
 }
@@ -143,7 +154,7 @@ const ph_entry *ph_preferred_in_jdk(ph_class_path *path, ph_string name, const p
 static const ph_entry *find_shadowed(ph_class_path *path, ph_string name)
 {
     const ph_entry *entry = ph_find_in_inputs(path, name);
-    return entry && ph_preferred_in_jdk(path, name, entry) ? entry : NULL;
+    return entry && ph_preferred_namesake(path, name, entry) ? entry : NULL;
 }
 
 static bool is_shadowed(const ph_loader *loader, ph_string name)
@@ -171,7 +182,7 @@ ph_input_class ph_as_input_class(ph_class_path *path, const ph_member *member)
     ph_input_class input = {member->identity->name, &member->entry};
     if (ph_is_set_apart(member))
         input.loader = &member->application->loader;
-    else if (ph_preferred_in_jdk(path, input.name, input.entry) && find_shadowed(path, input.name))
+    else if (ph_preferred_namesake(path, input.name, input.entry) && find_shadowed(path, input.name))
         input.loader = &path->shadowed.loader;
     return input;
 }

@@ -18,8 +18,9 @@ ph_string ph_below_application_root(ph_string path);
 /* Finds the applications that disagree with the rest of the class path, once all sources are open. */
 void ph_assign_loaders(ph_class_path *path);
 
-/* The JDK's namesake of an input or library class, if the JVM would load that in its place; or NULL. */
-const ph_entry *ph_preferred_in_jdk(ph_class_path *path, ph_string name, const ph_entry *entry);
+/* The class that the JVM would load in place of an input or library class, or NULL. It is the JDK's, or one
+ * that the Class-Path of an earlier input brings. */
+const ph_entry *ph_preferred_namesake(ph_class_path *path, ph_string name, const ph_entry *entry);
 
 /* An input that has been scanned, with the loader through which it is seen, if it is seen at all. */
 ph_input_class ph_as_input_class(ph_class_path *path, const ph_member *member);

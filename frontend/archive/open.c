@@ -6,7 +6,7 @@
 /* Sources are compiled last, against everything else, but rank where the first of them stood. */
 typedef struct java_sources {
     ph_paths paths;
-    uint32_t position;
+    uint64_t position;
 } java_sources;
 
 static size_t count_input_parts(const ph_class_path *path)
@@ -37,7 +37,7 @@ static bool open_inputs(ph_opener *opener, const ph_sources *sources, java_sourc
     bool is_any_open = false;
     for (size_t i = 0; i < sources->input_count; i++) {
         const char *input = sources->inputs[i];
-        opener->position++;
+        opener->position += INPUT_SPACING;
         /* It is no class, and with it javac would look for dependencies on a module path. */
         if (ph_string_is(ph_last_segment(ph_string_of(input)), "module-info.java") &&
             sources->input_count > 1)
@@ -63,6 +63,7 @@ static bool open_all(ph_opener *opener, const ph_sources *sources)
     opener->role = PH_FROM_INPUT;
     bool is_any_open = open_inputs(opener, sources, &java);
     opener->role = PH_FROM_LIBRARY;
+    ph_follow_inputs(opener);
     if (sources->class_path)
         ph_open_libraries(opener, sources->class_path);
     opener->role = PH_FROM_INPUT;

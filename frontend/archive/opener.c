@@ -4,9 +4,20 @@ bool ph_refuse(const ph_opener *opener, const char *location, const char *cause)
 {
     static const char *const prefixes[] = {
         [PH_FROM_INPUT] = "", [PH_FROM_LIBRARY] = "class path entry ", [PH_FROM_JDK] = "JDK "};
-    ph_diagnose(&opener->path->diagnostics, opener->role == PH_FROM_INPUT ? PH_ERROR : PH_WARNING, "%s%s: %s",
-                prefixes[opener->role], location, cause);
+    ph_diagnose(&opener->path->diagnostics, opener->role == PH_FROM_LIBRARY ? PH_WARNING : PH_ERROR,
+                "%s%s: %s", prefixes[opener->role], location, cause);
     return false;
+}
+
+bool ph_report_android(const ph_opener *opener, const char *file, bool has_classes)
+{
+    static const char cause[] =
+        "Android code (dex) is not read; give the class files or jars that it was made from";
+    if (!has_classes)
+        return ph_refuse(opener, file, cause);
+    if (opener->role == PH_FROM_INPUT)
+        ph_diagnose(&opener->path->diagnostics, PH_WARNING, "%s: %s", file, cause);
+    return true;
 }
 
 ph_container ph_new_container(ph_opener *opener, const ph_container_kind *kind, const char *location)

@@ -9,23 +9,33 @@
 #include "container.h"
 #include "image.h"
 
+/* The positions of two inputs lie this far apart, which leaves room for what a Class-Path names. */
+#define INPUT_SPACING ((uint64_t)1 << 32)
+
 typedef struct ph_opener {
     ph_class_path *path;
     ph_arena *arena;  /* the class path's */
     ph_arena scratch; /* lives until all is open */
     ph_role role;
-    uint32_t position;
+    uint64_t position;
     const ph_container *parent; /* of what is opened now */
     unsigned release;           /* 0 until it is needed, if none was given */
     const ph_image *jdk_image;  /* NULL for Java 8 */
     ph_paths compile_against;   /* the folders and jars that javac should see */
-    ph_paths referenced;        /* by the Class-Path of the library that is being opened */
+    ph_map references;          /* from a jar's container to the ph_paths of its Class-Path */
+    ph_map visited;             /* the files whose Class-Path has been followed */
+    bool is_following;          /* a Class-Path */
+    bool is_jdk_an_input;
 } ph_opener;
 
 /* opener.c: what every kind of container needs. */
 
-/* Reports a source that cannot be read: an error for an input, else a warning. Returns false. */
+/* Reports a source that cannot be read: a warning for a library, else an error. Returns false. */
 bool ph_refuse(const ph_opener *opener, const char *location, const char *cause);
+
+/* Reports the Android code in `file`. Beside class files, which it was probably made from, it is only worth a
+ * warning. Returns `has_classes`. */
+bool ph_report_android(const ph_opener *opener, const char *file, bool has_classes);
 
 ph_container ph_new_container(ph_opener *opener, const ph_container_kind *kind, const char *location);
 void ph_add_probed(ph_opener *opener, ph_container *container);
@@ -56,15 +66,24 @@ bool ph_list_folder(ph_opener *opener, const char *folder, ph_paths *files);
 /* Appends the jars that a wildcard in `folder` stands for, sorted. The scratch arena owns the paths. */
 bool ph_list_jars(ph_opener *opener, const char *folder, ph_paths *jars);
 
-/* libraries.c */
+/* boot_index.c: puts the jars of each unpacked Spring Boot application among these sorted paths in the order
+ * in which its launcher takes them. */
+void ph_order_by_boot_index(ph_opener *opener, ph_paths *archives);
+
+/* libraries.c: first what the inputs' manifests name, and then the libraries that were given. */
+void ph_follow_inputs(ph_opener *opener);
 void ph_open_libraries(ph_opener *opener, const char *class_path);
 
 /* jdk.c */
 bool ph_is_jdk_home(ph_opener *opener, const char *folder);
 bool ph_open_jdk_home(ph_opener *opener, const char *home);
 
-/* Chooses and opens the JDK, if there is one. Returns false only if one is given and is none. */
+/* Chooses and opens the JDK, if there is one. Returns false if one is given and is none, or if the
+ * chosen one cannot be read. */
 bool ph_open_jdk(ph_opener *opener, const ph_sources *sources);
+
+/* The home whose javac may be run, or NULL. That of an input is analysed code. */
+const char *ph_trusted_jdk(ph_opener *opener);
 
 /* Opens "jrt:" or "jrt:MODULE". */
 bool ph_open_jrt(ph_opener *opener, const char *input);

@@ -108,6 +108,7 @@ static const char *list_multi_release(path_fixture *f, const char *manifest, uns
     zip_writer zip = zip_begin(f->arena);
     add_class(f, &zip, "META-INF/versions/11/A.class", "A", 11);
     add_class(f, &zip, "META-INF/versions/9/A.class", "A", 9);
+    add_class(f, &zip, "META-INF/versions/010/A.class", "A", 10);
     add_class(f, &zip, "META-INF/versions/999/A.class", "A", 999);
     add_class(f, &zip, "META-INF/versions/next/A.class", "A", 0);
     add_class(f, &zip, "META-INF/versions/11/New.class", "New", 11);
@@ -132,8 +133,11 @@ static void the_newest_entry_up_to_the_release_counts(void **state)
 static void versions_count_only_if_the_main_section_says_so(void **state)
 {
     path_fixture *f = *state;
-    assert_string_equal(list_multi_release(f, "multi-release: TRUE", 9), "A=9");
-    assert_string_equal(list_multi_release(f, "A: b\rMulti-Release: tr\r ue\r", 9), "A=9");
+    assert_string_equal(list_multi_release(f, "multi-release: TRUE\n", 9), "A=9");
+    assert_string_equal(list_multi_release(f, "Multi-Release: true", 9), "A=8");
+    assert_string_equal(list_multi_release(f, "Multi-Release: true \n", 9), "A=8");
+    assert_string_equal(list_multi_release(f, "A: b\rMulti-Release: true\r", 9), "A=9");
+    assert_string_equal(list_multi_release(f, "Multi-Release: tr\n ue\n", 9), "A=8");
     assert_string_equal(list_multi_release(f, "Multi-Release: false\n", 9), "A=8");
     assert_string_equal(list_multi_release(f, "A: b\n Multi-Release: true\n", 9), "A=8");
     assert_string_equal(list_multi_release(f, "A: b\n\nName: c\nMulti-Release: true\n", 9), "A=8");
@@ -144,6 +148,7 @@ static void versions_do_not_count_in_a_folder(void **state)
     path_fixture *f = *state;
     save_class(f, "target/out/a/A.class", "a/A", 8);
     save_class(f, "target/out/META-INF/versions/9/a/A.class", "a/A", 9);
+    save_class(f, "target/out/META-INF/versions/9/a/New.class", "a/New", 9);
     open_inputs(f, "target/out/");
     assert_string_equal(list_classes(f), "a/A=8");
     assert_string_equal(find_location(f, "a/A"), "target/out/a/A.class");
@@ -152,6 +157,41 @@ static void versions_do_not_count_in_a_folder(void **state)
     save_file(f, "target/out/META-INF/MANIFEST.MF", text_bytes("Multi-Release: true\n"));
     open_inputs(f, "target/out");
     assert_string_equal(list_classes(f), "a/A=8");
+}
+
+static void an_unpacked_boot_application_follows_its_index(void **state)
+{
+    path_fixture *f = *state;
+    save_jar_of(f, "app/BOOT-INF/lib/a.jar", "A", 1);
+    save_jar_of(f, "app/BOOT-INF/lib/b.jar", "A", 2);
+    save_file(
+        f, "app/BOOT-INF/classpath.idx",
+        text_bytes("- \"BOOT-INF/lib/gone.jar\"\r\n- \"BOOT-INF/lib/b.jar\"\r\n- \"BOOT-INF/lib/a.jar\""));
+    open_inputs(f, "app");
+    assert_string_equal(list_classes(f), "A=2");
+    open_inputs(f, "app/BOOT-INF/lib");
+    assert_string_equal(list_classes(f), "A=2");
+    save_jar_of(f, "app/BOOT-INF/lib/unlisted.jar", "A", 3);
+    open_inputs(f, "app");
+    assert_string_equal(list_classes(f), "A=3");
+}
+
+static void android_code_is_named_as_such(void **state)
+{
+    path_fixture *f = *state;
+    const char *cause = "Android code (dex) is not read; give the class files or jars that it was made from";
+    save_file(f, "code", text_bytes("dex\n035"));
+    save_file(f, "app", zip_of(f->arena, "classes.dex", text_bytes("dex\n035")));
+    save_file(f, "out/app.apk", text_bytes("PK"));
+    assert_null(open_inputs(f, "code", "app", "out"));
+    assert_string_equal(messages_of(f),
+                        ph_format(f->arena,
+                                  "error: code: %s\nerror: app!/classes.dex: %s\nerror: out/app.apk: %s\n",
+                                  cause, cause, cause));
+    save_class(f, "out/A.class", "A", 1);
+    open_inputs(f, "out");
+    assert_string_equal(list_classes(f), "A=1");
+    assert_string_equal(messages_of(f), ph_format(f->arena, "warning: out/app.apk: %s\n", cause));
 }
 
 static void a_folder_gives_its_classes_and_jars_once_despite_links(void **state)
@@ -210,6 +250,8 @@ int main(void)
         path_test(the_newest_entry_up_to_the_release_counts),
         path_test(versions_count_only_if_the_main_section_says_so),
         path_test(versions_do_not_count_in_a_folder),
+        path_test(an_unpacked_boot_application_follows_its_index),
+        path_test(android_code_is_named_as_such),
         path_test(a_folder_gives_its_classes_and_jars_once_despite_links),
         path_test(unreadable_files_in_a_folder_are_named),
         path_test(a_class_file_is_known_by_its_content),

@@ -2,13 +2,14 @@
  *
  * A source has a list of the files that it last included, under a name made from its path and the compiler's
  * arguments. Its shared object is named after those and the files' contents, so no change goes unnoticed,
- * whatever the clocks say.
+ * whatever the clocks say. The object ends with a hash of itself, since loading a damaged one would crash.
  */
 #include "command.h"
 #include "messages.h"
 #include "output.h"
 #include "plugins.h"
 #include "process.h"
+#include "protection.h"
 
 #include <errno.h>
 #include <inttypes.h>
@@ -117,9 +118,32 @@ static const char *object_for(const char *stem, const char *list)
     const char *rule = text.chars;
     uint64_t hash = 0;
     take_path(&rule);
-    for (const char *path; (path = take_path(&rule));)
+    for (const char *path; (path = take_path(&rule));) {
+        protect_file(path);
         hash = mixed(hash, ph_read_text_file(path, &settings.arena, &text, NULL) ? text : ph_string_of(path));
+    }
     return in_settings("%s-%016" PRIx64 ".so", stem, hash);
+}
+
+static bool append_hash(const char *object)
+{
+    ph_string content;
+    FILE *file = ph_read_text_file(object, &settings.arena, &content, NULL) ? fopen(object, "ae") : NULL;
+    if (!file)
+        return false;
+    uint64_t hash = ph_hash(content.chars, content.length);
+    bool is_written = fwrite(&hash, sizeof hash, 1, file) == 1;
+    return fclose(file) == 0 && is_written;
+}
+
+static bool is_intact(const char *object)
+{
+    ph_string content;
+    uint64_t hash;
+    if (!ph_read_text_file(object, &settings.arena, &content, NULL) || content.length < sizeof hash)
+        return false;
+    hash = ph_hash(content.chars, content.length - sizeof hash);
+    return memcmp(content.chars + content.length - sizeof hash, &hash, sizeof hash) == 0;
 }
 
 /* Both files are renamed into place, so that commands which run side by side never see half of one. */
@@ -138,7 +162,8 @@ static const char *compile(const char *source, string_list arguments, const char
                                           : "install a C compiler, or name one in CC",
                     &error)) {
         object = object_for(stem, new_list);
-        if (!object || rename(new_object, object) != 0 || rename(new_list, list) != 0) {
+        if (!object || !append_hash(new_object) || rename(new_object, object) != 0 ||
+            rename(new_list, list) != 0) {
             ph_set_error(&error, "cannot keep the result in the cache: %s", strerror(errno));
             object = NULL;
         }
@@ -166,5 +191,5 @@ const char *compiled_plugin(const char *source)
     const char *stem = in_settings("%s%016" PRIx64, folder, hash);
     const char *list = in_settings("%s.d", stem);
     const char *cached = object_for(stem, list);
-    return cached && access(cached, R_OK) == 0 ? cached : compile(source, arguments, stem, list);
+    return cached && is_intact(cached) ? cached : compile(source, arguments, stem, list);
 }

@@ -4,6 +4,7 @@
 #include "messages.h"
 #include "output.h"
 #include "plugins.h"
+#include "protection.h"
 #include "sources.h"
 #include "timing.h"
 
@@ -77,7 +78,7 @@ static bool all_globs_matched(const ph_sources *all, const ph_run_options *optio
 /* An input that gives nothing only leaves the whole incomplete, unless all do. */
 static status with_each_input(program_task *task, const ph_sources *all, ph_run_options options)
 {
-    ph_sources listed = ph_expand_lists(all, &settings.arena);
+    ph_sources listed = *all;
     watched_sink watched = {options.sink};
     options.sink = (ph_sink){write_watched, &watched};
     options.matched = ph_new(&settings.arena, bool, options.methods.count);
@@ -157,7 +158,8 @@ static bool complete(ph_run_options *options)
     return find_derivations(options) && find_settings(options);
 }
 
-static status with_inputs(program_task *task, ph_run_options options)
+/* Lists are read once, here, since one may be a pipe. */
+static ph_sources find_sources(bool keeps_class_files)
 {
     ph_sources sources = {settings.operands.items,
                           settings.operands.count,
@@ -167,7 +169,22 @@ static status with_inputs(program_task *task, ph_run_options options)
                           settings.threads,
                           messages,
                           &allocator,
-                          options.keep};
+                          keeps_class_files};
+    ph_list_files lists;
+    sources = ph_expand_and_name_lists(&sources, &settings.arena, &lists);
+    ph_each(list, &lists)
+        protect_file(*list);
+    for (size_t i = 0; i < sources.input_count; i++)
+        protect_file(sources.inputs[i]);
+    char *entries =
+        ph_copy_string(&settings.arena, ph_string_of(sources.class_path ? sources.class_path : ""));
+    for (const char *entry; (entry = strtok_r(entries, ":", &entries));)
+        protect_file(entry);
+    return sources;
+}
+
+static status with_inputs(program_task *task, ph_sources sources, ph_run_options options)
+{
     ph_sarif_log log = {options.sink, options.passes, options.pass_count};
     if (options.format == PH_FORMAT_SARIF)
         options.sink = ph_sarif_sink(&log);
@@ -183,14 +200,16 @@ status for_each_program(program_task *task, ph_run_options options)
     output out = {0};
     if (!complete(&options))
         return STATUS_WRONG_CALL;
+    ph_sources sources = find_sources(options.keep);
     if (!options.sink.write) {
         if (!output_open(&out, settings.output))
             return STATUS_WRONG_CALL;
         options.sink = output_sink(&out);
     }
     report_crashes();
-    status result = with_inputs(task, options);
-    if (out.stream && !output_close(&out, result != STATUS_WRONG_CALL))
+    status result = with_inputs(task, sources, options);
+    bool has_failed = result == STATUS_WRONG_CALL || (error_count() && !out.has_content);
+    if (out.stream && !output_close(&out, !has_failed))
         return STATUS_WRONG_CALL;
     if (settings.time)
         print_timings();

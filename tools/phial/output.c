@@ -1,6 +1,7 @@
 #include "output.h"
 #include "command.h"
 #include "messages.h"
+#include "protection.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -84,18 +85,13 @@ static FILE *open_beside(output *out, const char *path, const struct stat *old)
     return fdopen(descriptor, "w");
 }
 
-static bool is_same_file(const struct stat *a, const struct stat *b)
+static bool may_replace(const char *path)
 {
-    return a->st_dev == b->st_dev && a->st_ino == b->st_ino;
-}
-
-static bool is_an_input(const struct stat *file)
-{
-    struct stat input;
-    ph_each(operand, &settings.operands)
-        if (stat(*operand + (**operand == '@'), &input) == 0 && is_same_file(&input, file))
-            return true;
-    return false;
+    struct stat file;
+    const char *reason = stat(path, &file) == 0 && S_ISREG(file.st_mode) ? reason_to_keep(path, &file) : NULL;
+    if (reason)
+        complain("%s %s, and will not be overwritten", path, reason);
+    return !reason;
 }
 
 bool output_open(output *out, const char *path)
@@ -108,10 +104,8 @@ bool output_open(output *out, const char *path)
     *out = (output){stdout, "standard output"};
     if (path && strcmp(path, "-") != 0 &&
         !(exists && fstat(STDOUT_FILENO, &standard) == 0 && is_same_file(&old, &standard))) {
-        if (exists && S_ISREG(old.st_mode) && is_an_input(&old)) {
-            complain("%s is an input, and will not be overwritten", path);
+        if (!may_replace(path))
             return false;
-        }
         out->name = path;
         out->stream = exists && !S_ISREG(old.st_mode) ? fopen(path, "we")
                                                       : open_beside(out, path, exists ? &old : NULL);
@@ -120,7 +114,8 @@ bool output_open(output *out, const char *path)
         complain("cannot write to %s: %s", path, strerror(errno));
         return false;
     }
-    if (!isatty(fileno(out->stream)))
+    out->is_terminal = isatty(fileno(out->stream));
+    if (!out->is_terminal)
         setvbuf(out->stream, ph_allocate(&settings.arena, BUFFER_SIZE), _IOFBF, BUFFER_SIZE);
     return true;
 }
@@ -131,12 +126,32 @@ static void check(output *out, bool succeeded)
         out->error = errno;
 }
 
+/* A terminal would obey the control characters in what analysed code returns. */
+static ph_string for_terminal(ph_string rest, ph_arena *arena)
+{
+    ph_text text = {arena};
+    size_t start = 0;
+    for (size_t i = 0; i < rest.length; i++)
+        if (rest.chars[i] == '\n' || rest.chars[i] == '\t') {
+            ph_put_visible(&text, (ph_string){rest.chars + start, i - start});
+            ph_put_char(&text, rest.chars[i]);
+            start = i + 1;
+        }
+    ph_put_visible(&text, (ph_string){rest.chars + start, rest.length - start});
+    return ph_text_string(&text);
+}
+
 static bool write_to(void *user, const char *chars, size_t length)
 {
     output *out = user;
     if (out->stream == stdout)
         hide_progress();
-    check(out, fwrite(chars, 1, length, out->stream) == length);
+    ph_arena arena = {0};
+    ph_string text = {chars, length};
+    text = out->is_terminal ? for_terminal(text, &arena) : text;
+    check(out, fwrite(text.chars, 1, text.length, out->stream) == text.length);
+    ph_arena_free(&arena);
+    out->has_content |= length > 0;
     return !out->error;
 }
 
@@ -148,6 +163,9 @@ ph_sink output_sink(output *out)
 bool output_close(output *out, bool is_complete)
 {
     check(out, (out->stream == stdout ? fflush(stdout) : fclose(out->stream)) == 0);
+    /* Some files, such as sources, are known to be read only by now. */
+    bool is_refused = out->temporary && is_complete && !may_replace(out->name);
+    is_complete &= !is_refused;
     if (out->temporary) {
         if (is_complete && !out->error)
             check(out, rename(out->temporary, out->destination) == 0);
@@ -157,5 +175,5 @@ bool output_close(output *out, bool is_complete)
     }
     if (out->error)
         complain("cannot write to %s: %s", out->name, strerror(out->error));
-    return !out->error;
+    return !out->error && !is_refused;
 }

@@ -11,9 +11,11 @@ typedef struct output {
     const char *destination; /* NULL if the stream is the destination itself, as for a device or a pipe */
     const char *temporary;   /* beside the destination; a fatal signal removes it */
     int error;               /* the errno of the first failure */
+    bool is_terminal, has_content;
 } output;
 
-/* Opens `path`, or standard output for NULL or "-". Complains if it cannot. */
+/* Opens `path`, or standard output for NULL or "-". Complains if it cannot, or if the file is one that
+ * protection.h keeps. */
 bool output_open(output *out, const char *path);
 
 ph_sink output_sink(output *out);

@@ -1,9 +1,12 @@
 #include "plugins.h"
 #include "command.h"
 #include "messages.h"
+#include "protection.h"
 
 #include <dlfcn.h>
 #include <errno.h>
+#include <link.h>
+#include <stdio.h>
 #include <strings.h>
 #include <unistd.h>
 
@@ -52,10 +55,29 @@ static void *open_checked(const char *path, const char *file)
     return handle;
 }
 
+/* dlopen would map past the end of such a file, and crash. The table of sections comes last. */
+static bool is_cut_short(const char *path)
+{
+    FILE *file = is_source(path) ? NULL : fopen(path, "re");
+    ElfW(Ehdr) header;
+    struct stat found;
+    bool is_short = file && fread(&header, sizeof header, 1, file) == 1 && fstat(fileno(file), &found) == 0 &&
+                    memcmp(header.e_ident, ELFMAG, SELFMAG) == 0 &&
+                    header.e_shoff + (uint64_t)header.e_shnum * header.e_shentsize > (uint64_t)found.st_size;
+    if (file)
+        fclose(file);
+    return is_short;
+}
+
 void *load_plugin(const char *path)
 {
     if (access(path, R_OK) != 0) {
         complain("%s: %s", path, strerror(errno));
+        return NULL;
+    }
+    protect_file(path);
+    if (is_cut_short(path)) {
+        complain("cannot load %s: the file is cut short; build it again", path);
         return NULL;
     }
     /* Without a slash, dlopen would search the system's libraries. */

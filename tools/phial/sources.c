@@ -1,6 +1,7 @@
 #include "sources.h"
 #include "command.h"
 #include "messages.h"
+#include "protection.h"
 
 #include <phial/files.h>
 #include <sys/stat.h>
@@ -57,6 +58,8 @@ const char *locate_source(const char *source, ph_arena *arena)
     const char *path = found_under(settings.source_path, source, arena);
     path = path ? path : input_for_source(source);
     path = path ? path : found_under(usual_folders, source, arena);
+    if (path)
+        protect_file(path);
     return path ? relative_to_here(path, arena) : source;
 }
 
@@ -68,6 +71,7 @@ static void open_archive(const char *path, bool was_named)
     ph_error error;
     if (stat(path, &file) == 0 ? S_ISDIR(file.st_mode) : !was_named)
         return;
+    protect_file(path);
     ph_text_archive *archive = ph_text_archive_open(path, &settings.arena, &error);
     if (archive)
         ph_push(&settings.arena, &archives, archive);
@@ -102,13 +106,28 @@ static bool is_source_file(const char *path)
     return false;
 }
 
-/* The name comes from a class file, and must not bring any other file of the user's into a page. */
+/* Given a source path, nothing is taken from the working folder. */
+static const char *file_to_show(const char *source, ph_arena *arena)
+{
+    if (!settings.source_path)
+        return locate_source(source, arena);
+    const char *path = found_under(settings.source_path, source, arena);
+    return path ? path : input_for_source(source);
+}
+
+/* The name comes from a class file, and a link from the project under study. Neither must bring any other
+ * file of the user's into a page. */
 bool read_source(const char *source, ph_arena *arena, ph_string *text)
 {
-    if (!is_source_file(source) || source[0] == '/')
+    if (!is_source_file(source) || source[0] == '/' || strstr(source, "../"))
         return false;
-    if (ph_read_text_file(locate_source(source, arena), arena, text, NULL))
+    const char *path = file_to_show(source, arena);
+    char resolved[PATH_MAX];
+    if (path && realpath(path, resolved) && is_source_file(resolved) &&
+        ph_read_text_file(path, arena, text, NULL)) {
+        protect_file(path);
         return true;
+    }
     ph_each(archive, &archives)
         if (ph_read_archived_text(*archive, source, arena, text))
             return true;

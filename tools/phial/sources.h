@@ -15,7 +15,8 @@ const char *input_for_source(const char *source);
  * open. `jdk` may be NULL. */
 void open_sources(const char *jdk);
 
-/* The text of a/B.java, from the file that locate_source finds or from those archives. Thread-safe. */
+/* The text of a/B.java, from the file that locate_source finds or from those archives. With --source-path,
+ * the usual folders and the current one do not count. Thread-safe. */
 bool read_source(const char *source, ph_arena *arena, ph_string *text);
 
 #endif

@@ -21,6 +21,10 @@ void ph_metadata_free(ph_metadata *metadata);
 /* Registers what the calls of the current method need, for all the operands that are known. Thread-safe. */
 void ph_metadata_add(ph_metadata *metadata, ph_context *cx, const ph_reflective_calls *calls);
 
+/* Makes it as if it had begun with `existing`, for a file that has changed since it was read. Returns false,
+ * and changes nothing, if that cannot be parsed. */
+bool ph_metadata_rebase(ph_metadata *metadata, ph_string existing, ph_error *error);
+
 /* How many calls were added, by ph_call_status. The file cannot cover those that are partial or unresolved.
  */
 size_t ph_metadata_call_count(const ph_metadata *metadata, ph_call_status status);

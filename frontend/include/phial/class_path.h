@@ -30,6 +30,14 @@ typedef struct ph_sources {
  * by one; opening does this itself. A list that cannot be read gets an error. The arena owns what is new. */
 ph_sources ph_expand_lists(const ph_sources *sources, ph_arena *arena);
 
+typedef struct ph_list_files {
+    const char *const *items;
+    size_t count;
+} ph_list_files;
+
+/* The same, and gives the paths of the lists themselves, also of those that other lists name. */
+ph_sources ph_expand_and_name_lists(const ph_sources *sources, ph_arena *arena, ph_list_files *lists);
+
 typedef struct ph_class_path ph_class_path;
 
 typedef enum ph_role { PH_FROM_INPUT, PH_FROM_LIBRARY, PH_FROM_JDK } ph_role;
@@ -50,14 +58,15 @@ typedef struct ph_input_classes {
 } ph_input_classes;
 
 /* Opens every source that can be read. Of the rest, an input gets an error and a library a warning. Returns
- * NULL if no input could be opened, or if `jdk` is given and is none. The caller closes the result. */
+ * NULL if no input could be opened, if `jdk` is given and is none, or if the JDK cannot be read. The caller
+ * closes the result. */
 ph_class_path *ph_class_path_open(const ph_sources *sources);
 void ph_class_path_close(ph_class_path *path);
 
 /* The class file for an internal name, or NULL. As in the JVM, the JDK comes first, unless an input is meant
- * to replace a part of it; then the inputs, and then the libraries. Among the inputs, one that lies where its
- * name says wins over one in another folder. One whose file has another name is found last of all, by reading
- * every input. */
+ * to replace a part of it; then the inputs, and then the libraries, but for those that the Class-Path of an
+ * earlier input names. Among the inputs, one that lies where its name says wins over one in another folder.
+ * One whose file has another name is found last of all, by reading every input. */
 const ph_entry *ph_class_path_find(ph_class_path *path, ph_string name);
 
 typedef struct ph_loaders {
@@ -66,7 +75,8 @@ typedef struct ph_loaders {
 } ph_loaders;
 
 /* One loader for each war or Spring Boot application that has a class which differs from the class path's of
- * that name, and one for the inputs that differ from the JDK's. The class path owns them. */
+ * that name, and one for the inputs that differ from a class that comes before them. The class path owns
+ * them. */
 ph_loaders ph_class_path_loaders(const ph_class_path *path);
 
 /* The class file that a name means to the classes of a loader, which may be NULL. */

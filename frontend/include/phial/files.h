@@ -11,7 +11,11 @@ PH_BEGIN_API
  * is dropped. */
 bool ph_read_text_file(const char *path, ph_arena *arena, ph_string *text, ph_error *error);
 
-/* A zip archive of such files, like a sources jar. The arena owns it, but the caller must close it. */
+/* Whether a file is, by its name or content, of a kind that class paths are made of: a class file, an
+ * archive, an image, a manifest, a list of service providers or Spring Boot's index. */
+bool ph_is_class_path_file(const char *path);
+
+/* A zip archive of text files, like a sources jar. The arena owns it, but the caller must close it. */
 typedef struct ph_text_archive ph_text_archive;
 
 ph_text_archive *ph_text_archive_open(const char *path, ph_arena *arena, ph_error *error);
