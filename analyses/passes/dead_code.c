@@ -1,6 +1,7 @@
 /* Dead code. The facts are about the IR, but the findings are about the source, so they leave out what a
  * compiler has added or copied. */
 #include <phial/arithmetic.h>
+#include <phial/authorship.h>
 #include <phial/copies.h>
 #include <phial/dead_code.h>
 
@@ -154,9 +155,10 @@ static void report_behind(search *s, ph_edge e)
 {
     const ph_ir *ir = s->ir;
     ph_value first = first_behind(s, e);
-    if (!first)
+    ph_value test = ph_last_instruction(ir, ir->edges[e].from);
+    if (!first || ph_is_generated(s->cx, first) || ph_is_generated_test(s->cx, test, first))
         return;
-    uint32_t line = ph_line_of(ir, ph_last_instruction(ir, ir->edges[e].from));
+    uint32_t line = ph_line_of(ir, test);
     const char *place = line ? ph_format(ph_arena_of(s->cx), " at line %u", line) : " before it";
     if (ph_is_exceptional(ir, e))
         ph_report(s->cx, first, "this handler never runs, as nothing throws what it catches");
@@ -198,7 +200,8 @@ static void report_unused(ph_context *cx, const ph_ir *ir)
             continue;
         const ph_solver *feasible = ph_need_feasible(cx);
         ph_variables variables = ph_variables_of(ph_need_names(cx), v);
-        if (ph_reached(feasible, v) && ph_speaks_for_copies(cx, feasible, v, is_wasted))
+        if (ph_reached(feasible, v) && ph_speaks_for_copies(cx, feasible, v, is_wasted) &&
+            !ph_is_generated(cx, v))
             ph_report(cx, v, "the value computed here%s%s is never used", variables.count ? " for " : "",
                       variables.count ? ph_name(cx, v) : "");
     }

@@ -1,4 +1,5 @@
 /* Nullness, and the dereferences that are certain to fail. */
+#include <phial/authorship.h>
 #include <phial/copies.h>
 #include <phial/nullness.h>
 
@@ -87,7 +88,7 @@ static void run(ph_context *cx, const ph_ir *ir)
 {
     const ph_solver *s = ph_need_nullness(cx);
     ph_each_instruction(v, ir)
-        if (always_fails(s, v) && ph_speaks_for_copies(cx, s, v, always_fails))
+        if (always_fails(s, v) && ph_speaks_for_copies(cx, s, v, always_fails) && !ph_is_generated(cx, v))
             ph_report(cx, v, "%s is always null here", name_at(cx, ph_dereferenced(ir, v), v));
 }
 

@@ -3,6 +3,7 @@
  * Intervals give the lower bound. For the upper, a search goes back through definitions, asking of each
  * whether `v <= length + slack`. It takes only steps that hold even if the arithmetic wraps.
  */
+#include <phial/authorship.h>
 #include <phial/copies.h>
 #include <phial/counts.h>
 #include <phial/dominators.h>
@@ -294,7 +295,8 @@ static void run(ph_context *cx, const ph_ir *ir)
     ph_each_instruction(v, ir) {
         counts[0].number += ph_has(ir, v, PH_INDEXES);
         counts[1].number += ph_bitset_has(ranges->in_bounds, v);
-        if (always_fails(ranges->solver, v) && ph_speaks_for_copies(cx, ranges->solver, v, always_fails))
+        if (always_fails(ranges->solver, v) && ph_speaks_for_copies(cx, ranges->solver, v, always_fails) &&
+            !ph_is_generated(cx, v))
             ph_report(cx, v, "%s",
                       ph_has(ir, v, PH_INDEXES)             ? "the index is always out of bounds here"
                       : ph_has(ir, v, PH_THROWS_ARITHMETIC) ? "the divisor is always zero here"

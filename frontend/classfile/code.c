@@ -1,5 +1,7 @@
 /* The Code attribute (JVMS 4.7.3) and the debugging tables within it, whose bad rows are passed over. */
 #include "file.h"
+#include "smap.h"
+#include <phial/source.h>
 #include <phial/vector.h>
 #include <stdlib.h>
 
@@ -75,7 +77,7 @@ static void sort_lines(line_list *lines)
         }
 }
 
-static ph_source_map take_source_map(ph_class_file *file, ph_cursor *cursor)
+static ph_source_map take_source_map(ph_class_file *file, ph_cursor *cursor, bool maps_lines)
 {
     line_list lines = {0};
     variable_list variables = {0};
@@ -87,6 +89,8 @@ static ph_source_map take_source_map(ph_class_file *file, ph_cursor *cursor)
             add_variables(file, attribute.contents, &variables);
     }
     sort_lines(&lines);
+    if (maps_lines)
+        ph_map_lines(file, lines.items, lines.count);
     return (ph_source_map){lines.items, variables.items, .line_count = lines.count,
                            .variable_count = variables.count};
 }
@@ -103,7 +107,7 @@ bool ph_read_code(ph_class_file *file, const ph_method *method, ph_code *code, p
     code->bytes = ph_take_bytes(&cursor, code->length).data;
     ph_bytes handlers = take_rows(&cursor, HANDLER_SIZE);
     code->attributes = ph_rest_of(&cursor);
-    code->source = take_source_map(file, &cursor);
+    code->source = take_source_map(file, &cursor, method->owner->has_smap);
     if (cursor.overran)
         return ph_set_error(error, "its Code attribute is truncated");
     if (code->length == 0 || code->length > UINT16_MAX)
@@ -115,4 +119,15 @@ ph_bytes ph_code_attribute(const ph_class_file *file, const ph_code *code, const
 {
     ph_cursor cursor = ph_cursor_over(code->attributes);
     return ph_take_attributes(file, &cursor, name);
+}
+
+bool ph_is_inlined(ph_class_file *file, const ph_method *method, uint32_t bci)
+{
+    ph_code code;
+    if (!method->owner->has_smap || !ph_read_code(file, method, &code, NULL))
+        return false;
+    ph_cursor cursor = ph_cursor_over(code.attributes);
+    ph_source_map unmapped = take_source_map(file, &cursor, false);
+    uint32_t line = ph_line_at(&unmapped, bci);
+    return line && ph_is_inlined_line(file, line);
 }

@@ -21,6 +21,7 @@ struct ph_class_file {
     ph_bytes attributes;         /* the class's own table, once the members have been read */
     ph_bytes *member_attributes; /* the table of each field and then each method, once one was asked for */
     const struct ph_inner_classes *inner_classes; /* likewise */
+    const struct ph_smap *smap;                   /* likewise */
     struct ph_bootstrap_row *bootstraps;
     uint32_t bootstrap_count;
 };

@@ -1,5 +1,6 @@
 /* The ClassFile structure after the constant pool (JVMS 4.1): supertypes, fields, methods and attributes. */
 #include "file.h"
+#include "smap.h"
 
 enum { MEMBER_HEADER_SIZE = 8 };
 
@@ -105,6 +106,7 @@ static bool take_methods(ph_class_file *file, ph_cursor *cursor, ph_class *class
 static bool take_class_attributes(ph_class_file *file, ph_cursor *cursor, ph_class *class_, ph_error *error)
 {
     uint16_t version = file->outline.major_version;
+    ph_bytes smap = {0};
     file->attributes = ph_rest_of(cursor);
     for (uint32_t left = ph_take_u2(cursor); left > 0 && !cursor->overran; left--) {
         ph_attribute attribute = ph_take_attribute(file, cursor);
@@ -115,7 +117,12 @@ static bool take_class_attributes(ph_class_file *file, ph_cursor *cursor, ph_cla
             class_->nest_host = ph_pool_type(file, index);
         else if (ph_string_is(attribute.name, "PermittedSubclasses") && version >= PH_FIRST_WITH_SEALING)
             class_->is_sealed = true;
+        else if (ph_string_is(attribute.name, "SourceDebugExtension"))
+            smap = attribute.contents;
     }
+    class_->has_smap = smap.size > 0;
+    if (class_->has_smap)
+        class_->source_file = ph_home_file(file, smap, class_->source_file);
     return !cursor->overran || ph_set_error(error, "the class file is truncated in its attributes");
 }
 

@@ -76,6 +76,7 @@ static void copy_members(ph_arena *arena, ph_class *class_, const ph_class *read
     class_->field_count = read->field_count;
     class_->method_count = read->method_count;
     class_->source_file = read->source_file;
+    class_->has_smap = read->has_smap;
     class_->nest_host = read->nest_host;
     class_->is_sealed = read->is_sealed;
 }

@@ -104,6 +104,10 @@ static void take_declaration(assembly *as, class_parts *parts)
         parts->interfaces.count++;
     } else if (take_keyword(as, "source")) {
         add_index_attribute(as, &parts->attributes, "SourceFile", pool_utf8(as, take_word(as)));
+    } else if (take_keyword(as, "smap")) {
+        ph_text content = {as->arena};
+        ph_put(&content, take_word(as));
+        add_attribute(as, &parts->attributes, "SourceDebugExtension", &content);
     } else if (take_keyword(as, "identityless")) {
         parts->version = 0xFFFF0000U | 72;
         parts->flags &= ~(uint32_t)PH_ACC_SUPER;

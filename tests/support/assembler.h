@@ -6,6 +6,7 @@
  *
  *     FLAGS class NAME, FLAGS interface NAME    starts a class; until the first, it is `public class Test`
  *     extends TYPE, implements TYPE, source FILE, version MAJOR    the default version is 49
+ *     smap TEXT                                 its SourceDebugExtension
  *     identityless                              makes it a value class of JEP 401
  *     FLAGS field NAME DESCRIPTOR [= CONSTANT]
  *     FLAGS method NAME DESCRIPTOR              has code unless it is abstract or native

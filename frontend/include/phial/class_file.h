@@ -39,6 +39,10 @@ const ph_type *ph_new_array_type(ph_class_file *file, ph_bytecode bytecode);
 /* Reads the Code attribute of one of this class's methods. It checks the tables but not the instructions. */
 bool ph_read_code(ph_class_file *file, const ph_method *method, ph_code *code, ph_error *error);
 
+/* Whether the class's source map (JSR 45) says that the instruction is a copy of an inline function's. Its
+ * line is then that of the call. */
+bool ph_is_inlined(ph_class_file *file, const ph_method *method, uint32_t bci);
+
 /* Appends an instruction of code from which an IR could be built: `invokestatic a.B.c()V`, `ifeq 12`. */
 void ph_put_bytecode(ph_text *text, ph_class_file *file, const ph_code *code, uint32_t bci);
 

@@ -69,6 +69,7 @@ struct ph_class {
     ph_atom source_file;      /* or NULL */
     const ph_type *nest_host; /* as the class claims, or NULL */
     bool is_sealed;
+    bool has_smap;     /* a SourceDebugExtension, by which its lines are mapped into `source_file` */
     const char *fault; /* why the class file could not be read, or NULL. Such a class shows no members */
 };
 

@@ -62,7 +62,7 @@ typedef struct ph_block_record {
     uint32_t bci;
 } ph_block_record;
 
-/* A row of LineNumberTable. */
+/* A row of LineNumberTable. Inlined code has the line of its call, if the class has a source map. */
 typedef struct ph_line {
     uint16_t bci, line;
 } ph_line;
