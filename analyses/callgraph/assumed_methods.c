@@ -19,7 +19,7 @@ void ph_cg_widen_lookups(assumptions *a, breadth wanted)
 {
     if (wanted > a->breadth) {
         a->breadth = wanted;
-        a->offered_count = 0;
+        a->offered_count = a->static_count = 0;
     }
 }
 
@@ -47,6 +47,38 @@ void ph_cg_look_up_methods(engine *e, const ph_ir *ir, ph_value call, const ph_r
     } else if (!name) {
         ph_cg_widen_lookups(a, wanted);
     }
+}
+
+/* Of the JDK's types, only an interface is taken for a callback's. */
+static void call_methods_of(engine *e, site *caller, const ph_class *class_, bool is_native)
+{
+    ph_classes supertypes = ph_supertypes(class_, e->arena);
+    ph_each(super, &supertypes) {
+        bool is_of_jdk = ph_cg_is_of_jdk(*super);
+        if (is_of_jdk && !(class_->flags & PH_ACC_INTERFACE))
+            continue;
+        ph_each_method(method, ph_load(e->program, (*super)->type, PH_SIGNATURES))
+            if (method->name[0] != '<' &&
+                (is_of_jdk ? method->flags & PH_ACC_ABSTRACT
+                           : is_native || !(method->flags & (PH_ACC_PRIVATE | PH_ACC_STATIC))))
+                ph_cg_invoke_blindly(e, caller, method);
+    }
+}
+
+void ph_cg_call_back(engine *e, const ph_call *where, const ph_type *type, bool is_native)
+{
+    type = ph_element_type(type);
+    const ph_class *class_ = type->sort == PH_TYPE_CLASS ? ph_load_if_present(e->program, type) : NULL;
+    if (!class_)
+        return;
+    site *caller = ph_map_get(&e->assumptions->callbacks, (uintptr_t)type, is_native);
+    if (!caller) {
+        caller = *ph_map_slot(e->arena, &e->assumptions->callbacks, (uintptr_t)type, is_native) =
+            shared_site(e, where);
+        call_methods_of(e, caller, class_, is_native);
+    }
+    if (ph_cg_size(caller->callees) || ph_cg_size(caller->delegates))
+        delegate(e, where, caller);
 }
 
 static bool is_named(const assumptions *a, const ph_method *method)
@@ -86,20 +118,34 @@ static void offer(engine *e, const object *receiver)
 
 static void invoke_named_statics(engine *e)
 {
-    ph_cg_list_application(e);
-    ph_each(class_, &e->assumptions->all.classes)
+    ph_each(class_, &ph_cg_whole_application(e)->classes)
         ph_each_method(method, ph_load(e->program, (*class_)->type, PH_SIGNATURES))
             if (method->flags & PH_ACC_STATIC && is_named(e->assumptions, method))
                 invoke_exactly(e, method);
 }
 
-bool ph_cg_assume_more(engine *e)
+/* A static method needs no receiver, only a class that the program can come by. */
+static bool offer_statics(engine *e)
+{
+    assumptions *a = e->assumptions;
+    class_list evident = a->breadth ? ph_cg_evident_classes(e) : (class_list){0};
+    bool has_news = a->static_count < evident.count;
+    for (; a->static_count < evident.count; a->static_count++)
+        ph_each_method(method, ph_load(e->program, evident.items[a->static_count]->type, PH_SIGNATURES))
+            if (method->flags & PH_ACC_STATIC && method->name[0] != '<' &&
+                (a->breadth == ALL_METHODS || method->flags & PH_ACC_PUBLIC))
+                invoke_exactly(e, method);
+    return has_news;
+}
+
+bool ph_cg_invoke_more(engine *e)
 {
     assumptions *a = e->assumptions;
     const object_list *escaped = &e->top->escaped;
-    if (!a || !a->invoker ||
-        (a->invoked_count == a->looked_up.count && a->offered_count == escaped->count && !a->has_new_names))
+    if (!a->invoker)
         return false;
+    if (a->invoked_count == a->looked_up.count && a->offered_count == escaped->count && !a->has_new_names)
+        return offer_statics(e);
     while (a->invoked_count < a->looked_up.count)
         ph_cg_invoke_blindly(e, a->invoker, a->looked_up.items[a->invoked_count++]);
     for (; a->offered_count < escaped->count; a->offered_count++)

@@ -39,14 +39,41 @@ static bool is_empty_array(const ph_ir *ir, ph_value v)
            (ph_op(ir, v) == PH_NEWARRAY && ph_as_integer(ir, ph_arg(ir, v, 0), &length) && !length);
 }
 
+/* Then making the instance initialises the class, and the instance's cast tells which classes those are. */
+static bool is_instantiated(engine *e, const ph_ir *ir, ph_value class_)
+{
+    ph_each_use(user, ph_cg_uses_in(e, ir), class_) {
+        const ph_method_ref *callee = ph_callee(ir, user);
+        if (callee && callee->owner == e->common->class_ &&
+            (strstr(callee->name, "Constructor") || strcmp(callee->name, "newInstance") == 0 ||
+             strcmp(callee->name, "asSubclass") == 0))
+            return true;
+    }
+    return false;
+}
+
+static bool initializes(const ph_ir *ir, ph_value call, const ph_reflective_api *api)
+{
+    ph_constant flag = constant_with_role(ir, call, api, PH_OPERAND_FLAG);
+    return strcmp(api->name, "forName") == 0 && !(api->flags & PH_API_GIVES_NULL) &&
+           (flag.op != PH_INT || flag.as.integer);
+}
+
+/* Without a receiver the field is static, and using it initialises its class. */
+static void use_field(engine *e, const ph_ir *ir, ph_value v, const ph_call *where,
+                      const ph_reflective_api *api)
+{
+    bool only_reads = strncmp(api->name, "get", 3) == 0 || strcmp(api->name, "unreflectGetter") == 0;
+    ph_cg_expose_application(e, only_reads ? FIELDS_READ : FIELDS_WRITTEN);
+    if (ir && api->operands[0] == PH_OPERAND_FIELD && ph_op(ir, ph_arg(ir, v, 1)) == PH_NULL)
+        ph_cg_assume_initialized(e, where);
+}
+
 static void use_member(engine *e, const ph_ir *ir, ph_value v, const ph_call *where,
                        const ph_reflective_api *api)
 {
     if (strchr(api->operands, PH_OPERAND_FIELD))
-        ph_cg_expose_application(e, strncmp(api->name, "get", 3) == 0 ||
-                                            strcmp(api->name, "unreflectGetter") == 0
-                                        ? FIELDS_READ
-                                        : FIELDS_WRITTEN);
+        use_field(e, ir, v, where, api);
     else if (strcmp(api->name, "newInstance") == 0)
         ph_cg_make_result(e, ir, v, where,
                           ir && is_empty_array(ir, ph_arg(ir, v, 1)) ? WITHOUT_ARGUMENTS
@@ -64,8 +91,7 @@ void ph_cg_assume_reflection(engine *e, const ph_ir *ir, ph_value v, const ph_ca
         return;
     switch (api->search) {
     case PH_SEARCH_CLASS:
-        /* Otherwise what is done with the class initialises it. */
-        if (strcmp(api->name, "forName") == 0 && (!ir || !ph_use_count(ph_cg_uses_in(e, ir), v)))
+        if (initializes(ir, v, api) && (!ir || !is_instantiated(e, ir, v)))
             ph_cg_assume_initialized(e, where);
         break;
     case PH_SEARCH_FIELD: look_up_fields(e, ir, v, where, api); break;
@@ -120,8 +146,13 @@ static void call_unseen_code(engine *e, const ph_ir *ir, ph_value v, const site 
         if (ph_op(ir, ph_arg(ir, v, i)) == PH_CLASS)
             expose_with_superclasses(e, ph_named_type(ir, ph_arg(ir, v, i)));
     }
-    if (resolved)
+    const ph_signature *signature = ph_callee(ir, v)->signature;
+    for (uint32_t i = 0; i < signature->parameter_count; i++)
+        ph_cg_call_back(e, &s->call, signature->parameters[i], resolved);
+    if (resolved) {
         expose_with_superclasses(e, resolved->owner->type);
+        ph_cg_call_back(e, &s->call, resolved->owner->type, true);
+    }
 }
 
 static bool deserializes(const ph_method *method)
@@ -148,12 +179,49 @@ static bool reads_annotations(const ph_method *method)
             strcmp(owner, "java/lang/Class") == 0 || strcmp(owner, "java/lang/Package") == 0);
 }
 
+static bool defines_class(const ph_method *method)
+{
+    return ph_cg_is_of_jdk(method->owner) && strncmp(method->name, "define", strlen("define")) == 0 &&
+           strstr(method->name, "Class");
+}
+
+/* These call the public methods of the objects that they are given, or that a document names. */
+static bool calls_by_name(const ph_method *method)
+{
+    static const char *const methods[][2] = {
+        {"javax/management/MBeanServer", "registerMBean"},
+        {"java/rmi/server/UnicastRemoteObject", "<init>"},
+        {"java/rmi/server/UnicastRemoteObject", "exportObject"},
+        {"java/beans/EventHandler", "create"},
+        {"java/beans/Statement", "execute"},
+        {"java/beans/Expression", "execute"},
+        {"java/beans/Expression", "getValue"},
+        {"java/beans/XMLEncoder", "writeObject"},
+        {"java/beans/XMLDecoder", "readObject"},
+    };
+    for (size_t i = 0; i < PH_COUNT(methods); i++)
+        if (strcmp(method->name, methods[i][1]) == 0 && ph_type_is(method->owner->type, methods[i][0]))
+            return true;
+    return false;
+}
+
 static void call_jdk(engine *e, const ph_ir *ir, ph_value call, const site *s, const ph_method *resolved)
 {
     const ph_type *owner = resolved->owner->type;
+    ph_cg_note_jdk_call(e, resolved->owner);
     if (deserializes(resolved)) {
         /* The fields of the result may hold any other. */
         ph_cg_make_any_below(e, &s->call, e->common->serializable, WITHOUT_CONSTRUCTOR);
+        ph_cg_make_casts_of(e, ir, call, &s->call, WITHOUT_CONSTRUCTOR);
+    } else if (defines_class(resolved)) {
+        ph_cg_make_evident(e, &s->call, e->common->object, AS_SUPERTYPE);
+        ph_cg_widen_lookups(e->assumptions, ALL_METHODS);
+        ph_cg_invoke_any(e, &s->call);
+    } else if (calls_by_name(resolved)) {
+        if (ph_type_is(owner, "java/beans/XMLDecoder"))
+            ph_cg_make_any_below(e, &s->call, e->common->object, BY_ANY_CONSTRUCTOR);
+        ph_cg_widen_lookups(e->assumptions, PUBLIC_METHODS);
+        ph_cg_invoke_any(e, &s->call);
     } else if (finds_enum_constants(resolved) && !ph_is_constant(ir, ph_arg(ir, call, 0))) {
         ph_cg_make_any_below(e, &s->call, jdk_type(e, "java/lang/Enum"), NOT_AT_ALL);
     } else if (reads_annotations(resolved)) {
@@ -176,12 +244,21 @@ void ph_cg_assume_for_call(engine *e, const ph_ir *ir, ph_value v, site *s, cons
         return;
     if (resolved && deserializes(resolved))
         ph_cg_give_reason(e, s, "the stream decides which classes are deserialized");
+    else if (resolved && defines_class(resolved))
+        ph_cg_give_reason(e, s, "it defines a class, whose code is not seen");
     if (!e->assumptions)
         return;
     if (resolved && ph_cg_is_of_jdk(resolved->owner))
         call_jdk(e, ir, v, s, resolved);
     else if (resolved ? resolved->flags & PH_ACC_NATIVE : s->call.reason != NULL)
         call_unseen_code(e, ir, v, s, resolved);
+    else if (resolved)
+        ph_cg_note_factory_call(e, &s->call, v, resolved);
+}
+
+bool ph_cg_assume_more(engine *e)
+{
+    return e->assumptions && (ph_cg_invoke_more(e) || ph_cg_make_more(e) || ph_cg_make_extensions(e));
 }
 
 void ph_cg_start_assuming(engine *e)

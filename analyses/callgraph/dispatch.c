@@ -12,11 +12,11 @@ struct selection {
     reached *callee;
 };
 
-/* Of a lambda, only a default method or one of Object is left to find. */
+/* Of a lambda, or a stand-in for an interface, only a default method or one of Object is left to find. */
 static ph_method_link select_method(engine *e, const selector *by, const object *receiver)
 {
     const ph_type *type = receiver->allocation.type;
-    if (!receiver->lambda)
+    if (!receiver->lambda && !(receiver->is_stand_in && type->loaded->flags & PH_ACC_INTERFACE))
         return ph_select_virtual(e->program, &by->ref, by->resolved, type, e->scratch);
     ph_method_link link = ph_resolve_method(
         e->program, &(ph_method_ref){type, by->ref.name, by->ref.signature, true}, e->scratch);
@@ -41,6 +41,13 @@ static reached *callee_for(engine *e, site *s, const selector *by, object *recei
         return NULL;
     }
     ph_method_link link = select_method(e, by, receiver);
+    if (receiver->is_stand_in && !(by->resolved->flags & PH_ACC_FINAL) && by->resolved->owner->superclass) {
+        ph_cg_give_reason(e, s, "a container may supply the receiver");
+        ph_cg_want_value(e, by->ref.signature->result);
+        if (link.method)
+            ph_cg_link_to(e, s, link.method, receiver->alone);
+        return NULL;
+    }
     if (!link.method && link.linkage == PH_LINKAGE_UNKNOWN)
         ph_cg_blame_missing(e, s, link.missing);
     return link.method ? ph_cg_reach(e, link.method) : NULL;
@@ -116,12 +123,8 @@ static void on_receiver(engine *e, watcher *w, const node *receivers, object *ar
 
 static bool may_be_overridden_outside(const engine *e, const ph_type *named, const ph_method *resolved)
 {
-    if (!e->is_library || named->sort != PH_TYPE_CLASS)
-        return false;
-    const ph_class *owner = ph_load(e->program, named, PH_SIGNATURES);
-    return ph_is_input(owner) && owner->flags & PH_ACC_PUBLIC &&
-           !(owner->flags & (PH_ACC_FINAL | PH_ACC_ENUM)) && !owner->is_sealed &&
-           resolved->flags & (PH_ACC_PUBLIC | PH_ACC_PROTECTED) && !(resolved->flags & PH_ACC_FINAL);
+    return ph_cg_is_extensible(e, named) && resolved->flags & (PH_ACC_PUBLIC | PH_ACC_PROTECTED) &&
+           !(resolved->flags & PH_ACC_FINAL);
 }
 
 static selector *selector_for(engine *e, const ph_method_ref *ref, const ph_method *resolved)
@@ -142,6 +145,7 @@ static selector *selector_for(engine *e, const ph_method_ref *ref, const ph_meth
 void ph_cg_call_virtually(engine *e, site *s, const ph_method_ref *ref, const ph_method *resolved)
 {
     selector *by = selector_for(e, ref, resolved);
+    by->below->is_called = true;
     if (by->is_of_annotation)
         ph_cg_model_annotation(e, &s->call, resolved);
     if (by->is_open && s->call.caller)

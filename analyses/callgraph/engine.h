@@ -18,7 +18,9 @@
  *     dynamic.c           lambdas and bootstraps       arrays.c            the cones of arrays
  *     reflective_sites.c  resolving reflection         reflection.c        its targets, services and proxies
  *     assumptions.h       what unseen targets may do   missing.c           who needs a missing class
- *     runtime.c           what the JVM itself does     roots.c             entry points, the main loop
+ *     runtime.c           what the JVM itself does     roots.c             the main loop
+ *     entry_points.c      main, an API, named methods  containers.c        what annotations make entry points
+ *     application.h       the classes outside the JDK  evidence.c          which of those are named
  *     agenda.c            turns, and threads           bodies.h            IR, within a budget
  *     queries.c           asking a finished graph      sets.h              small sets of pointers
  */
@@ -44,11 +46,13 @@ typedef struct shadowed shadowed;
 typedef struct place place;
 typedef struct heap_view heap_view;
 typedef struct assumptions assumptions;
+typedef struct application application;
 typedef struct store store;
 typedef struct builder builder;
 typedef struct agenda agenda;
 typedef PH_VECTOR(object *) object_list;
 typedef PH_VECTOR(struct cone *) cone_list;
+typedef PH_VECTOR(const ph_class *) class_list;
 
 /* A type, with what has escaped below it. */
 typedef struct cone {
@@ -71,6 +75,7 @@ typedef struct cone {
     uint32_t shadow_count;
     bool has_escapee, has_initializers, knows_finalizer, is_exposed, is_conjured, is_in_heap,
         is_missed_by_application;
+    bool is_called; /* a virtual call names it */
 } cone;
 
 /* What a lambda runs, and with what. */
@@ -107,6 +112,7 @@ struct object {
     shadowed *shadowed; /* if it stands for objects of the shadow heap */
     node *alone;        /* holds just this object */
     bool is_proxy, has_escaped;
+    bool is_stand_in; /* for what a container supplies, of a class that is not on the class path */
     bool leads_shape; /* it is the first of its shape to escape, and is dispatched on for them all */
     PH_VECTOR(own_field) fields;
     node *elements;
@@ -238,6 +244,21 @@ typedef struct pending_block {
 /* What unresolved reflection does to all fields outside the JDK. */
 typedef enum field_exposure { FIELDS_UNTOUCHED, FIELDS_READ, FIELDS_WRITTEN } field_exposure;
 
+/* Which annotations a container that is not seen may attend to: none, those whose class is missing, or any.
+ */
+typedef enum container_kind { NO_CONTAINER, MISSING_CONTAINER, ANY_CONTAINER } container_kind;
+
+typedef struct container {
+    container_kind kind;
+    bool misses_class; /* reachable code of the application calls a missing class */
+    bool has_news;
+    PH_VECTOR(const ph_type *) injected; /* it may make any class below these */
+    PH_VECTOR(const ph_type *) wanted;   /* it has some instance of these */
+    uint32_t method_count, class_count;  /* that it has made entry points */
+    ph_map done;                         /* by subject and step */
+    ph_workspace *workspace;             /* while it runs */
+} container;
+
 struct ph_call_graph {
     ph_context *cx;
     ph_program *program;
@@ -248,6 +269,10 @@ struct ph_call_graph {
     agenda *agenda;
     builder *builder;         /* the solver's own */
     assumptions *assumptions; /* NULL if unseen targets are only listed */
+    application *application; /* made on demand */
+    container container;
+    const ph_class *main_class; /* NULL for a library */
+    ph_text entry_points;       /* in words, for the user */
     field_exposure exposure;
     node *unseen_items; /* what it may put into arrays that the heap takes for frozen */
     PH_VECTOR(field_facts *) application_fields;
@@ -397,8 +422,10 @@ void ph_cg_dispatch_on_shape(engine *e, site *s, const selector *by, object *fir
 
 /* For a call whose receiver may be any escaped object. */
 void ph_cg_call_on_unsure(engine *e, site *s, selector *by);
-/* For an object with `leads_shape`, of a class with a missing supertype. */
+/* For an object with `leads_shape`, of a class with a missing supertype or one that a client may extend. */
 void ph_cg_publish_unsure(engine *e, object *first);
+/* Whether a client of the library may have a subtype of it. */
+bool ph_cg_is_extensible(const engine *e, const ph_type *type);
 
 /* ---- methods.c ---- */
 
@@ -486,8 +513,40 @@ void ph_cg_assume_fields_written(engine *e, const ph_call *where);
 void ph_cg_assume_initialized(engine *e, const ph_call *where);
 /* Notes that the application holds a Method, which any unresolved call may invoke. */
 void ph_cg_assume_invoked(engine *e, const ph_method *method);
-/* Catches up with what has escaped. Returns false if there is nothing to do. */
+/* Catches up with what has escaped or been named. Returns false if there is nothing to do. */
 bool ph_cg_assume_more(engine *e);
+
+/* ---- evidence.c ---- */
+
+/* Notes the classes that a method of the application names. */
+void ph_cg_gather_evidence(engine *e, const ph_ir *ir);
+
+/* ---- entry_points.c ---- */
+
+/* Those that name a main class, if one of them is the application's. */
+ph_launchables ph_cg_own_manifests(engine *e);
+void ph_cg_start_at_entry_points(engine *e, ph_launchables manifests);
+void ph_cg_report_entry_points(engine *e);
+void ph_cg_start_at(engine *e, const ph_call *root, const ph_method *method);
+/* Starts at its public and protected methods, with those that it inherits from the application. */
+void ph_cg_start_at_class(engine *e, const ph_call *root, const ph_class *class_);
+
+static inline ph_call ph_cg_root(const char *reason)
+{
+    return (ph_call){NULL, PH_NO_BCI, .reason = reason};
+}
+
+/* ---- containers.c ---- */
+
+/* Starts at a method, and gives it a receiver and arguments. */
+void ph_cg_call_from_container(engine *e, const ph_call *root, const ph_method *method);
+void ph_cg_expect_container(engine *e, container_kind kind);
+/* The class that is missing may be a framework. `caller` may be NULL. */
+void ph_cg_note_missing_call(engine *e, const ph_method *caller);
+/* Notes that a container has some instance of the type. */
+void ph_cg_want_value(engine *e, const ph_type *type);
+/* Returns false if there is nothing to do. */
+bool ph_cg_run_container(engine *e);
 
 /* ---- queries.c ---- */
 

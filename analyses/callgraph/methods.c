@@ -349,6 +349,8 @@ static void enter_method(engine *e, reached *m)
     }
     if (m->reflection)
         ph_cg_note_reflection(e, m);
+    if (e->assumptions && !ph_cg_is_of_jdk(m->method->owner))
+        ph_cg_gather_evidence(e, m->body->ir);
     if (m->nodes)
         ph_push(e->arena, &e->pending, (pending_block){PH_ENTRY});
     else

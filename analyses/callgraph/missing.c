@@ -19,6 +19,7 @@ void ph_cg_blame_missing(engine *e, site *s, const ph_class *missing)
     if (s->call.reason)
         return;
     ph_cg_note_missing(e, s->call.caller, missing->type);
+    ph_cg_note_missing_call(e, s->call.caller);
     ph_cg_give_reason(e, s,
                       ph_format(e->arena, "the class %s is missing", ph_type_name(e->arena, missing->type)));
 }

@@ -117,7 +117,8 @@ void ph_cg_publish_escape(engine *e, object *o)
     ph_cg_add_object(e, shape->escaped_instances, o);
     if (o->allocation.type->sort == PH_TYPE_ARRAY)
         ph_cg_publish_array(e, o);
-    else if (o->leads_shape && !o->is_proxy && !shape->type->loaded->is_complete)
+    else if (o->leads_shape && !o->is_proxy &&
+             (!shape->type->loaded->is_complete || (!o->lambda && ph_cg_is_extensible(e, shape->type))))
         ph_cg_publish_unsure(e, o);
     ph_each(super, &shape->supertypes)
         ph_cg_add_to_cone(e, *super, o);

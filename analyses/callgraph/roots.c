@@ -1,126 +1,9 @@
-/* The entry points, and the work lists that lead from them to the fixed point. */
+/* The work lists that lead from the entry points to the fixed point. */
 #include "engine.h"
 #include <phial/parallel.h>
 #include <phial/runner.h>
 
 const char *const ph_algorithm_names[] = {"cha", "rta", "points-to", NULL};
-
-static const char main_descriptor[] = "([Ljava/lang/String;)V";
-
-static ph_call root_call(const char *reason)
-{
-    return (ph_call){NULL, PH_NO_BCI, .reason = reason};
-}
-
-/* Since Java 25, `main` need be neither static nor public, nor take arguments. */
-const ph_method *ph_main_method(ph_program *program, const char *name, ph_error *error)
-{
-    const ph_class *class_ = ph_find_class(program, name);
-    const ph_method *main_method = NULL;
-    for (const char *const *descriptor = (const char *const[]){main_descriptor, "()V", NULL}; *descriptor;
-         descriptor++)
-        for (const ph_class *super = class_; super && !main_method; super = super->superclass)
-            main_method = ph_declared_method(program, super, "main", *descriptor);
-    if (!main_method)
-        ph_set_error(error,
-                     class_ ? "the entry point %s has no main method"
-                            : "the entry point %s is not on the class path",
-                     name);
-    return main_method;
-}
-
-static void start_at_main(engine *e, const char *name)
-{
-    ph_error error;
-    const ph_method *main_method = ph_main_method(e->program, name, &error);
-    if (!main_method)
-        ph_give_up(e->cx, "%s", error.cause);
-
-    const ph_class *class_ = ph_find_class(e->program, name);
-    ph_call root = root_call("it is the program's entry point");
-    const ph_method *constructor = ph_declared_method(e->program, class_, "<init>", "()V");
-    ph_cg_initialize(e, &root, class_);
-    if (constructor && !(main_method->flags & PH_ACC_STATIC))
-        ph_cg_invoke_blindly(e, ph_cg_site_beside(e, &root, PH_CALLS_RUNTIME), constructor);
-    ph_cg_invoke_blindly(e, ph_cg_site_beside(e, &root, PH_CALLS_RUNTIME), main_method);
-}
-
-static const ph_class *class_listed(const engine *e, const ph_input_class *listed)
-{
-    const ph_type *type = ph_type_of_input(e->program, listed);
-    return type ? ph_load(e->program, type, PH_HIERARCHY) : NULL;
-}
-
-/* A client's subclass may inherit the method, so it is reached whether or not its class is instantiated. */
-static void start_at(engine *e, const ph_call *root, const ph_method *method)
-{
-    site *s = ph_cg_site_beside(e, root, PH_CALLS_RUNTIME);
-    ph_cg_invoke_blindly(e, s, method);
-    if (!(method->flags & PH_ACC_ABSTRACT))
-        ph_cg_link_to(e, s, method, NULL);
-}
-
-static void start_at_agent(engine *e, const char *name)
-{
-    ph_call root = root_call("it is the agent that the manifest names");
-    ph_methods methods = ph_methods_matching(e->program, ph_format(e->arena, "%s.agentmain", name), e->arena);
-    ph_each(method, &methods)
-        start_at(e, &root, *method);
-    /* The JVM makes the Instrumentation that it is given. */
-    const ph_method *constructor =
-        ph_cg_method_called(e, "sun/instrument/InstrumentationImpl", "<init>", NULL);
-    if (constructor)
-        start_at(e, &root, constructor);
-}
-
-static void start_at_class(engine *e, const ph_class *class_, const ph_call *root)
-{
-    ph_cg_initialize(e, root, class_);
-    ph_cg_escape(e, ph_cg_instantiate(e, class_->type, NULL));
-    ph_classes supertypes = ph_supertypes(class_, e->arena);
-    ph_each(super, &supertypes) {
-        if (!ph_is_input(*super) || (*super != class_ && (*super)->flags & PH_ACC_PUBLIC))
-            continue;
-        ph_each_method(method, ph_load(e->program, (*super)->type, PH_SIGNATURES)) {
-            if (method->flags & (PH_ACC_PUBLIC | PH_ACC_PROTECTED))
-                start_at(e, root, method);
-        }
-    }
-}
-
-static void start_at_api(engine *e)
-{
-    ph_call root = root_call("it is part of the public API");
-    ph_call launch = root_call("the launcher may start it");
-    ph_input_classes inputs = ph_class_path_inputs(ph_program_class_path(e->program));
-    ph_each(input, &inputs) {
-        const ph_class *class_ = class_listed(e, input);
-        const ph_method *main_method =
-            class_ ? ph_declared_method(e->program, class_, "main", main_descriptor) : NULL;
-        if (class_ && class_->flags & PH_ACC_PUBLIC)
-            start_at_class(e, class_, &root);
-        else if (main_method && main_method->flags & PH_ACC_STATIC)
-            start_at(e, &launch, main_method);
-    }
-}
-
-static void start_at_methods(engine *e, const char *glob)
-{
-    ph_call root = root_call("it was named as an entry point");
-    ph_methods methods = ph_methods_matching(e->program, glob, e->arena);
-    ph_each(method, &methods)
-        start_at(e, &root, *method);
-    if (!methods.count)
-        ph_give_up(e->cx, "the entry point %s is no method of the class path", glob);
-}
-
-static void start_at_list(engine *e, const char *list)
-{
-    for (size_t length; *(list += strspn(list, ", ")); list += length) {
-        length = strcspn(list, ", ");
-        start_at_methods(e, ph_copy_string(e->arena, (ph_string){list, length}));
-    }
-}
 
 typedef struct world {
     const engine *e;
@@ -131,7 +14,8 @@ typedef struct world {
 static bool load_one(void *user, unsigned worker, size_t index)
 {
     world *w = user;
-    w->classes[index] = class_listed(w->e, &w->files.items[index]);
+    const ph_type *type = ph_type_of_input(w->e->program, &w->files.items[index]);
+    w->classes[index] = type ? ph_load(w->e->program, type, PH_HIERARCHY) : NULL;
     return true;
 }
 
@@ -165,7 +49,7 @@ static bool take_step(engine *e)
     } else if ((next = ph_cg_next_method(e))) {
         ph_cg_give_turn(e, next);
     } else {
-        return ph_cg_assume_more(e);
+        return ph_cg_assume_more(e) || ph_cg_run_container(e);
     }
     return true;
 }
@@ -210,23 +94,16 @@ static engine *new_engine(ph_context *cx, ph_algorithm algorithm)
 const ph_call_graph *ph_build_call_graph(ph_context *cx, ph_algorithm algorithm)
 {
     engine *e = new_engine(cx, algorithm);
-    const char *main_class = ph_run_options_of(cx)->main_class;
-    ph_launch launch = {0};
-    if (!main_class && !option(e, "library"))
-        main_class = (launch = ph_manifest_launch(ph_program_class_path(e->program), e->arena)).main_class;
-    e->is_library = !main_class;
+    bool has_main = ph_run_options_of(cx)->main_class;
+    ph_launchables manifests =
+        has_main || option(e, "library") ? (ph_launchables){0} : ph_cg_own_manifests(e);
+    e->is_library = !has_main && !manifests.count;
 
     ph_cg_open_heap(e, (heap_scope)option(e, "heap"));
     if (option(e, "assume"))
         ph_cg_start_assuming(e);
     ph_cg_learn_runtime(e);
-    if (main_class)
-        start_at_main(e, main_class);
-    else
-        start_at_api(e);
-    if (launch.agent)
-        start_at_agent(e, launch.agent);
-    start_at_list(e, ph_option_of(cx, &ph_callgraph_pass, "entries")->text);
+    ph_cg_start_at_entry_points(e, manifests);
     e->own_root_count = e->roots.count;
     ph_cg_start_runtime(e);
     if (algorithm == PH_CHA)
@@ -236,6 +113,7 @@ const ph_call_graph *ph_build_call_graph(ph_context *cx, ph_algorithm algorithm)
     ph_cg_run_agenda(e, (size_t)PH_MIN(PH_MAX(option(e, "ir-megabytes"), 0), INT32_MAX) << 20, solve);
     ph_cg_excuse_jdk(e);
     ph_cg_put_in_order(e);
+    ph_cg_report_entry_points(e);
     return e;
 }
 

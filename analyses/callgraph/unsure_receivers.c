@@ -2,8 +2,12 @@
  *
  * Such an object may be below almost any type, yet it is in the cones of the known ones only: in all, it
  * would give every call an unseen target. So it meets just those other calls for which it has a method.
+ *
+ * The same goes for a class of a library that a client may extend. The subclass may implement an interface of
+ * the library with the methods that it inherits.
  */
 #include "engine.h"
+#include <phial/resolution.h>
 
 /* What has one name and descriptor. */
 typedef struct namesakes {
@@ -27,9 +31,35 @@ static bool is_in_cone(const object *o, const cone *type)
     return false;
 }
 
+bool ph_cg_is_extensible(const engine *e, const ph_type *type)
+{
+    if (!e->is_library || type->sort != PH_TYPE_CLASS)
+        return false;
+    const ph_class *class_ = ph_load(e->program, type, PH_SIGNATURES);
+    return ph_is_input(class_) && class_->flags & PH_ACC_PUBLIC &&
+           !(class_->flags & (PH_ACC_FINAL | PH_ACC_ENUM)) && !class_->is_sealed;
+}
+
+/* What the call runs on a client's subclass of the receiver's class, or NULL. */
+static const ph_method *inherited_by_client(engine *e, const selector *by, const object *receiver)
+{
+    const ph_type *type = receiver->allocation.type;
+    if (!by->is_open || !by->ref.owner_is_interface || !ph_cg_is_extensible(e, type))
+        return NULL;
+    ph_method_ref ref = {type, by->ref.name, by->ref.signature, type->loaded->flags & PH_ACC_INTERFACE};
+    const ph_method *method = ph_resolve_method(e->program, &ref, e->scratch).method;
+    return method && (method->flags & (PH_ACC_PUBLIC | PH_ACC_STATIC | PH_ACC_ABSTRACT)) == PH_ACC_PUBLIC
+               ? method
+               : NULL;
+}
+
 static void meet(engine *e, selector *by, object *receiver)
 {
-    if (is_in_cone(receiver, by->below) || !ph_cg_may_be_instance(e, receiver, by->below))
+    if (is_in_cone(receiver, by->below))
+        return;
+    bool may_be_below = ph_cg_may_be_instance(e, receiver, by->below);
+    const ph_method *inherited = may_be_below ? NULL : inherited_by_client(e, by, receiver);
+    if (!may_be_below && !inherited)
         return;
     if (!by->on_unsure) {
         by->on_unsure = ph_cg_new_shared_call(e, by->ref.signature);
@@ -37,7 +67,10 @@ static void meet(engine *e, selector *by, object *receiver)
             ph_cg_delegate(e, ph_cg_member(by->open_calls, i), 1, by->on_unsure, 1);
         ph_cg_clear(&e->sets, &by->open_calls);
     }
-    ph_cg_dispatch_on_shape(e, by->on_unsure, by, receiver);
+    if (inherited)
+        ph_cg_link_to(e, by->on_unsure, inherited, receiver->shape->escaped_instances);
+    else
+        ph_cg_dispatch_on_shape(e, by->on_unsure, by, receiver);
 }
 
 void ph_cg_call_on_unsure(engine *e, site *s, selector *by)

@@ -92,7 +92,10 @@ ph_launchables ph_manifest_launches(ph_class_path *path, ph_arena *arena)
     PH_VECTOR(ph_launchable) found = {0};
     ph_dictionary seen = {0};
     packaging p = survey_packaging(path, arena);
+    const char *first_input = NULL;
     ph_each(container, &path->containers) {
+        if (!first_input && (*container)->role == PH_FROM_INPUT && !(*container)->parent)
+            first_input = (*container)->location;
         ph_launch launch = read_launch(*container, arena);
         if (!launch.main_class)
             continue;
@@ -102,7 +105,7 @@ ph_launchables ph_manifest_launches(ph_class_path *path, ph_arena *arena)
         *ph_dictionary_slot(arena, &seen, name) = arena;
         ph_push(arena, &found, (ph_launchable){launch, (*container)->location});
     }
-    return (ph_launchables){found.items, found.count};
+    return (ph_launchables){found.items, found.count, first_input};
 }
 
 ph_launch ph_manifest_launch(ph_class_path *path, ph_arena *arena)

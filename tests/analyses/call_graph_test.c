@@ -243,8 +243,8 @@ static void a_budget_for_ir_lowers_the_peak(void **state)
 
 static void only_what_the_application_misses_is_a_warning(void **state)
 {
-    assert_string_equal(phial("--summary").err, "");
-    assert_string_equal(phial("--summary", "--algorithm", "rta").err, "");
+    assert_lacks(phial("--summary").err, "warning");
+    assert_lacks(phial("--summary", "--algorithm", "rta").err, "warning");
     fixture *own = fixture_assemble("public static method main ([Ljava/lang/String;)V "
                                     "invokestatic apple/security/AppleProvider.go ()V return");
     assert_contains(run_phial(&f->arena, "callgraph", "--summary", "--main", "Test", own->input).err,

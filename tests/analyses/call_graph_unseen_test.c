@@ -55,6 +55,24 @@ static void a_missing_class_may_return_objects_and_fill_them(void **state)
     fixture_close(own);
 }
 
+static void missing_and_native_code_call_back(void **state)
+{
+    fixture *own = fixture_assemble(
+        "class Test  public static method main ([Ljava/lang/String;)V\n"
+        "  new Sum invokestatic Test.register (LFunction;)V\n"
+        "  new Listener invokestatic a/Bus.add (LListener;)V return\n"
+        "  static native method register (LFunction;)V  private static method fail ()V return\n"
+        "abstract class Function  abstract method apply ()V\n"
+        "class Sum extends Function  method apply ()V return\n"
+        "class Listener  public method hear ()V return  private method never ()V return");
+    const char *methods = run_phial(&f->arena, "callgraph", "--methods", "--main", "Test", own->input).out;
+    assert_contains(methods, "\nSum.apply()V");
+    assert_contains(methods, "\nTest.fail()V");
+    assert_contains(methods, "Listener.hear()V");
+    assert_lacks(methods, "Listener.never");
+    fixture_close(own);
+}
+
 static void a_library_counts_only_below_a_type_that_says_something(void **state)
 {
     fixture *library = fixture_assemble("class Wanted implements a/Plugin  method <init> ()V return\n"
@@ -164,6 +182,8 @@ int main(void)
         program("Parsed"),
         program("OnlyPresent"),
         program("AnyStatic"),
+        cmocka_unit_test(missing_and_native_code_call_back),
+        program("Numbered"),
         cmocka_unit_test(an_edge_is_listed_once),
         cmocka_unit_test(each_assumed_call_has_the_initializers),
         cmocka_unit_test(a_missing_supertype_may_lead_to_any_other),

@@ -24,8 +24,10 @@ touched_methods methods_run_with(ph_arena *arena, const char *prefix, const char
     const char *start = ph_format(arena, "\n%s", prefix);
     for (const char *line = log.out; (line = strstr(line, start)); line++) {
         const char *colon = strchr(line, ':');
-        const char *method = ph_format(arena, "%.*s%.*s", (int)(colon - line - 1), line + 1,
-                                       (int)strcspn(colon + 1, "\n") + 1, colon + 1);
+        char *name = ph_copy_string(arena, (ph_string){line + 1, (size_t)(colon - line - 1)});
+        for (char *slash = name; (slash = strchr(slash, '/'));)
+            *slash = '.';
+        const char *method = ph_format(arena, "%s%.*s", name, (int)strcspn(colon + 1, "\n") + 1, colon + 1);
         if (!strstr(method, "$$Lambda"))
             ph_push(arena, &methods, method);
     }

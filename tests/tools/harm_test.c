@@ -9,7 +9,7 @@
 #define phial(...) run_phial(f->arena, __VA_ARGS__)
 
 /* In the script, $0 is the command. */
-#define shell(script) run_program(f->arena, "sh", "-c", script, (PHIAL_COMMAND))
+#define shell(script) run_program(f->arena, "sh", "-c", (script), (PHIAL_COMMAND))
 
 static void save_text(path_fixture *f, const char *path, const char *text)
 {
@@ -40,6 +40,7 @@ static void output_replaces_nothing_that_is_read(void **state)
     path_fixture *f = *state;
     save_class(f, "in/A.class", "A", 1);
     save_text(f, "in/META-INF/services/S", "A\n");
+    save_text(f, "in/logback.xml", "<configuration/>");
     save_jar_of(f, "lib/b.jar", "B", 1);
     save_jar_of(f, "listed", "C", 1);
     save_text(f, "damaged", "PK");

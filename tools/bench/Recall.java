@@ -9,8 +9,13 @@ import com.sun.jdi.event.Event;
 import com.sun.jdi.event.EventSet;
 import com.sun.jdi.event.VMDisconnectEvent;
 import java.io.BufferedReader;
+import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
+import java.net.URI;
+import java.nio.file.FileSystem;
+import java.nio.file.FileSystems;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -29,9 +34,9 @@ import java.util.stream.Stream;
 /**
  * Compares phial's call graphs with one run of a program, and prints a row of a Markdown table for each algorithm.
  *
- * <p>Usage: java Recall.java PHIAL NAME INPUTS PREFIX MAIN [ARGUMENT...]. INPUTS are joined as a class path, or are a jrt: module. The
- * application is the classes whose names begin with PREFIX. Each of its methods that is neither reached nor behind a listed call is named
- * on standard error, and makes the exit status 1.
+ * <p>Usage: java Recall.java PHIAL NAME INPUTS LIBRARIES MAIN [ARGUMENT...]. INPUTS and LIBRARIES are each joined as a class path; the
+ * first may be a jrt: module, and the second may be empty. The application is all their classes. Each of its methods that ran and is not
+ * reached is named on standard error, and makes the exit status 1.
  */
 public final class Recall {
     private static final Pattern TOUCHED = Pattern.compile("([^ .]+)\\.([^:]+):(\\(.*)");
@@ -47,14 +52,44 @@ public final class Recall {
 
     private final String phial;
     private final String inputs;
-    private final String prefix;
+    private final String libraries;
+    private final Set<String> classes = new HashSet<>();
     private final List<String> program;
 
-    private Recall(String phial, String inputs, String prefix, List<String> program) {
+    private Recall(String phial, String inputs, String libraries, List<String> program) throws IOException {
         this.phial = phial;
         this.inputs = inputs;
-        this.prefix = prefix;
+        this.libraries = libraries;
         this.program = program;
+        if (inputs.startsWith("jrt:")) {
+            addClasses(Path.of(URI.create("jrt:/" + inputs.substring("jrt:".length()))));
+            return;
+        }
+        for (String entry : classPath().split(":")) {
+            if (Files.isDirectory(Path.of(entry))) {
+                addClasses(Path.of(entry));
+                continue;
+            }
+            try (FileSystem jar = FileSystems.newFileSystem(Path.of(entry), Map.of("releaseVersion", "runtime"))) {
+                addClasses(jar.getPath("/"));
+            }
+        }
+    }
+
+    private void addClasses(Path root) throws IOException {
+        try (Stream<Path> files = Files.walk(root)) {
+            files.map(file -> root.relativize(file).toString()).filter(name -> name.endsWith(".class"))
+                .forEach(name -> classes.add(name.substring(0, name.lastIndexOf('.')).replace('/', '.')));
+        }
+    }
+
+    private static String ownerOf(String method) {
+        return method.substring(0, method.lastIndexOf('.'));
+    }
+
+    /** A class that is generated at run time is in neither the application nor the JDK. */
+    private static boolean isOfJdk(String method) {
+        return ClassLoader.getSystemResource(ownerOf(method).replace('.', '/') + ".class") != null;
     }
 
     public static void main(String[] args) throws Exception {
@@ -64,8 +99,8 @@ public final class Recall {
 
     private boolean report(String name) throws Exception {
         Set<String> ran = touchedMethods();
-        Set<String> own = ran.stream().filter(method -> method.startsWith(prefix)).collect(Collectors.toSet());
-        ran.removeAll(own);
+        Set<String> own = ran.stream().filter(method -> classes.contains(ownerOf(method))).collect(Collectors.toSet());
+        ran.removeIf(method -> own.contains(method) || !isOfJdk(method));
 
         List<Graph> graphs = new ArrayList<>();
         Set<String> missedByAny = new HashSet<>();
@@ -82,8 +117,8 @@ public final class Recall {
             Set<String> missed = without(own, graph.methods());
             Set<Frame> listed = unresolvedCalls(graph, missed.stream().flatMap(method -> stacks.getOrDefault(method, List.of()).stream()));
             List<String> lost = missed.stream().filter(method -> !isBehind(stacks.get(method), graph, listed)).toList();
-            lost.forEach(method -> System.err.println(graph.algorithm() + " loses " + method));
-            isSound &= lost.isEmpty();
+            missed.forEach(method -> System.err.println(graph.algorithm() + (lost.contains(method) ? " loses " : " only lists a call to ") + method));
+            isSound &= missed.isEmpty();
             System.out.printf("| %s | `%s` | %,d | %,d | %,d | %,d | %,d | %,d | %.1f%% |%n", name, graph.algorithm(), graph.methods().size(),
                 own.size(), own.size() - missed.size(), missed.size() - lost.size(), lost.size(), ran.size(),
                 100.0 - 100.0 * without(ran, graph.methods()).size() / ran.size());
@@ -97,7 +132,7 @@ public final class Recall {
             if (listed.contains(frame)) {
                 return true;
             }
-            if (frame.method().startsWith(prefix) && graph.methods().contains(frame.method())) {
+            if (classes.contains(ownerOf(frame.method())) && graph.methods().contains(frame.method())) {
                 break;
             }
         }
@@ -141,9 +176,7 @@ public final class Recall {
         VirtualMachine vm = launcher.launch(settings);
         discard(vm.process().getInputStream());
         discard(vm.process().getErrorStream());
-        var loads = vm.eventRequestManager().createClassPrepareRequest();
-        loads.addClassFilter(prefix + "*");
-        loads.enable();
+        vm.eventRequestManager().createClassPrepareRequest().enable();
 
         Map<String, List<Frame>> stacks = new HashMap<>();
         for (;;) {
@@ -169,11 +202,12 @@ public final class Recall {
         command.addAll(options);
         command.addAll(Stream.of(System.getProperty("options", "").split(" ")).filter(word -> !word.isEmpty()).toList());
         command.addAll(inputs.startsWith("jrt:") ? List.of(inputs) : List.of(inputs.split(":")));
+        command.addAll(libraries.isEmpty() ? List.of() : List.of("-cp", libraries));
         run(command, reader);
     }
 
     private String classPath() {
-        return inputs.startsWith("jrt:") ? "." : inputs;
+        return inputs.startsWith("jrt:") ? "." : libraries.isEmpty() ? inputs : inputs + ":" + libraries;
     }
 
     private static void run(List<String> command, Consumer<String> reader) throws Exception {

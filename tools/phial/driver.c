@@ -155,6 +155,7 @@ static bool complete(ph_run_options *options)
     options->timed = settings.time ? add_timing : NULL;
     options->watch = watch_activity;
     options->locate = locate_source;
+    options->notes = plain_messages;
     return find_derivations(options) && find_settings(options);
 }
 

@@ -50,7 +50,16 @@ static void emit(void *user, ph_severity severity, const char *message)
         fprintf(stderr, "phial: %s: %s\n", word, message);
 }
 
+static void emit_note(void *user, ph_severity severity, const char *message)
+{
+    if (mutes_repeats && is_repeat(message))
+        return;
+    hide_progress();
+    fprintf(stderr, "phial: %s\n", message);
+}
+
 const ph_diagnostics messages = {emit};
+const ph_diagnostics plain_messages = {emit_note};
 
 size_t error_count(void)
 {

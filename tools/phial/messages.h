@@ -7,6 +7,9 @@
 /* Prints the library's diagnostics, and counts the errors. */
 extern const ph_diagnostics messages;
 
+/* Prints what is neither an error nor a warning. */
+extern const ph_diagnostics plain_messages;
+
 #define complain(...) ph_diagnose(&messages, PH_ERROR, __VA_ARGS__)
 #define warn(...) ph_diagnose(&messages, PH_WARNING, __VA_ARGS__)
 

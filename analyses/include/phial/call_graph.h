@@ -2,8 +2,8 @@
  * docs/call-graphs.md has the rules.
  *
  * The entry point is the run's `main_class`, or else that of an input's manifest, or else the whole public
- * API of the inputs. A call that may have targets which the graph cannot see says why. A graph never changes,
- * so any thread may ask it.
+ * API of the inputs; annotations add more. The run's `notes` are told which they were. A call that may have
+ * targets which the graph cannot see says why. A graph never changes, so any thread may ask it.
  */
 #ifndef PHIAL_CALL_GRAPH_H
 #define PHIAL_CALL_GRAPH_H
@@ -24,7 +24,11 @@ extern const char *const ph_algorithm_names[];
 
 typedef struct ph_call_graph ph_call_graph;
 
-/* The method at which the launcher starts a class, named as users write it; or NULL, and why. */
+/* The method at which the launcher of JDK 25 starts a class; or NULL, and why. It may be inherited, and need
+ * be neither static nor public. `error` may be NULL. */
+const ph_method *ph_main_method_of(ph_program *program, const ph_class *class_, ph_error *error);
+
+/* The same for a class that is named as users write it. */
 const ph_method *ph_main_method(ph_program *program, const char *name, ph_error *error);
 
 /* Builds a graph in ph_arena_of(cx), from a program pass. The options of ph_callgraph_pass apply, but for its

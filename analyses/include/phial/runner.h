@@ -75,6 +75,8 @@ typedef struct ph_run_options {
     /* For SARIF: turns a/B.java into a path from the root of the repository. It must be thread-safe. */
     const char *(*locate)(const char *source, ph_arena *arena);
     void *user;
+    /* Receives what is no trouble but worth knowing, such as the entry points of a call graph. */
+    ph_diagnostics notes;
 } ph_run_options;
 
 typedef struct ph_run_result {

@@ -25,6 +25,7 @@ typedef struct ph_launchable {
 typedef struct ph_launchables {
     const ph_launchable *items;
     uint32_t count;
+    const char *first_input; /* its location, with which that of all within it begins */
 } ph_launchables;
 
 /* Each different main class that the manifest of an input names, in the order of the inputs. A dependency's

@@ -1,0 +1,244 @@
+/* Each word of each resource is looked up among the names of the classes. Names are kept with dots in place
+ * of slashes and dollar signs, so that one look-up serves every spelling. */
+#include <phial/map.h>
+#include <phial/named_classes.h>
+#include <phial/parallel.h>
+#include <phial/resources.h>
+#include <phial/survey.h>
+#include <phial/text.h>
+#include <phial/vector.h>
+#include <stdatomic.h>
+
+/* In a binary file, a tag and a length may look like letters. */
+enum { MOST_BYTES_BEFORE = 2 };
+
+enum { BY_LIBRARY = 1, BY_INPUT = 2 };
+
+typedef struct candidate {
+    const ph_input_class *file;
+    const void *package; /* its value in `packages`, or NULL */
+    struct candidate *same_name, *same_simple_name;
+    atomic_uint named_by;
+} candidate;
+
+typedef struct search {
+    ph_resources resources;
+    ph_dictionary names, simple_names, packages;
+    size_t longest;
+    bool has_unnamed_package;
+    ph_arena *arenas; /* by worker */
+    bool *has_failed; /* by resource */
+} search;
+
+/* Of one resource. */
+typedef struct scan {
+    const search *search;
+    ph_arena *arena;
+    unsigned role;
+    bool is_binary;
+    char *spelling;  /* has room for the longest name */
+    ph_map packages; /* that it names */
+} scan;
+
+static bool is_in_word(char c)
+{
+    return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || (c >= '0' && c <= '9') || c == '_' ||
+           c == '$' || c == '.' || c == '/' || (unsigned char)c >= 0x80;
+}
+
+ph_string ph_take_qualified_name(ph_string *text)
+{
+    size_t start = 0;
+    while (start < text->length && !is_in_word(text->chars[start]))
+        start++;
+    size_t end = start;
+    while (end < text->length && is_in_word(text->chars[end]))
+        end++;
+    if (!end)
+        return *text;
+    ph_string word = {text->chars + start, end - start};
+    *text = (ph_string){text->chars + end, text->length - end};
+    return word;
+}
+
+static ph_string with_dots(char *room, ph_string name)
+{
+    for (size_t i = 0; i < name.length; i++)
+        room[i] = (char)(name.chars[i] == '/' || name.chars[i] == '$' ? '.' : name.chars[i]);
+    return (ph_string){room, name.length};
+}
+
+static void index_class(search *s, candidate *c, ph_arena *arena)
+{
+    ph_string name = with_dots(ph_new(arena, char, c->file->name.length), c->file->name);
+    void **first = ph_dictionary_slot(arena, &s->names, name);
+    c->same_name = *first;
+    *first = c;
+    s->longest = PH_MAX(s->longest, name.length);
+
+    const char *slash = memrchr(c->file->name.chars, '/', name.length);
+    s->has_unnamed_package |= !slash;
+    if (!slash)
+        return;
+    size_t length = (size_t)(slash - c->file->name.chars);
+    void **package = ph_dictionary_slot(arena, &s->packages, (ph_string){name.chars, length});
+    c->package = *package = *package ? *package : c;
+    first = ph_dictionary_slot(arena, &s->simple_names,
+                               (ph_string){name.chars + length + 1, name.length - length - 1});
+    c->same_simple_name = *first;
+    *first = c;
+}
+
+static bool look_up(const scan *r, ph_string name)
+{
+    candidate *first = ph_dictionary_get(&r->search->names, name);
+    for (candidate *c = first; c; c = c->same_name)
+        c->named_by |= r->role;
+    return first;
+}
+
+static void note_package(scan *r, ph_string name)
+{
+    const void *package = name.length <= r->search->longest
+                              ? ph_dictionary_get(&r->search->packages, with_dots(r->spelling, name))
+                              : NULL;
+    if (package)
+        *ph_map_slot(r->arena, &r->packages, (uintptr_t)package, 0) = r;
+}
+
+/* A member may follow the name. In a binary file anything may, and then the longest name is meant. */
+static void look_up_beginnings(const scan *r, ph_string word)
+{
+    ph_string name = with_dots(r->spelling, (ph_string){word.chars, PH_MIN(word.length, r->search->longest)});
+    const char *dot = memchr(name.chars, '.', name.length);
+    size_t too_short = r->search->has_unnamed_package ? 0 : dot ? (size_t)(dot - name.chars) : name.length;
+    bool ends_anywhere = r->is_binary;
+    for (size_t end = name.length; end > too_short; end--)
+        if (ends_anywhere || end == word.length || word.chars[end] == '.' ||
+            (unsigned char)word.chars[end] >= 0x80)
+            ends_anywhere &= !look_up(r, (ph_string){name.chars, end});
+}
+
+/* A path counts only as a whole, since signatures and indexes list every file as a/B.class. */
+static void read_word(scan *r, ph_string word)
+{
+    size_t before = r->is_binary ? MOST_BYTES_BEFORE : word.chars[0] == 'L';
+    bool is_path = memchr(word.chars, '/', word.length);
+    for (size_t i = 0; is_path && i <= before && i < word.length; i++)
+        if (word.length - i <= r->search->longest)
+            look_up(r, with_dots(r->spelling, (ph_string){word.chars + i, word.length - i}));
+    for (size_t start = 0, end = 0; start < word.length; start = ++end) {
+        while (end < word.length && word.chars[end] != '/')
+            end++;
+        for (size_t i = start; i < end; i++)
+            if (i - start <= before || (unsigned char)word.chars[i - 1] >= 0x80)
+                look_up_beginnings(r, (ph_string){word.chars + i, end - i});
+        if (!r->is_binary && end > start)
+            note_package(r, (ph_string){word.chars + start, end - start - (word.chars[end - 1] == '.')});
+    }
+}
+
+static void read_simple_name(const scan *r, ph_string word, ph_dictionary *seen)
+{
+    size_t dot = word.chars[0] == '.';
+    word = (ph_string){word.chars + dot, word.length - dot};
+    candidate *c = word.length <= r->search->longest
+                       ? ph_dictionary_get(&r->search->simple_names, with_dots(r->spelling, word))
+                       : NULL;
+    if (!c || ph_dictionary_get(seen, word))
+        return;
+    *ph_dictionary_slot(r->arena, seen, word) = c;
+    for (; c; c = c->same_simple_name)
+        if (ph_map_get(&r->packages, (uintptr_t)c->package, 0))
+            c->named_by |= r->role;
+}
+
+static void read_text(scan *r, ph_string path, ph_string text)
+{
+    r->is_binary = text.length && memchr(text.chars, '\0', text.length);
+    const char *slash = memrchr(path.chars, '/', path.length);
+    if (slash && !r->is_binary)
+        note_package(r, (ph_string){path.chars, (size_t)(slash - path.chars)});
+    for (ph_string rest = text, word; (word = ph_take_qualified_name(&rest)).length;)
+        read_word(r, word);
+    ph_dictionary seen = {0};
+    for (ph_string rest = text, word; r->packages.count && (word = ph_take_qualified_name(&rest)).length;)
+        read_simple_name(r, word, &seen);
+}
+
+/* A project's folder also holds sources, reports and the like, which are not packed with its classes. */
+static bool is_packed_with_input(const ph_resource *resource)
+{
+    return resource->role == PH_FROM_INPUT &&
+           (resource->is_in_root ||
+            memmem(resource->path.chars, resource->path.length, "-INF/", strlen("-INF/")));
+}
+
+static bool is_java_source(ph_string name)
+{
+    size_t length = strlen(".java");
+    return name.length > length && memcmp(name.chars + name.length - length, ".java", length) == 0;
+}
+
+static bool read_resource(void *user, unsigned worker, size_t index)
+{
+    const search *s = user;
+    const ph_resource *resource = &s->resources.items[index];
+    ph_arena *arena = &s->arenas[worker];
+    ph_string text = {0};
+    s->has_failed[index] =
+        !is_java_source(resource->name) && !ph_resource_read_text(resource, arena, &text, NULL);
+    if (text.length)
+        read_text(&(scan){s, arena, is_packed_with_input(resource) ? BY_INPUT : BY_LIBRARY,
+                          .spelling = ph_new(arena, char, s->longest)},
+                  resource->name, text);
+    ph_arena_reset(arena);
+    return true;
+}
+
+/* The warnings come in the order of the class path, whichever thread met each fault. */
+static void read_all(search *s, ph_program *program, unsigned threads, ph_arena *scratch)
+{
+    s->has_failed = ph_new(scratch, bool, s->resources.count);
+    s->arenas = ph_new(scratch, ph_arena, threads);
+    for (unsigned i = 0; i < threads; i++)
+        s->arenas[i].allocator = scratch->allocator;
+    ph_parallel_for(threads, s->resources.count, read_resource, s);
+    for (unsigned i = 0; i < threads; i++)
+        ph_arena_free(&s->arenas[i]);
+    for (uint32_t i = 0; i < s->resources.count; i++) {
+        ph_error error;
+        if (s->has_failed[i] &&
+            !ph_resource_read_text(&s->resources.items[i], scratch, &(ph_string){0}, &error))
+            ph_diagnose(ph_program_diagnostics(program), PH_WARNING,
+                        "%s: %s, so the classes that it names are not known",
+                        ph_resource_location(&s->resources.items[i], scratch), error.cause);
+    }
+}
+
+ph_named_classes ph_classes_named_by_resources(ph_program *program, unsigned threads, ph_arena *arena)
+{
+    ph_arena scratch = {.allocator = ph_program_allocator(program)};
+    search s = {ph_list_resources(ph_program_class_path(program), "", &scratch)};
+    ph_input_classes files = s.resources.count ? ph_all_class_files(ph_program_class_path(program), &scratch)
+                                               : (ph_input_classes){0};
+    candidate *candidates = ph_new(&scratch, candidate, files.count);
+    size_t count = 0;
+    ph_each(file, &files)
+        if (ph_entry_role(file->entry) != PH_FROM_JDK) {
+            candidates[count].file = file;
+            index_class(&s, &candidates[count++], &scratch);
+        }
+    if (count)
+        read_all(&s, program, ph_thread_count(threads), &scratch);
+
+    PH_VECTOR(ph_named_class) named = {0};
+    for (size_t i = 0; i < count; i++) {
+        const ph_type *type = candidates[i].named_by ? ph_type_of_input(program, candidates[i].file) : NULL;
+        const ph_class *class_ = type ? ph_load_if_present(program, type) : NULL;
+        if (class_ && class_->entry == candidates[i].file->entry)
+            ph_push(arena, &named, (ph_named_class){class_, candidates[i].named_by & BY_INPUT});
+    }
+    ph_arena_free(&scratch);
+    return (ph_named_classes){named.items, named.count};
+}

@@ -1,0 +1,3 @@
+app:
+  word: hello
+  patience: 1s
