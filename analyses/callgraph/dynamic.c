@@ -135,7 +135,8 @@ void ph_cg_start_lambda(engine *e, const object *o)
     ph_cg_invoke(e, l->body, opcodes[l->kind - PH_REF_INVOKE_VIRTUAL], &l->target, NULL);
     const ph_reflective_api *api;
     if (ph_match_reflective_api(&(ph_finder){e->program, ph_cg_workspace(e), e->arena}, &l->target,
-                                l->kind == PH_REF_INVOKE_STATIC, &api) == PH_NO)
+                                l->kind == PH_REF_INVOKE_STATIC, &api) == PH_NO ||
+        api->flags & PH_API_FACILITY)
         return;
     ph_cg_give_reason(e, l->body, "reflection through a method reference");
     ph_cg_assume_reflection(e, NULL, 0, &l->made_at, api);

@@ -74,6 +74,9 @@ static void keep_reflection(ph_context *cx, void *user)
     const keeper *k = user;
     const ph_reflective_calls *calls = ph_need_reflection(cx);
     ph_each(call, calls) {
+        /* The graph has models of its own for these. */
+        if (call->is_reference || call->api->flags & PH_API_FACILITY)
+            continue;
         keep_named(cx, k, call);
         ph_push(k->arena, &k->kept->sites, kept_call(k->arena, call));
     }

@@ -48,7 +48,7 @@ static void put_places(ph_text *text, const vm_frame *frame)
     for (bool is_first = true; frame; frame = frame->caller) {
         if (!frame->routine->ir)
             continue;
-        bool is_users = !ph_vm_is_in_jdk(frame->routine->method->owner);
+        bool is_users = !ph_is_in_jdk(frame->routine->method->owner);
         if (is_first || is_users) {
             ph_put(text, lead);
             ph_vm_put_place(text, frame);

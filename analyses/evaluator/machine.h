@@ -41,6 +41,9 @@ typedef struct vm_supervisor {
     void (*check_write)(vm *m, ph_object *object);
     /* Notes that the result of a native depends on the run. */
     void (*note_unknown)(vm *m, const ph_method *native);
+    /* These stop unless it is safe to take for granted that a lookup succeeds, or that a class links. */
+    void (*allow_failure)(vm *m);
+    void (*check_linking)(vm *m, const ph_class *class_);
 } vm_supervisor;
 
 struct ph_evaluator {
@@ -83,14 +86,6 @@ static inline void **ph_vm_memo(vm *m, const void *key, uintptr_t maker)
 static inline bool ph_vm_is_unknown(const vm *m, ph_datum datum)
 {
     return datum.bits == VM_UNKNOWN && m->supervisor;
-}
-
-/* Only the JDK can define a class in java.*, wherever its file comes from. */
-static inline bool ph_vm_is_in_jdk(const ph_class *class_)
-{
-    return class_->entry && (ph_entry_role(class_->entry) == PH_FROM_JDK ||
-                             strncmp(class_->type->name, "java/", strlen("java/")) == 0 ||
-                             ph_entry_is_in_image(class_->entry));
 }
 
 /* ---- control.c ---- */

@@ -48,12 +48,14 @@ struct ph_object {
     uint32_t length; /* of an array; of an instance, its vm_secret */
     uint32_t owner;  /* the supervisor's */
     uint32_t hash;   /* 0 until it is asked for */
-    uint32_t marks;  /* VM_HOLDS_STRING, and the supervisor's */
+    uint32_t marks;  /* those below, and the supervisor's */
     ph_datum slots[];
 };
 
-/* Marks the array of a string's characters, which never changes again. */
-enum { VM_HOLDS_STRING = 1 << 0 };
+enum {
+    VM_HOLDS_STRING = 1 << 0,  /* the array of a string's characters, which never changes again */
+    VM_MAY_BE_CACHED = 1 << 1, /* in a run, another object that stands here may be this one */
+};
 
 /* From this version of class files on, only initializers may assign final fields. */
 enum { VM_FIRST_WITH_STRICT_FINALS = 53 };
@@ -138,6 +140,12 @@ uint32_t ph_vm_slot_of(const ph_object *object, const ph_field *field);
 
 /* NULL unless the object keeps this kind of secret. */
 void *ph_vm_secret(const ph_object *object, vm_secret kind);
+
+/* Two stand-ins, too, may stand for one object. */
+static inline bool ph_vm_may_be_cached(const ph_object *object)
+{
+    return object->marks & VM_MAY_BE_CACHED || ph_vm_secret(object, VM_STANDS_IN);
+}
 
 ph_object *ph_vm_mirror(vm *m, vm_class *class_);
 

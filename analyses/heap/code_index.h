@@ -3,6 +3,7 @@
 #ifndef PHIAL_HEAP_CODE_INDEX_H
 #define PHIAL_HEAP_CODE_INDEX_H
 
+#include <phial/attributes.h>
 #include <phial/map.h>
 #include <phial/vector.h>
 #include <phial/workspace.h>
@@ -99,11 +100,16 @@ callback_list ph_callbacks_for(code_index *index, const ph_class *class_, const 
 
 /* ---- reflected.c ---- */
 
-/* Whether a lookup that is resolved, or partly so, finds a field or a method. */
+/* Whether a lookup may find a field or a method. */
 bool ph_is_found_by_reflection(code_index *index, const void *member);
 
-/* These also count a class that has a native method, or that seems to look up the member by its name. */
-bool ph_may_be_reflected(code_index *index, const ph_field *field);
-bool ph_may_be_called_unseen(code_index *index, const ph_method *method);
+/* Whether any of these is kept at run time, and may mark something for a binder or an injector. */
+bool ph_may_interest_framework(ph_annotations annotations);
+bool ph_is_annotated_field(code_index *index, const ph_field *field);
+
+/* Why code that does not name the member may reach it, or NULL. Besides the above, these count a class that
+ * has a native method, or that seems to look up the member by its name. */
+const char *ph_exposure_of_field(code_index *index, const ph_field *field);
+const char *ph_exposure_of_method(code_index *index, const ph_method *method);
 
 #endif

@@ -92,11 +92,19 @@ static void reach(walk *w, ph_datum reference, protection level)
     *is_met = w;
 }
 
-/* In a container, what is declared as Object or Comparator is the user's, and the rest is its own. */
-static protection protection_of_part(const simulation *s, const ph_type *type)
+/* The elements of a set of entries are parts of its map, so they too must be safe from its readers. */
+static protection protection_needed(const ph_object *container)
 {
-    const ph_type *element = ph_element_type(type);
-    return type->dimensions +
+    return strstr(container->class_->type->name, "EntrySet") ? 2 : 1;
+}
+
+/* In a container, what is declared as Object or Comparator is the user's, and the rest is its own. */
+static protection protection_of_part(const simulation *s, const ph_field *field)
+{
+    const ph_type *element = ph_element_type(field->type);
+    if (strcmp(field->name, "entrySet") == 0)
+        return MOST_PROTECTION;
+    return field->type->dimensions +
            (element != s->m->common->object && !ph_type_is(element, "java/util/Comparator"));
 }
 
@@ -116,10 +124,11 @@ static protection protection_through(walk *w, const ph_field *field, ph_datum va
 static void visit_object(walk *w, ph_object *object, protection level)
 {
     const vm_class *class_ = object->class_;
-    bool is_safe = class_->component ? level > 0
-                                     : class_->definition &&
-                                           ((level > 0 && is_container(object)) ||
-                                            ((level > 0 || w->mark == EXPOSED) && guards_its_parts(class_)));
+    bool is_safe = class_->component
+                       ? level > 0
+                       : class_->definition &&
+                             ((level > 0 && is_container(object) && level >= protection_needed(object)) ||
+                              ((level > 0 || w->mark == EXPOSED) && guards_its_parts(class_)));
     if (w->mark == ESCAPED && class_->storage == PH_TYPE_CLASS)
         w->s->m->steps_left -= object->length;
     if (!is_safe) {
@@ -133,7 +142,7 @@ static void visit_object(walk *w, ph_object *object, protection level)
         const ph_field *field = class_->fields[i];
         if (field->type->kind == PH_KIND_REFERENCE)
             reach(w, object->slots[i],
-                  is_safe          ? protection_of_part(w->s, field->type)
+                  is_safe          ? protection_of_part(w->s, field)
                   : class_->lambda ? 0
                                    : protection_through(w, field, object->slots[i]));
     }

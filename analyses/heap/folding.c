@@ -28,6 +28,17 @@ ph_known ph_fold_field(ph_heap *heap, ph_known object, const ph_field *field)
     return value;
 }
 
+ph_answer ph_fold_identity(ph_heap *heap, ph_known a, ph_known b)
+{
+    LOCKED(heap);
+    const shadow *first = ph_shadow_of(heap, a);
+    const shadow *second = ph_shadow_of(heap, b);
+    if (!first || !second || first == second)
+        return first && second ? PH_YES : PH_UNKNOWN;
+    bool is_in_doubt = ph_vm_may_be_cached(first->hosted) || ph_vm_may_be_cached(second->hosted);
+    return is_in_doubt && first->hosted->class_ == second->hosted->class_ ? PH_UNKNOWN : PH_NO;
+}
+
 ph_known ph_fold_length(ph_heap *heap, ph_known array)
 {
     LOCKED(heap);

@@ -138,6 +138,9 @@ static bool put_field(simulation *s, const vm_step *step, const ph_datum *r)
     } else if (object->owner && ph_is_frozen(s, object)) {
         /* The proof leaves only caches to be written, such as the view of a map. */
         s->running->has_overlay = true;
+        if (step->field->type->kind == PH_KIND_REFERENCE && value.object && !is_unknown(value) &&
+            is_own(s, value.object))
+            value.object->marks |= VM_MAY_BE_CACHED;
         *ph_map_slot(&s->m->arena, &s->overlay, (uintptr_t)s->running, (uintptr_t)&object->slots[step->b]) =
             ph_copy(&s->m->arena, &value, sizeof value);
         return false;
@@ -290,10 +293,17 @@ static bool has_unknown_argument(const vm_step *step, const ph_datum *r)
     return false;
 }
 
+static bool have_same_text(simulation *s, const ph_object *a, const ph_object *b)
+{
+    ph_text first = {&s->m->scratch};
+    ph_text second = {&s->m->scratch};
+    return !ph_put_object_string(&first, s->m, a) || !ph_put_object_string(&second, s->m, b) ||
+           ph_string_equals(ph_text_string(&first), ph_text_string(&second));
+}
+
 /* A string that was interned is the pool's only if it came first. String's own methods go on to compare the
- * characters. Objects of a value class would be compared by fields that may be unknown. Two stand-ins may
- * stand for one object. */
-static bool is_identity_in_doubt(const simulation *s, const vm_step *step, const ph_datum *r)
+ * characters. Objects of a value class would be compared by fields that may be unknown. */
+static bool is_identity_in_doubt(simulation *s, const vm_step *step, const ph_datum *r)
 {
     const ph_ir *ir = s->m->frame->routine->ir;
     if (!ir || ph_kind_of(ir, step->a) != PH_KIND_REFERENCE ||
@@ -303,9 +313,10 @@ static bool is_identity_in_doubt(const simulation *s, const vm_step *step, const
     const ph_object *b = r[step->b].object;
     if (!a || !b || a == b || a->class_ != b->class_)
         return false;
+    if (ph_vm_may_be_cached(a) || ph_vm_may_be_cached(b))
+        return have_same_text(s, a, b);
     return ((a->marks | b->marks) & INTERNED && !(a->owner && b->owner)) ||
-           (a->class_->definition && ph_is_value_class(a->class_->definition)) ||
-           ph_vm_secret(a, VM_STANDS_IN);
+           (a->class_->definition && ph_is_value_class(a->class_->definition));
 }
 
 static bool compute(simulation *s, const vm_step *step, const ph_datum *r)
@@ -322,12 +333,16 @@ bool ph_admit(vm *m, vm_step *step)
 {
     simulation *s = ph_simulation_of(m);
     ph_datum *r = m->frame->values;
+    vm_step *guard = step - 1; /* it remembers what linking the step once has found */
     s->steps_before_step = m->steps_left;
     if (step->operation == VM_LINK) {
         if (ph_vm_needs_no_link(step, r))
             return false;
+        guard->a = ph_may_fail_to_resolve(s, step);
         ph_vm_link(m, step);
     }
+    if (guard->a)
+        ph_allow_linkage_error(s);
     if (step->operation < VM_MOVE)
         return compute(s, step, r);
     if (step->operation >= VM_LOAD_BYTE && step->operation <= VM_STORE_REFERENCE)

@@ -99,7 +99,7 @@ bool ph_hash_for_table(simulation *s, const ph_object *key, ph_datum *hash)
 bool ph_shows_order(const initializer *owner, const ph_object *object, const ph_field *field)
 {
     if (object->marks & SHUFFLED)
-        return ph_vm_is_in_jdk(field->owner) && strcmp(field->name, "size") != 0;
+        return ph_is_in_jdk(field->owner) && strcmp(field->name, "size") != 0;
     /* Only a LinkedHashMap gives out its nodes without that. */
     return owner->has_shuffled && ph_type_is(object->class_->type, "java/util/LinkedHashMap$Entry") &&
            ph_is_listed(field->name, ONE_OF("hash", "next"));

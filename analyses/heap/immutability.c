@@ -100,7 +100,7 @@ static bool is_only_behind(code_index *index, const ph_method *helper, const cha
                 methods[count++] = call->in;
         }
         /* Reflection is what calls a method that no code calls. */
-        if (!is_called || !nest->is_complete || ph_may_be_called_unseen(index, method))
+        if (!is_called || !nest->is_complete || ph_exposure_of_method(index, method))
             return false;
     }
     return true;
@@ -162,8 +162,9 @@ static unsigned is_stable(code_index *index, const void *member)
     const ph_field *field = member;
     bool is_final = field->flags & PH_ACC_FINAL;
     bool is_static = field->flags & PH_ACC_STATIC;
-    bool is_in_jdk = ph_vm_is_in_jdk(field->owner);
-    if (is_final && !is_static && ph_is_found_by_reflection(index, field))
+    bool is_in_jdk = ph_is_in_jdk(field->owner);
+    if (is_final && !is_static &&
+        (ph_is_found_by_reflection(index, field) || ph_is_annotated_field(index, field)))
         return false;
     if ((is_final &&
          (is_in_jdk || (is_static && field->owner->major_version >= VM_FIRST_WITH_STRICT_FINALS))) ||
@@ -183,7 +184,8 @@ static unsigned is_stable(code_index *index, const void *member)
         checked = m->in;
     }
     /* The JVM itself assigns a field of the JDK that no code does. */
-    return nest->is_complete && (is_final || ((checked || !is_in_jdk) && !ph_may_be_reflected(index, field)));
+    return nest->is_complete &&
+           (is_final || ((checked || !is_in_jdk) && !ph_exposure_of_field(index, field)));
 }
 
 bool ph_is_stable(code_index *index, const ph_field *field)
@@ -195,7 +197,7 @@ bool ph_is_stable(code_index *index, const ph_field *field)
  * switch on an enum, so that is left to the classes that were compiled with it. */
 static const code_scope *scope_of(code_index *index, const ph_field *field)
 {
-    if (ph_vm_is_in_jdk(field->owner) && !(field->flags & PH_ACC_STATIC))
+    if (ph_is_in_jdk(field->owner) && !(field->flags & PH_ACC_STATIC))
         return NULL;
     if (field->flags & PH_ACC_PRIVATE)
         return ph_nest_of(index, field->owner);
@@ -246,7 +248,7 @@ static unsigned protection_of(code_index *index, const void *member)
         least = PH_MIN(least, own);
         checked = m->in;
     }
-    return least && !ph_may_be_reflected(index, field) ? least : 0;
+    return least && !ph_exposure_of_field(index, field) ? least : 0;
 }
 
 protection ph_protection_of(code_index *index, const ph_field *field)

@@ -14,7 +14,7 @@ bool ph_is_core(const ph_class *class_)
         "java/io/*",       "java/lang/*",           "java/math/*",       "java/nio/*",
         "java/security/*", "java/time/*",           "java/util/*",       "jdk/internal/*",
         "sun/nio/cs/*",    "sun/security/action/*", "sun/util/locale/*", NULL};
-    return ph_vm_is_in_jdk(class_) && ph_is_listed(class_->type->name, packages);
+    return ph_is_in_jdk(class_) && ph_is_listed(class_->type->name, packages);
 }
 
 static const char *name_of(simulation *s, const initializer *init)
@@ -76,7 +76,7 @@ static initializer *new_initializer(simulation *s, vm_class *class_, const ph_cl
 {
     ph_arena *arena = &s->m->arena;
     initializer *init = class_->supervised = ph_new(arena, initializer, 1);
-    *init = (initializer){class_, definition, ph_vm_is_in_jdk(definition), ph_is_core(definition),
+    *init = (initializer){class_, definition, ph_is_in_jdk(definition), ph_is_core(definition),
                           ph_declared_method(s->m->program, definition, "<clinit>", "()V") != NULL};
     ph_push(arena, &s->started, init);
     init->number = init->lowest_reached = s->started.count;
@@ -226,6 +226,7 @@ initializer *ph_use_class(simulation *s, vm_class *class_)
         depend_on(s, other);
     if (!other->is_open && other->has_failed)
         ph_vm_stop(s->m, PH_UNMODELLED, "it starts the initializer of %s, which throws", name_of(s, other));
+    ph_check_first_use(s, other);
     if (!other->is_core && (other->is_open ? other->has_code : other->reason != NULL))
         ph_allow_exception(s, "it catches what another initializer may throw");
     else
@@ -270,10 +271,16 @@ static void note_unknown(vm *m, const ph_method *native)
         ph_note_reason(s, "%s depends on the run", ph_method_name(&m->scratch, native));
 }
 
+static void allow_failure(vm *m)
+{
+    ph_allow_linkage_error(ph_simulation_of(m));
+}
+
 void ph_simulation_init(simulation *s, ph_program *program, const ph_heap_options *options)
 {
-    static const vm_supervisor supervisor = {ph_admit,      use_class,      finish_class, ph_recover,
-                                             ph_check_read, ph_check_write, note_unknown};
+    static const vm_supervisor supervisor = {ph_admit,     use_class,     finish_class,
+                                             ph_recover,   ph_check_read, ph_check_write,
+                                             note_unknown, allow_failure, ph_check_linking};
     ph_budgets budgets = options->budgets;
     budgets.steps = budgets.steps ? budgets.steps : PH_INITIALIZER_STEPS;
     budgets.depth = budgets.depth ? budgets.depth : PH_INITIALIZER_DEPTH;

@@ -71,14 +71,14 @@ static bool may_any_code_read(ph_heap *heap, const ph_field *field)
 {
     code_index *index = &heap->simulation.index;
     if (field->flags & (PH_ACC_PUBLIC | PH_ACC_PROTECTED) || !ph_is_input(field->owner) ||
-        ph_vm_is_in_jdk(field->owner))
+        ph_is_in_jdk(field->owner))
         return true;
     const code_scope *scope =
         field->flags & PH_ACC_PRIVATE ? ph_nest_of(index, field->owner) : ph_package_of(index, field->owner);
     ph_each_mention(m, scope, field->name)
         if (m->op == PH_GETFIELD && ph_mentioned_member(index, m) == field)
             return true;
-    return !scope->is_complete || ph_may_be_reflected(index, field);
+    return !scope->is_complete || ph_exposure_of_field(index, field);
 }
 
 static void mark_read(ph_heap *heap, const ph_field *field)

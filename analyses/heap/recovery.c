@@ -77,6 +77,14 @@ static vm_frame *outermost_catcher(simulation *s)
     return catcher;
 }
 
+bool ph_has_catcher(simulation *s)
+{
+    int64_t steps_left = s->m->steps_left;
+    bool has_one = outermost_catcher(s);
+    s->m->steps_left = steps_left;
+    return has_one;
+}
+
 void ph_allow_exception(simulation *s, const char *cause)
 {
     if (outermost_catcher(s))
@@ -93,7 +101,7 @@ static bool is_worth_resuming(const simulation *s, const vm_frame *frame)
     const char *other = method->owner->type->name;
     size_t length = strcspn(own, "$");
     return (strncmp(own, other, length) == 0 && (other[length] == '$' || !other[length])) ||
-           (strcmp(method->name, "<init>") == 0 && !ph_vm_is_in_jdk(method->owner));
+           (strcmp(method->name, "<init>") == 0 && !ph_is_in_jdk(method->owner));
 }
 
 /* ---- Skipping ---- */

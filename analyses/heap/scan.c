@@ -21,7 +21,7 @@ bool ph_scan_is_new(scan *c, const void *thing, uintptr_t as)
 
 bool ph_scan_heeds(const scan *c, const ph_class *class_)
 {
-    return !ph_is_opaque(class_) && (c->init->is_in_jdk || !ph_vm_is_in_jdk(class_));
+    return !ph_is_opaque(class_) && (c->init->is_in_jdk || !ph_is_in_jdk(class_));
 }
 
 static void escape(scan *c, ph_datum reference, protection level)

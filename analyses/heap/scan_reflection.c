@@ -210,7 +210,8 @@ static const ph_reflective_api *api_of(scan *c, const mention *call)
     const ph_reflective_api *api;
     if (callee->owner->sort != PH_TYPE_CLASS ||
         !ph_may_be_reflective(ph_atom_string(callee->owner->name), ph_atom_string(callee->name)) ||
-        ph_match_reflective_api(&finder, callee, call->op == PH_INVOKESTATIC, &api) == PH_NO)
+        ph_match_reflective_api(&finder, callee, call->op == PH_INVOKESTATIC, &api) == PH_NO ||
+        api->flags & PH_API_FACILITY)
         return NULL;
     return api->registration == PH_REGISTER_RESOURCE || api->search == PH_SEARCH_ARRAY ? NULL : api;
 }

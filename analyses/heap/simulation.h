@@ -16,13 +16,13 @@
 
 #include <phial/heap.h>
 
-/* The marks of an object. The evaluator has bit 0. */
+/* The marks of an object. The evaluator has bits 0 and 1. */
 enum {
-    ESCAPED = 1 << 1,  /* to skipped code, so only its stable fields are known */
-    EXPOSED = 1 << 2,  /* to code that may change it after initialisation */
-    INTERNED = 1 << 3, /* a string that may or may not be the pool's */
-    SHUFFLED = 1 << 4, /* a table whose entries lie elsewhere in each run */
-    ORDERED = 1 << 5,  /* a table that must not become so */
+    ESCAPED = 1 << 2,  /* to skipped code, so only its stable fields are known */
+    EXPOSED = 1 << 3,  /* to code that may change it after initialisation */
+    INTERNED = 1 << 4, /* a string that may or may not be the pool's */
+    SHUFFLED = 1 << 5, /* a table whose entries lie elsewhere in each run */
+    ORDERED = 1 << 6,  /* a table that must not become so */
 };
 
 /* What skipped code may do with a static field of the running class, at any time from now on. */
@@ -56,6 +56,8 @@ typedef struct initializer {
     const char *reason;  /* why it is not whole */
     bool has_own_reason; /* besides the initializers that it starts */
     bool has_failed;     /* it throws */
+    bool may_fail;       /* it has gone on past a step that may throw a LinkageError */
+    bool never_fails;    /* in that way, and nor do those that it starts. It is found on demand */
     bool uses_layout;    /* it has seen the evaluator's own offsets, which no JVM shares */
     bool has_shuffled;   /* some table */
     bool is_exposure_known;
@@ -146,9 +148,23 @@ bool ph_shows_order(const initializer *owner, const ph_object *object, const ph_
 
 void ph_recover(vm *m);
 
+/* Whether a handler could go on after an exception from the current step. It takes no steps. */
+bool ph_has_catcher(simulation *s);
+
 /* Stops if a handler could go on after an exception from the current step. Otherwise an exception ends the
  * initializer, and need not be thought of. */
 void ph_allow_exception(simulation *s, const char *cause);
+
+/* ---- linkage.c. These stop if a handler could go on after a LinkageError that the step may throw. ---- */
+
+void ph_allow_linkage_error(simulation *s);
+
+/* Before a class is reflected on, and before the running initializer first uses another's class. */
+void ph_check_linking(vm *m, const ph_class *class_);
+void ph_check_first_use(simulation *s, initializer *other);
+
+/* Whether the symbol of a step that is not linked yet is one of those causes. */
+bool ph_may_fail_to_resolve(simulation *s, const vm_step *step);
 
 /* ---- scan.c ---- */
 

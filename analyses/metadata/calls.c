@@ -84,6 +84,14 @@ static bool names_classes(ph_known list)
     return list.as.array->count > 0;
 }
 
+static void add_proxy(const registrar *r, ph_known interfaces)
+{
+    if (names_classes(interfaces))
+        ph_register(r->metadata, r->caller,
+                    (ph_wanted_entry){"reflection", "type",
+                                      json_pack("{s:o}", "proxy", spelled_types(r, interfaces))});
+}
+
 /* The first operand with one of these roles; not known if there is none. */
 static ph_known operand(const ph_reflective_api *api, ph_tuple operands, const char *roles)
 {
@@ -131,7 +139,7 @@ static void add_named_or_queried(const registrar *r, const ph_reflective_api *ap
 {
     ph_known class_ = operand(api, operands, "C");
     ph_known name = operand(api, operands, "N");
-    if (api->search == PH_SEARCH_ARRAY) {
+    if (api->search == PH_SEARCH_ARRAY || api->search == PH_SEARCH_DESCRIPTOR) {
         ph_each(target, &targets)
             if (target->kind == PH_TARGET_CLASS)
                 add_type(r, target->type);
@@ -158,13 +166,13 @@ static void add_tuple(const registrar *r, const ph_reflective_api *api, ph_tuple
     if (api->registration == PH_REGISTER_SERVICE && class_.kind == PH_KNOWN_CLASS)
         add_resource(r, ph_string_of(ph_format(r->finder.arena, "META-INF/services/%s",
                                                ph_type_name(r->finder.arena, class_.as.type))));
-    ph_known interfaces = operand(api, operands, "I");
-    if (names_classes(interfaces))
-        ph_register(r->metadata, r->caller,
-                    (ph_wanted_entry){"reflection", "type",
-                                      json_pack("{s:o}", "proxy", spelled_types(r, interfaces))});
+    add_proxy(r, operand(api, operands, "I"));
     ph_each(target, &targets) {
-        if (target->kind == PH_TARGET_RESOURCE)
+        if (target->kind == PH_TARGET_CLASS && api->registration == PH_REGISTER_SERIALIZATION)
+            add_to_type(r, target->type, "serializable", NULL, false);
+        else if (target->kind == PH_TARGET_PROXY && api->search == PH_SEARCH_WRAPPER)
+            add_proxy(r, (ph_known){PH_KNOWN_ARRAY, {.array = target->interfaces}});
+        else if (target->kind == PH_TARGET_RESOURCE)
             add_resource(r, *target->name);
         else if (target->kind == PH_TARGET_BUNDLE)
             ph_register(r->metadata, r->caller,

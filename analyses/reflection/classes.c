@@ -1,6 +1,7 @@
 /* Lookups of a class by name, and of what the attributes of a class list. */
 #include "query.h"
 #include <phial/attributes.h>
+#include <phial/loading.h>
 #include <phial/resolution.h>
 
 /* Empty, which is no class's name, if the name is in that form already. */
@@ -36,18 +37,18 @@ static void search_for(const ph_query *query, const ph_type *type)
     if (type && type->sort == PH_TYPE_ARRAY && !(query->flags & PH_API_FINDS_ARRAYS))
         type = NULL;
     const ph_type *element = type ? ph_element_type(type) : NULL;
+    const char *error = CLASS_NOT_FOUND;
     if (element && element->sort == PH_TYPE_CLASS) {
         const ph_class *class_ = ph_load_if_present(query->finder.program, element);
-        if (class_ && class_->is_circular) {
-            ph_add_exception(query, ph_linkage_error(PH_CLASS_CIRCULARITY_ERROR));
-            return;
-        }
-        type = class_ ? type : NULL;
+        error = class_ ? ph_loading_error(query->finder.program, class_, query->finder.arena) : error;
+        type = class_ && !class_->is_circular ? type : NULL;
+    } else if (type) {
+        error = NULL;
     }
     if (type)
         ph_add_class(query, type);
-    else if (!(query->flags & PH_API_GIVES_NULL))
-        ph_add_exception(query, CLASS_NOT_FOUND);
+    if (error && !(query->flags & PH_API_GIVES_NULL && strcmp(error, CLASS_NOT_FOUND) == 0))
+        ph_add_exception(query, error);
 }
 
 void ph_search_class(const ph_query *query)
@@ -57,6 +58,19 @@ void ph_search_class(const ph_query *query)
         search_for(query, *type);
     if (!types.count)
         search_for(query, NULL);
+}
+
+void ph_search_descriptor(const ph_query *query)
+{
+    const ph_signature *signature =
+        ph_signature_of(ph_universe_of(ph_universe_for(query), query->finder.loader), *query->name);
+    if (!signature)
+        ph_add_exception(query, ILLEGAL_ARGUMENT);
+    for (uint32_t i = 0; signature && i <= signature->parameter_count; i++) {
+        const ph_type *type = i < signature->parameter_count ? signature->parameters[i] : signature->result;
+        if (ph_element_type(type)->sort == PH_TYPE_CLASS)
+            ph_add_class(query, type);
+    }
 }
 
 /* ---- Attributes ---- */

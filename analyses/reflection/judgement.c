@@ -209,6 +209,7 @@ void ph_judge_call(const ph_inquiry *q, const ph_method *method, ph_reflective_c
                    : call->values.count ? PH_CALL_PARTIAL
                                         : PH_CALL_UNRESOLVED;
     find_targets(q->finder, method, call);
+    ph_heed_open_targets(call, q->arena);
     bool may_be_weakened = could_be_better(call) && (call->values.count || !j.blames_source);
     for (uint32_t i = 0; may_be_weakened && i < count && !call->spent_budget; i++)
         call->spent_budget = scenarios[i].merged_by;
@@ -274,6 +275,8 @@ ph_reflective_calls *ph_fold_calls(ph_context *cx, ph_precision precision, const
             ph_push(arena, &by_call[call_at(ir, question->at, calls) - calls->items].scenarios, *scenario);
     for (uint32_t i = 0; i < calls->count; i++) {
         ph_reflective_call *call = &calls->items[i];
+        if (call->is_reference)
+            continue;
         ph_judge_call(&settings, ir->method, call, by_call[i].scenarios.items, by_call[i].scenarios.count);
         const char *budget = spent ? spent : call->spent_budget;
         if (!is_no_worse(call, &lower->items[i]))

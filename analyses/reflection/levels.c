@@ -52,6 +52,12 @@ bool ph_calls_reflective_wrapper(ph_context *cx, const ph_method *method)
     return ph_map_get(&ph_need_survey(cx)->callers, (uintptr_t)method, 0);
 }
 
+bool ph_may_be_used_by_inputs(ph_context *cx, const ph_method *method)
+{
+    return ph_is_input(method->owner) ||
+           ph_map_get(&ph_need_world(cx)->own_indices, (uintptr_t)method->owner->type, 0);
+}
+
 static bool method_may_reach_reflection(ph_context *cx, ph_class_file *file, const ph_method *method)
 {
     return ph_calls_reflective_wrapper(cx, method) || ph_method_may_reflect(cx, file, method);

@@ -24,34 +24,6 @@ static void search_array(const ph_query *query)
         ph_add_exception(query, ILLEGAL_ARGUMENT);
 }
 
-/* What making the proxy class throws because of the interfaces themselves, or NULL. */
-static const char *proxy_fault(const ph_query *query)
-{
-    ph_map listed = {0};
-    ph_each(item, query->array) {
-        if (item->kind == PH_KNOWN_NULL)
-            return NULL_POINTER;
-    }
-    ph_each(item, query->array) {
-        const ph_class *class_ = ph_class_for(query, item->as.type);
-        void **seen = ph_map_slot(query->finder.arena, &listed, (uintptr_t)class_, 0);
-        if (!class_ || *seen || class_->is_sealed ||
-            !(class_->is_phantom || class_->flags & PH_ACC_INTERFACE))
-            return ILLEGAL_ARGUMENT;
-        *seen = (void *)class_;
-    }
-    return NULL;
-}
-
-static void search_proxy(const ph_query *query)
-{
-    const char *fault = proxy_fault(query);
-    if (fault)
-        ph_add_exception(query, fault);
-    else
-        ph_add_target(query, (ph_target){PH_TARGET_PROXY, .interfaces = query->array});
-}
-
 static void search_service(const ph_query *query)
 {
     ph_add_class(query, query->type);
@@ -61,7 +33,8 @@ static void search_service(const ph_query *query)
 static void search_resource(const ph_query *query)
 {
     ph_string path = *query->name;
-    if (query->type && path.length && path.chars[0] == '/') {
+    bool takes_slash = strcmp(query->api->owner, "java/lang/ClassLoader") != 0;
+    if (takes_slash && path.length && path.chars[0] == '/') {
         path = (ph_string){path.chars + 1, path.length - 1};
     } else if (query->type) {
         const ph_type *element = ph_element_type(query->type);
@@ -107,11 +80,14 @@ static ph_searcher *const searchers[PH_SEARCH_COUNT] = {
     [PH_SEARCH_DEFAULT_CONSTRUCTOR] = ph_search_default_constructor,
     [PH_SEARCH_ALLOCATION] = search_allocation,
     [PH_SEARCH_ARRAY] = search_array,
-    [PH_SEARCH_PROXY] = search_proxy,
+    [PH_SEARCH_PROXY] = ph_search_proxy,
     [PH_SEARCH_SERVICE] = search_service,
     [PH_SEARCH_RESOURCE] = search_resource,
     [PH_SEARCH_BUNDLE] = search_bundle,
     [PH_SEARCH_OPERAND] = search_operand,
+    [PH_SEARCH_DESCRIPTOR] = ph_search_descriptor,
+    [PH_SEARCH_WRAPPER] = ph_search_wrapper,
+    [PH_SEARCH_SERIALIZATION] = ph_search_serialization,
 };
 
 static bool is_array_of_classes(ph_known value)

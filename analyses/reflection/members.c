@@ -4,6 +4,8 @@
  * give an interface the methods of Object.
  */
 #include "query.h"
+#include <phial/attributes.h>
+#include <phial/loading.h>
 
 static bool is_wanted(const ph_query *query, uint16_t flags)
 {
@@ -27,6 +29,63 @@ static void inherit(const ph_query *query, ph_ascent *ascent, const ph_class *cl
 {
     if (!(query->flags & PH_API_DECLARED))
         ph_ascend(ascent, class_, order);
+}
+
+/* ---- The JVM describes all the members of a sort at once, and loads every class in their signatures. ----
+ */
+
+static bool loads(const ph_query *query, const ph_type *type)
+{
+    ph_program *program = query->finder.program;
+    type = ph_element_type(type);
+    const ph_class *class_ = type->sort == PH_TYPE_CLASS ? ph_load_if_present(program, type) : NULL;
+    return class_ ? !ph_loading_error(program, class_, query->finder.arena) : type->sort != PH_TYPE_CLASS;
+}
+
+static bool can_describe(const ph_query *query, const ph_method *method)
+{
+    ph_class_file *file = ph_open_class(query->finder.workspace, method->owner->type, NULL);
+    ph_type_list thrown = file ? ph_declared_exceptions(file, method) : (ph_type_list){0};
+    bool all_load = loads(query, method->signature->result);
+    for (uint32_t i = 0; i < method->signature->parameter_count; i++)
+        all_load &= loads(query, method->signature->parameters[i]);
+    ph_each(type, &thrown)
+        all_load &= loads(query, *type);
+    return all_load;
+}
+
+/* The missing class may be there in a run, so the search goes on. */
+static void check_signatures(const ph_query *query, const ph_class *class_, ph_search sort)
+{
+    bool all_load = true;
+    if (ph_is_in_jdk(class_))
+        return;
+    for (uint32_t i = 0; sort == PH_SEARCH_FIELDS && i < class_->field_count; i++)
+        all_load &= !is_wanted(query, class_->fields[i].flags) || loads(query, class_->fields[i].type);
+    ph_each_method(method, class_)
+        if (sort == (method->name[0] == '<' ? PH_SEARCH_CONSTRUCTORS : PH_SEARCH_METHODS))
+            all_load = all_load && (!is_wanted(query, method->flags) || can_describe(query, method));
+    if (!all_load)
+        ph_add_exception(query, "java/lang/NoClassDefFoundError");
+}
+
+/* A few classes of the JDK hide members once they are initialised, which they need not be yet. Of their
+ * members, these are the ones that the class names in a string. */
+static void check_if_hidden_later(const ph_query *query, const ph_class *class_, ph_atom name,
+                                  const char *hider, const char *exception)
+{
+    ph_class_file *file =
+        ph_is_in_jdk(class_) ? ph_open_class(query->finder.workspace, class_->type, NULL) : NULL;
+    bool hides = false;
+    bool has_name = false;
+    for (uint32_t i = 1; file && i < ph_pool_size(file); i++) {
+        ph_string owner;
+        ph_string called;
+        hides |= ph_pool_method_names(file, i, &owner, &called) && ph_string_is(called, hider);
+        has_name |= ph_string_equals(ph_pool_string(file, i), ph_atom_string(name));
+    }
+    if (hides && has_name)
+        ph_add_exception(query, exception);
 }
 
 /* ---- Fields ---- */
@@ -81,9 +140,12 @@ static const ph_field *find_field(const ph_query *query, const char *exception)
     for (const ph_class *at; (at = ph_ascent_next(&ascent));) {
         if (ph_stops_at(query, at))
             return NULL;
+        check_signatures(query, at, PH_SEARCH_FIELDS);
         const ph_field *field = field_named(query, at);
-        if (field)
+        if (field) {
+            check_if_hidden_later(query, at, field->name, "registerFieldsToFilter", exception);
             return field;
+        }
         inherit(query, &ascent, at, PH_INTERFACES_FIRST);
     }
     ph_add_exception(query, exception);
@@ -103,6 +165,7 @@ void ph_search_fields(const ph_query *query)
     for (const ph_class *at; (at = ph_ascent_next(&ascent));) {
         if (ph_stops_at(query, at))
             continue;
+        check_signatures(query, at, PH_SEARCH_FIELDS);
         for (uint32_t i = 0; i < at->field_count; i++)
             if (is_wanted(query, at->fields[i].flags) && !is_hidden(&at->fields[i]))
                 ph_add_field(query, &at->fields[i]);
@@ -195,6 +258,7 @@ static method_set collect_methods(const ph_query *query)
         bool has_match = false;
         if (ph_is_opaque(at) && !set.missing)
             set.missing = at;
+        check_signatures(query, at, PH_SEARCH_METHODS);
         ph_each_method(method, at) {
             if (matches(query, method)) {
                 add_candidate(query, &set, method);
@@ -251,8 +315,10 @@ void ph_search_method(const ph_query *query)
     /* What a missing interface declares could beat a class's method only by a narrower result. */
     if (set.missing && !(best && !is_interface(best->owner) && ph_is_leaf(program, best->signature->result)))
         doubt = set.missing;
-    if (best)
+    if (best) {
+        check_if_hidden_later(query, best->owner, best->name, "registerMethodsToFilter", NO_SUCH_METHOD);
         ph_add_method(query, best);
+    }
     if (doubt)
         ph_add_unknown(query, doubt);
     else if (!best)
@@ -264,8 +330,10 @@ void ph_search_method(const ph_query *query)
 /* Adds those that take the query's parameters, or all if it has none. Returns whether it added anything. */
 static bool add_constructors(const ph_query *query)
 {
-    uint32_t before = query->targets->count;
     const ph_class *class_ = ph_class_for(query, query->type);
+    if (class_)
+        check_signatures(query, class_, PH_SEARCH_CONSTRUCTORS);
+    uint32_t before = query->targets->count;
     if (class_ && !ph_stops_at(query, class_)) {
         ph_each_method(method, class_) {
             if (strcmp(method->name, "<init>") == 0 && is_wanted(query, method->flags) &&

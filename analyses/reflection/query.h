@@ -83,12 +83,15 @@ const ph_type *ph_boxed_type(ph_universe *universe, const ph_type *type);
 typedef void ph_searcher(const ph_query *query);
 
 /* classes.c */
-ph_searcher ph_search_class, ph_search_member_classes, ph_search_nest_members, ph_search_permitted_subclasses,
-    ph_search_record_components;
+ph_searcher ph_search_class, ph_search_descriptor, ph_search_member_classes, ph_search_nest_members,
+    ph_search_permitted_subclasses, ph_search_record_components;
 
 /* members.c */
 ph_searcher ph_search_field, ph_search_method, ph_search_constructor, ph_search_fields, ph_search_methods,
     ph_search_constructors, ph_search_updater, ph_search_default_constructor;
+
+/* proxies.c and serialization.c */
+ph_searcher ph_search_proxy, ph_search_wrapper, ph_search_serialization;
 
 /* handles.c */
 ph_searcher ph_search_class_handle, ph_search_field_handle, ph_search_method_handle,

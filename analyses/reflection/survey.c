@@ -5,6 +5,7 @@
  * is read again if it may call a wrapper that has a new route, or if it trusted a member that is now exposed.
  * If the heap did, it is simulated anew, and all that used it are read again.
  */
+#include "exposure.h"
 #include "heap/provisional.h"
 #include "routes.h"
 #include "sites.h"
@@ -16,7 +17,8 @@ enum { MOST_ROUTES = 16 };
 /* What reading one class gave. */
 typedef struct findings {
     PH_VECTOR(ph_route) routes;
-    PH_VECTOR(const void *) exposed, trusted;
+    ph_members exposed, trusted;
+    PH_VECTOR(ph_open_lookup) open_lookups;
     PH_VECTOR(const ph_method *) callers, recursive;
     bool has_unknown_calls, has_unknown_constructions;
     bool is_fresh; /* all its routes are to be followed, and not only those through the latest */
@@ -30,6 +32,7 @@ typedef struct surveyor {
 typedef struct round_of_survey {
     ph_survey *survey;
     ph_inquiry settings;
+    ph_exposure exposure;
     ph_heap_options heap_options;
     bool is_heap_stale;  /* it trusted a member that is now exposed */
     surveyor *surveyors; /* by worker */
@@ -61,6 +64,53 @@ static bool may_expose(const ph_world *world, const ph_reflective_api *api)
            (api->search >= PH_SEARCH_FIELD_HANDLE && api->search <= PH_SEARCH_UPDATER);
 }
 
+/* Returns false if the call finds no member that is private or final. */
+static bool finds_sort(const ph_reflective_api *api, ph_member_sort *sort)
+{
+    ph_search search = api->search;
+    bool is_public_only = search <= PH_SEARCH_CONSTRUCTORS && !(api->flags & PH_API_DECLARED);
+    if (search == PH_SEARCH_FIELD || search == PH_SEARCH_FIELDS || search == PH_SEARCH_FIELD_HANDLE ||
+        search == PH_SEARCH_UPDATER)
+        *sort = PH_FIELDS;
+    else if (search == PH_SEARCH_METHOD || search == PH_SEARCH_METHODS || search == PH_SEARCH_METHOD_HANDLE)
+        *sort = PH_METHODS;
+    else if (search == PH_SEARCH_CONSTRUCTOR || search == PH_SEARCH_CONSTRUCTORS ||
+             search == PH_SEARCH_CONSTRUCTOR_HANDLE)
+        *sort = PH_CONSTRUCTORS;
+    else
+        return false;
+    return *sort == PH_FIELDS || !is_public_only;
+}
+
+/* The set for the first operand with this role. It is open if there is none, or if nothing is known. */
+static const ph_possible *operand_in(const ph_reflective_api *api, const ph_scenario *scenario, char role)
+{
+    static const ph_possible any = {.is_open = true};
+    uint32_t index = 0;
+    for (const char *at = api->operands; scenario && *at; index += ph_operand_matters(*at++))
+        if (*at == role && !ph_is_impossible(scenario->items[index]))
+            return scenario->items[index];
+    return &any;
+}
+
+static void note_open_lookups(reader *r, const ph_reflective_api *api, const ph_scenario *scenario)
+{
+    ph_member_sort sort;
+    if (!finds_sort(api, &sort))
+        return;
+    const ph_possible *sets[] = {operand_in(api, scenario, PH_OPERAND_CLASS),
+                                 operand_in(api, scenario, PH_OPERAND_NAME)};
+    for (ph_product product = ph_product_of(sets, PH_COUNT(sets), r->q.arena); ph_next_tuple(&product);) {
+        ph_known owner = product.tuple.items[0];
+        ph_known name = product.tuple.items[1];
+        ph_open_lookup lookup = {sort, owner.kind == PH_KNOWN_CLASS ? owner.as.type : NULL};
+        if (name.kind == PH_KNOWN_STRING)
+            lookup.name = ph_intern(ph_program_universe(r->q.finder.program), *name.as.string);
+        if (owner.kind != PH_KNOWN_NULL && name.kind != PH_KNOWN_NULL)
+            ph_push(r->kept, &r->found->open_lookups, lookup);
+    }
+}
+
 static void note_targets(reader *r, const ph_reflective_api *api, ph_scenarios operands, bool is_complete)
 {
     ph_reflective_call call = {api};
@@ -72,6 +122,8 @@ static void note_targets(reader *r, const ph_reflective_api *api, ph_scenarios o
     }
     if (is_complete && !call.reason.cause)
         return;
+    for (uint32_t i = 0; i < (is_complete ? operands.count : 1); i++)
+        note_open_lookups(r, api, is_complete ? &operands.items[i] : NULL);
     bool uses_method = strchr(api->operands, PH_OPERAND_METHOD);
     bool constructs =
         api->search == PH_SEARCH_CONSTRUCTOR_HANDLE ||
@@ -137,7 +189,8 @@ static void follow(reader *r, ph_route route)
 static void read_call(reader *r, const ph_method_ref *callee, bool is_static, uint32_t bci)
 {
     const ph_reflective_api *api;
-    if (r->found->is_fresh && ph_match_reflective_api(&r->q.finder, callee, is_static, &api) == PH_YES)
+    if (r->found->is_fresh && ph_match_reflective_api(&r->q.finder, callee, is_static, &api) == PH_YES &&
+        api->search != PH_SEARCH_DATA)
         follow(r, (ph_route){r->method, bci, NULL, api});
     const ph_wrapper *wrapper = ph_wrapper_called(&r->q, r->round->survey, callee);
     if (!wrapper)
@@ -160,6 +213,15 @@ static bool may_matter(const reader *r, const ph_class_file *file, ph_bytecode b
             (r->found->is_fresh && ph_may_be_reflective(owner, name)));
 }
 
+/* Whoever gets a method handle may call it with anything. */
+static void read_references(reader *r, const ph_method_body *body, uint32_t bci, ph_bytecode bytecode)
+{
+    ph_reflective_calls references = {0};
+    ph_add_reflective_calls_at(body, bci, bytecode, &references);
+    ph_each(reference, &references)
+        note_targets(r, reference->api, (ph_scenarios){0}, false);
+}
+
 static void read_method(reader *r, ph_class_file *file)
 {
     ph_method_body body = {r->q.finder, r->method, file};
@@ -172,6 +234,9 @@ static void read_method(reader *r, ph_class_file *file)
             may_matter(r, file, bytecode) ? ph_method_called(&body, bytecode) : NULL;
         if (callee)
             read_call(r, callee, bytecode.opcode == PH_JVM_INVOKESTATIC, bci);
+        else if (r->found->is_fresh &&
+                 (bytecode.form == PH_FORM_LDC || bytecode.opcode == PH_JVM_INVOKEDYNAMIC))
+            read_references(r, &body, bci, bytecode);
     }
 }
 
@@ -220,6 +285,28 @@ static const ph_route *add_route(ph_survey *survey, ph_route route, ph_arena *ar
     return ph_last(&wrapper->routes);
 }
 
+static void expose(round_of_survey *round, ph_members members, ph_map *exposed, ph_arena *arena)
+{
+    ph_world *world = &round->survey->world;
+    ph_each(member, &members) {
+        void **slot = ph_map_slot(arena, &world->reflected, (uintptr_t)*member, 0);
+        if (*slot)
+            continue;
+        *ph_map_slot(arena, exposed, (uintptr_t)*member, 0) = *slot = world;
+        ph_push(arena, &world->reflected_members, *member);
+        round->is_heap_stale |= ph_heap_trusts(world->heap, *member);
+    }
+}
+
+/* A class that is missing may be a binder. */
+static void expose_to_missing_classes(round_of_survey *round, ph_arena *arena)
+{
+    ph_members members = {0};
+    for (ph_member_sort sort = 0; sort < PH_MEMBER_SORT_COUNT; sort++)
+        ph_expose(&round->exposure, (ph_open_lookup){sort}, &members);
+    expose(round, members, &(ph_map){0}, arena);
+}
+
 static void take_in(round_of_survey *round, findings *found, ph_bitset next, ph_map *exposed, ph_arena *arena)
 {
     ph_survey *survey = round->survey;
@@ -233,14 +320,9 @@ static void take_in(round_of_survey *round, findings *found, ph_bitset next, ph_
         ph_each_of(index, ph_classes_naming(&survey->world, added->method))
             ph_bitset_add(next, index);
     }
-    ph_each(member, &found->exposed) {
-        void **slot = ph_map_slot(arena, &survey->world.reflected, (uintptr_t)*member, 0);
-        if (*slot)
-            continue;
-        *ph_map_slot(arena, exposed, (uintptr_t)*member, 0) = *slot = survey;
-        ph_push(arena, &survey->world.reflected_members, *member);
-        round->is_heap_stale |= ph_heap_trusts(survey->world.heap, *member);
-    }
+    ph_each(lookup, &found->open_lookups)
+        ph_expose(&round->exposure, *lookup, &found->exposed);
+    expose(round, found->exposed, exposed, arena);
     ph_each(caller, &found->callers) {
         *ph_map_slot(arena, &survey->callers, (uintptr_t)*caller, 0) = survey;
         *ph_map_slot(arena, &survey->callers, (uintptr_t)(*caller)->owner->type, 0) = survey;
@@ -297,11 +379,14 @@ static const void *compute(ph_context *cx)
     ph_program *program = ph_program_of(cx);
     ph_survey *survey = ph_new(arena, ph_survey, 1);
     ph_world *world = &survey->world;
-    round_of_survey round = {survey, ph_begin_inquiry(cx, PH_BY_PROGRAM), ph_heap_options_of(cx)};
+    round_of_survey round = {
+        survey, ph_begin_inquiry(cx, PH_BY_PROGRAM), {cx, world}, ph_heap_options_of(cx)};
     round.settings.heap = world->heap = ph_heap_given(program, &round.heap_options, &world->reflected);
     round.settings.world = world;
     round.settings.explains = false;
     ph_index_world(cx, world);
+    if (world->calls_missing_class)
+        expose_to_missing_classes(&round, arena);
     /* Until the survey is over, any reflective call may yet turn out to be unresolved. */
     world->has_unknown_calls = world->has_unknown_constructions = true;
 

@@ -20,6 +20,18 @@
 #define REFERENCE_UPDATER_NAME "java/util/concurrent/atomic/AtomicReferenceFieldUpdater"
 #define UNSAFE_NAME "sun/misc/Unsafe"
 #define JDK_UNSAFE_NAME "jdk/internal/misc/Unsafe"
+#define SIGNATURE_NAME "java/lang/invoke/MethodType"
+#define PROXIES_NAME "java/lang/invoke/MethodHandleProxies"
+#define MODULE_NAME "java/lang/Module"
+#define OUTPUT_STREAM_NAME "java/io/ObjectOutputStream"
+#define OUTPUT_NAME "java/io/ObjectOutput"
+#define INPUT_STREAM_NAME "java/io/ObjectInputStream"
+#define OBJECT_INPUT_NAME "java/io/ObjectInput"
+#define STREAM_CLASS_NAME "java/io/ObjectStreamClass"
+#define FACTORY_NAME "sun/reflect/ReflectionFactory"
+#define INTROSPECTOR_NAME "java/beans/Introspector"
+#define DECODER_NAME "java/beans/XMLDecoder"
+#define ENCODER_NAME "java/beans/XMLEncoder"
 
 /* Whether an owner can have subclasses, through which code can name its methods. */
 enum {
@@ -39,6 +51,18 @@ enum {
     REFERENCE_UPDATER_IS_OPEN = true,
     UNSAFE_IS_OPEN = false,
     JDK_UNSAFE_IS_OPEN = false,
+    SIGNATURE_IS_OPEN = false,
+    PROXIES_IS_OPEN = false,
+    MODULE_IS_OPEN = false,
+    OUTPUT_STREAM_IS_OPEN = true,
+    OUTPUT_IS_OPEN = true,
+    INPUT_STREAM_IS_OPEN = true,
+    OBJECT_INPUT_IS_OPEN = true,
+    STREAM_CLASS_IS_OPEN = false,
+    FACTORY_IS_OPEN = false,
+    INTROSPECTOR_IS_OPEN = false,
+    DECODER_IS_OPEN = false,
+    ENCODER_IS_OPEN = false,
 };
 
 /* The parts of its descriptors. */
@@ -62,6 +86,7 @@ enum {
 #define INPUT "Ljava/io/InputStream;"
 #define STREAM "Ljava/util/stream/Stream;"
 #define LOCALE "Ljava/util/Locale;"
+#define BEAN_INFO "Ljava/beans/BeanInfo;"
 #define CONTROL "Ljava/util/ResourceBundle$Control;"
 
 /* Its flags. */
@@ -70,12 +95,14 @@ enum {
     STATIC = PH_API_STATIC,
     DECLARED = PH_API_DECLARED,
     OF_STATIC = PH_API_FINDS_STATIC,
-    SETTER = PH_API_FINDS_SETTER,
+    WRITES = PH_API_WRITES_FIELD,
+    SETTER = PH_API_FINDS_SETTER | WRITES,
     ARRAYS = PH_API_FINDS_ARRAYS,
     GIVES_NULL = PH_API_GIVES_NULL,
-    OF_INT = PH_API_UPDATES_INT,
-    OF_LONG = PH_API_UPDATES_LONG,
+    OF_INT = PH_API_UPDATES_INT | WRITES,
+    OF_LONG = PH_API_UPDATES_LONG | WRITES,
     OF_CONSTANT = PH_API_FINDS_STATIC | PH_API_FINDS_FINAL,
+    FACILITY = PH_API_FACILITY,
     LINKS = PH_API_STATIC | PH_API_THROWS_ERRORS,
 };
 
@@ -108,6 +135,14 @@ bool ph_may_be_reflective(ph_string owner, ph_string name)
         return true;
 #include "calls.def"
 #undef API
+    return false;
+}
+
+bool ph_may_write_field(ph_string name)
+{
+    for (const ph_reflective_api *api = apis; api < apis + PH_COUNT(apis); api++)
+        if (api->flags & WRITES && ph_string_is(name, api->name))
+            return true;
     return false;
 }
 
@@ -145,12 +180,12 @@ static ph_answer inherits(const ph_finder *finder, const ph_method_ref *callee, 
 ph_answer ph_match_reflective_api(const ph_finder *finder, const ph_method_ref *callee, bool is_static,
                                   const ph_reflective_api **api)
 {
-    if (callee->owner_is_interface || callee->owner->sort != PH_TYPE_CLASS ||
+    if (callee->owner->sort != PH_TYPE_CLASS ||
         !ph_may_be_reflective(ph_atom_string(callee->owner->name), ph_atom_string(callee->name)))
         return PH_NO;
     /* Class.getResource and ClassLoader.getResource differ only in their owner, so an exact one comes first.
      */
-    const ph_reflective_api *inherited = NULL;
+    PH_VECTOR(const ph_reflective_api *) inheritable = {0};
     for (size_t i = 0; i < PH_COUNT(apis); i++) {
         if (strcmp(callee->name, apis[i].name) != 0 || is_static != !!(apis[i].flags & STATIC) ||
             strcmp(callee->signature->descriptor, apis[i].descriptor) != 0)
@@ -159,11 +194,15 @@ ph_answer ph_match_reflective_api(const ph_finder *finder, const ph_method_ref *
             *api = &apis[i];
             return PH_YES;
         }
-        if (owner_is_open[i])
-            inherited = &apis[i];
+        if (owner_is_open[i] && (!callee->owner_is_interface || apis[i].flags & FACILITY))
+            ph_push(finder->arena, &inheritable, &apis[i]);
     }
-    *api = inherited;
-    return inherited ? inherits(finder, callee, inherited) : PH_NO;
+    ph_each(row, &inheritable) {
+        ph_answer answer = inherits(finder, callee, *api = *row);
+        if (answer != PH_NO)
+            return answer;
+    }
+    return PH_NO;
 }
 
 void ph_put_api(ph_text *text, const ph_reflective_api *api)
@@ -209,7 +248,8 @@ const char *ph_operand_name(const ph_reflective_api *api, uint32_t position)
 {
     switch ((ph_operand_role)api->operands[position]) {
     case PH_OPERAND_IGNORED: break;
-    case PH_OPERAND_CONTEXT: return position ? "flag" : api->flags & STATIC ? "module" : "loader";
+    case PH_OPERAND_CONTEXT:
+        return position ? "flag" : strcmp(api->owner, LOADER_NAME) == 0 ? "loader" : "module";
     case PH_OPERAND_CLASS: return "class";
     case PH_OPERAND_RECEIVER: return "receiver";
     case PH_OPERAND_FIELD_TYPE: return "field type";

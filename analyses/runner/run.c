@@ -3,6 +3,7 @@
 #include "context.h"
 #include "sequencer.h"
 #include <phial/parallel.h>
+#include <phial/survey.h>
 #include <stdatomic.h>
 
 /* For fewer, it is quicker to load each class once, and that takes little memory. */
@@ -107,7 +108,9 @@ static void run_class(const sweep *s, ph_worker *w, const ph_input_class *input)
 {
     ph_class_file *file = ph_open_input_class(w->workspace, input, &w->error);
     if (!file) {
-        note_failure(w, input->entry, NULL);
+        /* Whoever needs a library's class learns that it cannot be read. */
+        if (ph_entry_role(input->entry) != PH_FROM_LIBRARY)
+            note_failure(w, input->entry, NULL);
         return;
     }
     w->constants_seen += ph_pool_size(file);
@@ -175,12 +178,29 @@ static bool is_local(const ph_run_options *options)
     return all_are;
 }
 
+static ph_input_classes classes_of(const ph_run_state *run, ph_arena *arena)
+{
+    ph_class_path *path = ph_program_class_path(run->program);
+    ph_input_classes inputs = ph_candidate_classes(run->program, run->options->methods, arena);
+    if (!run->options->with_libraries || run->options->methods.count || !ph_class_path_has_libraries(path))
+        return inputs;
+    PH_VECTOR(ph_input_class) classes = {0};
+    ph_each(input, &inputs)
+        ph_push(arena, &classes, *input);
+    ph_input_classes all = ph_all_class_files(path, arena);
+    ph_each(file, &all)
+        if (ph_entry_role(file->entry) == PH_FROM_LIBRARY &&
+            ph_find_through(path, file->loader, file->name) == file->entry)
+            ph_push(arena, &classes, *file);
+    return (ph_input_classes){classes.items, classes.count};
+}
+
 static ph_run_result sweep_methods(ph_run_state *run, ph_arena *arena)
 {
     const ph_run_options *options = run->options;
     unsigned threads = ph_thread_count(options->threads);
-    sweep s = {run, options, ph_candidate_classes(run->program, options->methods, arena),
-               ph_new(arena, atomic_bool, options->methods.count), ph_new(arena, ph_worker *, threads)};
+    sweep s = {run, options, classes_of(run, arena), ph_new(arena, atomic_bool, options->methods.count),
+               ph_new(arena, ph_worker *, threads)};
     s.forgets = run->is_local && !options->keep && s.classes.count >= FEWEST_CLASSES_TO_FORGET;
     ph_sequencer_init(&s.sequencer, run->program, options, s.classes.count, arena);
     ph_parallel_for(threads, s.classes.count, do_job, &s);

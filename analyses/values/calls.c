@@ -329,9 +329,6 @@ static const ph_possible *clone_array(ph_walk *w, ph_value call)
         const ph_possible *const *cells = ph_cells_of(w, array, &copy.loss);
         if (cells) {
             const ph_possible **copied = ph_copy(w->q->arena, cells, ph_cell_count(array) * sizeof *cells);
-            /* Nothing follows the local objects in it through the copy. */
-            for (uint32_t i = 0; i < ph_cell_count(array); i++)
-                ph_let_escape(w, cells[i], call);
             ph_export(w, copied, ph_cell_count(array), PH_TO_HEAP);
             copy.cells = copied;
             copy.is_copy = true;

@@ -93,6 +93,18 @@ void ph_let_escape(ph_walk *w, const ph_possible *possible, ph_value at)
     w->now.contents = escaped(w->q, w->now.contents, pending, at);
 }
 
+void ph_let_elements_escape(ph_walk *w, const ph_possible *arrays, ph_value at)
+{
+    instances pending = {0};
+    ph_each(item, arrays) {
+        const ph_local_state *found =
+            ph_local_of(*item) ? ph_find_contents(w->q, w->now.contents, ph_local_of(*item)) : NULL;
+        if (found)
+            push_locals(w->q, &pending, cells_as_sets(found));
+    }
+    w->now.contents = escaped(w->q, w->now.contents, pending, at);
+}
+
 ph_known ph_allocate_local(ph_walk *w, ph_instance object, const ph_possible *const *cells)
 {
     ph_inquiry *q = w->q;
@@ -170,20 +182,27 @@ const ph_local_state *ph_merged_contents(ph_walk *w, const ph_local_state *a, co
 
 /* ---- Between methods ---- */
 
-/* Whether a callee could get at one object in two ways, and so not see its own changes. */
-static bool may_alias(ph_walk *w, ph_sets arguments)
+/* The local objects that the sets lead to in two ways. A callee that had a copy of one would not see what it
+ * writes through the other. */
+static ph_possible aliased_among(ph_walk *w, ph_sets sets)
 {
-    instances met = {0};
-    push_locals(w->q, &met, arguments);
-    for (uint32_t i = 0, count = met.count; i < count; i++) {
-        const ph_local_state *found = ph_find_contents(w->q, w->before_release, met.items[i]);
+    ph_inquiry *q = w->q;
+    PH_VECTOR(ph_known) met = {0};
+    PH_VECTOR(ph_known) aliased = {0};
+    instances pending = {0};
+    for (push_locals(q, &pending, sets); pending.count;) {
+        const ph_instance *object = ph_pop(&pending);
+        ph_known item = {PH_KNOWN_OBJECT, {.object = &object->head}};
+        if (ph_lists(&(ph_possible){met.items, met.count}, item)) {
+            ph_push(q->arena, &aliased, item);
+            continue;
+        }
+        ph_push(q->arena, &met, item);
+        const ph_local_state *found = ph_find_contents(q, w->before_release, object);
         if (found)
-            push_locals(w->q, &met, cells_as_sets(found));
-        for (uint32_t j = i + 1; j < met.count; j++)
-            if (j >= count || ph_same_instance(met.items[i], met.items[j]))
-                return true;
+            push_locals(q, &pending, cells_as_sets(found));
     }
-    return false;
+    return (ph_possible){aliased.items, aliased.count};
 }
 
 static bool has_locals(const ph_possible *possible)
@@ -196,7 +215,8 @@ static bool has_locals(const ph_possible *possible)
 }
 
 // NOLINTNEXTLINE(misc-no-recursion): the cells go without contents of their own
-static const ph_possible *exported(ph_walk *w, const ph_possible *possible, ph_destination destination)
+static const ph_possible *exported(ph_walk *w, const ph_possible *possible, ph_destination destination,
+                                   const ph_possible *aliased)
 {
     if (!has_locals(possible))
         return possible;
@@ -213,12 +233,12 @@ static const ph_possible *exported(ph_walk *w, const ph_possible *possible, ph_d
         ph_instance copy = {local->head, local->length};
         const ph_possible *const *cells = cells_in(w, w->before_release, local, &copy.loss);
         /* The caller has its own way to an argument. */
-        if (cells && destination != PH_TO_HEAP &&
+        if (cells && destination != PH_TO_HEAP && !ph_lists(aliased, *item) &&
             (destination != PH_TO_CALLER || ph_definition(w->ir, local->site))) {
             const ph_possible **copies =
                 ph_new_uninitialized(q->arena, const ph_possible *, ph_cell_count(local));
             for (uint32_t i = 0; i < ph_cell_count(local); i++)
-                copies[i] = exported(w, cells[i], PH_TO_HEAP);
+                copies[i] = exported(w, cells[i], PH_TO_HEAP, aliased);
             ph_charge(q, ph_cell_count(local));
             copy.cells = copies;
             copy.is_copy = destination != PH_TO_TABLE;
@@ -232,10 +252,15 @@ static const ph_possible *exported(ph_walk *w, const ph_possible *possible, ph_d
 
 void ph_export(ph_walk *w, const ph_possible **sets, uint32_t count, ph_destination destination)
 {
-    if ((destination == PH_TO_CALLEE || destination == PH_TO_CALLER) && may_alias(w, (ph_sets){sets, count}))
-        destination = PH_TO_HEAP;
+    /* Every operand of the call counts, also one that nobody asks about: the callee may write through it. */
+    ph_value at = w->q->focus.value;
+    ph_sets crossing = {sets, destination == PH_TO_CALLER ? count : 0};
+    if (destination == PH_TO_CALLEE && w->before_release)
+        crossing = (ph_sets){ph_current_all(w, ph_args(w->ir, at), ph_arg_count(w->ir, at)),
+                             ph_arg_count(w->ir, at)};
+    ph_possible aliased = aliased_among(w, crossing);
     for (uint32_t i = 0; i < count; i++)
-        sets[i] = exported(w, sets[i], destination);
+        sets[i] = exported(w, sets[i], destination, &aliased);
 }
 
 static ph_known imported(ph_walk *w, ph_known item, ph_value site, uint32_t serial)

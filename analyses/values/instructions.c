@@ -28,9 +28,15 @@ static bool spares(ph_walk *w, ph_value v, uint32_t index)
 
 void ph_release_operands(ph_walk *w, ph_value v)
 {
-    for (uint32_t i = 0; w->now.contents && i < ph_arg_count(w->ir, v); i++)
-        if (w->slice.marks[ph_root_of(&w->slice, ph_arg(w->ir, v, i))].holding && !spares(w, v, i))
+    for (uint32_t i = 0; w->now.contents && i < ph_arg_count(w->ir, v); i++) {
+        ph_holding holding = w->slice.marks[ph_root_of(&w->slice, ph_arg(w->ir, v, i))].holding;
+        if (holding && !spares(w, v, i))
             ph_let_escape(w, ph_current_arg(w, v, i), v);
+        /* A clone shares what the array holds, and nothing follows that through the clone. */
+        else if (holding == PH_HOLDS_NESTED_OBJECTS && ph_has(w->ir, v, PH_IS_CALL) &&
+                 ph_classify_call(w->q, w->ir, v)->sort == PH_ARRAY_CLONE_CALL)
+            ph_let_elements_escape(w, ph_current_arg(w, v, i), v);
+    }
 }
 
 /* ---- Checks ---- */

@@ -47,6 +47,15 @@ static inline const ph_instance *ph_local_of(ph_known value)
     return ph_instance_of(value) && ph_instance_of(value)->site ? ph_instance_of(value) : NULL;
 }
 
+/* The value as the heap knows it: an instance's shadow, which is not known if it has none. */
+static inline ph_known ph_shadow_behind(ph_known item)
+{
+    const ph_instance *object = ph_instance_of(item);
+    return !object          ? item
+           : object->shadow ? (ph_known){PH_KNOWN_OBJECT, {.object = object->shadow}}
+                            : (ph_known){0};
+}
+
 ph_known ph_new_instance(ph_inquiry *q, ph_instance instance);
 
 /* Any object of exactly this type. */

@@ -1,6 +1,7 @@
 /* What a path learns by passing a test. */
 #include "walk.h"
 #include <phial/arithmetic.h>
+#include <phial/heap.h>
 
 /* Two references are compared by identity, or strings by their text. */
 typedef enum { BY_IDENTITY, BY_TEXT } likeness;
@@ -108,8 +109,10 @@ static ph_rel compare_references(ph_inquiry *q, ph_known a, ph_known b, bool str
             a.kind == PH_KNOWN_STRING ? strings_by_text : ph_is_on_class_path(q->finder.program, a.as.type);
         return !ph_known_equals(a, b) ? PH_NE : is_unique ? PH_EQ : EITHER;
     }
-    if (ph_instance_of(a) && ph_instance_of(b) && ph_instance_of(a)->shadow && ph_instance_of(b)->shadow)
-        return ph_instance_of(a)->shadow == ph_instance_of(b)->shadow ? PH_EQ : PH_NE;
+    if (ph_instance_of(a) && ph_instance_of(b) && ph_instance_of(a)->shadow && ph_instance_of(b)->shadow) {
+        ph_answer are_one = ph_fold_identity(q->heap, ph_shadow_behind(a), ph_shadow_behind(b));
+        return are_one == PH_UNKNOWN ? EITHER : are_one == PH_YES ? PH_EQ : PH_NE;
+    }
     const ph_type *first = ph_exact_type(q, a);
     const ph_type *second = ph_exact_type(q, b);
     return first && second && first != second ? PH_NE : EITHER;

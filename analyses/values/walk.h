@@ -186,6 +186,9 @@ void ph_set_cells(ph_walk *w, const ph_instance *object, const ph_possible *cons
 /* Lets other code reach the local objects of a set, and those in them. */
 void ph_let_escape(ph_walk *w, const ph_possible *possible, ph_value at);
 
+/* The same for only those in them. */
+void ph_let_elements_escape(ph_walk *w, const ph_possible *arrays, ph_value at);
+
 /* The part of the current path's list that some sets reach. */
 const ph_local_state *ph_reachable_contents(ph_walk *w, ph_sets roots);
 
@@ -193,7 +196,8 @@ typedef const ph_possible *ph_combiner(ph_inquiry *q, const ph_possible *a, cons
 const ph_local_state *ph_merged_contents(ph_walk *w, const ph_local_state *a, const ph_local_state *b,
                                          ph_combiner *combine);
 
-/* Replaces the local objects in some sets by copies of their contents, or by any object of their class. */
+/* Replaces the local objects in some sets by copies of their contents, or by any object of their class. For
+ * PH_TO_CALLEE, the focus is the call. */
 void ph_export(ph_walk *w, const ph_possible **sets, uint32_t count, ph_destination destination);
 
 /* The other way, for what `site` receives. */

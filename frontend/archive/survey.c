@@ -8,6 +8,7 @@
 
 #include <phial/survey.h>
 
+#define MODULE_INFO "module-info.class"
 #define SERVICES "META-INF/services/"
 
 typedef PH_VECTOR(ph_provider) provider_list;
@@ -46,54 +47,51 @@ static void add_listed_providers(ph_string service, ph_string text, ph_arena *ar
     }
 }
 
-static ph_string take_class_name(const ph_class_file *file, ph_cursor *cursor)
+static ph_modules read_modules(ph_class_path *path, ph_resources descriptors, ph_arena *arena)
 {
-    uint32_t index = ph_take_u2(cursor);
-    bool is_class = ph_outline_tag(&file->outline, index) == CONSTANT_CLASS;
-    return is_class ? ph_pool_text(file, ph_u2(ph_outline_constant(&file->outline, index))) : (ph_string){0};
-}
-
-static void skip_table(ph_cursor *cursor, size_t row_size)
-{
-    ph_take_bytes(cursor, row_size * ph_take_u2(cursor));
-}
-
-/* JVMS 4.1 and 4.7.25. A module has no supertypes and no members. */
-static void add_declared_providers(ph_bytes content, ph_arena *arena, provider_list *providers)
-{
-    const ph_class_file *file = ph_class_file_new(content, NULL, arena, arena, NULL);
-    if (!file)
-        return;
-    ph_cursor cursor = ph_cursor_over(content);
-    ph_take_bytes(&cursor, file->outline.body + 12);
-    cursor = ph_cursor_over(ph_take_attributes(file, &cursor, "Module"));
-    ph_take_bytes(&cursor, 6);
-    skip_table(&cursor, 6);                 /* requires */
-    for (int table = 0; table < 2; table++) /* exports and opens */
-        for (uint32_t left = ph_take_u2(&cursor); left > 0; left--) {
-            ph_take_bytes(&cursor, 4);
-            skip_table(&cursor, 2);
-        }
-    skip_table(&cursor, 2); /* uses */
-    for (uint32_t left = ph_take_u2(&cursor); left > 0; left--) {
-        ph_string service = take_class_name(file, &cursor);
-        for (uint32_t count = ph_take_u2(&cursor); count > 0 && !cursor.overran; count--)
-            ph_push(arena, providers, (ph_provider){service, take_class_name(file, &cursor)});
+    PH_VECTOR(ph_module) modules = {0};
+    ph_each(descriptor, &descriptors) {
+        ph_module module = {.role = descriptor->role};
+        ph_bytes content;
+        ph_error error;
+        if (ph_resource_read(descriptor, arena, &content, &error) &&
+            ph_read_module(content, arena, &module, &error))
+            ph_push(arena, &modules, module);
+        else
+            report(path, descriptor, &error, arena);
     }
+    return (ph_modules){modules.items, modules.count};
+}
+
+ph_modules ph_all_modules(ph_class_path *path, ph_arena *arena)
+{
+    return read_modules(path, ph_find_resources_with_jdk(path, ph_string_of(MODULE_INFO), arena), arena);
+}
+
+ph_modules ph_jdk_modules(ph_class_path *path, ph_arena *arena)
+{
+    ph_resource_list descriptors = {0};
+    ph_each(container, &path->containers) {
+        ph_files files = {0};
+        if ((*container)->role == PH_FROM_JDK && (*container)->is_module && (*container)->kind->probe)
+            (*container)->kind->list_files(*container, arena, &files);
+        ph_each(file, &files)
+            if (ph_string_is(ph_last_segment(file->path), MODULE_INFO))
+                ph_push(arena, &descriptors,
+                        (ph_resource){file->path, file->path, PH_FROM_JDK, true, *container, file->handle});
+    }
+    return read_modules(path, (ph_resources){descriptors.items, descriptors.count}, arena);
 }
 
 ph_providers ph_all_providers(ph_class_path *path, ph_arena *arena)
 {
     provider_list providers = {0};
     ph_error error;
-    ph_resources descriptors = ph_find_resources_with_jdk(path, ph_string_of("module-info.class"), arena);
-    ph_each(descriptor, &descriptors) {
-        ph_bytes content;
-        if (ph_resource_read(descriptor, arena, &content, &error))
-            add_declared_providers(content, arena, &providers);
-        else
-            report(path, descriptor, &error, arena);
-    }
+    ph_modules modules = ph_all_modules(path, arena);
+    ph_each(module, &modules)
+        ph_each(service, &module->provided)
+            ph_each(provider, &service->objects)
+                ph_push(arena, &providers, (ph_provider){service->subject, *provider});
     ph_resources lists = ph_list_resources_with_jdk(path, SERVICES, arena);
     ph_each(list, &lists) {
         ph_string text;

@@ -4,6 +4,7 @@
 
 #include "outline.h"
 #include <phial/class_file.h>
+#include <phial/module.h>
 
 /* The JVM ignores an attribute in a class file from before it knew the attribute. */
 enum { PH_FIRST_WITH_NESTS = 55, PH_FIRST_WITH_RECORDS = 60, PH_FIRST_WITH_SEALING = 61 };
@@ -71,6 +72,9 @@ bool ph_read_parents(ph_class_file *file, ph_arena *arena, ph_parents *parents, 
 
 /* Fills the signatures level of `class_`, but for the members' owner, among the file's tables. */
 bool ph_read_members(ph_class_file *file, ph_class *class_, ph_error *error);
+
+/* Fills all of `module` but its role from a module-info, in the arena. */
+bool ph_read_module(ph_bytes bytes, ph_arena *arena, ph_module *module, ph_error *error);
 
 /* Reads forward. Past the end it gives zeros and remembers, so that one check can follow many reads. */
 typedef struct ph_cursor {

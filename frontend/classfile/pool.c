@@ -52,11 +52,16 @@ const ph_signature *ph_pool_signature(ph_class_file *file, uint32_t index)
     return meaning_of_text(file, index, PH_AS_SIGNATURE);
 }
 
-static ph_string class_name(const ph_class_file *file, uint32_t index)
+static ph_string text_behind(const ph_class_file *file, uint32_t index, uint8_t tag)
 {
-    if (ph_outline_tag(&file->outline, index) != CONSTANT_CLASS)
+    if (ph_outline_tag(&file->outline, index) != tag)
         return (ph_string){0};
     return ph_pool_text(file, ph_u2(ph_outline_constant(&file->outline, index)));
+}
+
+ph_string ph_pool_string(const ph_class_file *file, uint32_t index)
+{
+    return text_behind(file, index, CONSTANT_STRING);
 }
 
 const ph_type *ph_pool_type(ph_class_file *file, uint32_t index)
@@ -159,7 +164,7 @@ bool ph_pool_method_names(const ph_class_file *file, uint32_t index, ph_string *
     if (!is_method(ph_outline_tag(&file->outline, index)))
         return false;
     ph_pool_reference parts = ph_split_reference(file, index);
-    *owner = class_name(file, parts.owner);
+    *owner = text_behind(file, parts.owner, CONSTANT_CLASS);
     *name = ph_pool_text(file, parts.name);
     return owner->chars && name->chars;
 }

@@ -151,3 +151,10 @@ bool ph_is_input(const ph_class *class_)
 {
     return class_->entry && ph_entry_role(class_->entry) == PH_FROM_INPUT;
 }
+
+bool ph_is_in_jdk(const ph_class *class_)
+{
+    return class_->entry && (ph_entry_role(class_->entry) == PH_FROM_JDK ||
+                             strncmp(class_->type->name, "java/", strlen("java/")) == 0 ||
+                             ph_entry_is_in_image(class_->entry));
+}

@@ -13,11 +13,14 @@
 #include <pthread.h>
 #include <stdatomic.h>
 
+typedef enum ph_loading { PH_LOADS_BY_DEFAULT = 1, PH_NEEDS_ONLY_BASE = 2 } ph_loading;
+
 /* A class with the resolver's own notes on it. */
 typedef struct ph_class_node {
     ph_class public;
     atomic_int level;
     atomic_bool is_needed;
+    atomic_uchar loading;       /* the ph_loading that are known to hold of it and its supertypes */
     uint32_t attributes_offset; /* in its class file, at the signatures level */
     bool has_known_chain;       /* its superclasses are known all the way up to Object */
     /* A farther superclass, so placed that any is reached in a logarithmic number of steps (Myers, "An
@@ -38,6 +41,7 @@ struct ph_program {
     ph_arena arena;                        /* holds the program itself */
     PH_VECTOR(ph_class_node *) remarkable; /* those that ph_warn_of_gaps may mention */
     ph_map joins;
+    _Atomic(const ph_dictionary *) jdk_packages; /* once they are needed */
 };
 
 /* The newest class file version that phial was tested on: Java 25. */

@@ -129,7 +129,7 @@ static void missing_classes_leave_lookups_open(void **state)
     assert_finds("java/lang/Class\tgetMethod\tCLa/Sub;\tSget\tA",
                  "a.Base.get()Ljava/lang/Object; unknown:a.Lost");
     assert_finds("java/lang/Class\tgetMethod\tCLa/Bridged;\tSget\tA",
-                 "a.Bridged.get()La/Base; unknown:a.Gone");
+                 "a.Bridged.get()La/Base; throws:java.lang.NoClassDefFoundError unknown:a.Gone");
     assert_finds("java/lang/invoke/MethodHandles$Lookup\tfindVirtual\tLLa/Base;\tCLa/Orphan;\tSother\tT()V",
                  "unknown:a.Gone");
     fixture_close(f);

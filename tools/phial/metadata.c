@@ -105,6 +105,9 @@ status run_with_metadata(const ph_pass *shown, ph_run_options options, const ph_
                          .wants_method = level->wants_method, .run = add_calls};
         const ph_pass *passes[] = {shown, &adder};
         options.passes = passes;
+        /* An image needs entries for what its libraries do as well. */
+        options.with_libraries = true;
+        options.selects = options.selects ? options.selects : ph_may_be_used_by_inputs;
         options.pass_count = PH_COUNT(passes);
         result = for_each_program(run_passes, options);
         if (result == STATUS_WRONG_CALL)

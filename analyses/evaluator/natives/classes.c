@@ -2,6 +2,7 @@
 #include "natives.h"
 
 #include <phial/attributes.h>
+#include <phial/loading.h>
 #include <phial/reflective_api.h>
 
 vm_class *ph_vm_class_arg(const vm_call *call, uint32_t index)
@@ -94,7 +95,10 @@ static void get_package(vm_call *call)
     if (type->sort != PH_TYPE_CLASS)
         return;
     vm_class *class_ = ph_vm_system_class(m, "java/lang/Package");
-    void **package = ph_vm_memo(m, type, (uintptr_t)class_);
+    const char *slash = strrchr(type->name, '/');
+    ph_atom name =
+        ph_intern(m->universe, (ph_string){type->name, slash ? (size_t)(slash + 1 - type->name) : 0});
+    void **package = ph_vm_memo(m, name, (uintptr_t)class_ + (uintptr_t)type->loader);
     if (!*package)
         *package = ph_vm_new_shared(m, class_, VM_STANDS_IN, type);
     call->result.object = *package;
@@ -120,9 +124,29 @@ ph_string ph_vm_simple_name(vm *m, const ph_type *type)
     return ph_text_string(&text);
 }
 
+/* The JDK gives the JVM's own strings, which are interned, where they will do, and keeps the others softly.
+ */
+static void give_cached_name(vm_call *call, ph_string name, bool is_interned)
+{
+    vm *m = call->m;
+    if (is_interned) {
+        call->result.object = ph_vm_literal(m, name);
+    } else if (m->supervisor) {
+        call->result.object = ph_vm_new_string(m, name);
+        call->result.object->marks |= VM_MAY_BE_CACHED;
+    } else {
+        ph_object *cached = *ph_vm_memo(m, named_type(call), (uintptr_t)call->method);
+        call->result.object = cached ? cached : ph_vm_new_string(m, name);
+        *ph_vm_memo(m, named_type(call), (uintptr_t)call->method) = call->result.object;
+    }
+}
+
 static void get_simple_name(vm_call *call)
 {
-    call->result.object = ph_vm_new_string(call->m, ph_vm_simple_name(call->m, named_type(call)));
+    const ph_type *type = named_type(call);
+    give_cached_name(call, ph_vm_simple_name(call->m, type),
+                     type->sort != PH_TYPE_ARRAY &&
+                         (nesting_of(call->m, type).is_nested || !strchr(type->name, '/')));
 }
 
 /* `chars` is NULL if it has none. */
@@ -149,8 +173,10 @@ static ph_string canonical_name(vm *m, const ph_type *type)
 
 static void get_canonical_name(vm_call *call)
 {
-    ph_string name = canonical_name(call->m, named_type(call));
-    call->result.object = name.chars ? ph_vm_new_string(call->m, name) : NULL;
+    const ph_type *type = named_type(call);
+    ph_string name = canonical_name(call->m, type);
+    if (name.chars)
+        give_cached_name(call, name, type->sort != PH_TYPE_ARRAY && !nesting_of(call->m, type).is_nested);
 }
 
 const ph_type *ph_vm_type_for_name(vm *m, ph_string name)
@@ -196,6 +222,12 @@ static void for_name(vm_call *call)
         ph_vm_raise(m, "ClassNotFoundException", "%s", name.chars);
     }
     vm_class *class_ = ph_vm_load(m, type);
+    if (m->supervisor && !ph_always_loads(m->program, ph_vm_caller(call, 0), type, &m->scratch))
+        m->supervisor->allow_failure(m);
+    else if (element->sort == PH_TYPE_CLASS &&
+             ph_loading_error(m->program, ph_load(m->program, element, PH_HIERARCHY), &m->scratch))
+        ph_vm_stop(m, PH_UNMODELLED, "whether %s loads depends on how the JVM is started",
+                   ph_type_name(&m->scratch, element));
     if (call->count == 1 || call->args[1].integer)
         ph_vm_initialize(m, class_);
     give_class(call, class_);
@@ -302,7 +334,7 @@ static void desired_assertion_status(vm_call *call)
 {
     const ph_class *definition = ph_vm_class_arg(call, 0)->definition;
     ph_assertions assertions = call->m->options.assertions;
-    if (!definition || ph_vm_is_in_jdk(definition) ||
+    if (!definition || ph_is_in_jdk(definition) ||
         (assertions == PH_ASSERTIONS_UNKNOWN && ph_vm_varies(call)))
         return;
     call->result.bits = assertions == PH_ASSERTIONS_ON;

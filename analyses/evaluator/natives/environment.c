@@ -20,7 +20,7 @@ static void get_caller_class(vm_call *call)
 /* The JDK asks only in order to check permissions, and if one is refused, the initializer fails. */
 static void get_security_manager(vm_call *call)
 {
-    if (call->m->supervisor && !ph_vm_is_in_jdk(ph_vm_caller(call, 0)))
+    if (call->m->supervisor && !ph_is_in_jdk(ph_vm_caller(call, 0)))
         ph_vm_varies(call);
 }
 

@@ -216,7 +216,7 @@ static void get_lookup(vm_call *call)
 static void get_private_lookup(vm_call *call)
 {
     const ph_class *target = ph_vm_class_arg(call, 0)->definition;
-    if (!target || !ph_vm_is_in_jdk(ph_vm_caller(call, 0)))
+    if (!target || !ph_is_in_jdk(ph_vm_caller(call, 0)))
         ph_vm_refuse(call);
     call->result.object = ph_vm_lookup(call->m, target);
 }

@@ -1,6 +1,7 @@
 /* Looking up members by name. The results are stand-ins that tell which member they are, and little else. */
 #include "natives.h"
 
+#include <phial/loading.h>
 #include <phial/reflective_api.h>
 #include <phial/resolution.h>
 
@@ -46,9 +47,15 @@ static ph_target look_up(vm_call *call)
     ph_targets targets = {0};
     ph_vm_spend(m, 100);
     ph_look_up(&finder, api, (ph_tuple){operands, call->count}, &targets);
-    if (targets.count != 1 || targets.items[0].kind == PH_TARGET_UNKNOWN)
+    bool may_fail = targets.count == 2 && targets.items[0].kind == PH_TARGET_EXCEPTION &&
+                    targets.items[1].kind != PH_TARGET_EXCEPTION && m->supervisor;
+    if (targets.count != 1U + may_fail || ph_last(&targets).kind == PH_TARGET_UNKNOWN)
         ph_vm_refuse(call);
-    return targets.items[0];
+    if (may_fail)
+        m->supervisor->allow_failure(m);
+    if (m->supervisor && ph_vm_class_arg(call, 0)->definition)
+        m->supervisor->check_linking(m, ph_vm_class_arg(call, 0)->definition);
+    return ph_last(&targets);
 }
 
 void ph_vm_find_member(vm_call *call)
@@ -97,7 +104,7 @@ static void get_declaring_class(vm_call *call)
 /* What the JDK's modules open depends on the command line. Nothing that is modelled heeds the flag. */
 static void set_accessible(vm_call *call)
 {
-    if (call->method->flags & PH_ACC_STATIC || ph_vm_is_in_jdk(member_of(call).owner))
+    if (call->method->flags & PH_ACC_STATIC || ph_is_in_jdk(member_of(call).owner))
         ph_vm_refuse(call);
 }
 
@@ -155,7 +162,8 @@ static void construct(vm_call *call, const ph_method *constructor)
     const ph_class *owner = constructor ? constructor->owner : NULL;
     const ph_class *caller = ph_vm_caller(call, 0);
     if (!owner || constructor->signature->parameter_count || owner->flags & (PH_ACC_ABSTRACT | PH_ACC_ENUM) ||
-        (ph_vm_is_in_jdk(owner) && !ph_vm_is_in_base_module(owner->type)))
+        (ph_is_in_jdk(owner) && !ph_vm_is_in_base_module(owner->type)) ||
+        ph_is_concealed_from(m->program, caller, owner->type))
         ph_vm_refuse(call);
     bool is_public = owner->flags & constructor->flags & PH_ACC_PUBLIC;
     if (!is_public &&

@@ -3,7 +3,7 @@
  * Initializers are simulated on the evaluator when a query first needs them. The evaluator's objects are the
  * hosted heap. Each has at most one shadow, a PH_KNOWN_OBJECT whose fields are read once, in one batch;
  * strings, classes and reflected members have their own kinds of ph_known instead. Two shadows are the same
- * object just if their `as.object` is. The heap owns all that it gives.
+ * shadow just if their `as.object` is. The heap owns all that it gives.
  *
  * Every function is thread-safe, and no value depends on what was asked before. Callbacks run under the
  * heap's lock, and may ask the heap again. docs/heap.md has the rules and the assumptions.
@@ -47,6 +47,9 @@ ph_known ph_fold_static(ph_heap *heap, const ph_field *field, const ph_method *r
 
 /* An instance field that only the object's constructors assign. */
 ph_known ph_fold_field(ph_heap *heap, ph_known object, const ph_field *field);
+
+/* Whether two shadows are one object in a run. PH_UNKNOWN if one may come from a cache that the JDK keeps. */
+ph_answer ph_fold_identity(ph_heap *heap, ph_known a, ph_known b);
 
 /* The length of an array, as an int. */
 ph_known ph_fold_length(ph_heap *heap, ph_known array);

@@ -53,6 +53,7 @@ typedef struct ph_reflective_call {
     ph_reason reason;           /* if it is partial or unresolved */
     ph_via via;                 /* empty unless the instruction calls a wrapper */
     const char *spent_budget;   /* one that merged paths, or left the answer to a lower level; or NULL */
+    bool is_reference;          /* the instruction only names the method, as `Class::forName` does */
     /* Besides its values, an operand is null if a data race or a finalizer shows an object half made. */
     bool may_be_half_made;
 
@@ -93,6 +94,10 @@ bool ph_method_may_reflect(ph_context *cx, ph_class_file *file, const ph_method 
 
 /* Whether the level `program` may also have records for the method's calls to wrappers. */
 bool ph_calls_reflective_wrapper(ph_context *cx, const ph_method *method);
+
+/* For a run's `selects`: whether the method is in an input, or in a library's class that the inputs lead to
+ * or that a resource names. */
+bool ph_may_be_used_by_inputs(ph_context *cx, const ph_method *method);
 
 /* Appends a record for each call of the current method to the pass's output, in its format. */
 void ph_write_reflective_calls(ph_context *cx, const ph_reflective_calls *calls);

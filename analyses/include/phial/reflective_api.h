@@ -64,7 +64,12 @@ typedef enum ph_search {
     PH_SEARCH_SERVICE,
     PH_SEARCH_RESOURCE,
     PH_SEARCH_BUNDLE,
-    PH_SEARCH_OPERAND, /* it uses a member that was looked up before */
+    PH_SEARCH_OPERAND,       /* it uses a member that was looked up before */
+    PH_SEARCH_DESCRIPTOR,    /* the classes in a method's descriptor */
+    PH_SEARCH_WRAPPER,       /* the proxy that wraps a method handle */
+    PH_SEARCH_SERIALIZATION, /* the classes that a stream describes */
+    PH_SEARCH_DATA, /* what a stream, a document or a bean leads to. No operand tells, so it is never resolved
+                     */
     PH_SEARCH_COUNT
 } ph_search;
 
@@ -77,6 +82,7 @@ typedef enum ph_registration {
     PH_REGISTER_SERVICE,
     PH_REGISTER_RESOURCE,
     PH_REGISTER_BUNDLE,
+    PH_REGISTER_SERIALIZATION,
 } ph_registration;
 
 enum {
@@ -91,6 +97,8 @@ enum {
     PH_API_UPDATES_LONG = 1 << 8,
     PH_API_FINDS_FINAL = 1 << 9,
     PH_API_THROWS_ERRORS = 1 << 10, /* those of linkage, in place of the reflective exceptions */
+    PH_API_WRITES_FIELD = 1 << 11,  /* or gives a handle that can */
+    PH_API_FACILITY = 1 << 12, /* it looks up nothing for its caller, but the JDK makes lookups to serve it */
 };
 
 typedef struct ph_reflective_api {
@@ -112,6 +120,9 @@ ph_reflective_apis ph_all_reflective_apis(void);
 /* Whether a reference with these names could be to a method of the table. It is fast enough for whole pools.
  */
 bool ph_may_be_reflective(ph_string owner, ph_string name);
+
+/* Whether a method of the table with this name writes a field, or gives a means to. */
+bool ph_may_write_field(ph_string name);
 
 /* Whether a class of the JDK is part of a facility that calls the program's methods and constructors by their
  * names, as java.beans does. */
@@ -150,7 +161,8 @@ typedef enum ph_target_kind {
     PH_TARGET_RESOURCE,  /* name: its whole path, whether or not the class path has it */
     PH_TARGET_BUNDLE,    /* name */
     PH_TARGET_EXCEPTION, /* exception: the internal name of what is thrown on this class path */
-    PH_TARGET_UNKNOWN,   /* type: a missing class, which could add targets or hide those that are listed */
+    PH_TARGET_UNKNOWN, /* type: a missing class, which could add targets or hide those that are listed; or one
+                          whose objects may be serialized with any others */
 } ph_target_kind;
 
 typedef struct ph_target {

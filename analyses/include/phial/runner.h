@@ -51,6 +51,8 @@ typedef struct ph_run_options {
     const ph_setting *settings;
     size_t setting_count;
     ph_globs methods; /* default: all */
+    bool
+        with_libraries; /* unless `methods` is set, the classes of the libraries follow those of the inputs */
     /* By glob. If set, the run marks here those that match, and leaves it to the caller to report the others.
      */
     bool *matched;

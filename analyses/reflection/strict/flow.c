@@ -164,13 +164,15 @@ static void analyse(const ph_method_body *body, ph_reflective_calls *calls, ph_t
     ph_strict_site *sites = ph_new(arena, ph_strict_site, calls->count);
     for (uint32_t i = 0; i < calls->count; i++) {
         sites[i].call = &calls->items[i];
-        *ph_map_slot(arena, &f.strict.sites, calls->items[i].bci, 0) = &sites[i];
+        if (!calls->items[i].is_reference)
+            *ph_map_slot(arena, &f.strict.sites, calls->items[i].bci, 0) = &sites[i];
     }
     find_blocks(&f);
     attach_handlers(&f);
     solve(&f);
     for (uint32_t i = 0; i < calls->count; i++)
-        ph_judge_strictly(&f.strict, &sites[i]);
+        if (!calls->items[i].is_reference)
+            ph_judge_strictly(&f.strict, &sites[i]);
 }
 
 static bool try_to_analyse(const ph_method_body *body, ph_reflective_calls *calls, ph_error *error)

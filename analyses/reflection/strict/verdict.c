@@ -26,6 +26,7 @@ bool ph_resolve_strictly(ph_strict *strict, const ph_word *const *operands, ph_r
     call->status = PH_CALL_RESOLVED;
     ph_push(finder->arena, &call->values, tuple);
     ph_look_up(finder, call->api, tuple, &call->targets);
+    ph_heed_open_targets(call, finder->arena);
     return true;
 }
 

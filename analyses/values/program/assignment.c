@@ -1,6 +1,5 @@
 /* Whether a field's default value can be seen: it can unless the class's initializer, or each constructor,
  * assigns the field before any code could read it. */
-#include "evaluator/machine.h"
 #include "program.h"
 
 /* How many calls deep code is read to see that it is harmless. */
@@ -27,7 +26,7 @@ static bool is_safe_until_assigned(const proof *p, const ph_method *method, bool
 /* The JDK does not know the program's classes. */
 static bool is_foreign(const proof *p, const ph_class *class_)
 {
-    return ph_vm_is_in_jdk(class_) && !ph_vm_is_in_jdk(p->field->owner);
+    return ph_is_in_jdk(class_) && !ph_is_in_jdk(p->field->owner);
 }
 
 static bool initializes_safely(const proof *p, const ph_type *type, unsigned depth)

@@ -51,7 +51,8 @@ typedef struct search {
     ph_inquiry *q;
     const ph_method *callee;
     method_list callers;
-    uint32_t handles; /* in instructions; each must turn out to be a lambda's */
+    uint32_t handles;     /* in instructions; each must turn out to be a lambda's */
+    const char *exposure; /* why there may be callers besides those in code */
     bool is_recursive;
     bool has_handle; /* in any constant pool */
 } search;
@@ -88,8 +89,12 @@ static bool search_nest(search *s, const ph_class *class_, ph_map *searched)
 }
 
 /* The JDK calls these private methods by reflection that nobody could resolve. */
-static bool is_for_serialization(const ph_method *method)
+static bool is_for_serialization(ph_inquiry *q, const ph_method *method)
 {
+    const ph_class *superclass = method->owner->superclass;
+    if (method->name[0] == '<')
+        return superclass && ph_type_is(superclass->type, "java/lang/Record") &&
+               ph_may_be_deserialized(q, method->owner);
     return strcmp(method->name, "readObject") == 0 || strcmp(method->name, "writeObject") == 0 ||
            strcmp(method->name, "readResolve") == 0 || strcmp(method->name, "writeReplace") == 0 ||
            strcmp(method->name, "$deserializeLambda$") == 0;
@@ -104,8 +109,8 @@ static const char *find_callers(search *s)
     ph_map searched = {0};
     if (!(method->flags & PH_ACC_PRIVATE) && !ph_is_closed_to_callers(q, method))
         return "";
-    if (is_for_serialization(method) || ph_is_method_exposed(q, method))
-        return "that reflection or native code may call";
+    s->exposure =
+        is_for_serialization(q, method) ? "that serialization may call" : ph_why_method_is_exposed(q, method);
     bool is_complete = search_nest(s, method->owner, &searched);
     ph_each_of(index, method->flags & PH_ACC_PRIVATE ? (ph_span){0} : ph_classes_naming(q->world, method)) {
         ph_charge(q, STEPS_PER_CLASS);
@@ -167,10 +172,12 @@ static bool ask_caller(ph_walk *w, search *s, const ph_method *caller, ph_allowa
     return true;
 }
 
+/* Returns why the entries say nothing, or NULL. */
 static const char *ask_callers(ph_walk *w, ph_allowance allowance, ph_scenarios *entries)
 {
     search s = {w->q, w->ir->method};
     const char *obstacle = find_callers(&s);
+    w->remark = s.exposure;
     if (obstacle)
         return obstacle;
     bool has_other_handle = s.has_handle && !s.handles;
@@ -182,6 +189,8 @@ static const char *ask_callers(ph_walk *w, ph_allowance allowance, ph_scenarios 
         for (uint32_t i = 0; s.is_recursive && i < entry->count; i++)
             if (ph_interest_in(&w->slice, i + 1) != PH_DEMANDED)
                 ((const ph_possible **)entry->items)[i] = NULL;
+    if (s.exposure)
+        ph_push(w->q->arena, entries, (ph_scenario){0});
     return s.handles || has_other_handle ? "that has a method handle" : NULL;
 }
 
@@ -199,7 +208,8 @@ bool ph_run_from_callers(ph_walk *w)
     *ph_map_slot(q->arena, &q->askers, (uintptr_t)w->ir->method, 0) = w;
     const char *obstacle = ask_callers(w, allowance, &entries);
     *ph_map_slot(q->arena, &q->askers, (uintptr_t)w->ir->method, 0) = NULL;
-    w->remark = obstacle && *obstacle ? obstacle : NULL;
+    if (!w->remark && obstacle && *obstacle)
+        w->remark = obstacle;
     return ph_run_walk(w, entries.items, obstacle ? 0 : entries.count);
 }
 // NOLINTEND(misc-no-recursion)

@@ -56,14 +56,6 @@ static bool is_comparable(ph_inquiry *q, ph_known key)
             (ph_enum_constant_of(q->heap, key) || ph_fold_unboxing(q->heap, key).kind == PH_KNOWN_INT));
 }
 
-static ph_known in_heap(ph_known item)
-{
-    const ph_instance *object = ph_instance_of(item);
-    return !object          ? item
-           : object->shadow ? (ph_known){PH_KNOWN_OBJECT, {.object = object->shadow}}
-                            : (ph_known){0};
-}
-
 static bool are_equal_keys(ph_inquiry *q, ph_known a, ph_known b)
 {
     if (a.kind != PH_KNOWN_OBJECT || b.kind != PH_KNOWN_OBJECT || ph_enum_constant_of(q->heap, a))
@@ -75,7 +67,7 @@ static bool are_equal_keys(ph_inquiry *q, ph_known a, ph_known b)
 static bool has_key(ph_inquiry *q, const ph_possible *keys, ph_known listed)
 {
     ph_each(key, keys)
-        if (are_equal_keys(q, in_heap(*key), listed))
+        if (are_equal_keys(q, ph_shadow_behind(*key), listed))
             return true;
     return false;
 }
@@ -85,7 +77,7 @@ static const ph_possible *value_under(ph_inquiry *q, const ph_contents *contents
 {
     bool is_exact = contents->goes_by_equals && !keys->is_open;
     ph_each(key, keys)
-        is_exact = is_exact && is_comparable(q, in_heap(*key));
+        is_exact = is_exact && is_comparable(q, ph_shadow_behind(*key));
     for (uint32_t i = 0; i < contents->count; i++)
         is_exact = is_exact && is_comparable(q, contents->items[i]);
     ph_union values = ph_begin_union(q, PH_KIND_REFERENCE);

@@ -138,16 +138,28 @@ static ph_excursion stores_in(const load *l, const ph_ir *ir)
 
 typedef PH_VECTOR(const ph_method *) method_list;
 
-/* Returns why they cannot all be seen, or NULL. Only its own class can write a final field. */
+static const char *why_exposed(const load *l)
+{
+    bool is_fixed = l->field->flags & PH_ACC_STATIC && l->field->flags & PH_ACC_FINAL;
+    return is_fixed ? NULL : ph_why_field_is_exposed(l->w->q, l->field);
+}
+
+/* A class can list its transient fields as serializable ones. */
+static bool is_filled_from_stream(const load *l)
+{
+    const ph_field *field = l->field;
+    return !(field->flags & PH_ACC_STATIC) && ph_may_be_deserialized(l->w->q, field->owner) &&
+           (!(field->flags & PH_ACC_TRANSIENT) ||
+            ph_declared_field(l->w->q->finder.program, field->owner, "serialPersistentFields", NULL));
+}
+
+/* Returns why the stores in code cannot all be seen, or NULL. Only its own class can write a final field. */
 static const char *find_writers(const load *l, method_list *writers)
 {
     ph_inquiry *q = l->w->q;
     const ph_field *field = l->field;
     if (!(field->flags & (PH_ACC_PRIVATE | PH_ACC_FINAL)))
         return "that is neither private nor final";
-    bool is_fixed = field->flags & PH_ACC_STATIC && field->flags & PH_ACC_FINAL;
-    if (!is_fixed && ph_is_field_exposed(q, field))
-        return "that reflection or native code may write";
     const code_scope *nest = ph_code_of_nest(q, field->owner);
     ph_each_mention(m, nest, field->name) {
         if ((m->op != PH_PUTFIELD && m->op != PH_PUTSTATIC) || m->named.field->type != field->type)
@@ -189,8 +201,11 @@ static const ph_possible *compute_from_stores(const load *l, ph_allowance allowa
     if (ph_is_listed(l->field->owner->type->name, set_by_the_jvm))
         return unknown(l, NULL);
     const char *obstacle = find_writers(l, &writers);
+    const char *exposure = l->field->flags & (PH_ACC_PRIVATE | PH_ACC_FINAL) ? why_exposed(l) : NULL;
+    if (!exposure && !obstacle && is_filled_from_stream(l))
+        exposure = "that deserialization may fill";
     if (obstacle)
-        return unknown(l, obstacle);
+        return unknown(l, exposure ? exposure : obstacle);
     ph_union all = ph_begin_union(q, l->field->type->kind);
     ph_each(writer, &writers) {
         const ph_ir *ir = ph_body_of(q, *writer);
@@ -205,7 +220,9 @@ static const ph_possible *compute_from_stores(const load *l, ph_allowance allowa
     if (all.all.is_open && !all.all.type && l->field->type->kind == PH_KIND_REFERENCE)
         all.all.type = l->field->type;
     const ph_possible *values = as_field_value(q, ph_end_union(&all));
-    if (ph_may_be_unassigned(q, l->field))
+    if (exposure)
+        values = ph_either(q, unknown(l, exposure), values);
+    else if (ph_may_be_unassigned(q, l->field))
         values = or_default(l, values);
     return l->field->flags & (PH_ACC_FINAL | PH_ACC_VOLATILE) ? values : got_by_race(q, values);
 }
@@ -296,7 +313,7 @@ static const ph_possible *stored_by(const load *l, const ph_method *constructor,
 static bool is_set_by_construction(const load *l)
 {
     method_list writers = {0};
-    bool is_set = !find_writers(l, &writers);
+    bool is_set = !find_writers(l, &writers) && !why_exposed(l);
     ph_each(writer, &writers) {
         const ph_ir *ir = is_set && (*writer)->name[0] == '<' && (*writer)->owner == l->field->owner
                               ? ph_body_of(l->w->q, *writer)

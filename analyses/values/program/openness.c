@@ -7,20 +7,27 @@ const code_scope *ph_code_of_nest(ph_inquiry *q, const ph_class *class_)
     return ph_nest_of(&q->library->code, class_);
 }
 
-bool ph_is_field_exposed(ph_inquiry *q, const ph_field *field)
+const char *ph_why_field_is_exposed(ph_inquiry *q, const ph_field *field)
 {
-    if (ph_may_be_reflected(&q->library->code, field))
-        return true;
-    ph_push(q->arena, &q->trusted, field);
-    return false;
+    const char *reason = ph_exposure_of_field(&q->library->code, field);
+    if (!reason)
+        ph_push(q->arena, &q->trusted, field);
+    return reason;
 }
 
-bool ph_is_method_exposed(ph_inquiry *q, const ph_method *method)
+const char *ph_why_method_is_exposed(ph_inquiry *q, const ph_method *method)
 {
-    if (ph_may_be_called_unseen(&q->library->code, method))
-        return true;
-    ph_push(q->arena, &q->trusted, method);
-    return false;
+    const char *reason = ph_exposure_of_method(&q->library->code, method);
+    if (!reason)
+        ph_push(q->arena, &q->trusted, method);
+    return reason;
+}
+
+/* The stream gives an enum's constants by name. */
+bool ph_may_be_deserialized(ph_inquiry *q, const ph_class *class_)
+{
+    return !(class_->flags & PH_ACC_ENUM) && !ph_type_is(class_->type, "java/lang/Enum") &&
+           ph_is_subtype(q->finder.program, class_->type, q->common->serializable) != PH_NO;
 }
 
 /* ---- Subtypes ---- */

@@ -64,9 +64,12 @@ static inline bool ph_is_bound(const ph_method *method)
 /* The code that can name the private members of a class. */
 const code_scope *ph_code_of_nest(ph_inquiry *q, const ph_class *class_);
 
-/* Whether reflection or native code may reach the member. If not, the inquiry now trusts it. */
-bool ph_is_field_exposed(ph_inquiry *q, const ph_field *field);
-bool ph_is_method_exposed(ph_inquiry *q, const ph_method *method);
+/* Why reflection or native code may reach the member. If this is NULL, the inquiry now trusts it. */
+const char *ph_why_field_is_exposed(ph_inquiry *q, const ph_field *field);
+const char *ph_why_method_is_exposed(ph_inquiry *q, const ph_method *method);
+
+/* Whether deserialization can make objects of the class, and fill the fields that it declares. */
+bool ph_may_be_deserialized(ph_inquiry *q, const ph_class *class_);
 
 /* Lists the classes that a value of the type can have. Returns false if there may be others. */
 bool ph_list_subtypes(ph_inquiry *q, const ph_type *type, ph_type_vector *list);

@@ -29,7 +29,7 @@ bool ph_callee_only_reads(ph_walk *w, ph_value call, uint32_t index)
 bool ph_is_only_read_from(ph_inquiry *q, const ph_field *field)
 {
     if (!(field->flags & PH_ACC_PRIVATE) || field->type->sort != PH_TYPE_ARRAY ||
-        ph_is_field_exposed(q, field))
+        ph_why_field_is_exposed(q, field))
         return false;
     const code_scope *nest = ph_code_of_nest(q, field->owner);
     const ph_method *checked = NULL;

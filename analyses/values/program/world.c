@@ -1,5 +1,6 @@
 /* Indexing the classes that can be seen, by one look at each constant pool. */
 #include "world.h"
+#include <phial/named_classes.h>
 #include <phial/parallel.h>
 #include <phial/reflective_api.h>
 #include <phial/runner.h>
@@ -8,8 +9,9 @@ enum { BUCKETS_PER_CLASS = 32 };
 
 typedef struct scanned {
     PH_VECTOR(uint32_t) names; /* hashes */
-    ph_type_vector libraries;
-    bool may_reflect, may_call_by_name;
+    ph_type_vector libraries, named;
+    bool is_own; /* it is not the JDK's */
+    bool may_reflect, may_call_by_name, may_write_fields, calls_missing_class;
 } scanned;
 
 typedef struct scanner {
@@ -23,6 +25,7 @@ typedef struct indexer {
     bool has_libraries;
     scanner *scanners; /* by worker */
     PH_VECTOR(scanned) results;
+    ph_map met;     /* the types that were considered for the world */
     uint32_t first; /* of the classes in this round */
 } indexer;
 
@@ -40,13 +43,46 @@ ph_span ph_classes_naming(const ph_world *world, const ph_method *method)
     return ph_successors(&world->namers, hash % world->namers.node_count);
 }
 
+static const ph_entry *entry_of(ph_program *program, const ph_type *type)
+{
+    return type && type->sort == PH_TYPE_CLASS
+               ? ph_find_through(ph_program_class_path(program), type->loader, ph_atom_string(type->name))
+               : NULL;
+}
+
 static bool is_in_library(ph_program *program, const ph_type *type)
 {
-    const ph_entry *entry =
-        type && type->sort == PH_TYPE_CLASS
-            ? ph_find_through(ph_program_class_path(program), type->loader, ph_atom_string(type->name))
-            : NULL;
-    return entry && ph_entry_role(entry) == PH_FROM_LIBRARY;
+    return entry_of(program, type) && ph_entry_role(entry_of(program, type)) == PH_FROM_LIBRARY;
+}
+
+/* A document that the program holds as a string may name classes, as a resource may. */
+static void scan_string(const indexer *x, scanner *own, const ph_loader *loader, ph_string text,
+                        scanned *result)
+{
+    for (ph_string word; (word = ph_take_qualified_name(&text)).length;) {
+        ph_mark mark = ph_arena_mark(&own->arena);
+        char *name = ph_copy_string(&own->arena, word);
+        for (char *dot = name; (dot = strchr(dot, '.'));)
+            *dot = '/';
+        word.chars = name;
+        const ph_entry *entry = ph_find_through(ph_program_class_path(x->program), loader, word);
+        const ph_type *type =
+            entry && ph_entry_role(entry) != PH_FROM_JDK ? ph_type_asked_for(x->program, loader, word) : NULL;
+        ph_arena_rewind(&own->arena, mark);
+        if (type)
+            ph_push(&own->arena, &result->named, type);
+    }
+}
+
+static void scan_call(const indexer *x, const ph_loader *loader, ph_string owner, ph_string name,
+                      scanned *result)
+{
+    bool may_reflect = ph_may_be_reflective(owner, name);
+    result->may_reflect |= may_reflect;
+    result->may_write_fields |= may_reflect && result->is_own && ph_may_write_field(name);
+    result->may_call_by_name |= x->world->main_class && ph_may_call_by_name(owner);
+    if (result->is_own && !result->calls_missing_class && owner.length && owner.chars[0] != '[')
+        result->calls_missing_class = !ph_find_through(ph_program_class_path(x->program), loader, owner);
 }
 
 static bool scan(void *user, unsigned worker, size_t index)
@@ -55,36 +91,70 @@ static bool scan(void *user, unsigned worker, size_t index)
     scanner *own = &x->scanners[worker];
     scanned *result = &x->results.items[x->first + index];
     ph_class_file *file = ph_open_class(own->workspace, x->world->classes.items[x->first + index], NULL);
+    const ph_loader *loader = x->world->classes.items[x->first + index]->loader;
+    result->is_own = file && !ph_is_in_jdk(ph_class_of(file));
     for (uint32_t i = 1, size = file ? ph_pool_size(file) : 0; i < size; i++) {
         ph_string owner;
         ph_string name;
         if (ph_pool_method_names(file, i, &owner, &name)) {
             ph_push(&own->arena, &result->names, hash_of(owner, name, ph_pool_method_descriptor(file, i)));
-            result->may_reflect = result->may_reflect || ph_may_be_reflective(owner, name);
-            result->may_call_by_name |= x->world->main_class && ph_may_call_by_name(owner);
+            scan_call(x, loader, owner, name, result);
         } else if (x->has_libraries && is_in_library(x->program, ph_pool_type(file, i))) {
             ph_push(&own->arena, &result->libraries, ph_pool_type(file, i));
+        } else if (result->is_own) {
+            scan_string(x, own, loader, ph_pool_string(file, i), result);
         }
     }
     ph_workspace_clear(own->workspace);
     return true;
 }
 
+static void add_if_in_library(indexer *x, const ph_type *type, ph_arena *arena)
+{
+    void **is_met = ph_map_slot(arena, &x->met, (uintptr_t)type, 0);
+    if (!*is_met && is_in_library(x->program, type))
+        ph_push(arena, &x->world->classes, type);
+    *is_met = x;
+}
+
 static void scan_all(indexer *x, unsigned threads, ph_arena *arena)
 {
-    ph_map met = {0};
     ph_type_vector *classes = &x->world->classes;
     while ((x->first = x->results.count) < classes->count) {
         while (x->results.count < classes->count)
             ph_push(arena, &x->results, (scanned){0});
         ph_parallel_for(threads, classes->count - x->first, scan, x);
-        for (uint32_t i = x->first; i < x->results.count; i++)
-            ph_each(type, &x->results.items[i].libraries) {
-                void **slot = ph_map_slot(arena, &met, (uintptr_t)*type, 0);
-                if (!*slot)
-                    ph_push(arena, classes, *type);
-                *slot = x;
-            }
+        for (uint32_t i = x->first; i < x->results.count; i++) {
+            ph_each(type, &x->results.items[i].libraries)
+                add_if_in_library(x, *type, arena);
+            ph_each(type, &x->results.items[i].named)
+                add_if_in_library(x, *type, arena);
+        }
+    }
+}
+
+static void mark_named(ph_world *world, const ph_type *type)
+{
+    uintptr_t number = (uintptr_t)ph_map_get(&world->own_indices, (uintptr_t)type, 0);
+    if (number)
+        ph_bitset_add(world->named, (uint32_t)number - 1);
+}
+
+static void file_own_classes(indexer *x, ph_named_classes in_resources, ph_arena *arena)
+{
+    ph_world *world = x->world;
+    world->named = ph_bitset_new(arena, world->classes.count);
+    for (uint32_t i = 0; i < x->results.count; i++)
+        if (x->results.items[i].is_own)
+            *ph_map_slot(arena, &world->own_indices, (uintptr_t)world->classes.items[i], 0) =
+                (void *)(uintptr_t)(i + 1);
+    ph_each(named, &in_resources)
+        mark_named(world, named->class_->type);
+    ph_each(result, &x->results) {
+        ph_each(type, &result->named)
+            mark_named(world, *type);
+        world->calls_missing_class |= result->calls_missing_class;
+        world->may_write_fields |= result->may_write_fields || result->calls_missing_class;
     }
 }
 
@@ -136,7 +206,11 @@ void ph_index_world(ph_context *cx, ph_world *world)
     for (unsigned i = 0; i < threads; i++)
         x.scanners[i] = (scanner){ph_workspace_new(program), {.allocator = ph_program_allocator(program)}};
     world->main_class = ph_run_options_of(cx)->main_class;
+    ph_named_classes named = ph_classes_named_by_resources(program, threads, arena);
+    ph_each(one, &named)
+        add_if_in_library(&x, one->class_->type, arena);
     scan_all(&x, threads, arena);
+    file_own_classes(&x, named, arena);
     file_by_name(&x, arena);
     for (unsigned i = 0; i < threads; i++) {
         ph_workspace_free(x.scanners[i].workspace);

@@ -23,9 +23,13 @@ typedef struct ph_library {
 } ph_library;
 
 typedef struct ph_world {
-    /* The inputs by name, and then the classes of libraries that they lead to. The JDK's count only as
-     * inputs. */
+    /* The inputs by name, and then the classes of libraries that they lead to or that resources name. The
+     * JDK's count only as inputs. */
     ph_type_vector classes;
+    ph_map own_indices;    /* by type, for those outside the JDK: one more than the index */
+    ph_bitset named;       /* those that a resource or a string constant names */
+    bool may_write_fields; /* by reflection, or through a class that is missing */
+    bool calls_missing_class;
     ph_bitset reflectors; /* those that may have a reflective call */
     ph_graph namers;      /* from a bucket of method names to the classes whose pools have one of them */
 

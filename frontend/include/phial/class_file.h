@@ -20,6 +20,9 @@ uint32_t ph_pool_size(const ph_class_file *file);
 /* The text of a Utf8 entry; `chars` is NULL for any other. */
 ph_string ph_pool_text(const ph_class_file *file, uint32_t index);
 
+/* The text of a String entry, likewise. */
+ph_string ph_pool_string(const ph_class_file *file, uint32_t index);
+
 const ph_type *ph_pool_type(ph_class_file *file, uint32_t index);
 const ph_field_ref *ph_pool_field(ph_class_file *file, uint32_t index);
 const ph_method_ref *ph_pool_method(ph_class_file *file, uint32_t index);

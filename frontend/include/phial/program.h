@@ -73,6 +73,10 @@ const ph_field *ph_declared_field(ph_program *program, const ph_class *class_, c
 /* Whether the class is among the inputs. */
 bool ph_is_input(const ph_class *class_);
 
+/* Whether it is part of a JDK, be that the one in use or an input. Only a JDK can define a class in java.*,
+ * wherever its file comes from. */
+bool ph_is_in_jdk(const ph_class *class_);
+
 /* Emits one short warning for each kind of trouble that loading has met so far: classes that were needed and
  * are missing or unreadable, and class files newer than phial knows. Call it when no other thread is loading.
  */

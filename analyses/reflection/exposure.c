@@ -1,0 +1,54 @@
+#include "exposure.h"
+#include "type_escape.h"
+
+static bool has_name(ph_open_lookup lookup, ph_atom name)
+{
+    return !lookup.name || lookup.name == name;
+}
+
+/* No reflection can write a field that is static and final. */
+static void add_members(ph_exposure *e, ph_open_lookup lookup, const ph_type *type, ph_members *members)
+{
+    const ph_class *class_ = ph_load(ph_program_of(e->cx), type, PH_SIGNATURES);
+    for (uint32_t i = 0; lookup.sort == PH_FIELDS && i < class_->field_count; i++) {
+        const ph_field *field = &class_->fields[i];
+        if (has_name(lookup, field->name) && ~field->flags & (PH_ACC_STATIC | PH_ACC_FINAL))
+            ph_push(ph_arena_of(e->cx), members, field);
+    }
+    ph_each_method(method, class_) {
+        ph_member_sort sort = method->name[0] == '<' ? PH_CONSTRUCTORS : PH_METHODS;
+        bool is_lambda = method->flags & PH_ACC_SYNTHETIC && !lookup.name;
+        if (sort == lookup.sort && has_name(lookup, method->name) && method->flags & PH_ACC_PRIVATE &&
+            !is_lambda)
+            ph_push(ph_arena_of(e->cx), members, method);
+    }
+}
+
+static void **record_of(ph_exposure *e, ph_open_lookup lookup)
+{
+    return ph_map_slot(ph_arena_of(e->cx), &e->applied, (uintptr_t)lookup.owner + lookup.sort,
+                       (uintptr_t)lookup.name);
+}
+
+void ph_expose(ph_exposure *exposure, ph_open_lookup lookup, ph_members *members)
+{
+    const ph_world *world = exposure->world;
+    bool is_covered = !lookup.owner && *record_of(exposure, (ph_open_lookup){lookup.sort});
+    if (is_covered || *record_of(exposure, lookup) || (lookup.sort == PH_FIELDS && !world->may_write_fields))
+        return;
+    *record_of(exposure, lookup) = exposure;
+    if (lookup.owner) {
+        if (ph_map_get(&world->own_indices, (uintptr_t)lookup.owner, 0))
+            add_members(exposure, lookup, lookup.owner, members);
+        return;
+    }
+    for (uint32_t i = 0; i < world->classes.count; i++) {
+        uint32_t before = members->count;
+        if (ph_map_get(&world->own_indices, (uintptr_t)world->classes.items[i], 0))
+            add_members(exposure, lookup, world->classes.items[i], members);
+        if (members->count > before && !exposure->escaping.words)
+            exposure->escaping = ph_find_escaping_classes(exposure->cx, world);
+        if (members->count > before && !ph_bitset_has(exposure->escaping, i))
+            members->count = before;
+    }
+}
