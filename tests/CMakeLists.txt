@@ -16,13 +16,16 @@ endif()
 
 # Each folder of Java sources in fixtures/ is compiled on its own, into the same path below the build folder.
 find_package(Java 17 REQUIRED COMPONENTS Development)
+string(JOIN ":" fixture_libraries /usr/share/java/gson.jar /usr/share/java/picocli.jar
+  /usr/share/java/jackson-annotations.jar /usr/share/java/jackson-core.jar /usr/share/java/jackson-databind.jar)
 file(GLOB groups CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} fixtures/*)
 foreach(group ${groups})
   file(GLOB_RECURSE java_sources CONFIGURE_DEPENDS ${group}/*.java)
   if(java_sources)
     add_custom_command(OUTPUT ${group}.stamp DEPENDS ${java_sources} VERBATIM
       COMMAND ${CMAKE_COMMAND} -E rm -rf ${group}
-      COMMAND ${Java_JAVAC_EXECUTABLE} -J-XX:TieredStopAtLevel=1 -g -XDignore.symbol.file -encoding UTF-8 -nowarn -d ${group} ${java_sources}
+      COMMAND ${Java_JAVAC_EXECUTABLE} -J-XX:TieredStopAtLevel=1 -g -XDignore.symbol.file -encoding UTF-8 -nowarn
+        -proc:none -cp ${fixture_libraries} -d ${group} ${java_sources}
       COMMAND ${CMAKE_COMMAND} -E touch ${group}.stamp)
     list(APPEND stamps ${group}.stamp)
   endif()

@@ -28,7 +28,7 @@ jvm_trial *trial_of(fixture *f)
     return trial;
 }
 
-static uint32_t setting(const char *name, uint32_t otherwise)
+uint32_t number_from_environment(const char *name, uint32_t otherwise)
 {
     const char *text = getenv(name);
     return text ? (uint32_t)strtoul(text, NULL, 10) : otherwise;
@@ -38,8 +38,8 @@ jvm_trial *trial_of_random_programs(uint32_t first_seed, uint32_t count)
 {
     ph_arena arena = {0};
     ph_text text = {&arena};
-    put_random_programs(&text, setting("PHIAL_RANDOM_SEED", first_seed),
-                        setting("PHIAL_RANDOM_PROGRAMS", count));
+    put_random_programs(&text, number_from_environment("PHIAL_RANDOM_SEED", first_seed),
+                        number_from_environment("PHIAL_RANDOM_PROGRAMS", count));
     fixture *f = fixture_assemble(ph_text_chars(&text));
     ph_arena_free(&arena);
     return trial_of(f);

@@ -25,6 +25,8 @@ typedef struct jvm_trial {
     PH_VECTOR(trial_row) rows;
 } jvm_trial;
 
+uint32_t number_from_environment(const char *name, uint32_t otherwise);
+
 /* The programs of random_programs.h. The environment variables PHIAL_RANDOM_SEED and PHIAL_RANDOM_PROGRAMS
  * override the arguments. */
 jvm_trial *trial_of_random_programs(uint32_t first_seed, uint32_t count);

@@ -82,11 +82,26 @@ static void a_file_that_cannot_be_merged_is_left_alone(void **state)
     }
 }
 
+static void every_use_of_reflection_is_counted(void **state)
+{
+    const char *path = ph_format(&f->arena, "%s/other.json", f->folder);
+    command_result result = run_phial(&f->arena, "reflect", "--metadata", path, "-cp",
+                                      (FIXTURE_CLASSES("unlisted")), (FIXTURE_CLASSES("unlisted/app")));
+    assert_contains(result.out, "ObjectInputStream.readObject() unresolved");
+    assert_contains(result.out, "Uses.java:24: Class.forName(String) unresolved");
+    assert_contains(result.out, "Library.java:5: Class.forName(String) unresolved");
+    assert_contains(result.err, "3 stay unresolved");
+    assert_string_equal(queried(path, "[.reflection[] | select(.serializable) | .type]"),
+                        "[\"app.Uses$Point\"]\n");
+    assert_string_equal(queried(path, "[.resources[].glob]"), "[\"app/words.txt\"]\n");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(each_call_registers_what_it_needs),
         cmocka_unit_test(merging_loses_nothing_and_adds_only_what_lacks),
+        cmocka_unit_test(every_use_of_reflection_is_counted),
         cmocka_unit_test(a_file_that_cannot_be_merged_is_left_alone),
     };
     f = fixture_java("metadata");
