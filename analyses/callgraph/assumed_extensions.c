@@ -46,7 +46,10 @@ static ph_answer may_be_made(engine *e, const ph_class *class_)
     ph_classes supertypes = ph_supertypes(class_, e->scratch);
     ph_each(super, &supertypes) {
         ph_string package = package_of(ph_atom_string((*super)->type->name));
-        if (answer == PH_YES || !ph_cg_is_of_jdk(*super) || is_general(package))
+        /* A string with the whole name may be the value of a system property. */
+        bool says_little =
+            !(*super)->superclass || (is_general(package) && !ph_cg_is_named_in_string(e, class_));
+        if (answer == PH_YES || !ph_cg_is_of_jdk(*super) || says_little)
             continue;
         bool is_wanted = is_used(&e->assumptions->extensions, package) || ph_cg_is_named_in_code(e, class_);
         answer = is_wanted && ph_cg_cone_of(e, (*super)->type)->is_called ? PH_YES : PH_UNKNOWN;

@@ -185,24 +185,13 @@ static bool defines_class(const ph_method *method)
            strstr(method->name, "Class");
 }
 
-/* These call the public methods of the objects that they are given, or that a document names. */
-static bool calls_by_name(const ph_method *method)
+static bool calls_by_name(engine *e, const ph_method *method)
 {
-    static const char *const methods[][2] = {
-        {"javax/management/MBeanServer", "registerMBean"},
-        {"java/rmi/server/UnicastRemoteObject", "<init>"},
-        {"java/rmi/server/UnicastRemoteObject", "exportObject"},
-        {"java/beans/EventHandler", "create"},
-        {"java/beans/Statement", "execute"},
-        {"java/beans/Expression", "execute"},
-        {"java/beans/Expression", "getValue"},
-        {"java/beans/XMLEncoder", "writeObject"},
-        {"java/beans/XMLDecoder", "readObject"},
-    };
-    for (size_t i = 0; i < PH_COUNT(methods); i++)
-        if (strcmp(method->name, methods[i][1]) == 0 && ph_type_is(method->owner->type, methods[i][0]))
-            return true;
-    return false;
+    const ph_reflective_api *api;
+    ph_method_ref ref = {method->owner->type, method->name, method->signature};
+    return ph_match_reflective_api(&(ph_finder){e->program, NULL, e->arena}, &ref,
+                                   method->flags & PH_ACC_STATIC, &api) == PH_YES &&
+           api->flags & PH_API_CALLS_BY_NAME;
 }
 
 static void call_jdk(engine *e, const ph_ir *ir, ph_value call, const site *s, const ph_method *resolved)
@@ -217,9 +206,8 @@ static void call_jdk(engine *e, const ph_ir *ir, ph_value call, const site *s, c
         ph_cg_make_evident(e, &s->call, e->common->object, AS_SUPERTYPE);
         ph_cg_widen_lookups(e->assumptions, ALL_METHODS);
         ph_cg_invoke_any(e, &s->call);
-    } else if (calls_by_name(resolved)) {
-        if (ph_type_is(owner, "java/beans/XMLDecoder"))
-            ph_cg_make_any_below(e, &s->call, e->common->object, BY_ANY_CONSTRUCTOR);
+    } else if (calls_by_name(e, resolved)) {
+        ph_cg_make_any_below(e, &s->call, e->common->object, BY_ANY_CONSTRUCTOR);
         ph_cg_widen_lookups(e->assumptions, PUBLIC_METHODS);
         ph_cg_invoke_any(e, &s->call);
     } else if (finds_enum_constants(resolved) && !ph_is_constant(ir, ph_arg(ir, call, 0))) {

@@ -104,6 +104,7 @@ static inline ph_constant constant_with_role(const ph_ir *ir, ph_value call, con
 /* Adds the classes that resources name to the named ones. */
 void ph_cg_read_resources(engine *e);
 bool ph_cg_is_named_in_code(const engine *e, const ph_class *class_);
+bool ph_cg_is_named_in_string(const engine *e, const ph_class *class_);
 /* The list only grows. It may be asked for only between two turns, since that evicts bodies. */
 class_list ph_cg_evident_classes(engine *e);
 

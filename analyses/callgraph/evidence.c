@@ -8,7 +8,7 @@
 #include "assumptions.h"
 #include "bodies.h"
 
-enum { NAMED = 1, EVIDENT = 2, WITH_SUBTYPES = 4, IN_CODE = 8 };
+enum { NAMED = 1, EVIDENT = 2, WITH_SUBTYPES = 4, IN_CODE = 8, IN_STRING = 16 };
 
 /* True once for each class and mark. */
 static bool is_newly(engine *e, const void *subject, uintptr_t mark)
@@ -40,6 +40,11 @@ static void add_named_in_code(engine *e, const ph_class *class_)
 bool ph_cg_is_named_in_code(const engine *e, const ph_class *class_)
 {
     return (uintptr_t)ph_map_get(&e->assumptions->evidence.marks, (uintptr_t)class_, 0) & IN_CODE;
+}
+
+bool ph_cg_is_named_in_string(const engine *e, const ph_class *class_)
+{
+    return (uintptr_t)ph_map_get(&e->assumptions->evidence.marks, (uintptr_t)class_, 0) & IN_STRING;
 }
 
 static const ph_class *class_of(engine *e, const ph_type *type)
@@ -114,6 +119,7 @@ static void read_word(engine *e, ph_string word)
                                   ? ph_type_named(ph_program_universe(e->program), ph_string_of(name))
                                   : NULL;
         if (type) {
+            is_newly(e, class_of(e, type), IN_STRING);
             add_named_in_code(e, class_of(e, type));
             return;
         }

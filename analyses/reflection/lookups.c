@@ -33,7 +33,7 @@ static void search_service(const ph_query *query)
 static void search_resource(const ph_query *query)
 {
     ph_string path = *query->name;
-    bool takes_slash = strcmp(query->api->owner, "java/lang/ClassLoader") != 0;
+    bool takes_slash = !strstr(query->api->owner, "ClassLoader");
     if (takes_slash && path.length && path.chars[0] == '/') {
         path = (ph_string){path.chars + 1, path.length - 1};
     } else if (query->type) {

@@ -53,10 +53,19 @@ typedef struct reader {
 
 /* ---- Reading a class ---- */
 
+/* The fields of such an object keep their defaults, whatever its constructors would store. */
+static bool skips_constructor(const ph_reflective_api *api)
+{
+    return api->flags & PH_API_WRITES_FIELD &&
+           (api->search == PH_SEARCH_ALLOCATION || api->flags & PH_API_FACILITY);
+}
+
 /* Whether a call can reach a member that the program precision would otherwise trust. */
 static bool may_expose(const ph_world *world, const ph_reflective_api *api)
 {
     bool finds_members = api->search >= PH_SEARCH_FIELD && api->search <= PH_SEARCH_CONSTRUCTORS;
+    if (skips_constructor(api))
+        return true;
     if (world->main_class)
         return finds_members || api->registration == PH_REGISTER_MEMBER;
     bool finds_fields = api->search == PH_SEARCH_FIELD || api->search == PH_SEARCH_FIELDS;
@@ -120,6 +129,8 @@ static void note_targets(reader *r, const ph_reflective_api *api, ph_scenarios o
             ph_push(r->kept, &r->found->exposed,
                     target->kind == PH_TARGET_FIELD ? (const void *)target->field : target->method);
     }
+    if (skips_constructor(api) && (operands.count || !is_complete))
+        ph_push(r->kept, &r->found->open_lookups, (ph_open_lookup){PH_FIELDS});
     if (is_complete && !call.reason.cause)
         return;
     for (uint32_t i = 0; i < (is_complete ? operands.count : 1); i++)

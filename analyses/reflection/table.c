@@ -29,9 +29,7 @@
 #define OBJECT_INPUT_NAME "java/io/ObjectInput"
 #define STREAM_CLASS_NAME "java/io/ObjectStreamClass"
 #define FACTORY_NAME "sun/reflect/ReflectionFactory"
-#define INTROSPECTOR_NAME "java/beans/Introspector"
-#define DECODER_NAME "java/beans/XMLDecoder"
-#define ENCODER_NAME "java/beans/XMLEncoder"
+#define URL_LOADER_NAME "java/net/URLClassLoader"
 
 /* Whether an owner can have subclasses, through which code can name its methods. */
 enum {
@@ -60,9 +58,7 @@ enum {
     OBJECT_INPUT_IS_OPEN = true,
     STREAM_CLASS_IS_OPEN = false,
     FACTORY_IS_OPEN = false,
-    INTROSPECTOR_IS_OPEN = false,
-    DECODER_IS_OPEN = false,
-    ENCODER_IS_OPEN = false,
+    URL_LOADER_IS_OPEN = true,
 };
 
 /* The parts of its descriptors. */
@@ -86,7 +82,7 @@ enum {
 #define INPUT "Ljava/io/InputStream;"
 #define STREAM "Ljava/util/stream/Stream;"
 #define LOCALE "Ljava/util/Locale;"
-#define BEAN_INFO "Ljava/beans/BeanInfo;"
+
 #define CONTROL "Ljava/util/ResourceBundle$Control;"
 
 /* Its flags. */
@@ -106,17 +102,23 @@ enum {
     LINKS = PH_API_STATIC | PH_API_THROWS_ERRORS,
 };
 
-static const ph_reflective_api apis[] = {
 #define API(owner, name, descriptor, operands, search, registration, flags)                                  \
-    {owner##_NAME, name, descriptor, operands, PH_SEARCH_##search, PH_REGISTER_##registration, flags},
+    ROW(owner##_NAME, owner##_IS_OPEN, name, descriptor, operands, PH_SEARCH_##search,                       \
+        PH_REGISTER_##registration, flags)
+#define BY_NAME(owner, name, descriptor, operands, flags)                                                    \
+    ROW(owner, false, name, descriptor, operands, PH_SEARCH_DATA, PH_REGISTER_MEMBER,                        \
+        FACILITY | PH_API_CALLS_BY_NAME | (flags))
+
+static const ph_reflective_api apis[] = {
+#define ROW(owner, is_open, ...) {owner, __VA_ARGS__},
 #include "calls.def"
-#undef API
+#undef ROW
 };
 
 static const bool owner_is_open[] = {
-#define API(owner, ...) owner##_IS_OPEN,
+#define ROW(owner, is_open, ...) is_open,
 #include "calls.def"
-#undef API
+#undef ROW
 };
 
 ph_reflective_apis ph_all_reflective_apis(void)
@@ -130,11 +132,11 @@ ph_reflective_apis ph_all_reflective_apis(void)
 /* Written out against literals, the tests compile to a branch on the length and a few word comparisons. */
 bool ph_may_be_reflective(ph_string owner, ph_string name)
 {
-#define API(api_owner, api_name, ...)                                                                        \
-    if (SPELLS(name, api_name) && (api_owner##_IS_OPEN || SPELLS(owner, api_owner##_NAME)))                  \
+#define ROW(api_owner, is_open, api_name, ...)                                                               \
+    if (SPELLS(name, api_name) && ((is_open) || SPELLS(owner, api_owner)))                                   \
         return true;
 #include "calls.def"
-#undef API
+#undef ROW
     return false;
 }
 
@@ -249,7 +251,7 @@ const char *ph_operand_name(const ph_reflective_api *api, uint32_t position)
     switch ((ph_operand_role)api->operands[position]) {
     case PH_OPERAND_IGNORED: break;
     case PH_OPERAND_CONTEXT:
-        return position ? "flag" : strcmp(api->owner, LOADER_NAME) == 0 ? "loader" : "module";
+        return position ? "flag" : strstr(api->owner, "ClassLoader") ? "loader" : "module";
     case PH_OPERAND_CLASS: return "class";
     case PH_OPERAND_RECEIVER: return "receiver";
     case PH_OPERAND_FIELD_TYPE: return "field type";

@@ -21,7 +21,7 @@
 /* What one class shows. These are indices of the world's classes. */
 typedef struct evidence {
     PH_VECTOR(uint32_t) escaping;
-    PH_VECTOR(uint32_t) allocated;
+
     PH_VECTOR(uint32_t) member_types;
 } evidence;
 
@@ -177,8 +177,9 @@ static void scan_call_site(scanner *s, const ph_dynamic *site)
 static void scan_instruction(scanner *s, ph_value v)
 {
     const ph_ir *ir = s->ir;
-    if (ph_op(ir, v) == PH_NEW)
-        NOTE(s, allocated, ph_named_type(ir, v));
+    if (ph_callee(ir, v) && strcmp(ph_callee(ir, v)->name, "getCallerClass") == 0)
+        ph_each_of(caller, ph_classes_naming(s->world, ir->method))
+            escape(s, s->world->classes.items[caller]);
     else if (ph_op(ir, v) == PH_CHECKCAST && index_of(s, ph_type_of(s->types, ph_arg(ir, v, 0))) == UNTRACKED)
         escape(s, ph_named_type(ir, v));
     else if (ph_call_site(ir, v))
@@ -296,13 +297,25 @@ static uint32_t members_node(const ph_world *world, uint32_t index)
     return world->classes.count + index;
 }
 
+/* A binder may make a class by a name that comes from outside. Without a cast, which counts by itself, its
+ * code can then run only through a method of the JDK that it overrides. */
+static bool is_of_use_without_cast(const scanner *s, const ph_class *class_)
+{
+    if (class_->flags & PH_ACC_ENUM)
+        return false;
+    bool is_below_jdk = class_->depth > 1 && index_of(s, class_->superclass->type) == UNTRACKED;
+    for (uint32_t i = 0; i < class_->interface_count; i++)
+        is_below_jdk |= index_of(s, class_->interfaces[i]->type) == UNTRACKED;
+    return is_below_jdk;
+}
+
 /* The node after all those leads to what escapes for a reason of its own. */
 static ph_graph implications(const analysis *a, ph_arena *arena)
 {
     const scanner *s = a->scanners;
     const ph_world *world = s->world;
     uint32_t root = members_node(world, world->classes.count);
-    ph_bitset allocated = ph_bitset_new(arena, world->classes.count);
+
     PH_VECTOR(ph_arc) arcs = {0};
     for (uint32_t i = 0; i < world->classes.count; i++) {
         const ph_class *class_ = ph_load(s->program, world->classes.items[i], PH_HIERARCHY);
@@ -319,15 +332,11 @@ static ph_graph implications(const analysis *a, ph_arena *arena)
             ph_push(arena, &arcs, (ph_arc){root, *type});
         ph_each(type, &a->by_class[i].member_types)
             ph_push(arena, &arcs, (ph_arc){members_node(world, i), *type});
-        ph_each(type, &a->by_class[i].allocated)
-            ph_bitset_add(allocated, *type);
     }
-    /* What no code makes, and is of use without a cast, may be made by a name that comes from outside. */
     for (uint32_t i = 0; i < world->classes.count; i++) {
         const ph_class *class_ = ph_load(s->program, world->classes.items[i], PH_HIERARCHY);
-        bool is_made_by_name = !ph_bitset_has(allocated, i) && !(class_->flags & PH_ACC_ABSTRACT) &&
-                               (class_->interface_count || class_->depth > 1);
-        if (index_of(s, class_->type) != UNTRACKED && (is_made_by_name || ph_bitset_has(world->named, i)))
+        if (index_of(s, class_->type) != UNTRACKED &&
+            (is_of_use_without_cast(s, class_) || ph_bitset_has(world->named, i)))
             ph_push(arena, &arcs, (ph_arc){root, i});
     }
     return ph_graph_of_arcs(arena, root + 1, arcs.items, arcs.count);

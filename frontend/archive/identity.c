@@ -158,6 +158,8 @@ static void scan_all(ph_class_path *path)
     ph_each(member, &path->input_members) {
         if ((*member)->identity->placement == PH_NO_CLASS)
             continue;
+        if ((*member)->identity->placement == PH_IN_PLACE)
+            ((ph_container *)ph_container_of(&(*member)->entry))->has_class_in_place = true;
         ph_dictionary *identified =
             ph_is_set_apart(*member) ? &(*member)->application->identified : &path->identified;
         void **best = ph_dictionary_slot(&path->arena, identified, (*member)->identity->name);

@@ -73,7 +73,7 @@ static void warn_of_shadowed(ph_class_path *path, const ph_class_list *classes, 
         ph_diagnose(&path->diagnostics, PH_WARNING,
                     "%zu input class%s %s, which other classes use instead: %s%s", count,
                     count > 1 ? "es duplicate" : " duplicates one of",
-                    by == PH_FROM_JDK ? "the JDK's" : "those that an earlier input's Class-Path brings",
+                    by == PH_FROM_JDK ? "the JDK's" : "those of a library that the JVM would find first",
                     ph_entry_location(first->entry, scratch), count > 1 ? ", and so on" : "");
 }
 

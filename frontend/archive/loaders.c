@@ -132,13 +132,26 @@ static bool is_part_of_runtime(const ph_class_path *path, ph_string name, const 
            (container->role == PH_FROM_INPUT && ph_take_prefix(&name, "java/"));
 }
 
+/* An input that has classes in their places is an entry of a JVM's class path. That JVM sees neither the
+ * classes in its other folders, nor those in a jar within a jar. */
+static bool is_hidden_from_jvm(ph_class_path *path, ph_string name, const ph_member *member)
+{
+    const ph_container *container = ph_container_of(&member->entry);
+    bool is_nested = container->parent && !container->parent->is_folder;
+    if (member->application || (!is_nested && ph_string_equals(member->name, name)))
+        return false;
+    ph_scan_inputs(path);
+    return (is_nested ? container->parent : container)->has_class_in_place;
+}
+
 static const ph_entry *find_in_earlier_library(ph_class_path *path, ph_string name, const ph_entry *entry)
 {
-    const ph_member *member = path->has_libraries_among_inputs ? ph_as_input_member(entry) : NULL;
+    const ph_member *member = ph_class_path_has_libraries(path) ? ph_as_input_member(entry) : NULL;
     const ph_entry *namesake =
         member && !ph_is_set_apart(member) ? ph_find_in_tier(path, PH_FROM_LIBRARY, name) : NULL;
-    return namesake && ph_container_of(namesake)->position < ph_container_of(entry)->position ? namesake
-                                                                                              : NULL;
+    bool comes_first = namesake && path->has_libraries_among_inputs &&
+                       ph_container_of(namesake)->position < ph_container_of(entry)->position;
+    return comes_first || (namesake && is_hidden_from_jvm(path, name, member)) ? namesake : NULL;
 }
 
 const ph_entry *ph_preferred_namesake(ph_class_path *path, ph_string name, const ph_entry *entry)

@@ -38,6 +38,8 @@ static const program programs[] = {
     {"ByTheJdk", "", BYTES("handlers=lib.Library$Sink")},
     {"ByGeneratedCode", "Generated.class"},
     {"ByManagement", ""},
+    {"ByLoggingSetup", "", BYTES("config=lib.Library$Setup")},
+    {"BySystemProperty", ""},
 };
 
 static int pack_library(void **state)

@@ -27,6 +27,19 @@ static void what_an_input_names_comes_before_the_libraries(void **state)
     assert_string_equal(messages_of(f), "");
 }
 
+static void a_copy_that_no_jvm_sees_loses_to_a_library(void **state)
+{
+    path_fixture *f = *state;
+    save_class(f, "app/old/A.class", "A", 1);
+    save_jar_of(f, "a.jar", "A", 2);
+    f->sources.class_path = "a.jar";
+    open_inputs(f, "app");
+    assert_int_equal(find_mark(f, "A"), 1);
+    save_class(f, "app/Main.class", "Main", 1);
+    open_inputs(f, "app");
+    assert_int_equal(find_mark(f, "A"), 2);
+}
+
 static int mark_through(path_fixture *f, const char *manifest)
 {
     save_jar(f, "app.jar", manifest, "App", 1);
@@ -87,7 +100,7 @@ static void an_input_that_a_reference_hides_is_analysed_apart(void **state)
     assert_int_equal(inputs.count, 2);
     assert_string_equal(ph_entry_location(inputs.items->entry, f->arena), "new.jar!/A.class");
     assert_string_equal(inputs.items->loader->name, "the inputs");
-    assert_non_null(strstr(messages_of(f), "an earlier input's Class-Path"));
+    assert_non_null(strstr(messages_of(f), "the JVM would find first"));
     open_inputs(f, "new.jar", "app.jar");
     assert_int_equal(find_mark(f, "A"), 2);
 }
@@ -96,6 +109,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         path_test(what_an_input_names_comes_before_the_libraries),
+        path_test(a_copy_that_no_jvm_sees_loses_to_a_library),
         path_test(references_are_urls),
         path_test(references_start_at_the_target_of_a_link),
         path_test(a_reference_orders_the_inputs_that_it_names),

@@ -97,8 +97,11 @@ enum {
     PH_API_UPDATES_LONG = 1 << 8,
     PH_API_FINDS_FINAL = 1 << 9,
     PH_API_THROWS_ERRORS = 1 << 10, /* those of linkage, in place of the reflective exceptions */
-    PH_API_WRITES_FIELD = 1 << 11,  /* or gives a handle that can */
+    PH_API_WRITES_FIELD =
+        1 << 11,               /* or gives a handle that can, or makes an object without its constructor */
     PH_API_FACILITY = 1 << 12, /* it looks up nothing for its caller, but the JDK makes lookups to serve it */
+    PH_API_CALLS_BY_NAME =
+        1 << 13, /* such a facility, which may make any object and call its public methods */
 };
 
 typedef struct ph_reflective_api {
