@@ -11,6 +11,8 @@ ph_edge ph_out_edge(const ph_ir *ir, ph_block b, ph_edge_kind kind)
 
 ph_edge ph_switch_edge(const ph_ir *ir, ph_block b, int32_t key)
 {
+    if (ph_op(ir, ph_last_instruction(ir, b)) != PH_SWITCH)
+        return PH_NO_EDGE;
     /* A switch cannot throw, but its block may have an edge to the exit for an earlier instruction. */
     ph_edge otherwise = ir->blocks[b + 1].first_out - 1;
     otherwise -= ph_is_exceptional(ir, otherwise);

@@ -77,6 +77,20 @@ uint32_t ph_caught_by_name(const ph_type *catch_type)
     return PH_THROWS_OTHER;
 }
 
+uint32_t ph_surely_caught(const ph_type *catch_type)
+{
+    uint32_t caught = ph_caught_by_name(catch_type);
+    return caught == PH_THROWS ? caught : caught & ~(uint32_t)PH_THROWS_OTHER;
+}
+
+const char *ph_thrown_class_name(uint32_t flags)
+{
+    for (size_t i = 0; i < PH_COUNT(thrown_classes); i++)
+        if (flags & thrown_classes[i].flag)
+            return thrown_classes[i].name;
+    return NULL;
+}
+
 const char *ph_rel_name(ph_rel rel)
 {
     static const char *const orderings[] = {"never",     "<",  "==",  "<=",  ">",  "!=",  ">=",  "ordered",

@@ -386,6 +386,16 @@ static void translate_block(translator *t)
     leave_block(t, extent->ender.form == PH_FORM_RETURN);
 }
 
+static void copy_tries(const ph_code *code, ph_ir *ir, ph_arena *result)
+{
+    ph_try_range *tries = ph_new_uninitialized(result, ph_try_range, code->handler_count);
+    for (uint32_t i = 0; i < code->handler_count; i++)
+        tries[i] =
+            (ph_try_range){code->handlers[i].start, code->handlers[i].end, code->handlers[i].catch_type};
+    ir->tries = tries;
+    ir->try_count = code->handler_count;
+}
+
 const ph_ir *ph_translate(ph_flow *flow, const ph_pi_options *pis, ph_arena *result)
 {
     ph_builder *b = flow->builder = ph_ssa_begin(&flow->plan, pis, &flow->budget, flow->scratch, result);
@@ -394,5 +404,8 @@ const ph_ir *ph_translate(ph_flow *flow, const ph_pi_options *pis, ph_arena *res
                          .max_height = flow->code.max_stack, .first_slot = flow->code.max_locals};
     for (t.block = PH_ENTRY; t.block < ph_exit(&b->draft); t.block++)
         translate_block(&t);
-    return ph_ssa_finish(b);
+    ph_ir *ir = ph_ssa_finish(b);
+    if (flow->code.handler_count)
+        copy_tries(&flow->code, ir, result);
+    return ir;
 }

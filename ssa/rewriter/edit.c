@@ -25,7 +25,12 @@ void ph_replace_value(ph_rewriter *r, ph_value old, ph_value replacement)
 
 void ph_replace_arg(ph_rewriter *r, ph_value user, uint32_t index, ph_value replacement)
 {
-    r->nodes.items[user].args[index] = replacement;
+    const ph_node *node = &r->nodes.items[user];
+    if (index < node->arg_count)
+        node->args[index] = replacement;
+    else if (!r->mistake.cause[0])
+        ph_set_error(&r->mistake, "ph_replace_arg: v%u (%s) has no operand %u", user,
+                     ph_opcodes[node->op].name, index);
 }
 
 void ph_remove_instruction(ph_rewriter *r, ph_value v)
@@ -45,11 +50,26 @@ static ph_value insert(ph_rewriter *r, ph_instruction instruction, uint32_t bci,
 ph_value ph_insert_before(ph_rewriter *r, ph_value at, ph_instruction instruction)
 {
     ph_node model = r->nodes.items[at];
+    if (model.body == PH_NO_BLOCK || (!model.previous && r->bodies.items[model.body].first != at)) {
+        if (!r->mistake.cause[0])
+            ph_set_error(&r->mistake,
+                         "nothing can be inserted before v%u (%s), which is no instruction within a block",
+                         at, ph_opcodes[model.op].name);
+        return add_node(r, (ph_node){instruction.op, instruction.kind, .body = PH_NO_BLOCK});
+    }
     if (!instruction.method)
         instruction.method = model.method;
     ph_value v = insert(r, instruction, model.bci, model.body, at);
-    r->nodes.items[v].handlers = model.handlers;
+    ph_node *node = &r->nodes.items[v];
+    node->handlers = model.handlers;
+    node->unrouted = model.unrouted;
+    node->model = at;
     return v;
+}
+
+void ph_rule_out_exceptions(ph_rewriter *r, ph_value inserted, uint32_t flags)
+{
+    r->nodes.items[inserted].ruled_out |= flags;
 }
 
 ph_value ph_replace_instruction(ph_rewriter *r, ph_value old, ph_instruction instruction)
@@ -82,13 +102,6 @@ ph_value ph_insert_phi(ph_rewriter *r, ph_block block, ph_kind kind)
     return v;
 }
 
-static const ph_node *final_node(const ph_rewriter *r, ph_value v)
-{
-    while (r->nodes.items[v].replacement)
-        v = r->nodes.items[v].replacement;
-    return &r->nodes.items[v];
-}
-
 static ph_opcode conversion_to(ph_sort sort)
 {
     return sort == PH_TYPE_BYTE    ? PH_I2B
@@ -112,14 +125,14 @@ static bool plainly_fits(const ph_node *node, const ph_type *type)
 static bool fits(const ph_rewriter *r, const ph_node *node, const ph_type *type)
 {
     for (uint32_t i = 0; node->op == PH_PHI && i < node->arg_count; i++)
-        if (!plainly_fits(final_node(r, node->args[i]), type))
+        if (!plainly_fits(ph_final_node(r, node->args[i]), type))
             return false;
     return node->op == PH_PHI ? node->arg_count > 0 : plainly_fits(node, type);
 }
 
 ph_value ph_narrow_before(ph_rewriter *r, ph_value at, const ph_type *type, ph_value v)
 {
-    if (type->kind != PH_KIND_INT || type->sort == PH_TYPE_INT || fits(r, final_node(r, v), type))
+    if (type->kind != PH_KIND_INT || type->sort == PH_TYPE_INT || fits(r, ph_final_node(r, v), type))
         return v;
     ph_opcode op = conversion_to(type->sort);
     ph_value args[] = {v, ph_rewriter_constant(r, ph_int_constant(1))};

@@ -104,6 +104,8 @@ static void emit_nodes(emitter *e, const ph_piece *piece)
             continue;
         }
         e->builder->bci = node->bci;
+        if (node->model && (!node->is_removed || node->callee.end))
+            ph_check_handlers(e->r, v, e->budget.trap);
         if (node->op == PH_PI)
             emit_pi(e, v, false);
         else if (!node->is_removed && !(piece->drops_branch && (node->op == PH_IF || node->op == PH_SWITCH)))
@@ -183,6 +185,20 @@ static void map_graph(const emitter *e, const ph_ir *ir, ph_origin *origin, ph_a
     origin->edges = edges;
 }
 
+static const uint32_t *map_unrouted(const emitter *e, const ph_ir *ir, ph_arena *result)
+{
+    uint32_t *unrouted = NULL;
+    ph_each(one, &e->copies) {
+        ph_value v = ph_ssa_number(e->builder, one->draft);
+        uint32_t flags = ph_unrouted_in_result(e->r, one->node);
+        if (flags && ph_op(ir, v) == e->r->nodes.items[one->node].op) {
+            unrouted = unrouted ? unrouted : ph_new(result, uint32_t, ir->value_count);
+            unrouted[v] |= flags;
+        }
+    }
+    return unrouted;
+}
+
 static const ph_origin *map_to_origin(const emitter *e, const ph_ir *ir, ph_arena *result)
 {
     const ph_rewriter *r = e->r;
@@ -206,7 +222,8 @@ static const ph_origin *map_to_origin(const emitter *e, const ph_ir *ir, ph_aren
         derived[v] = ph_ssa_number(e->builder, e->latest[node]);
     }
 
-    ph_origin origin = {r->ir, values, .derived = derived, .methods = methods};
+    ph_origin origin = {r->ir, values, .derived = derived, .methods = methods,
+                        .unrouted = map_unrouted(e, ir, result)};
     if (r->parameters)
         origin.parameters = ph_copy(result, r->parameters, ph_parameter_count(ir) * sizeof *r->parameters);
     map_graph(e, ir, &origin, result);
@@ -218,6 +235,8 @@ const ph_ir *ph_rewriter_finish(ph_rewriter *r, ph_arena *result, ph_error *erro
     ph_trap trap = {error};
     if (setjmp(trap.exit))
         return NULL;
+    if (r->mistake.cause[0])
+        ph_fail(&trap, "%s", r->mistake.cause);
     emitter e = {r, ph_plan_rewriting(r, &trap), .budget = {&trap},
                  .latest = ph_new(r->scratch, ph_value, r->nodes.count),
                  .latest_in = ph_new(r->scratch, ph_block, r->nodes.count)};

@@ -70,6 +70,7 @@ void ph_import(ph_rewriter *r, const ph_ir *ir)
             ph_place_node(r, offset.value + v, offset.block + b, 0);
         import_edges(r, ir, b, offset);
     }
+    ph_import_unrouted(r, ir, offset.value);
 }
 
 static void import_binding(ph_rewriter *r, const ph_binding *binding)

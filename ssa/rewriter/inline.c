@@ -59,9 +59,15 @@ static void adopt_block(const inlining *in, ph_block b)
     ph_rewriter *r = in->r;
     const ph_body *site = &r->bodies.items[in->call.body];
     ph_body *body = &r->bodies.items[in->entry + b];
-    for (ph_value v = body->first; v && body->may_throw_out; v = r->nodes.items[v].next)
-        r->nodes.items[v].handlers = concatenated(r, r->nodes.items[v].handlers, in->call.handlers);
-    body->may_throw_out &= site->may_throw_out;
+    for (ph_value v = body->first; v; v = r->nodes.items[v].next) {
+        ph_node *node = &r->nodes.items[v];
+        node->unrouted |= in->call.unrouted;
+        if (body->may_throw_out)
+            node->handlers = concatenated(r, node->handlers, in->call.handlers);
+        else
+            ph_withhold_handlers(r, node, &in->call);
+    }
+    body->may_throw_out &= site->may_throw_out || ph_inserted_may_escape(r, &in->call);
     body->bci = in->call.bci;
     body->origin = site->origin;
 }

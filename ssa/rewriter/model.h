@@ -1,5 +1,6 @@
 /* The mutable model of a method on which edits are made. import.c makes it, edit.c changes it, plan.c cuts it
- * into the blocks of the result, and emit.c feeds those to the SSA builder.
+ * into the blocks of the result, and emit.c feeds those to the SSA builder. exceptions.c sees that what a new
+ * instruction throws finds its handler.
  *
  * Edges to handlers belong to the instruction that throws, not to its block, so that inserting an instruction
  * never has to split a block. Clones share their body, so a node may be emitted many times; such a node, and
@@ -35,6 +36,11 @@ typedef struct ph_node {
     ph_range handlers;       /* links */
     ph_value variable;       /* of an assignment */
     ph_range callee;         /* of an inlined call: blocks, from the entry to the exit */
+
+    uint32_t unrouted; /* the PH_THROWS flags for which a `try` around it may have a handler that is not among
+                          `handlers` */
+    ph_value model;    /* of an inserted instruction: the node from which it has its handlers */
+    uint32_t ruled_out; /* of the same: the PH_THROWS flags that it is known not to throw */
 } ph_node;
 
 /* An edge. Exceptional edges to the exit are not links, but for the numbers that they take up. */
@@ -71,6 +77,7 @@ struct ph_rewriter {
     PH_VECTOR(ph_body) bodies; /* by block; that of a clone is unused */
     PH_VECTOR(ph_copy_of_body) blocks;
     ph_assumed_type *parameters; /* or NULL */
+    ph_error mistake;            /* the first edit that could not be recorded, if there is a cause */
 };
 
 /* Adds the values, blocks and edges of an IR, in its order, with the next numbers. */
@@ -78,6 +85,32 @@ void ph_import(ph_rewriter *r, const ph_ir *ir);
 
 /* Adds a node to a body, before the node `at`, or last if that is 0. */
 void ph_place_node(ph_rewriter *r, ph_value v, ph_block body, ph_value at);
+
+/* The node that stands for `v` after all replacements. */
+static inline const ph_node *ph_final_node(const ph_rewriter *r, ph_value v)
+{
+    while (r->nodes.items[v].replacement)
+        v = r->nodes.items[v].replacement;
+    return &r->nodes.items[v];
+}
+
+/* Sets `unrouted` for the nodes of an IR that has just been imported at this offset. */
+void ph_import_unrouted(ph_rewriter *r, const ph_ir *ir, ph_value offset);
+
+/* Notes that the handlers of the inlined call are not among those of a node of its callee. */
+void ph_withhold_handlers(const ph_rewriter *r, ph_node *node, const ph_node *call);
+
+/* Whether the node, if it throws at all, has an edge to this one of its handlers in the result. */
+bool ph_may_enter(const ph_rewriter *r, ph_value v, const ph_link *handler);
+
+/* What `unrouted` is for the node's copies in the result. */
+uint32_t ph_unrouted_in_result(const ph_rewriter *r, ph_value v);
+
+/* Whether the node is an inserted one whose exceptions may get past all its handlers. */
+bool ph_inserted_may_escape(const ph_rewriter *r, const ph_node *node);
+
+/* Fails if an inserted instruction may throw to a handler to which it has no edge. */
+void ph_check_handlers(const ph_rewriter *r, ph_value v, ph_trap *trap);
 
 #define PH_NO_PIECE UINT32_MAX
 

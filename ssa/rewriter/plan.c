@@ -32,20 +32,11 @@ static uint32_t count_links(const ph_rewriter *r, ph_range links)
     return count;
 }
 
-/* A new instruction has the handlers of another, and may throw less than that did. */
-static bool may_enter(const ph_rewriter *r, ph_value v, const ph_link *handler)
-{
-    if (handler->is_removed || v < r->ir->value_count)
-        return !handler->is_removed;
-    uint32_t caught = ph_caught_by_name(handler->label.catch_type);
-    return has_flag(&r->nodes.items[v], caught == PH_THROWS_OTHER ? caught | PH_THROWS_ERROR : caught);
-}
-
 static bool has_handlers(const ph_rewriter *r, ph_value v)
 {
     const ph_node *node = &r->nodes.items[v];
     for (ph_edge e = node->handlers.first; e < node->handlers.end && may_throw(node); e++)
-        if (may_enter(r, v, &r->links.items[e]))
+        if (ph_may_enter(r, v, &r->links.items[e]))
             return true;
     return false;
 }
@@ -181,14 +172,15 @@ static void add_normal_links(planner *p, const ph_piece *piece)
 static bool add_node_writes(planner *p, const ph_piece *piece)
 {
     const ph_rewriter *r = p->r;
+    bool body_may_throw_out = r->bodies.items[r->blocks.items[piece->block].body].may_throw_out;
     bool throws = false;
     for (ph_value v = piece->first; v != piece->end; v = r->nodes.items[v].next) {
         const ph_node *node = &r->nodes.items[v];
-        throws |= has_flag(node, PH_THROWS);
+        throws |= has_flag(node, PH_THROWS) && (body_may_throw_out || ph_inserted_may_escape(r, node));
         if (!node->is_removed || node->op == PH_PI)
             add_write(p, node->variable ? node->variable : v);
     }
-    return throws && r->bodies.items[r->blocks.items[piece->block].body].may_throw_out;
+    return throws;
 }
 
 static ph_planned_block plan_piece(planner *p, const ph_piece *piece)
@@ -212,7 +204,7 @@ static ph_planned_block plan_piece(planner *p, const ph_piece *piece)
         add_normal_links(p, piece);
     ph_range handlers = r->nodes.items[piece->thrower].handlers;
     for (ph_edge e = handlers.first; e < handlers.end; e++)
-        if (may_enter(r, piece->thrower, &r->links.items[e]))
+        if (ph_may_enter(r, piece->thrower, &r->links.items[e]))
             add_link(p, e, PH_EDGE_EXCEPTION);
     /* An athrow must go somewhere too. */
     if (may_throw_out || (p->edges.count == planned.first_edge && piece != &ph_last(&p->pieces)))

@@ -94,13 +94,6 @@ void ph_check_control(verifier *check)
         check_block(check, b);
 }
 
-/* The PH_THROWS flags that cannot get past a handler. */
-static uint32_t surely_caught(const ph_type *catch_type)
-{
-    uint32_t caught = ph_caught_by_name(catch_type);
-    return caught == PH_THROWS ? caught : caught & ~PH_THROWS_OTHER;
-}
-
 void ph_check_escaping_exceptions(verifier *check)
 {
     const ph_ir *ir = check->ir;
@@ -109,7 +102,7 @@ void ph_check_escaping_exceptions(verifier *check)
         bool can_escape = false;
         ph_each_out_edge(e, ir, b) {
             if (ph_exception_on(ir, e))
-                past_handlers &= ~surely_caught(ph_catch_type(ir, e));
+                past_handlers &= ~ph_surely_caught(ph_catch_type(ir, e));
             else
                 can_escape = ph_is_exceptional(ir, e);
         }

@@ -1,6 +1,7 @@
 #include "support/fixture.h"
 #include "support/test.h"
 
+#include <phial/dominators.h>
 #include <phial/source.h>
 #include <phial/uses.h>
 
@@ -50,6 +51,53 @@ static void constants_and_parameters_have_no_definition(void **state)
         assert_null(ph_definition(ir, v));
         assert_int_equal(ph_block_of(ir, v), PH_NO_BLOCK);
     }
+}
+
+static void there_is_no_operand_past_the_last(void **state)
+{
+    const ph_ir *ir = fixture_ir(f, "Samples.len", PH_PI_NULL);
+    PH_EACH_BETWEEN(v, 0, ir->value_count) {
+        for (uint32_t i = 0; i < ph_arg_count(ir, v); i++)
+            assert_int_not_equal(ph_arg(ir, v, i), 0);
+        assert_int_equal(ph_arg(ir, v, ph_arg_count(ir, v)), 0);
+        assert_int_equal(ph_arg(ir, v, UINT32_MAX), 0);
+    }
+    ph_each_block(b, ir)
+        assert_int_equal(ph_in_edge(ir, b, ph_in_count(ir, b)), PH_NO_EDGE);
+
+    ph_value phi = find_value(ir, PH_PHI, 0);
+    const ph_view *view = ph_view_all(ir, &f->arena);
+    assert_true(ph_has_arg(view, phi, 2));
+    assert_false(ph_has_arg(view, phi, 3));
+    assert_false(ph_dominates_use(ph_compute_dominators(view, &f->arena), 1, phi, 3));
+}
+
+static void a_phi_has_operands_only_for_the_edges_into_its_block(void **state)
+{
+    const ph_ir *ir = fixture_ir(f, "Samples.len", 0);
+    ph_value phi = find_value(ir, PH_PHI, 0);
+    ph_each_edge(e, ir) {
+        assert_int_equal(ph_phi_arg(ir, phi, e) != 0, ir->edges[e].to == ph_block_of(ir, phi));
+        assert_int_equal(ph_phi_arg(ir, find_value(ir, PH_RETURN, 0), e), 0);
+    }
+    assert_int_equal(ph_phi_arg(ir, phi, PH_NO_EDGE), 0);
+}
+
+static void a_detail_is_not_read_as_one_of_another_sort(void **state)
+{
+    const ph_ir *ir = fixture_ir(f, "Samples.len", 0);
+    ph_value call = find_value(ir, PH_INVOKEVIRTUAL, 0);
+    assert_int_equal(ph_cause(ir, call), 0);
+    assert_int_equal(ph_relation(ir, call), 0);
+    ph_each_edge(e, ir)
+        assert_int_equal(ph_case_key(ir, e), 0);
+    ph_each_block(b, ir)
+        assert_int_equal(ph_switch_edge(ir, b, 0), PH_NO_EDGE);
+
+    ir = fixture_ir(f, "Samples.choose", 0);
+    ph_each_edge(e, ir)
+        assert_null(ph_catch_type(ir, e));
+    assert_null(ph_catch_type(ir, PH_NO_EDGE));
 }
 
 static void uses_are_listed_in_order(void **state)
@@ -145,6 +193,9 @@ int main(void)
         cmocka_unit_test(a_method_prints_as_documented),
         cmocka_unit_test(parameters_come_first_and_a_long_takes_one_number),
         cmocka_unit_test(constants_and_parameters_have_no_definition),
+        cmocka_unit_test(there_is_no_operand_past_the_last),
+        cmocka_unit_test(a_phi_has_operands_only_for_the_edges_into_its_block),
+        cmocka_unit_test(a_detail_is_not_read_as_one_of_another_sort),
         cmocka_unit_test(uses_are_listed_in_order),
         cmocka_unit_test(branches_can_be_navigated),
         cmocka_unit_test(a_call_knows_its_exception_values),

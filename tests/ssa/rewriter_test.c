@@ -157,6 +157,87 @@ static void an_inserted_instruction_has_the_handlers_that_it_can_reach(void **st
     assert_contains(text_of(derived), "ishr v1, 1");
 }
 
+#define NEGATES_IN_TRY(type)                                                                                 \
+    "static method m (I[I)I iload 0 1 iadd from: ineg aload 1 arraylength to: imul ireturn h: -1 ireturn "   \
+    "try from to h " type
+
+/* Goes on from the result of the edits so far. */
+static void derive_again(void)
+{
+    assert_lacks(finish(), "failed");
+    ir = derived;
+    r = ph_rewriter_new(ir, &f->arena);
+}
+
+static void an_exception_that_would_miss_its_handler_is_refused(void **state)
+{
+    open_method(NEGATES_IN_TRY("ArithmeticException"), 0);
+    for (int derivations = 0; derivations < 3; derivations++) {
+        const ph_opcode places[] = {PH_INEG, PH_ARRAYLENGTH};
+        for (size_t i = 0; i < PH_COUNT(places); i++) {
+            ph_insert_before(r, first(places[i]), ON_INTS(PH_IDIV, 1, 1));
+            const char *message = finish();
+            assert_contains(message, "failed: Test.m(I[I)I: the idiv inserted before v");
+            assert_contains(message, ph_opcodes[places[i]].name);
+            assert_contains(message, "may throw java/lang/ArithmeticException");
+            r = ph_rewriter_new(ir, &f->arena);
+        }
+        derive_again();
+    }
+    ph_rule_out_exceptions(r, ph_insert_before(r, first(PH_INEG), ON_INTS(PH_IDIV, 1, number(2))),
+                           PH_THROWS_ARITHMETIC);
+    assert_contains(finish(), "idiv v1, 2");
+}
+
+static void an_instruction_with_every_handler_lends_them_for_any_exception(void **state)
+{
+    open_method(NEGATES_IN_TRY("any"), 0);
+    ph_insert_before(r, first(PH_ARRAYLENGTH), ON_INTS(PH_IDIV, 1, 1));
+    assert_lacks(finish(), "failed");
+    ph_value division = find_value(derived, PH_IDIV, 0);
+    assert_int_not_equal(ph_next_exception(derived, division, 0), 0);
+}
+
+static void an_exception_that_no_try_catches_leaves_the_method(void **state)
+{
+    open_method("static method m (I)I iload 0 1 iadd from: ineg to: ireturn h: -1 ireturn try from to h "
+                "NullPointerException",
+                0);
+    assert_int_equal(ph_way_out(ir, 1), PH_NO_EDGE);
+    const ph_opcode places[] = {PH_IADD, PH_INEG};
+    for (size_t i = 0; i < PH_COUNT(places); i++) {
+        r = ph_rewriter_new(ir, &f->arena);
+        ph_insert_before(r, first(places[i]), ON_INTS(PH_IDIV, 1, 1));
+        assert_lacks(finish(), "failed");
+        assert_int_not_equal(ph_way_out(derived, ph_block_of(derived, find_value(derived, PH_IDIV, 0))),
+                             PH_NO_EDGE);
+    }
+}
+
+static void a_removed_edge_to_a_handler_is_missed_by_all_but_a_copy(void **state)
+{
+    open_method(GUARDED, 0);
+    ph_remove_edge(r, edge_of(first(PH_IDIV), PH_EDGE_EXCEPTION));
+    derive_again();
+    ph_replace_instruction(r, first(PH_IDIV), ON_INTS(PH_IDIV, 1, 2));
+    derive_again();
+    ph_insert_before(r, first(PH_IDIV), ON_INTS(PH_IDIV, 2, 1));
+    assert_contains(finish(), "may throw java/lang/ArithmeticException");
+}
+
+static void an_edit_at_no_place_is_refused(void **state)
+{
+    open_method(DIAMOND, 0);
+    ph_replace_arg(r, first(PH_IADD), 2, 1);
+    assert_contains(finish(), "(iadd) has no operand 2");
+    const ph_value places[] = {0, 1, first(PH_PHI)};
+    for (size_t i = 0; i < PH_COUNT(places); i++) {
+        r = ph_rewriter_new(ir, &f->arena);
+        ph_insert_before(r, places[i], ON_INTS(PH_INEG, 1));
+        assert_contains(finish(), "nothing can be inserted before v");
+    }
+}
+
 static void a_new_phi_and_a_variable_merge_alike(void **state)
 {
     open_method("static method m (I)I iload 0 ifeq a iload 0 ineg pop a: 0 ireturn", 0);
@@ -226,6 +307,26 @@ static void an_inlined_callee_tries_its_own_handlers_first(void **state)
     assert_int_equal(ph_way_out(derived, ph_block_of(derived, call)), PH_NO_EDGE);
 }
 
+static void inlined_code_is_within_the_tries_of_both_methods(void **state)
+{
+    open_method("static method m (I)I from: iload 0 invokestatic callee (I)I to: ireturn h: -1 ireturn "
+                "try from to h NullPointerException "
+                "static method callee (I)I iload 0 1 iadd from: ineg to: ireturn h: -2 ireturn "
+                "try from to h ArithmeticException",
+                0);
+    inline_call(first(PH_INVOKESTATIC), "Test.callee");
+    derive_again();
+    ph_insert_before(r, first(PH_IADD), ON_INTS(PH_IDIV, 1, 1));
+    assert_lacks(finish(), "failed");
+    ph_insert_before(r, first(PH_INEG), ON_INTS(PH_IDIV, 1, 1));
+    assert_contains(finish(), "may throw java/lang/ArithmeticException");
+
+    r = ph_rewriter_new(ir, &f->arena);
+    ph_insert_before(r, first(PH_IADD),
+                     ON_INTS(PH_ARRAYLENGTH, ph_rewriter_constant(r, (ph_constant){PH_NULL})));
+    assert_contains(finish(), "may throw java/lang/NullPointerException");
+}
+
 int main(void)
 {
 #define TEST(name) cmocka_unit_test_teardown(name, close_fixture)
@@ -237,10 +338,16 @@ int main(void)
         TEST(a_switch_without_its_default_takes_a_case_for_one),
         TEST(threading_a_clone_places_phis),
         TEST(an_inserted_instruction_has_the_handlers_that_it_can_reach),
+        TEST(an_exception_that_would_miss_its_handler_is_refused),
+        TEST(an_instruction_with_every_handler_lends_them_for_any_exception),
+        TEST(an_exception_that_no_try_catches_leaves_the_method),
+        TEST(a_removed_edge_to_a_handler_is_missed_by_all_but_a_copy),
+        TEST(an_edit_at_no_place_is_refused),
         TEST(a_new_phi_and_a_variable_merge_alike),
         TEST(specialising_fixes_constants_and_types),
         TEST(straight_code_is_inlined_into_one_block),
         TEST(an_inlined_callee_tries_its_own_handlers_first),
+        TEST(inlined_code_is_within_the_tries_of_both_methods),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

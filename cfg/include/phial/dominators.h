@@ -58,6 +58,8 @@ static inline bool ph_dominates_use(const ph_dominators *dominators, ph_value v,
                                     uint32_t index)
 {
     const ph_ir *ir = dominators->view->ir;
+    if (ph_op(ir, user) == PH_PHI && index >= ph_arg_count(ir, user))
+        return false;
     return ph_op(ir, user) == PH_PHI
                ? ph_is_defined_after_edge(dominators, v, ph_in_edge(ir, ph_block_of(ir, user), index))
                : ph_is_defined_before(dominators, v, user);

@@ -71,7 +71,8 @@ static inline bool ph_has_value(const ph_view *view, ph_value v)
 static inline bool ph_has_arg(const ph_view *view, ph_value v, uint32_t index)
 {
     const ph_ir *ir = view->ir;
-    return ph_op(ir, v) != PH_PHI || ph_has_edge(view, ph_in_edge(ir, ph_block_of(ir, v), index));
+    return index < ph_arg_count(ir, v) &&
+           (ph_op(ir, v) != PH_PHI || ph_has_edge(view, ph_in_edge(ir, ph_block_of(ir, v), index)));
 }
 
 /* ---- These follow the view's direction. ---- */

@@ -97,6 +97,12 @@ typedef struct ph_assumed_type {
     bool is_exact;
 } ph_assumed_type;
 
+/* A row of the exception table, without its handler. It covers the indices from `start` to before `end`. */
+typedef struct ph_try_range {
+    uint32_t start, end;
+    const ph_type *catch_type; /* NULL catches everything */
+} ph_try_range;
+
 /* How a derived IR maps to the one from which it was made. See phial/rewriter.h. */
 typedef struct ph_origin {
     const struct ph_ir *ir;
@@ -107,6 +113,9 @@ typedef struct ph_origin {
         *derived; /* by original value: what stands for it, in one of its clones; 0 if it is gone */
     const ph_assumed_type *parameters; /* from 0, for v1; NULL if nothing is assumed */
     const ph_method *const *methods;   /* by derived value, for ph_method_of; NULL if all are the IR's own */
+    /* By derived value, for the rewriter: the PH_THROWS flags that a `try` around it may catch by a handler
+     * to which it has no edge. NULL if all would be 0. */
+    const uint32_t *unrouted;
 } ph_origin;
 
 /* `records` and `blocks` each have one more element, which only ends the ranges of the last. */
@@ -122,7 +131,9 @@ typedef struct ph_ir {
     uint32_t block_count, edge_count;
     ph_value first_constant;
     ph_source_map source;
-    const ph_origin *origin; /* NULL unless it is derived */
+    const ph_origin *origin;   /* NULL unless it is derived */
+    const ph_try_range *tries; /* also those that no edge shows; a derived IR has none */
+    uint32_t try_count;
 } ph_ir;
 
 /* ---- Loops ---- */
@@ -216,10 +227,10 @@ static inline const ph_value *ph_args(const ph_ir *ir, ph_value v)
     return ir->operands + ir->records[v].first_operand;
 }
 
-/* Operands stand in the order in which the bytecode pushed them. */
+/* Operands stand in the order in which the bytecode pushed them. Past the last, this gives 0. */
 static inline ph_value ph_arg(const ph_ir *ir, ph_value v, uint32_t index)
 {
-    return ph_args(ir, v)[index];
+    return index < ph_arg_count(ir, v) ? ph_args(ir, v)[index] : 0;
 }
 
 /* The reference that must not be null for the instruction to complete, or 0. */
@@ -259,23 +270,26 @@ static inline const ph_dynamic *ph_call_site(const ph_ir *ir, ph_value v)
 
 /* ---- Pis and catches ---- */
 
-/* Of a pi, or of an `if`, which is taken when the relation holds between its two operands. */
+/* Of a pi, or of an `if`, which is taken when the relation holds between its two operands. 0 for other
+ * values. */
 static inline ph_rel ph_relation(const ph_ir *ir, ph_value v)
 {
     const ph_record *record = &ir->records[v];
-    return record->op == PH_IF ? record->as.relation : (ph_rel)record->as.on_edge.relation;
+    if (record->op == PH_IF)
+        return record->as.relation;
+    return record->op == PH_PI ? (ph_rel)record->as.on_edge.relation : 0;
 }
 
 /* A pi says `ph_arg(ir, pi, 0) relation bound`. Under PH_NO_CASE the bound is 0. */
 static inline ph_value ph_bound(const ph_ir *ir, ph_value pi)
 {
-    return ph_arg_count(ir, pi) > 1 ? ph_arg(ir, pi, 1) : 0;
+    return ph_arg(ir, pi, 1);
 }
 
-/* The instruction that proved a pi's predicate, or that threw a catch's exception. */
+/* The instruction that proved a pi's predicate, or that threw a catch's exception. 0 for other values. */
 static inline ph_value ph_cause(const ph_ir *ir, ph_value v)
 {
-    return ir->records[v].as.on_edge.cause;
+    return ph_op(ir, v) == PH_PI || ph_op(ir, v) == PH_CATCH ? ir->records[v].as.on_edge.cause : 0;
 }
 
 /* The edge of a catch or a pi. PH_NO_EDGE for other values, and for a pi that follows its cause within a
@@ -347,16 +361,19 @@ static inline uint32_t ph_in_count(const ph_ir *ir, ph_block b)
     return ir->blocks[b + 1].first_in - ir->blocks[b].first_in;
 }
 
-/* The edge to which operand `position` of the block's phis belongs. */
+/* The edge to which operand `position` of the block's phis belongs. Past the last, PH_NO_EDGE. */
 static inline ph_edge ph_in_edge(const ph_ir *ir, ph_block b, uint32_t position)
 {
-    return ir->in_edges[ir->blocks[b].first_in + position];
+    return position < ph_in_count(ir, b) ? ir->in_edges[ir->blocks[b].first_in + position] : PH_NO_EDGE;
 }
 
-/* What a phi is when control comes by this edge. */
+/* What a phi is when control comes by this edge. 0 unless it is a phi of the block that the edge enters. */
 static inline ph_value ph_phi_arg(const ph_ir *ir, ph_value phi, ph_edge e)
 {
-    return ph_arg(ir, phi, ir->edges[e].position);
+    if (e >= ir->edge_count)
+        return 0;
+    const ph_block_record *to = &ir->blocks[ir->edges[e].to];
+    return to->first_phi <= phi && phi < to->first_instruction ? ph_arg(ir, phi, ir->edges[e].position) : 0;
 }
 
 static inline ph_edge_label ph_label_of(const ph_ir *ir, ph_edge e)
@@ -365,16 +382,17 @@ static inline ph_edge_label ph_label_of(const ph_ir *ir, ph_edge e)
     return ir->labels ? ir->labels[e] : blank;
 }
 
-/* Of an exceptional edge; NULL if it catches everything. */
+/* Of an exceptional edge; NULL if it catches everything, and for other edges. */
 static inline const ph_type *ph_catch_type(const ph_ir *ir, ph_edge e)
 {
-    return ph_label_of(ir, e).catch_type;
+    return e < ir->edge_count && ir->edges[e].kind == PH_EDGE_EXCEPTION ? ph_label_of(ir, e).catch_type
+                                                                        : NULL;
 }
 
-/* Of the edge of a case. */
+/* Of the edge of a case; 0 for other edges. */
 static inline int32_t ph_case_key(const ph_ir *ir, ph_edge e)
 {
-    return ph_label_of(ir, e).key;
+    return e < ir->edge_count && ir->edges[e].kind == PH_EDGE_CASE ? ph_label_of(ir, e).key : 0;
 }
 
 static inline bool ph_is_exceptional(const ph_ir *ir, ph_edge e)
@@ -437,7 +455,8 @@ static inline ph_value ph_exception_on(const ph_ir *ir, ph_edge e)
 /* The block's first outgoing edge of this kind, such as its taken or not-taken edge; or PH_NO_EDGE. */
 ph_edge ph_out_edge(const ph_ir *ir, ph_block b, ph_edge_kind kind);
 
-/* The edge that the switch which ends the block takes for this key: a case, or the default. */
+/* The edge that the switch which ends the block takes for this key: a case, or the default. PH_NO_EDGE if no
+ * switch ends it. */
 ph_edge ph_switch_edge(const ph_ir *ir, ph_block b, int32_t key);
 
 /* The first edge from one block to another, or PH_NO_EDGE. Its `position` tells which predecessor `from` is.

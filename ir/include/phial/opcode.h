@@ -78,6 +78,13 @@ extern const ph_opcode_info ph_opcodes[PH_OPCODE_COUNT];
  * everything. */
 uint32_t ph_caught_by_name(const ph_type *catch_type);
 
+/* Those of them that cannot get past the handler. */
+uint32_t ph_surely_caught(const ph_type *catch_type);
+
+/* The internal name of the class that the lowest of these PH_THROWS flags stands for; NULL if there is none.
+ */
+const char *ph_thrown_class_name(uint32_t flags);
+
 /* How a value stands to a bound. An ordering is the set of outcomes that comparing them may have. References
  * have only PH_EQ and PH_NE, which are identity. Floats that are PH_EQ may still differ in the sign of zero.
  */

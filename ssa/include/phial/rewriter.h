@@ -25,8 +25,8 @@ typedef struct ph_rewriter ph_rewriter;
 ph_rewriter *ph_rewriter_new(const ph_ir *ir, ph_arena *scratch);
 
 /* The derived IR, owned by `result`, which may be the scratch arena. It borrows from the original, to which
- * its `origin` maps. Returns NULL, and says why, if the edits leave a use without a definition or break
- * another invariant. */
+ * its `origin` maps. Returns NULL, and says why, if the edits leave a use without a definition, let an
+ * exception miss its handler, or break another invariant. */
 const ph_ir *ph_rewriter_finish(ph_rewriter *r, ph_arena *result, ph_error *error);
 
 /* ---- Values. An edit applies to every clone of a block alike. ---- */
@@ -47,15 +47,22 @@ ph_value ph_rewriter_constant(ph_rewriter *r, ph_constant constant);
  */
 void ph_replace_value(ph_rewriter *r, ph_value old, ph_value replacement);
 
-/* Changes one operand. */
+/* Changes one operand. If `user` has no such operand, ph_rewriter_finish fails. */
 void ph_replace_arg(ph_rewriter *r, ph_value user, uint32_t index, ph_value replacement);
 
 /* Removes an instruction that is no terminator, with its edges to handlers and the pis that it caused. */
 void ph_remove_instruction(ph_rewriter *r, ph_value v);
 
-/* The new instruction takes its bytecode index and its handlers from `at`, so it must throw nothing that `at`
- * could not. */
+/* The new instruction takes its bytecode index and its handlers from `at`, which is an instruction other than
+ * a phi. What those do not catch leaves the method.
+ *
+ * `at` has edges only to the handlers that can catch what it throws itself. If the new instruction may throw
+ * something else that a `try` around `at` may catch, ph_rewriter_finish fails and names both. */
 ph_value ph_insert_before(ph_rewriter *r, ph_value at, ph_instruction instruction);
+
+/* States that an inserted instruction never throws these PH_THROWS flags, as a division by 2 never throws
+ * PH_THROWS_ARITHMETIC. It then needs no handler for them. */
+void ph_rule_out_exceptions(ph_rewriter *r, ph_value inserted, uint32_t flags);
 
 /* Inserts it before `old`, which it replaces and removes. */
 ph_value ph_replace_instruction(ph_rewriter *r, ph_value old, ph_instruction instruction);
