@@ -1,4 +1,4 @@
-/* Class files: the parser, the decoder and the SSA builder. */
+/* Class files: the parser with attributes and source maps, the decoder and the SSA builder. */
 #include "drive.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)

@@ -18,7 +18,12 @@ size_t verified_count(void)
     return verified;
 }
 
-static void require(bool condition, const char *fault)
+void count_verified(size_t count)
+{
+    verified += count;
+}
+
+void require(bool condition, const char *fault)
 {
     if (condition)
         return;
@@ -69,13 +74,16 @@ static void drive_attributes(ph_class_file *file, ph_arena *arena)
         drive_declaration(ph_field_annotations(file, field), ph_field_generics(file, field), arena);
     ph_each_method(method, class_) {
         drive_declaration(ph_method_annotations(file, method), ph_method_generics(file, method), arena);
-        drive_declaration(ph_parameter_annotations(file, method, 0), NULL, arena);
+        for (uint32_t i = 0; i < method->signature->parameter_count; i++)
+            drive_declaration(ph_parameter_annotations(file, method, i), NULL, arena);
+        ph_is_inlined(file, method, 0);
         ph_annotation_default(file, method);
         ph_declared_exceptions(file, method);
     }
     ph_record_components components = ph_record_components_of(file);
     ph_each(component, &components)
         drive_declaration(component->annotations, component->generics, arena);
+    ph_inner_classes_of(file);
     ph_nesting_of(file);
     ph_enclosing_method(file);
     ph_nest_members(file);
@@ -99,7 +107,7 @@ static void drive_class(ph_program *program, ph_workspace *workspace, ph_string 
     }
 }
 
-static void drive_program(ph_program *program)
+void drive_program(ph_program *program)
 {
     ph_arena arena = {0};
     ph_workspace *workspace = ph_workspace_new(program);
@@ -114,6 +122,11 @@ static void drive_program(ph_program *program)
     ph_arena_free(&arena);
 }
 
+ph_program *open_input(const char *path, const char *jdk)
+{
+    return ph_program_open(&(ph_sources){&path, 1, .jdk = jdk, .threads = 1, .diagnostics = {check_message}});
+}
+
 void drive(ph_bytes input)
 {
     int file = memfd_create("input", 0);
@@ -121,8 +134,7 @@ void drive(ph_bytes input)
             "cannot store the input");
     char path[32];
     snprintf(path, sizeof path, "/proc/self/fd/%d", file);
-    ph_sources sources = {(const char *[]){path}, 1, .threads = 1, .diagnostics = {check_message}};
-    ph_program *program = ph_program_open(&sources);
+    ph_program *program = open_input(path, NULL);
     if (program) {
         drive_program(program);
         ph_program_close(program);

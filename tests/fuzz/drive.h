@@ -2,7 +2,7 @@
 #ifndef PHIAL_TESTS_FUZZ_DRIVE_H
 #define PHIAL_TESTS_FUZZ_DRIVE_H
 
-#include <phial/base.h>
+#include <phial/program.h>
 
 /* Each fuzzer's entry point, as libFuzzer names it. */
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
@@ -12,8 +12,20 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
  * IR. */
 void drive(ph_bytes input);
 
-/* How many IRs all calls have verified. */
+/* The two halves of that, for an input that is a path. With a NULL `jdk`, the installed one is used. */
+ph_program *open_input(const char *path, const char *jdk);
+void drive_program(ph_program *program);
+
+/* A JDK of a few core classes, since a call graph through a whole one takes too long for fuzzing. It is
+ * removed at exit. */
+const char *small_jdk(void);
+
+/* Aborts with this message unless the condition holds. */
+void require(bool condition, const char *fault);
+
+/* How many IRs all calls have verified. A fuzzer that has others verified counts them itself. */
 size_t verified_count(void);
+void count_verified(size_t count);
 
 static inline bool begins_with(ph_bytes input, const char *magic)
 {
