@@ -65,3 +65,18 @@ ph_forest ph_forest_of(ph_arena *arena, uint32_t node_count, const uint32_t *par
     }
     return (ph_forest){parent, position, size, {preorder, members.count}};
 }
+
+ph_graph ph_reverse_graph(ph_arena *arena, const ph_graph *graph, uint32_t node_count)
+{
+    uint32_t arc_count = graph->first[graph->node_count];
+    uint32_t *first = ph_new(arena, uint32_t, node_count + 2);
+    uint32_t *successors = ph_new_uninitialized(arena, uint32_t, arc_count);
+    for (uint32_t i = 0; i < arc_count; i++)
+        first[graph->successors[i] + 2]++;
+    for (uint32_t node = 0; node < node_count; node++)
+        first[node + 2] += first[node + 1];
+    for (uint32_t from = 0; from < graph->node_count; from++)
+        ph_each_of(to, ph_successors(graph, from))
+            successors[first[to + 1]++] = from;
+    return (ph_graph){node_count, first, successors};
+}

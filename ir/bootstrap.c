@@ -71,3 +71,19 @@ bool ph_concat_recipe(const ph_dynamic *site, ph_arena *arena, ph_concat *recipe
     *recipe = (ph_concat){parts, count};
     return true;
 }
+
+ph_opcode ph_opcode_of_handle(ph_handle_kind kind)
+{
+    static const uint8_t opcodes[] = {
+        [PH_REF_GET_FIELD] = PH_GETFIELD,
+        [PH_REF_GET_STATIC] = PH_GETSTATIC,
+        [PH_REF_PUT_FIELD] = PH_PUTFIELD,
+        [PH_REF_PUT_STATIC] = PH_PUTSTATIC,
+        [PH_REF_INVOKE_VIRTUAL] = PH_INVOKEVIRTUAL,
+        [PH_REF_INVOKE_STATIC] = PH_INVOKESTATIC,
+        [PH_REF_INVOKE_SPECIAL] = PH_INVOKESPECIAL,
+        [PH_REF_NEW_INVOKE_SPECIAL] = PH_INVOKESPECIAL,
+        [PH_REF_INVOKE_INTERFACE] = PH_INVOKEINTERFACE,
+    };
+    return opcodes[kind];
+}

@@ -314,3 +314,14 @@ const ph_type *ph_intersection_of(ph_universe *universe, const ph_type *const *p
 {
     return compound_of(universe, parts, count);
 }
+
+int ph_order_of_types(const ph_type *a, const ph_type *b)
+{
+    const ph_type *first = ph_element_type(a);
+    const ph_type *second = ph_element_type(b);
+    int order = strcmp(first->name ? first->name : "", second->name ? second->name : "");
+    order = order ? order : a->dimensions - b->dimensions;
+    return order ? order
+                 : strcmp(ph_loader_of(a) ? ph_loader_of(a)->name : "",
+                          ph_loader_of(b) ? ph_loader_of(b)->name : "");
+}

@@ -80,8 +80,8 @@ static uint32_t put_helper(vm_writer *w, const ph_type *type, const char *name, 
         ph_put_descriptor(&descriptor, is_reference ? w->m->common->object : type);
     ph_put_format(&descriptor, ")%c", result);
     return ph_vm_put_call(w, PH_INVOKESTATIC,
-                          is_reference ? "java/util/Objects" : ph_vm_box_of(w->m, type)->name, name,
-                          ph_text_chars(&descriptor), args, count);
+                          is_reference ? "java/util/Objects" : ph_boxed_type(w->m->universe, type)->name,
+                          name, ph_text_chars(&descriptor), args, count);
 }
 
 static uint32_t record_to_string(vm_writer *w, const ph_bootstrap *bootstrap)
@@ -89,7 +89,7 @@ static uint32_t record_to_string(vm_writer *w, const ph_bootstrap *bootstrap)
     vm *m = w->m;
     register_list parts = {0};
     ph_string names = *bootstrap->arguments[1].as.string;
-    add_text(w, &parts, ph_vm_simple_name(m, bootstrap->arguments[0].as.type));
+    add_text(w, &parts, ph_vm_name_of(m, bootstrap->arguments[0].as.type, "getSimpleName"));
     add_text(w, &parts, ph_string_of("["));
     for (uint32_t i = FIRST_GETTER; i < bootstrap->argument_count; i++) {
         const char *end = memchr(names.chars, ';', names.length);
@@ -198,7 +198,7 @@ static bool is_described(vm *m, ph_object *object, ph_constant label)
 
 static bool matches(vm *m, ph_object *object, ph_constant label, bool is_on_enum)
 {
-    const ph_type *primitive = ph_vm_primitive_of(m, object->class_->type);
+    const ph_type *primitive = ph_unboxed_type(m->universe, object->class_->type);
     switch (label.op) {
     case PH_CLASS: return ph_vm_is_subclass(m, object->class_, ph_vm_load(m, label.as.type));
     case PH_STRING:

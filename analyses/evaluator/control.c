@@ -120,7 +120,7 @@ static PH_NORETURN void throw_new(vm *m, const char *name, const char *descripto
 void ph_vm_raise(vm *m, const char *name, const char *format, ...)
 {
     /* Each JVM words its messages in its own way. */
-    ph_datum message = {m->supervisor ? VM_UNKNOWN : 0};
+    ph_datum message = {m->supervisor ? PH_UNKNOWN_BITS : 0};
     if (format && !m->supervisor) {
         ph_text text = {&m->scratch};
         va_list arguments;

@@ -1,24 +1,6 @@
 /* What method handles do for a stub: converting values, and calling or accessing a member. */
 #include "machine.h"
 
-static const char *const boxes[PH_TYPE_NULL] = {
-    "java/lang/Void",    "java/lang/Boolean", "java/lang/Byte",  "java/lang/Character", "java/lang/Short",
-    "java/lang/Integer", "java/lang/Long",    "java/lang/Float", "java/lang/Double",
-};
-
-const ph_type *ph_vm_box_of(vm *m, const ph_type *primitive)
-{
-    return ph_type_named(m->universe, ph_string_of(boxes[primitive->sort]));
-}
-
-const ph_type *ph_vm_primitive_of(vm *m, const ph_type *box)
-{
-    for (ph_sort sort = PH_TYPE_BOOLEAN; sort < PH_TYPE_NULL; sort++)
-        if (ph_type_is(box, boxes[sort]))
-            return m->common->primitive[sort];
-    return NULL;
-}
-
 static PH_NORETURN void refuse(vm *m)
 {
     ph_vm_raise(m, "BootstrapMethodError", "the types of a call site do not fit its target");
@@ -40,7 +22,7 @@ static uint32_t widen(vm_writer *w, uint32_t value, const ph_type *from, const p
 
 static uint32_t box(vm_writer *w, uint32_t value, const ph_type *primitive)
 {
-    const char *owner = boxes[primitive->sort];
+    const char *owner = ph_boxed_type(w->m->universe, primitive)->name;
     const char *descriptor =
         ph_format(&w->m->scratch, "(%c)L%s;", PH_PRIMITIVE_LETTERS[primitive->sort], owner);
     return ph_vm_put_call(w, PH_INVOKESTATIC, owner, "valueOf", descriptor, VM_ARGS(value));
@@ -50,10 +32,11 @@ static uint32_t box(vm_writer *w, uint32_t value, const ph_type *primitive)
 static uint32_t unbox(vm_writer *w, uint32_t value, const ph_type *from, const ph_type *to)
 {
     vm *m = w->m;
-    const ph_type *boxed = ph_vm_primitive_of(m, from);
+    const ph_type *boxed = ph_unboxed_type(m->universe, from);
     const ph_type *primitive = boxed ? boxed : to;
     bool is_number = primitive->sort != PH_TYPE_BOOLEAN && primitive->sort != PH_TYPE_CHAR;
-    const char *owner = is_number && !boxed ? "java/lang/Number" : boxes[primitive->sort];
+    const char *owner =
+        is_number && !boxed ? "java/lang/Number" : ph_boxed_type(w->m->universe, primitive)->name;
     value = ph_vm_put(w, PH_CHECKCAST, (ph_detail){.type = ph_type_named(m->universe, ph_string_of(owner))},
                       VM_ARGS(value));
     value =
@@ -76,27 +59,11 @@ uint32_t ph_vm_put_conversion(vm_writer *w, uint32_t value, const ph_type *from,
                                       : ph_vm_put(w, PH_CHECKCAST, (ph_detail){.type = to}, VM_ARGS(value));
 }
 
-ph_opcode ph_vm_opcode_of_handle(ph_handle_kind kind)
-{
-    static const uint8_t opcodes[] = {
-        [PH_REF_GET_FIELD] = PH_GETFIELD,
-        [PH_REF_GET_STATIC] = PH_GETSTATIC,
-        [PH_REF_PUT_FIELD] = PH_PUTFIELD,
-        [PH_REF_PUT_STATIC] = PH_PUTSTATIC,
-        [PH_REF_INVOKE_VIRTUAL] = PH_INVOKEVIRTUAL,
-        [PH_REF_INVOKE_STATIC] = PH_INVOKESTATIC,
-        [PH_REF_INVOKE_SPECIAL] = PH_INVOKESPECIAL,
-        [PH_REF_NEW_INVOKE_SPECIAL] = PH_INVOKESPECIAL,
-        [PH_REF_INVOKE_INTERFACE] = PH_INVOKEINTERFACE,
-    };
-    return opcodes[kind];
-}
-
 uint32_t ph_vm_put_handle(vm_writer *w, const ph_handle *handle, const uint32_t *args,
                           const ph_type *const *types, uint32_t count, const ph_type **result)
 {
     vm *m = w->m;
-    ph_opcode op = ph_vm_opcode_of_handle(handle->kind);
+    ph_opcode op = ph_opcode_of_handle(handle->kind);
     const ph_type *owner = handle->field ? handle->field->owner : handle->method->owner;
     bool is_write = handle->field && ph_opcodes[op].flags & PH_WRITES;
     ph_signature signature =

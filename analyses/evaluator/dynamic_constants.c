@@ -46,7 +46,7 @@ static uint32_t put_static_final(vm_writer *w, const ph_dynamic *constant)
     if (bootstrap->argument_count && bootstrap->arguments[0].op == PH_CLASS)
         field->owner = bootstrap->arguments[0].as.type;
     else if (constant->type->kind != PH_KIND_REFERENCE)
-        field->owner = ph_vm_box_of(w->m, constant->type);
+        field->owner = ph_boxed_type(w->m->universe, constant->type);
     return ph_vm_put(w, PH_GETSTATIC, (ph_detail){.field = field}, NULL, 0);
 }
 

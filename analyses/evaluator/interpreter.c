@@ -79,7 +79,7 @@ INLINE ph_datum *static_of(vm *m, const vm_step *step)
 
 INLINE ph_datum narrowed(const vm_step *step, ph_datum value)
 {
-    if (step->detail <= PH_TYPE_SHORT && value.bits != VM_UNKNOWN)
+    if (step->detail <= PH_TYPE_SHORT && value.bits != PH_UNKNOWN_BITS)
         value.number = ph_narrowed(step->detail, value.number);
     return value;
 }

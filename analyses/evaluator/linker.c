@@ -45,7 +45,7 @@ static bool may_assign_final(const vm *m, const ph_field *field)
 
     const ph_method *author = ph_vm_author(m);
     return ph_vm_rights(m) == field->owner &&
-           (field->owner->major_version < VM_FIRST_WITH_STRICT_FINALS ||
+           (!ph_guards_finals(field->owner) ||
             (author && strcmp(author->name, field->flags & PH_ACC_STATIC ? "<clinit>" : "<init>") == 0));
 }
 

@@ -11,11 +11,8 @@
 #include "objects.h"
 #include "routine.h"
 
-#include <phial/map.h>
-
-/* Under a supervisor, these bits stand for a value that is not known. No int, float or reference has them. A
- * long or a double that happens to is merely forgotten. */
-#define VM_UNKNOWN UINT64_C(0x7FF5A5C39E3779B1)
+#include <phial/jdk.h>
+#include <phial/simulation.h>
 
 typedef struct vm_frame {
     struct vm_frame *caller;
@@ -26,7 +23,7 @@ typedef struct vm_frame {
     ph_datum values[];
 } vm_frame;
 
-/* What turns the machine into a simulator, to which some values are unknown. See heap/simulation.h. */
+/* What turns the machine into a simulator, to which some values are unknown. See simulation/simulation.h. */
 typedef struct vm_supervisor {
     /* Before each step that could meet something unknown. Returns false if it has done the step itself. */
     bool (*admit)(vm *m, vm_step *step);
@@ -85,7 +82,7 @@ static inline void **ph_vm_memo(vm *m, const void *key, uintptr_t maker)
 
 static inline bool ph_vm_is_unknown(const vm *m, ph_datum datum)
 {
-    return datum.bits == VM_UNKNOWN && m->supervisor;
+    return datum.bits == PH_UNKNOWN_BITS && m->supervisor;
 }
 
 /* ---- control.c ---- */

@@ -160,3 +160,13 @@ const ph_type *ph_mirrored_type(const ph_object *object)
     const vm_class *class_ = ph_vm_secret(object, VM_MIRRORS_CLASS);
     return class_ && !class_->lambda ? class_->type : NULL;
 }
+
+ph_known ph_vm_reflected_by(const ph_object *object)
+{
+    const ph_field *field = ph_vm_secret(object, VM_REFLECTS_FIELD);
+    const ph_method *method = ph_vm_secret(object, VM_REFLECTS_METHOD);
+    return field                      ? (ph_known){PH_KNOWN_FIELD, {.field = field}}
+           : method                   ? (ph_known){PH_KNOWN_METHOD, {.method = method}}
+           : ph_mirrored_type(object) ? ph_known_of_type(PH_KNOWN_CLASS, ph_mirrored_type(object))
+                                      : (ph_known){0};
+}

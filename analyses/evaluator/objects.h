@@ -8,6 +8,7 @@
 
 #include <phial/arithmetic.h>
 #include <phial/evaluator.h>
+#include <phial/known.h>
 #include <phial/vector.h>
 
 typedef struct ph_evaluator vm;
@@ -56,9 +57,6 @@ enum {
     VM_HOLDS_STRING = 1 << 0,  /* the array of a string's characters, which never changes again */
     VM_MAY_BE_CACHED = 1 << 1, /* in a run, another object that stands here may be this one */
 };
-
-/* From this version of class files on, only initializers may assign final fields. */
-enum { VM_FIRST_WITH_STRICT_FINALS = 53 };
 
 /* What an instance keeps in one more slot than its class declares. */
 typedef enum vm_secret {
@@ -140,6 +138,9 @@ uint32_t ph_vm_slot_of(const ph_object *object, const ph_field *field);
 
 /* NULL unless the object keeps this kind of secret. */
 void *ph_vm_secret(const ph_object *object, vm_secret kind);
+
+/* The class or member that a Class, a Field, a Method or a Constructor is. Not known for any other object. */
+ph_known ph_vm_reflected_by(const ph_object *object);
 
 /* Two stand-ins, too, may stand for one object. */
 static inline bool ph_vm_may_be_cached(const ph_object *object)

@@ -196,16 +196,9 @@ uint32_t ph_vm_put_value_of(vm_writer *w, uint32_t value, const ph_type *type);
 /* Converts as MethodHandle.asType does: by widening, boxing, unboxing or a cast. */
 uint32_t ph_vm_put_conversion(vm_writer *w, uint32_t value, const ph_type *from, const ph_type *to);
 
-/* The instruction that a handle stands for. */
-ph_opcode ph_vm_opcode_of_handle(ph_handle_kind kind);
-
 /* Does what a handle does, with arguments of the given types. Gives the type of the result. */
 uint32_t ph_vm_put_handle(vm_writer *w, const ph_handle *handle, const uint32_t *args,
                           const ph_type *const *types, uint32_t count, const ph_type **result);
-
-/* The class that boxes a primitive; and the primitive that a class boxes, or NULL. */
-const ph_type *ph_vm_box_of(vm *m, const ph_type *primitive);
-const ph_type *ph_vm_primitive_of(vm *m, const ph_type *box);
 
 /* ---- lambdas.c, bootstraps.c and dynamic_constants.c ---- */
 

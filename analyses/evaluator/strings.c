@@ -21,7 +21,8 @@ static bool view(const vm_string_layout *strings, const ph_object *string, vm_ch
         return false;
     ph_datum value = string->slots[strings->value];
     ph_datum coder = string->slots[strings->coder];
-    if (!value.object || value.bits == VM_UNKNOWN || coder.bits > 1 || value.object->class_ != strings->bytes)
+    if (!value.object || value.bits == PH_UNKNOWN_BITS || coder.bits > 1 ||
+        value.object->class_ != strings->bytes)
         return false;
     *chars = (vm_chars){value.object->slots, value.object->length >> coder.bits, coder.bits};
     return true;

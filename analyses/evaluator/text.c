@@ -71,7 +71,7 @@ static uint32_t put_scalar(vm_writer *w, const ph_type *type, const char *text)
     vm *m = w->m;
     if (type->kind == PH_KIND_REFERENCE && strcmp(text, "null") == 0)
         return ph_vm_put_datum(w, (ph_datum){0});
-    const ph_type *primitive = type->kind == PH_KIND_REFERENCE ? ph_vm_primitive_of(m, type) : type;
+    const ph_type *primitive = type->kind == PH_KIND_REFERENCE ? ph_unboxed_type(m->universe, type) : type;
     if (primitive)
         return ph_vm_put_conversion(w, ph_vm_put_datum(w, read_primitive(m, primitive, text)), primitive,
                                     type);

@@ -1,15 +1,17 @@
 /* The values that hold at any time after initialisation. */
 #include "shadow.h"
 
+#include <phial/jdk.h>
+
 ph_known ph_fold_static(ph_heap *heap, const ph_field *field, const ph_method *reader)
 {
     LOCKED(heap);
-    simulation *s = &heap->simulation;
-    if (!(field->flags & PH_ACC_STATIC) || !ph_is_stable(&s->index, field))
+
+    if (!(field->flags & PH_ACC_STATIC) || !ph_is_stable(ph_view_of_simulator(heap->simulator), field))
         return (ph_known){0};
     shadow *holder = ph_statics_of(heap, field->owner);
-    ph_known value = ph_values_of(heap, holder)[ph_vm_field_index(field)];
-    if (!value.kind || (reader && !ph_reads_when_settled(s, holder->owner, field, reader)))
+    ph_known value = ph_values_of(heap, holder)[(uint32_t)(field - field->owner->fields)];
+    if (!value.kind || (reader && !ph_reads_when_settled(heap->simulator, field, reader)))
         return (ph_known){0};
     ph_reach_field(heap, field);
     return value;
@@ -19,8 +21,8 @@ ph_known ph_fold_field(ph_heap *heap, ph_known object, const ph_field *field)
 {
     LOCKED(heap);
     shadow *holder = ph_shadow_of(heap, object);
-    uint32_t slot = holder ? ph_vm_slot_of(holder->hosted, field) : VM_NO_SLOT;
-    if (slot == VM_NO_SLOT || !ph_is_stable(&heap->simulation.index, field))
+    uint32_t slot = holder ? ph_index_of(holder, field) : 0;
+    if (!holder || slot == holder->shape.count || !ph_is_stable(ph_view_of_simulator(heap->simulator), field))
         return (ph_known){0};
     ph_known value = ph_values_of(heap, holder)[slot];
     if (value.kind)
@@ -35,22 +37,22 @@ ph_answer ph_fold_identity(ph_heap *heap, ph_known a, ph_known b)
     const shadow *second = ph_shadow_of(heap, b);
     if (!first || !second || first == second)
         return first && second ? PH_YES : PH_UNKNOWN;
-    bool is_in_doubt = ph_vm_may_be_cached(first->hosted) || ph_vm_may_be_cached(second->hosted);
-    return is_in_doubt && first->hosted->class_ == second->hosted->class_ ? PH_UNKNOWN : PH_NO;
+    bool is_in_doubt = first->shape.may_be_cached || second->shape.may_be_cached;
+    return is_in_doubt && first->known.type == second->known.type ? PH_UNKNOWN : PH_NO;
 }
 
 ph_known ph_fold_length(ph_heap *heap, ph_known array)
 {
     LOCKED(heap);
     const shadow *own = ph_shadow_of(heap, array);
-    return own && own->hosted->class_->component ? ph_known_int((int32_t)own->count) : (ph_known){0};
+    return own && !own->shape.fields ? ph_known_int((int32_t)own->shape.count) : (ph_known){0};
 }
 
 ph_known ph_fold_unboxing(ph_heap *heap, ph_known box)
 {
     LOCKED(heap);
     const shadow *own = ph_shadow_of(heap, box);
-    if (!own || own->count != 1 || !ph_vm_primitive_of(heap->simulation.m, own->known.type))
+    if (!own || own->shape.count != 1 || !ph_unboxed_type(heap->universe, own->known.type))
         return (ph_known){0};
     return ph_fold_field(heap, box, ph_field_at(own, 0));
 }
@@ -66,11 +68,10 @@ static const ph_known *shadows_of(ph_heap *heap, const ph_datum *hosted, uint32_
 /* A transformer on a field of the JDK's collections could give them other contents than the hosted ones. */
 static const ph_contents *read_collection(ph_heap *heap, const shadow *own)
 {
-    ph_arena *scratch = &heap->simulation.index.scratch;
-    ph_mark mark = ph_arena_mark(scratch);
-    hosted_contents hosted;
+    ph_hosted_contents hosted;
     ph_contents *contents = NULL;
-    if (!heap->transforms_collections && ph_read_collection(&heap->simulation, own->hosted, &hosted)) {
+    if (!heap->transforms_collections &&
+        ph_read_collection(heap->simulator, own->hosted, heap->arena, &hosted)) {
         uint32_t count = hosted.items.count;
         contents = ph_new(heap->arena, ph_contents, 1);
         *contents = (ph_contents){shadows_of(heap, hosted.items.items, count), NULL, count, hosted.is_ordered,
@@ -78,7 +79,7 @@ static const ph_contents *read_collection(ph_heap *heap, const shadow *own)
         if (hosted.is_map)
             contents->values = shadows_of(heap, hosted.values.items, count);
     }
-    ph_arena_rewind(scratch, mark);
+
     return contents;
 }
 
@@ -86,10 +87,10 @@ bool ph_fold_contents(ph_heap *heap, ph_known object, ph_contents *contents)
 {
     LOCKED(heap);
     shadow *own = ph_shadow_of(heap, object);
-    if (!own || !ph_is_frozen(&heap->simulation, own->hosted))
+    if (!own || !ph_is_frozen(heap->simulator, own->hosted))
         return false;
-    if (own->hosted->class_->component) {
-        *contents = (ph_contents){ph_values_of(heap, own), NULL, own->count, true};
+    if (!own->shape.fields) {
+        *contents = (ph_contents){ph_values_of(heap, own), NULL, own->shape.count, true};
         return true;
     }
     if (!own->contents)
@@ -103,16 +104,12 @@ const ph_field *ph_enum_constant_of(ph_heap *heap, ph_known object)
 {
     LOCKED(heap);
     const shadow *own = ph_shadow_of(heap, object);
-    const ph_class *owner = own && own->owner ? own->owner->definition : NULL;
-    for (uint32_t i = 0; owner && i < owner->field_count; i++)
-        if (owner->fields[i].flags & PH_ACC_ENUM && own->owner->class_->statics[i].object == own->hosted)
-            return &owner->fields[i];
-    return NULL;
+    return own ? ph_declaring_constant(heap->simulator, own->hosted) : NULL;
 }
 
 const ph_dynamic *ph_lambda_site_of(ph_heap *heap, ph_known object)
 {
     LOCKED(heap);
     const shadow *own = ph_shadow_of(heap, object);
-    return own && own->hosted->class_->lambda ? own->hosted->class_->lambda->site : NULL;
+    return own ? own->shape.lambda : NULL;
 }

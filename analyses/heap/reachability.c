@@ -55,7 +55,7 @@ static void reach_value(ph_heap *heap, ph_known value, ph_reach reach)
         object->reach = reach;
         ph_push(heap->arena, &heap->reachable, object);
     } else if (!object && value.kind >= PH_KNOWN_STRING) {
-        reach_type(heap, ph_known_type(heap->simulation.m->universe, value));
+        reach_type(heap, ph_known_type(heap->universe, value));
         if (value.kind != PH_KNOWN_STRING)
             reach_named(heap, value, reach);
     }
@@ -69,16 +69,16 @@ static void follow(ph_heap *heap, shadow *holder, uint32_t index)
 
 static bool may_any_code_read(ph_heap *heap, const ph_field *field)
 {
-    code_index *index = &heap->simulation.index;
+    ph_member_view *view = ph_view_of_simulator(heap->simulator);
     if (field->flags & (PH_ACC_PUBLIC | PH_ACC_PROTECTED) || !ph_is_input(field->owner) ||
         ph_is_in_jdk(field->owner))
         return true;
-    const code_scope *scope =
-        field->flags & PH_ACC_PRIVATE ? ph_nest_of(index, field->owner) : ph_package_of(index, field->owner);
+    const ph_scope *scope = field->flags & PH_ACC_PRIVATE ? ph_nest_of(view->reader, field->owner)
+                                                          : ph_package_of(view->reader, field->owner);
     ph_each_mention(m, scope, field->name)
-        if (m->op == PH_GETFIELD && ph_mentioned_member(index, m) == field)
+        if (m->op == PH_GETFIELD && ph_mentioned_member(view->reader, m) == field)
             return true;
-    return !scope->is_complete || ph_exposure_of_field(index, field);
+    return !scope->is_complete || ph_exposure_of_field(view, field);
 }
 
 static void mark_read(ph_heap *heap, const ph_field *field)
@@ -87,18 +87,18 @@ static void mark_read(ph_heap *heap, const ph_field *field)
         return;
     ph_reach_field(heap, field);
     if (field->flags & PH_ACC_STATIC) {
-        follow(heap, ph_statics_of(heap, field->owner), ph_vm_field_index(field));
+        follow(heap, ph_statics_of(heap, field->owner), (uint32_t)(field - field->owner->fields));
         return;
     }
     const shadow_list *waiting = ph_map_get(&heap->waiting, (uintptr_t)field, 0);
     for (uint32_t i = 0; waiting && i < waiting->count; i++)
-        follow(heap, waiting->items[i], ph_vm_slot_of(waiting->items[i]->hosted, field));
+        follow(heap, waiting->items[i], ph_index_of(waiting->items[i], field));
 }
 
 /* A lambda reads all that it captured. */
 static bool is_followed(const ph_heap *heap, const shadow *holder, const ph_field *field)
 {
-    return !field || (holder->hosted && holder->hosted->class_->lambda) || is_reached(heap, field, AS_READ);
+    return !field || holder->shape.lambda || is_reached(heap, field, AS_READ);
 }
 
 static void wait_for_read(ph_heap *heap, shadow *holder, const ph_field *field)
@@ -116,8 +116,8 @@ static void visit(ph_heap *heap, shadow *object)
 {
     reach_type(heap, object->known.type);
     NOTIFY(heap, on_object, ph_known_of_shadow(object));
-    const vm_class *class_ = object->hosted->class_;
-    for (uint32_t i = 0; i < object->count && (!class_->component || class_->storage == PH_TYPE_CLASS); i++) {
+    bool has_references = object->shape.fields || object->known.type->component->kind == PH_KIND_REFERENCE;
+    for (uint32_t i = 0; i < object->shape.count && has_references; i++) {
         const ph_field *field = ph_field_at(object, i);
         if (is_followed(heap, object, field))
             follow(heap, object, i);
@@ -217,7 +217,7 @@ void ph_finish_analysis(ph_heap *heap)
     heap->is_analysis_over = true;
     for (uint32_t at = 0, count = heap->transformers.count ? heap->read.count : 0; at < count; at++) {
         shadow *holder = heap->read.items[at];
-        for (uint32_t i = 0; i < holder->count && ph_field_at(holder, i); i++) {
+        for (uint32_t i = 0; i < holder->shape.count && ph_field_at(holder, i); i++) {
             const ph_transformer *transformer =
                 ph_map_get(&heap->transformers, (uintptr_t)ph_field_at(holder, i), 0);
             if (transformer && transformer->is_after_analysis)
@@ -245,7 +245,7 @@ size_t ph_verify_heap(ph_heap *heap, void (*report)(void *user, const ph_heap_ch
     size_t changes = 0;
     for (uint32_t at = 0, count = heap->read.count; at < count; at++) {
         shadow *holder = heap->read.items[at];
-        for (uint32_t i = 0; i < holder->count; i++) {
+        for (uint32_t i = 0; i < holder->shape.count; i++) {
             ph_heap_change change = {ph_known_of_shadow(holder), ph_field_at(holder, i), i, holder->values[i],
                                      ph_read_hosted(heap, holder, i)};
             if (is_same(change.before, change.after))

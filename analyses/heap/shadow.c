@@ -1,7 +1,34 @@
 /* Making shadows and reading their values. */
 #include "shadow.h"
 
-#include "evaluator/natives/natives.h"
+#include <phial/arithmetic.h>
+
+#include <phial/jdk.h>
+
+ph_heap *ph_heap_of(ph_simulator *simulator)
+{
+    ph_program *program = ph_view_of_simulator(simulator)->reader->program;
+    ph_arena arena = {.allocator = ph_program_allocator(program)};
+    ph_heap *heap = ph_new(&arena, ph_heap, 1);
+    *heap = (ph_heap){simulator, ph_program_universe(program), ph_new(&arena, ph_arena, 1)};
+    *heap->arena = arena;
+    ph_forget_shadows(heap);
+    return heap;
+}
+
+void ph_forget_shadows(ph_heap *heap)
+{
+    *heap = (ph_heap){heap->simulator, heap->universe, heap->arena, PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP};
+}
+
+void ph_heap_free(ph_heap *heap)
+{
+    if (!heap)
+        return;
+    ph_arena arena = *heap->arena;
+    ph_simulator_free(heap->simulator);
+    ph_arena_free(&arena);
+}
 
 /* ---- Hooks ---- */
 
@@ -12,7 +39,8 @@ bool ph_add_transformer(ph_heap *heap, const ph_field *field, ph_transformer tra
     if (heap->is_in_use || *slot)
         return false;
     *slot = ph_copy(heap->arena, &transformer, sizeof transformer);
-    heap->transforms_collections |= ph_is_core(field->owner) && !(field->flags & PH_ACC_STATIC);
+    heap->transforms_collections |=
+        ph_class_has_trait(field->owner->type->name, PH_CLASS_IS_CORE) && !(field->flags & PH_ACC_STATIC);
     return true;
 }
 
@@ -33,45 +61,22 @@ shadow *ph_shadow_of(const ph_heap *heap, ph_known value)
 
 shadow *ph_statics_of(ph_heap *heap, const ph_class *class_)
 {
-    initializer *owner = ph_simulated(&heap->simulation, class_);
-    void **holder = ph_map_slot(heap->arena, &heap->shadows, (uintptr_t)owner, 0);
-    if (!*holder)
-        *holder = ph_copy(heap->arena, &(shadow){.owner = owner, .count = owner->definition->field_count},
-                          sizeof(shadow));
+    shadow *holder = ph_map_ensure(heap->arena, &heap->shadows, (uintptr_t)class_, 0, sizeof *holder);
+    if (!holder->class_)
+        ph_simulate_class(heap->simulator, class_);
+    holder->class_ = class_;
+    holder->shape.count = class_->field_count;
     heap->is_in_use = true;
-    return *holder;
-}
-
-static ph_known string_value(ph_heap *heap, const ph_object *string)
-{
-    const vm *m = heap->simulation.m;
-    ph_text text = {heap->arena};
-    if (!ph_put_object_string(&text, m, string) || string->slots[m->strings.value].object->marks & ESCAPED)
-        return (ph_known){0};
-    ph_string chars = ph_text_string(&text);
-    return (ph_known){PH_KNOWN_STRING, {.string = ph_copy(heap->arena, &chars, sizeof chars)}};
+    return holder;
 }
 
 static ph_known make_shadow(ph_heap *heap, ph_object *hosted)
 {
-    const simulation *s = &heap->simulation;
-    const vm_class *class_ = hosted->class_;
-    if (class_->type == s->m->common->string)
-        return string_value(heap, hosted);
-    if (ph_mirrored_type(hosted))
-        return ph_known_of_type(PH_KNOWN_CLASS, ph_mirrored_type(hosted));
-    if (ph_vm_secret(hosted, VM_REFLECTS_FIELD))
-        return (ph_known){PH_KNOWN_FIELD, {.field = ph_vm_secret(hosted, VM_REFLECTS_FIELD)}};
-    if (ph_vm_secret(hosted, VM_REFLECTS_METHOD))
-        return (ph_known){PH_KNOWN_METHOD, {.method = ph_vm_secret(hosted, VM_REFLECTS_METHOD)}};
-    /* The evaluator's other stand-ins are not what a JVM would have. */
-    if (!hosted->owner && !class_->lambda)
-        return (ph_known){0};
-    shadow *made = ph_new(heap->arena, shadow, 1);
-    *made = (shadow){{class_->type, !class_->lambda},
-                     hosted,
-                     hosted->owner ? s->started.items[hosted->owner - 1] : NULL,
-                     .count = class_->component ? hosted->length : class_->slot_count};
+    ph_hosted_shape shape = ph_shape_of(heap->simulator, hosted, heap->arena);
+    if (shape.value.kind != PH_KNOWN_OBJECT)
+        return shape.value;
+    shadow *made = ph_copy(
+        heap->arena, &(shadow){{ph_object_type(hosted), !shape.lambda}, hosted, NULL, shape}, sizeof *made);
     *ph_map_slot(heap->arena, &heap->shadows, (uintptr_t)&made->known, 0) = made;
     return ph_known_of_shadow(made);
 }
@@ -99,15 +104,15 @@ static ph_known replaced_value(ph_heap *heap, ph_object *hosted)
         return *known;
     ph_object *replacement = hosted;
     for (uint32_t i = 0; replacement && i < heap->replacers.count; i++)
-        replacement =
-            heap->replacers.items[i].replace(heap->replacers.items[i].user, heap->simulation.m, replacement);
+        replacement = heap->replacers.items[i].replace(heap->replacers.items[i].user,
+                                                       ph_host_of(heap->simulator), replacement);
     return remember(heap, hosted, REPLACED,
                     replacement ? value_as_it_is(heap, replacement) : (ph_known){PH_KNOWN_NULL});
 }
 
 ph_known ph_shadow_value(ph_heap *heap, ph_kind kind, ph_datum value)
 {
-    if (value.bits == VM_UNKNOWN)
+    if (value.bits == PH_UNKNOWN_BITS)
         return (ph_known){0};
     if (kind != PH_KIND_REFERENCE)
         return ph_known_of_constant((ph_constant){ph_number_opcode(kind), value.number});
@@ -120,53 +125,34 @@ ph_known ph_shadow_value(ph_heap *heap, ph_kind kind, ph_datum value)
 
 const ph_field *ph_field_at(const shadow *holder, uint32_t index)
 {
-    if (!holder->hosted)
-        return &holder->owner->definition->fields[index];
-    return holder->hosted->class_->component ? NULL : holder->hosted->class_->fields[index];
+    return holder->class_         ? &holder->class_->fields[index]
+           : holder->shape.fields ? holder->shape.fields[index]
+                                  : NULL;
 }
 
-/* A JVM's start-up may have changed whatever can change in the JDK's core. */
-static bool is_static_known(simulation *s, const initializer *owner, const ph_field *field)
+uint32_t ph_index_of(const shadow *holder, const ph_field *field)
 {
-    if (!(field->flags & PH_ACC_STATIC) || owner->has_failed ||
-        owner->statics[ph_vm_field_index(field)].is_written)
-        return false;
-    if (field->constant_value && field->flags & PH_ACC_FINAL && owner->is_in_jdk)
-        return true;
-    if (s->m->options.assertions == PH_ASSERTIONS_UNKNOWN && strcmp(field->name, "$assertionsDisabled") == 0)
-        return false;
-    return !owner->uses_layout && (!owner->is_core || ph_is_stable(&s->index, field));
-}
-
-static bool is_part_known(simulation *s, const shadow *holder, const ph_field *field)
-{
-    ph_object *hosted = holder->hosted;
-    if (hosted->class_->lambda)
-        return true;
-    if (field && (ph_shows_order(holder->owner, hosted, field) || ph_vm_is_of_this_machine(field)))
-        return false;
-    if (!(hosted->marks & ESCAPED) && (!holder->owner->is_core || (!field && ph_is_frozen(s, hosted))))
-        return true;
-    return field && ph_is_stable(&s->index, field);
+    uint32_t index = holder->class_         ? (uint32_t)(field - holder->class_->fields)
+                     : holder->shape.fields ? 0
+                                            : holder->shape.count;
+    while (index < holder->shape.count && ph_field_at(holder, index) != field)
+        index++;
+    return index;
 }
 
 ph_known ph_read_hosted(ph_heap *heap, const shadow *holder, uint32_t index)
 {
-    simulation *s = &heap->simulation;
+
     const ph_field *field = ph_field_at(holder, index);
-    const ph_object *hosted = holder->hosted;
+    ph_object *hosted = holder->hosted;
     const ph_transformer *transformer = field ? ph_map_get(&heap->transformers, (uintptr_t)field, 0) : NULL;
     if (transformer && ((transformer->is_after_analysis && !heap->is_analysis_over) ||
                         (!hosted && !(field->flags & PH_ACC_STATIC))))
         return (ph_known){0};
 
-    ph_known value = {0};
-    if (!hosted && is_static_known(s, holder->owner, field))
-        value = ph_shadow_value(heap, field->type->kind, holder->owner->class_->statics[index]);
-    else if (hosted && is_part_known(s, holder, field))
-        value = field ? ph_shadow_value(heap, field->type->kind, hosted->slots[index])
-                      : ph_shadow_value(heap, hosted->class_->component->type->kind,
-                                        ph_array_item(hosted, index));
+    ph_known value = ph_shadow_value(heap, (field ? field->type : holder->known.type->component)->kind,
+                                     hosted ? ph_simulated_part(heap->simulator, hosted, index)
+                                            : ph_simulated_static(heap->simulator, field));
     return transformer ? transformer->transform(transformer->user, field, ph_known_of_shadow(holder), value)
                        : value;
 }
@@ -175,9 +161,9 @@ ph_known ph_read_hosted(ph_heap *heap, const shadow *holder, uint32_t index)
 const ph_known *ph_values_of(ph_heap *heap, shadow *holder)
 {
     if (!holder->values) {
-        holder->values = ph_new(heap->arena, ph_known, holder->count);
+        holder->values = ph_new(heap->arena, ph_known, holder->shape.count);
         ph_push(heap->arena, &heap->read, holder);
-        for (uint32_t i = 0; i < holder->count; i++)
+        for (uint32_t i = 0; i < holder->shape.count; i++)
             holder->values[i] = ph_read_hosted(heap, holder, i);
     }
     return holder->values;
@@ -186,26 +172,20 @@ const ph_known *ph_values_of(ph_heap *heap, shadow *holder)
 ph_simulation ph_simulate(ph_heap *heap, const ph_class *class_)
 {
     LOCKED(heap);
-    const initializer *init = ph_simulated(&heap->simulation, class_);
-    return (ph_simulation){init->has_code, !init->reason, !init->has_own_reason, init->reason};
+    return ph_simulate_class(heap->simulator, class_);
 }
 
 ph_known ph_initial_static(ph_heap *heap, const ph_field *field)
 {
     LOCKED(heap);
-    return ph_values_of(heap, ph_statics_of(heap, field->owner))[ph_vm_field_index(field)];
+    return ph_values_of(heap, ph_statics_of(heap, field->owner))[(uint32_t)(field - field->owner->fields)];
 }
 
 ph_snapshot ph_snapshot_of(ph_heap *heap, ph_known object)
 {
-    static const ph_field *const no_fields[1];
+
     LOCKED(heap);
     shadow *own = ph_shadow_of(heap, object);
-    if (!own)
-        return (ph_snapshot){0};
-    const vm_class *class_ = own->hosted->class_;
-    return (ph_snapshot){class_->component ? NULL
-                         : own->count      ? class_->fields
-                                           : no_fields,
-                         ph_values_of(heap, own), own->count};
+    return own ? (ph_snapshot){own->shape.fields, ph_values_of(heap, own), own->shape.count}
+               : (ph_snapshot){0};
 }

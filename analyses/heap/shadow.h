@@ -2,16 +2,17 @@
 #ifndef PHIAL_HEAP_SHADOW_H
 #define PHIAL_HEAP_SHADOW_H
 
-#include "simulation.h"
+#include <phial/shadow_heap.h>
 
 #include <pthread.h>
 
 typedef struct shadow {
     ph_known_object known;
-    ph_object *hosted; /* NULL for the shadow that holds the static fields of a class */
-    initializer *owner;
+    ph_object *hosted;      /* NULL for the shadow that holds the static fields of a class */
+    const ph_class *class_; /* for that one */
+    ph_hosted_shape shape;
     ph_known *values; /* NULL until they are read; by slot, item or field index */
-    uint32_t count;
+
     const ph_contents *contents; /* of a collection, once they are folded */
     ph_reach reach;
 } shadow;
@@ -19,8 +20,9 @@ typedef struct shadow {
 typedef PH_VECTOR(shadow *) shadow_list;
 
 struct ph_heap {
-    simulation simulation;
-    ph_arena *arena;
+    ph_simulator *simulator;
+    ph_universe *universe;
+    ph_arena *arena;      /* holds the heap and itself */
     pthread_mutex_t lock; /* recursive, for callbacks */
     bool is_in_use, is_analysis_over, is_sealed, is_open_world;
 
@@ -30,7 +32,7 @@ struct ph_heap {
     PH_VECTOR(ph_reachability_handler) handlers;
 
     ph_map values;    /* a ph_known by hosted object */
-    ph_map shadows;   /* by `known`, and for static fields by initializer */
+    ph_map shadows;   /* by `known`, and for static fields by class */
     shadow_list read; /* those that have values */
 
     ph_map reached; /* types and fields; a field also as read */
@@ -74,6 +76,9 @@ ph_known ph_shadow_value(ph_heap *heap, ph_kind kind, ph_datum value);
 
 /* The field for one of a shadow's values, or NULL for an item. */
 const ph_field *ph_field_at(const shadow *holder, uint32_t index);
+
+/* The place of a field among the values; past them if the shadow has no such field. */
+uint32_t ph_index_of(const shadow *holder, const ph_field *field);
 
 /* Reads all the values, unless that is done. */
 const ph_known *ph_values_of(ph_heap *heap, shadow *holder);

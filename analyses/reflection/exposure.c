@@ -1,5 +1,4 @@
 #include "exposure.h"
-#include "type_escape.h"
 
 static bool has_name(ph_open_lookup lookup, ph_atom name)
 {
@@ -32,22 +31,22 @@ static void **record_of(ph_exposure *e, ph_open_lookup lookup)
 
 void ph_expose(ph_exposure *exposure, ph_open_lookup lookup, ph_members *members)
 {
-    const ph_world *world = exposure->world;
+    const ph_class_index *index = exposure->index;
     bool is_covered = !lookup.owner && *record_of(exposure, (ph_open_lookup){lookup.sort});
-    if (is_covered || *record_of(exposure, lookup) || (lookup.sort == PH_FIELDS && !world->may_write_fields))
+    if (is_covered || *record_of(exposure, lookup) || (lookup.sort == PH_FIELDS && !index->may_write_fields))
         return;
     *record_of(exposure, lookup) = exposure;
     if (lookup.owner) {
-        if (ph_map_get(&world->own_indices, (uintptr_t)lookup.owner, 0))
+        if (ph_map_get(&index->own_indices, (uintptr_t)lookup.owner, 0))
             add_members(exposure, lookup, lookup.owner, members);
         return;
     }
-    for (uint32_t i = 0; i < world->classes.count; i++) {
+    for (uint32_t i = 0; i < index->classes.count; i++) {
         uint32_t before = members->count;
-        if (ph_map_get(&world->own_indices, (uintptr_t)world->classes.items[i], 0))
-            add_members(exposure, lookup, world->classes.items[i], members);
+        if (ph_map_get(&index->own_indices, (uintptr_t)index->classes.items[i], 0))
+            add_members(exposure, lookup, index->classes.items[i], members);
         if (members->count > before && !exposure->escaping.words)
-            exposure->escaping = ph_find_escaping_classes(exposure->cx, world);
+            exposure->escaping = ph_find_escaping_classes(exposure->cx, index);
         if (members->count > before && !ph_bitset_has(exposure->escaping, i))
             members->count = before;
     }

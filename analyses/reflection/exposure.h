@@ -2,9 +2,9 @@
 #ifndef PHIAL_ANALYSES_REFLECTION_EXPOSURE_H
 #define PHIAL_ANALYSES_REFLECTION_EXPOSURE_H
 
-#include "values/program/world.h"
-
-typedef enum ph_member_sort { PH_FIELDS, PH_METHODS, PH_CONSTRUCTORS, PH_MEMBER_SORT_COUNT } ph_member_sort;
+#include <phial/class_index.h>
+#include <phial/loading.h>
+#include <phial/members.h>
 
 /* What is known of the lookup. NULL stands for any. */
 typedef struct ph_open_lookup {
@@ -13,12 +13,10 @@ typedef struct ph_open_lookup {
     ph_atom name;
 } ph_open_lookup;
 
-typedef PH_VECTOR(const void *) ph_members;
-
 /* Start with only the first two set. Its memory is the context's. */
 typedef struct ph_exposure {
     ph_context *cx;
-    const ph_world *world;
+    const ph_class_index *index;
     ph_map applied;     /* the lookups so far */
     ph_bitset escaping; /* found when it is first needed */
 } ph_exposure;

@@ -1,8 +1,8 @@
-/* Finding the reflective calls of a method, before any level has judged them. */
+/* Finding the reflective calls of a method, before any level has resolved them. */
 #ifndef PHIAL_ANALYSES_REFLECTION_SITES_H
 #define PHIAL_ANALYSES_REFLECTION_SITES_H
 
-#include <phial/reflection.h>
+#include <phial/reflective_calls.h>
 
 /* The current method as bytecode, which has its dead code too. */
 typedef struct ph_method_body {
@@ -43,8 +43,5 @@ ph_reflective_calls *ph_find_reflective_calls(const ph_method_body *body);
 
 /* Makes a resolved call partial if it serializes an object that may lead to any others. */
 void ph_heed_open_targets(ph_reflective_call *call, ph_arena *arena);
-
-/* In vicinity.c. False if no method that the run selects can have a record, at any level. */
-bool ph_selection_may_reach_reflection(ph_context *cx);
 
 #endif

@@ -1,5 +1,5 @@
 /* The totals of a reflection level: a table by call, and the reasons for the calls that are not resolved. */
-#include <phial/reflection.h>
+#include <phial/reflective_calls.h>
 #include <stdlib.h>
 
 enum { REASONS_IN_TEXT = 15, LABEL_WIDTH = 68 };

@@ -1,53 +1,54 @@
-/* A first look at all reflection in the program, for two things that judging any one call needs: which
- * methods are wrappers, and which members reflection reaches.
+/* The survey goes in rounds. Each reads some classes in parallel, and takes in what they gave in their order.
+ * A class is read again if it may call a wrapper that has a new chain, or if it trusted a member that is now
+ * exposed:
  *
- * It goes in rounds. Each reads some classes in parallel, and takes in what they gave in their order. A class
- * is read again if it may call a wrapper that has a new route, or if it trusted a member that is now exposed.
- * If the heap did, it is simulated anew, and all that used it are read again.
+ *     Object get(Class c, String n) { return c.getDeclaredField(n); }    round 1: `get` is a wrapper
+ *     get(Config.class, "type")                                          round 2: Config.type is exposed
+ *     Class.forName(config.type).getDeclaredMethods()                    round 3: this had trusted it
  */
 #include "exposure.h"
-#include "heap/provisional.h"
-#include "routes.h"
+#include "resolving.h"
 #include "sites.h"
+
 #include <phial/parallel.h>
 #include <phial/runner.h>
 
-enum { MOST_ROUTES = 16 };
+/* Each record lists its whole chain, so without a limit on the length the output would be quadratic. */
+enum { MOST_CHAINS = 16, LONGEST_CHAIN = 32 };
 
 /* What reading one class gave. */
 typedef struct findings {
-    PH_VECTOR(ph_route) routes;
+    PH_VECTOR(ph_call_chain) chains;
     ph_members exposed, trusted;
     PH_VECTOR(ph_open_lookup) open_lookups;
     PH_VECTOR(const ph_method *) callers, recursive;
     bool has_unknown_calls, has_unknown_constructions;
-    bool is_fresh; /* all its routes are to be followed, and not only those through the latest */
+    bool is_fresh; /* all its chains are to be followed, and not only those through the latest */
 } findings;
 
-typedef struct surveyor {
-    ph_library *library;
+typedef struct worker_memory {
     ph_arena scratch, kept;
-} surveyor;
+} worker_memory;
 
-typedef struct round_of_survey {
+typedef struct ph_rounds {
     ph_survey *survey;
-    ph_inquiry settings;
+    ph_query settings;
     ph_exposure exposure;
-    ph_heap_options heap_options;
-    bool is_heap_stale;  /* it trusted a member that is now exposed */
-    surveyor *surveyors; /* by worker */
-    findings *found;     /* by class */
+    unsigned threads;
+    ph_bitset due;
+    worker_memory *memories; /* by worker */
+    findings *found;         /* by class */
     PH_VECTOR(uint32_t) classes;
-    ph_map latest;               /* the routes of the round before */
+    ph_map latest;               /* the chains of the round before */
     ph_dictionary wrapper_names; /* for a constructor, that of its class */
     bool has_unknown_calls, has_unknown_constructions;
-} round_of_survey;
+} rounds;
 
 typedef struct reader {
-    const round_of_survey *round;
+    const rounds *round;
     ph_arena *kept;
     findings *found;
-    ph_inquiry q;
+    ph_query q;
     const ph_method *method;
 } reader;
 
@@ -61,12 +62,12 @@ static bool skips_constructor(const ph_reflective_api *api)
 }
 
 /* Whether a call can reach a member that the program precision would otherwise trust. */
-static bool may_expose(const ph_world *world, const ph_reflective_api *api)
+static bool may_expose(const ph_whole_program *whole, const ph_reflective_api *api)
 {
     bool finds_members = api->search >= PH_SEARCH_FIELD && api->search <= PH_SEARCH_CONSTRUCTORS;
     if (skips_constructor(api))
         return true;
-    if (world->main_class)
+    if (whole->subtypes)
         return finds_members || api->registration == PH_REGISTER_MEMBER;
     bool finds_fields = api->search == PH_SEARCH_FIELD || api->search == PH_SEARCH_FIELDS;
     return finds_fields || (finds_members && api->flags & PH_API_DECLARED) ||
@@ -123,7 +124,7 @@ static void note_open_lookups(reader *r, const ph_reflective_api *api, const ph_
 static void note_targets(reader *r, const ph_reflective_api *api, ph_scenarios operands, bool is_complete)
 {
     ph_reflective_call call = {api};
-    ph_judge_call(&r->q, r->method, &call, operands.items, is_complete ? operands.count : 0);
+    ph_resolve_call(&r->q, r->method, &call, operands.items, is_complete ? operands.count : 0);
     ph_each(target, &call.targets) {
         if (target->kind == PH_TARGET_FIELD || target->kind == PH_TARGET_METHOD)
             ph_push(r->kept, &r->found->exposed,
@@ -143,11 +144,11 @@ static void note_targets(reader *r, const ph_reflective_api *api, ph_scenarios o
     r->found->has_unknown_calls |= !constructs && (uses_method || api->search == PH_SEARCH_METHOD_HANDLE);
 }
 
-static bool passes_through(const ph_route *route, const ph_method *method)
+static bool passes_through(const ph_call_chain *chain, const ph_method *method)
 {
-    while (route && route->method != method)
-        route = route->next;
-    return route;
+    while (chain && chain->method != method)
+        chain = chain->next;
+    return chain;
 }
 
 /* The JDK's reflective methods have records of their own, so they are no wrappers. */
@@ -160,41 +161,44 @@ static bool is_reflective(reader *r)
                                    method->flags & PH_ACC_STATIC, &api) == PH_YES;
 }
 
-static void follow(reader *r, ph_route route)
+static void follow(reader *r, ph_call_chain chain)
 {
-    ph_inquiry *q = &r->q;
-    bool may_wrap = r->method->signature->parameter_count && !is_reflective(r);
-    bool exposes = may_expose(q->world, route.api);
-    const ph_ir *ir = may_wrap || exposes ? ph_body_of(q, r->method) : NULL;
+    ph_query *q = &r->q;
+    uint32_t length = 0;
+    for (const ph_call_chain *link = chain.next; link; link = link->next)
+        length++;
+    bool may_wrap = length < LONGEST_CHAIN && r->method->signature->parameter_count && !is_reflective(r);
+    bool exposes = may_expose(q->whole, chain.api);
+    const ph_ir *ir = may_wrap || exposes ? ph_cached_ir(q->members.reader, r->method) : NULL;
     if (!ir)
         return;
     ph_scenarios operands;
-    q->steps_left = exposes ? q->most_steps : ph_steps_for_route(q);
+    q->steps_left = exposes ? q->most_steps : ph_steps_for_chain(q);
     bool is_complete =
-        ph_follow_route(q, ir, &route, exposes ? PH_FROM_ANY_ARGUMENTS : PH_IF_IT_TAKES_ARGUMENTS, &operands);
+        ph_follow_chain(q, ir, &chain, exposes ? PH_FROM_ANY_ARGUMENTS : PH_IF_IT_TAKES_ARGUMENTS, &operands);
     if (may_wrap && is_complete)
-        route.awaited = ph_find_awaited(route.api, operands.items, operands.count,
-                                        !route.next && route.api->search != PH_SEARCH_ARRAY);
-    if (route.awaited.parameter && passes_through(route.next, r->method)) {
+        chain.awaited = ph_find_awaited(chain.api, operands.items, operands.count,
+                                        !chain.next && chain.api->search != PH_SEARCH_ARRAY);
+    if (chain.awaited.parameter && passes_through(chain.next, r->method)) {
         ph_push(r->kept, &r->found->recursive, r->method);
-    } else if (route.awaited.parameter) {
-        ph_route kept = route;
+    } else if (chain.awaited.parameter) {
+        ph_call_chain kept = chain;
         kept.parameters.items =
-            ph_copy(r->kept, route.parameters.items, route.parameters.count * sizeof(ph_value));
-        ph_push(r->kept, &r->found->routes, kept);
+            ph_copy(r->kept, chain.parameters.items, chain.parameters.count * sizeof(ph_value));
+        ph_push(r->kept, &r->found->chains, kept);
     }
     if (!exposes)
         return;
-    if (route.parameters.count && (r->method->flags & PH_ACC_PRIVATE || q->world->main_class))
-        is_complete = ph_follow_route(q, ir, &route, PH_FROM_CALLERS, &operands);
+    if (chain.parameters.count && (r->method->flags & PH_ACC_PRIVATE || q->whole->subtypes))
+        is_complete = ph_follow_chain(q, ir, &chain, PH_FROM_CALLERS, &operands);
     /* The call's own record falls back in the same way. */
-    for (; !is_complete && q->precision > PH_BY_FLOW && !route.next;
-         is_complete = ph_follow_route(q, ir, &route, PH_FROM_ANY_ARGUMENTS, &operands)) {
+    for (; !is_complete && q->precision > PH_BY_FLOW && !chain.next;
+         is_complete = ph_follow_chain(q, ir, &chain, PH_FROM_ANY_ARGUMENTS, &operands)) {
         q->precision--;
         q->steps_left = q->most_steps;
     }
     q->precision = PH_BY_PROGRAM;
-    note_targets(r, route.api, operands, is_complete);
+    note_targets(r, chain.api, operands, is_complete);
 }
 
 static void read_call(reader *r, const ph_method_ref *callee, bool is_static, uint32_t bci)
@@ -202,14 +206,14 @@ static void read_call(reader *r, const ph_method_ref *callee, bool is_static, ui
     const ph_reflective_api *api;
     if (r->found->is_fresh && ph_match_reflective_api(&r->q.finder, callee, is_static, &api) == PH_YES &&
         api->search != PH_SEARCH_DATA)
-        follow(r, (ph_route){r->method, bci, NULL, api});
+        follow(r, (ph_call_chain){r->method, bci, NULL, api});
     const ph_wrapper *wrapper = ph_wrapper_called(&r->q, r->round->survey, callee);
     if (!wrapper)
         return;
     ph_push(r->kept, &r->found->callers, r->method);
-    ph_each(route, &wrapper->routes) {
-        if (r->found->is_fresh || ph_map_get(&r->round->latest, (uintptr_t)*route, 0))
-            follow(r, (ph_route){r->method, bci, *route, (*route)->api});
+    ph_each(chain, &wrapper->chains) {
+        if (r->found->is_fresh || ph_map_get(&r->round->latest, (uintptr_t)*chain, 0))
+            follow(r, (ph_call_chain){r->method, bci, *chain, (*chain)->api});
     }
 }
 
@@ -253,87 +257,74 @@ static void read_method(reader *r, ph_class_file *file)
 
 static bool read_class(void *user, unsigned worker, size_t job)
 {
-    const round_of_survey *round = user;
-    surveyor *own = &round->surveyors[worker];
+    const rounds *round = user;
+    worker_memory *own = &round->memories[worker];
     uint32_t index = round->classes.items[job];
-    ph_trim_library(own->library);
+    ph_reader *code = ph_open_reader(ph_cache_of(round->exposure.cx));
     ph_class_file *file =
-        ph_open_class(own->library->code.workspace, round->survey->world.classes.items[index], NULL);
+        ph_open_class(code->workspace, round->survey->whole.index->classes.items[index], NULL);
     for (uint32_t i = 0; file && i < ph_class_of(file)->method_count; i++) {
         reader r = {round, &own->kept, &round->found[index], round->settings, &ph_class_of(file)->methods[i]};
-        r.q.library = own->library;
-        r.q.finder.workspace = own->library->code.workspace;
+        r.q.members = (ph_member_view){code, &own->scratch, &round->survey->whole.reflected};
+        r.q.finder.workspace = code->workspace;
         r.q.arena = r.q.finder.arena = &own->scratch;
         read_method(&r, file);
-        ph_each(member, &r.q.trusted)
+        ph_each(member, &r.q.members.trusted)
             ph_push(r.kept, &r.found->trusted, *member);
         ph_arena_reset(&own->scratch);
     }
-
+    ph_close_reader(code);
     return true;
 }
 
 /* ---- Taking in a round ---- */
 
-/* Returns the route as it is kept, or NULL if it is not. */
-static const ph_route *add_route(ph_survey *survey, ph_route route, ph_arena *arena)
+/* Returns the chain as it is kept, or NULL if it is not. */
+static const ph_call_chain *add_chain(ph_survey *survey, ph_call_chain chain, ph_arena *arena)
 {
-    void **slot = ph_map_slot(arena, &survey->wrappers, (uintptr_t)route.method, 0);
+    void **slot = ph_map_slot(arena, &survey->wrappers, (uintptr_t)chain.method, 0);
     ph_wrapper *wrapper = *slot = *slot ? *slot : ph_new(arena, ph_wrapper, 1);
-    *ph_map_slot(arena, &survey->wrappers, (uintptr_t)route.method->name,
-                 (uintptr_t)route.method->signature) = wrapper;
-    ph_each(known, &wrapper->routes) {
-        if ((*known)->bci == route.bci && (*known)->next == route.next)
+    *ph_map_slot(arena, &survey->wrappers, (uintptr_t)chain.method->name,
+                 (uintptr_t)chain.method->signature) = wrapper;
+    ph_each(known, &wrapper->chains) {
+        if ((*known)->bci == chain.bci && (*known)->next == chain.next)
             return NULL;
     }
-    if (wrapper->routes.count == MOST_ROUTES) {
+    if (wrapper->chains.count == MOST_CHAINS) {
         wrapper->has_more = true;
         return NULL;
     }
-    route.parameters.items =
-        ph_copy(arena, route.parameters.items, route.parameters.count * sizeof(ph_value));
-    ph_push(arena, &wrapper->routes, ph_copy(arena, &route, sizeof route));
-    return ph_last(&wrapper->routes);
+    chain.parameters.items =
+        ph_copy(arena, chain.parameters.items, chain.parameters.count * sizeof(ph_value));
+    ph_push(arena, &wrapper->chains, ph_copy(arena, &chain, sizeof chain));
+    return ph_last(&wrapper->chains);
 }
 
-static void expose(round_of_survey *round, ph_members members, ph_map *exposed, ph_arena *arena)
+static void expose(ph_survey *survey, ph_members members, ph_map *exposed, ph_arena *arena)
 {
-    ph_world *world = &round->survey->world;
-    ph_each(member, &members) {
-        void **slot = ph_map_slot(arena, &world->reflected, (uintptr_t)*member, 0);
-        if (*slot)
-            continue;
-        *ph_map_slot(arena, exposed, (uintptr_t)*member, 0) = *slot = world;
-        ph_push(arena, &world->reflected_members, *member);
-        round->is_heap_stale |= ph_heap_trusts(world->heap, *member);
-    }
+    ph_each(member, &members)
+        if (ph_map_add(arena, &survey->whole.reflected, (uintptr_t)*member, 0)) {
+            ph_map_add(arena, exposed, (uintptr_t)*member, 0);
+            ph_push(arena, &survey->reflected, *member);
+        }
 }
 
-/* A class that is missing may be a binder. */
-static void expose_to_missing_classes(round_of_survey *round, ph_arena *arena)
-{
-    ph_members members = {0};
-    for (ph_member_sort sort = 0; sort < PH_MEMBER_SORT_COUNT; sort++)
-        ph_expose(&round->exposure, (ph_open_lookup){sort}, &members);
-    expose(round, members, &(ph_map){0}, arena);
-}
-
-static void take_in(round_of_survey *round, findings *found, ph_bitset next, ph_map *exposed, ph_arena *arena)
+static void take_in(rounds *round, findings *found, ph_bitset next, ph_map *exposed, ph_arena *arena)
 {
     ph_survey *survey = round->survey;
-    ph_each(route, &found->routes) {
-        const ph_route *added = add_route(survey, *route, arena);
+    ph_each(chain, &found->chains) {
+        const ph_call_chain *added = add_chain(survey, *chain, arena);
         if (!added)
             continue;
         *ph_map_slot(arena, &round->latest, (uintptr_t)added, 0) = survey;
         ph_atom name = added->method->name[0] == '<' ? added->method->owner->type->name : added->method->name;
         *ph_dictionary_slot(arena, &round->wrapper_names, ph_atom_string(name)) = survey;
-        ph_each_of(index, ph_classes_naming(&survey->world, added->method))
+        ph_each_of(index, ph_classes_naming(survey->whole.index, added->method))
             ph_bitset_add(next, index);
     }
     ph_each(lookup, &found->open_lookups)
         ph_expose(&round->exposure, *lookup, &found->exposed);
-    expose(round, found->exposed, exposed, arena);
+    expose(survey, found->exposed, exposed, arena);
     ph_each(caller, &found->callers) {
         *ph_map_slot(arena, &survey->callers, (uintptr_t)*caller, 0) = survey;
         *ph_map_slot(arena, &survey->callers, (uintptr_t)(*caller)->owner->type, 0) = survey;
@@ -345,17 +336,10 @@ static void take_in(round_of_survey *round, findings *found, ph_bitset next, ph_
     *found = (findings){.trusted = found->trusted};
 }
 
-static void renew_heap(round_of_survey *round)
-{
-    ph_world *world = &round->survey->world;
-    round->is_heap_stale = false;
-    round->settings.heap = world->heap = ph_heap_renewed(world->heap, &round->heap_options);
-}
-
 /* Has the classes that trusted any of these read afresh. */
-static void distrust(round_of_survey *round, const ph_map *exposed, ph_bitset next)
+static void distrust(rounds *round, const ph_map *exposed, ph_bitset next)
 {
-    for (uint32_t i = 0; i < round->survey->world.classes.count; i++)
+    for (uint32_t i = 0; i < round->survey->whole.index->classes.count; i++)
         ph_each(member, &round->found[i].trusted) {
             if (ph_map_get(exposed, (uintptr_t)*member, 0)) {
                 round->found[i].is_fresh = true;
@@ -364,84 +348,65 @@ static void distrust(round_of_survey *round, const ph_map *exposed, ph_bitset ne
         }
 }
 
-/* Gives the classes of the next round. */
-static ph_bitset conclude(round_of_survey *round, ph_arena *arena)
+bool ph_survey_round(ph_survey *survey)
 {
-    uint32_t class_count = round->survey->world.classes.count;
-    ph_bitset next = ph_bitset_new(arena, class_count);
+    rounds *round = survey->rounds;
+    ph_arena *arena = ph_arena_of(round->exposure.cx);
+    round->classes.count = 0;
+    ph_each_bit(index, round->due)
+        ph_push(arena, &round->classes, index);
+    ph_parallel_for(round->threads, round->classes.count, read_class, round);
     ph_map exposed = {0};
+    round->due = ph_bitset_new(arena, survey->whole.index->classes.count);
     round->latest = (ph_map){0};
     ph_each(index, &round->classes)
-        take_in(round, &round->found[*index], next, &exposed, arena);
+        take_in(round, &round->found[*index], round->due, &exposed, arena);
     if (exposed.count)
-        distrust(round, &exposed, next);
-    /* Simulating anew is costly, so it waits until nothing else is left. */
-    if (round->is_heap_stale && ph_bitset_next(next, 0) == PH_NO_BIT) {
-        renew_heap(round);
-        *ph_map_slot(arena, &exposed, (uintptr_t)&round->survey->world, 0) = round;
-        distrust(round, &exposed, next);
-    }
-    return next;
+        distrust(round, &exposed, round->due);
+    return ph_bitset_next(round->due, 0) != PH_NO_BIT;
 }
 
-static const void *compute(ph_context *cx)
+void ph_distrust_heap(ph_survey *survey)
+{
+    ph_map heap = {0};
+    ph_map_add(ph_arena_of(survey->rounds->exposure.cx), &heap, (uintptr_t)&survey->whole, 0);
+    distrust(survey->rounds, &heap, survey->rounds->due);
+}
+
+ph_survey *ph_begin_survey(ph_context *cx, const ph_query *settings)
 {
     ph_arena *arena = ph_arena_of(cx);
-    ph_program *program = ph_program_of(cx);
+    const ph_class_index *index = ph_need_class_index(cx);
     ph_survey *survey = ph_new(arena, ph_survey, 1);
-    ph_world *world = &survey->world;
-    round_of_survey round = {
-        survey, ph_begin_inquiry(cx, PH_BY_PROGRAM), {cx, world}, ph_heap_options_of(cx)};
-    round.settings.heap = world->heap = ph_heap_given(program, &round.heap_options, &world->reflected);
-    round.settings.world = world;
-    round.settings.explains = false;
-    ph_index_world(cx, world);
-    if (world->calls_missing_class)
-        expose_to_missing_classes(&round, arena);
     /* Until the survey is over, any reflective call may yet turn out to be unresolved. */
-    world->has_unknown_calls = world->has_unknown_constructions = true;
-
-    unsigned threads = ph_thread_count(ph_run_options_of(cx)->threads);
-    ph_arena empty = {.allocator = ph_program_allocator(program)};
-    round.surveyors = ph_new(arena, surveyor, threads);
-    for (unsigned i = 0; i < threads; i++)
-        round.surveyors[i] = (surveyor){ph_take_library(world, program), empty, empty};
-    round.found = ph_new(arena, findings, world->classes.count);
-    ph_each_bit(index, world->reflectors)
-        round.found[index].is_fresh = true;
-    for (ph_bitset pending = world->reflectors; ph_bitset_next(pending, 0) != PH_NO_BIT;
-         pending = conclude(&round, arena)) {
-        round.classes.count = 0;
-        ph_each_bit(index, pending)
-            ph_push(arena, &round.classes, index);
-        ph_parallel_for(threads, round.classes.count, read_class, &round);
-    }
-    for (unsigned i = 0; i < threads; i++) {
-        round.surveyors[i].library->is_taken = false;
-        ph_arena_free(&round.surveyors[i].scratch);
-        ph_arena_free(&round.surveyors[i].kept);
-    }
-
-    ph_forget_shadows(world->heap);
-    world->has_unknown_calls = round.has_unknown_calls;
-    world->has_unknown_constructions = round.has_unknown_constructions;
+    survey->whole = (ph_whole_program){
+        index, .subtypes = ph_run_options_of(cx)->main_class ? ph_need_subtypes(cx) : NULL, true, true};
+    rounds *round = survey->rounds = ph_new(arena, rounds, 1);
+    *round = (rounds){
+        survey, *settings, {cx, index}, ph_thread_count(ph_run_options_of(cx)->threads), index->reflectors};
+    round->settings.whole = &survey->whole;
+    round->settings.explains = false;
+    round->memories = ph_new(arena, worker_memory, round->threads);
+    for (unsigned i = 0; i < round->threads; i++)
+        round->memories[i].scratch.allocator = round->memories[i].kept.allocator = arena->allocator;
+    round->found = ph_new(arena, findings, index->classes.count);
+    ph_each_bit(reflector, index->reflectors)
+        round->found[reflector].is_fresh = true;
+    /* A class that is missing may be a binder. */
+    ph_members members = {0};
+    for (ph_member_sort sort = 0; index->calls_missing_class && sort < PH_MEMBER_SORT_COUNT; sort++)
+        ph_expose(&round->exposure, (ph_open_lookup){sort}, &members);
+    expose(survey, members, &(ph_map){0}, arena);
     return survey;
 }
 
-static void release(void *survey)
+void ph_end_survey(ph_survey *survey)
 {
-    ph_release_world(&((ph_survey *)survey)->world);
-}
-
-static const ph_pass survey_pass = {"reflection_survey", .compute_program = compute,
-                                    .release_program = release};
-
-const ph_survey *ph_need_survey(ph_context *cx)
-{
-    return ph_need_program(cx, &survey_pass);
-}
-
-const ph_world *ph_need_world(ph_context *cx)
-{
-    return &ph_need_survey(cx)->world;
+    const rounds *round = survey->rounds;
+    for (unsigned i = 0; i < round->threads; i++) {
+        ph_arena_free(&round->memories[i].scratch);
+        ph_arena_free(&round->memories[i].kept);
+    }
+    survey->whole.has_unknown_calls = round->has_unknown_calls;
+    survey->whole.has_unknown_constructions = round->has_unknown_constructions;
 }

@@ -21,9 +21,15 @@ ph_arena *ph_arena_of(ph_context *cx)
     return &cx->worker->method_arena;
 }
 
-uint64_t ph_arena_generation(const ph_context *cx)
+ph_cache *ph_cache_of(const ph_context *cx)
 {
-    return cx->worker->generation;
+    return cx->worker->cache;
+}
+
+ph_reader *ph_reader_of(ph_context *cx)
+{
+    ph_worker *worker = cx->worker;
+    return worker->reader ? worker->reader : (worker->reader = ph_open_reader(worker->cache));
 }
 
 ph_arena *ph_lasting_arena_of(ph_context *cx)
@@ -49,7 +55,7 @@ void *ph_state(ph_context *cx)
 void *ph_recall(ph_context *cx, const void *topic, const void *subject, size_t size, bool *is_new)
 {
     ph_arena *arena = &cx->worker->cache_arena;
-    void **slot = ph_map_slot(arena, &cx->worker->cache, (uintptr_t)subject, (uintptr_t)topic);
+    void **slot = ph_map_slot(arena, &cx->worker->recalled, (uintptr_t)subject, (uintptr_t)topic);
     *is_new = !*slot;
     if (*is_new)
         *slot = ph_allocate_zeroed(arena, size);

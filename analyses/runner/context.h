@@ -10,7 +10,10 @@ typedef struct ph_facts {
     const ph_pass *pass;
     const void *facts;
     bool is_done;
-    const char *failure; /* of a program pass */
+
+    /* Of a program pass. */
+    const char *failure;
+    const struct ph_facts *awaited; /* by the one that computes these */
 } ph_facts;
 
 typedef struct ph_worker ph_worker;
@@ -21,9 +24,12 @@ typedef struct ph_run_state {
     ph_pi_options pis;
     bool is_local; /* all its passes are */
 
-    pthread_mutex_t lock; /* recursive, over all that follows */
+    ph_cache *cache;
+
+    pthread_mutex_t lock; /* over all that follows */
+    pthread_cond_t has_facts;
     ph_arena arena;
-    PH_VECTOR(ph_facts) program_facts;
+    PH_VECTOR(ph_facts *) program_facts;
     PH_VECTOR(ph_worker *) workers;
 } ph_run_state;
 
@@ -42,6 +48,8 @@ struct ph_worker {
     ph_run_state *run;
     ph_program *program; /* the run's, or a fork of it */
     ph_workspace *workspace;
+    ph_cache *cache;     /* likewise */
+    ph_facts *computing; /* the program facts that it works for, or NULL */
     ph_arena method_arena, class_arena, lasting_arena;
     ph_map states;        /* by pass */
     ph_map program_facts; /* by pass: those that this worker has fetched, so that it need not lock again */
@@ -52,15 +60,14 @@ struct ph_worker {
     /* Of its program. */
     size_t constants_seen; /* in the input classes that it has opened */
     ph_arena cache_arena;
-    ph_map cache; /* by topic and subject */
+    ph_map recalled; /* by topic and subject */
 
     /* Of the current class. */
     ph_text output, discarded;
     ph_text errors; /* each ends with a zero byte */
-    ph_map built;   /* by method: its IR, for ph_context_for */
 
     /* Of the current method. */
-    uint64_t generation; /* counts the methods left */
+    ph_reader *reader; /* NULL until it is needed */
     ph_context context;
     ph_map contexts;        /* by method, and whether derived */
     const ph_pass *running; /* the pass that was asked to run; that in `activity` may be one that it needs */

@@ -76,13 +76,11 @@ bool ph_prepare_context(ph_context *cx, const ph_ir *ir)
 
 static const ph_ir *built(ph_worker *worker, const ph_method *method)
 {
-    void **ir = ph_map_slot(&worker->class_arena, &worker->built, (uintptr_t)method, 0);
-    if (!*ir) {
-        const ph_pass *asker = ph_turn_to(worker, &ph_frontend_work);
-        *ir = (void *)ph_build_ir(worker->workspace, method, &worker->run->pis, &worker->error);
-        ph_turn_to(worker, asker);
-    }
-    return *ir;
+    const ph_pass *asker = ph_turn_to(worker, &ph_frontend_work);
+    const ph_ir *ir =
+        ph_cached_ir_with(ph_reader_of(&worker->context), method, &worker->run->pis, &worker->error);
+    ph_turn_to(worker, asker);
+    return ir;
 }
 
 ph_context *ph_context_for(ph_context *cx, const ph_method *method, ph_error *error)
@@ -105,6 +103,7 @@ ph_visitor *ph_new_visitor(ph_context *cx)
     ph_refuse_if_local(cx, "a visitor");
     ph_worker *visitor = ph_worker_new(cx->worker->run);
     visitor->running = cx->worker->running;
+    visitor->computing = cx->worker->computing;
     return visitor;
 }
 
@@ -136,9 +135,11 @@ ph_context *ph_context_with(ph_context *cx, const ph_ir *derived)
 }
 
 /* The pass gets a worker of its own, whose memory lasts until the run ends. */
-static ph_facts compute_for_program(ph_run_state *run, const ph_pass *pass)
+static ph_facts compute_for_program(ph_run_state *run, ph_facts *place)
 {
+    const ph_pass *pass = place->pass;
     ph_worker *own = ph_worker_new(run);
+    own->computing = place;
     own->running = pass;
     ph_turn_to(own, pass);
     if (setjmp(own->trap.exit))
@@ -148,18 +149,37 @@ static ph_facts compute_for_program(ph_run_state *run, const ph_pass *pass)
     return (ph_facts){pass, facts, true};
 }
 
-static ph_facts fetch_program_facts(ph_run_state *run, const ph_pass *pass)
+static bool awaits(const ph_facts *facts, const ph_facts *other)
+{
+    while (facts && facts != other)
+        facts = facts->awaited;
+    return facts;
+}
+
+/* A cycle may run through several threads, and then shows in what each of them awaits. */
+static ph_facts fetch_program_facts(ph_run_state *run, ph_facts *asker, const ph_pass *pass)
 {
     pthread_mutex_lock(&run->lock);
-    uint32_t index = 0;
-    while (index < run->program_facts.count && run->program_facts.items[index].pass != pass)
-        index++;
-    if (index == run->program_facts.count) {
-        ph_push(&run->arena, &run->program_facts, (ph_facts){pass, .failure = "it needs itself"});
-        ph_facts computed = compute_for_program(run, pass);
-        run->program_facts.items[index] = computed;
+    ph_facts *place = NULL;
+    ph_each(known, &run->program_facts)
+        place = (*known)->pass == pass ? *known : place;
+    bool is_first = !place;
+    if (is_first)
+        ph_push(&run->arena, &run->program_facts,
+                place = ph_copy(&run->arena, &(ph_facts){pass}, sizeof *place));
+    bool is_cycle = !place->is_done && awaits(place, asker);
+    if (asker && !is_cycle)
+        asker->awaited = place;
+    if (is_first) {
+        pthread_mutex_unlock(&run->lock);
+        ph_facts computed = compute_for_program(run, place);
+        pthread_mutex_lock(&run->lock);
+        *place = computed;
+        pthread_cond_broadcast(&run->has_facts);
     }
-    ph_facts facts = run->program_facts.items[index];
+    while (!is_cycle && !place->is_done)
+        pthread_cond_wait(&run->has_facts, &run->lock);
+    ph_facts facts = is_cycle ? (ph_facts){pass, .failure = "it needs itself"} : *place;
     pthread_mutex_unlock(&run->lock);
     return facts;
 }
@@ -177,7 +197,7 @@ const void *ph_need_program(ph_context *cx, const ph_pass *pass)
     ph_activity asker = worker->activity;
     ph_turn_to(worker, NULL);
     worker->activity = (ph_activity){pass}; /* for a crash handler; the pass's own worker keeps its time */
-    ph_facts facts = fetch_program_facts(worker->run, pass);
+    ph_facts facts = fetch_program_facts(worker->run, worker->computing, pass);
     worker->activity = (ph_activity){.method = asker.method};
     ph_turn_to(worker, asker.pass);
     if (facts.failure)

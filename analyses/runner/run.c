@@ -285,20 +285,23 @@ ph_run_result ph_run(ph_program *program, const ph_run_options *options)
                         options,
                         pis_for(options, &arena),
                         is_local(options),
-                        PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP,
+                        ph_cache_new(program),
+                        PTHREAD_MUTEX_INITIALIZER,
+                        PTHREAD_COND_INITIALIZER,
                         {.allocator = arena.allocator}};
     ph_run_result result = needs_sweep(options) ? sweep_methods(&run, &arena) : (ph_run_result){0};
     if (!result.stopped && (result.classes || !result.unmatched))
         result = conclude(&run, result);
 
     ph_each(computed, &run.program_facts)
-        if (computed->facts && computed->pass->release_program)
-            computed->pass->release_program((void *)computed->facts);
+        if ((*computed)->facts && (*computed)->pass->release_program)
+            (*computed)->pass->release_program((void *)(*computed)->facts);
     ph_each(w, &run.workers) {
         ph_each(timing, &(*w)->timings)
             options->timed(options->user, *timing);
         ph_worker_free(*w);
     }
+    ph_cache_free(run.cache);
     pthread_mutex_destroy(&run.lock);
     ph_arena_free(&run.arena);
     ph_arena_free(&arena);

@@ -2,6 +2,9 @@
 #include "context.h"
 #include <time.h>
 
+/* A worker with a fork is to keep its memory flat. */
+enum { FORK_CACHE_BUDGET = 2 << 20 };
+
 const ph_pass ph_frontend_work = {"(frontend)"};
 const ph_pass ph_verifier_work = {"(verifier)"};
 
@@ -10,8 +13,9 @@ ph_worker *ph_worker_new(ph_run_state *run)
     ph_arena empty = {.allocator = ph_program_allocator(run->program)};
     ph_arena lasting = empty;
     ph_worker *worker = ph_new(&lasting, ph_worker, 1);
-    *worker = (ph_worker){run,   run->program, ph_workspace_new(run->program), empty,
-                          empty, lasting,      .cache_arena = empty,           .trap.error = &worker->error};
+    *worker = (ph_worker){
+        run,     run->program,         ph_workspace_new(run->program), run->cache, NULL, empty, empty,
+        lasting, .cache_arena = empty, .trap.error = &worker->error};
     ph_worker_leave_class(worker);
 
     pthread_mutex_lock(&run->lock);
@@ -29,9 +33,11 @@ static void leave_program(ph_worker *worker)
 {
     ph_workspace_free(worker->workspace);
     ph_arena_free(&worker->cache_arena);
-    worker->cache = (ph_map){0};
-    if (has_fork(worker))
+    worker->recalled = (ph_map){0};
+    if (has_fork(worker)) {
+        ph_cache_free(worker->cache);
         ph_program_close(worker->program);
+    }
 }
 
 /* Each constant leaves about 12 bytes. A fork that holds far more has loaded a vast hierarchy, which the next
@@ -51,11 +57,14 @@ void ph_worker_forget_if_full(ph_worker *worker)
     worker->constants_seen = 0;
     worker->program = ph_program_fork(worker->run->program);
     worker->workspace = ph_workspace_new(worker->program);
+    worker->cache = ph_cache_new(worker->program);
+    ph_set_cache_budget(worker->cache, FORK_CACHE_BUDGET);
 }
 
 void ph_worker_free(ph_worker *worker)
 {
     ph_arena lasting = worker->lasting_arena;
+    ph_worker_leave_method(worker);
     leave_program(worker);
     ph_arena_free(&worker->method_arena);
     ph_arena_free(&worker->class_arena);
@@ -65,7 +74,9 @@ void ph_worker_free(ph_worker *worker)
 void ph_worker_leave_method(ph_worker *worker)
 {
     ph_arena_reset(&worker->method_arena);
-    worker->generation++;
+    if (worker->reader)
+        ph_close_reader(worker->reader);
+    worker->reader = NULL;
     worker->context = (ph_context){worker};
     worker->contexts = (ph_map){0};
     worker->activity.method = NULL;
@@ -77,7 +88,7 @@ void ph_worker_leave_class(ph_worker *worker)
     ph_worker_leave_method(worker);
     ph_arena_reset(&worker->class_arena);
     worker->output = worker->discarded = worker->errors = (ph_text){&worker->class_arena};
-    worker->built = (ph_map){0};
+
     (worker->run->options->keep ? ph_close_classes : ph_workspace_clear)(worker->workspace);
 }
 
@@ -109,8 +120,5 @@ const ph_pass *ph_turn_to(ph_worker *worker, const ph_pass *pass)
 
 void *ph_state_for(ph_worker *worker, const ph_pass *pass)
 {
-    void **state = ph_map_slot(&worker->lasting_arena, &worker->states, (uintptr_t)pass, 0);
-    if (!*state)
-        *state = ph_allocate_zeroed(&worker->lasting_arena, pass->state_size);
-    return *state;
+    return ph_map_ensure(&worker->lasting_arena, &worker->states, (uintptr_t)pass, 0, pass->state_size);
 }

@@ -7,7 +7,7 @@ static bool gives_one_target(const ph_reflective_api *api)
            api->search == PH_SEARCH_CONSTRUCTOR;
 }
 
-static ph_call_info classify(ph_inquiry *q, const ph_ir *ir, ph_value call)
+static ph_call_info classify(ph_query *q, const ph_ir *ir, ph_value call)
 {
     ph_call_info info = {PH_OPAQUE_CALL};
     const ph_dynamic *site = ph_call_site(ir, call);
@@ -34,7 +34,7 @@ static ph_call_info classify(ph_inquiry *q, const ph_ir *ir, ph_value call)
     return info;
 }
 
-ph_call_info *ph_classify_call(ph_inquiry *q, const ph_ir *ir, ph_value call)
+ph_call_info *ph_classify_call(ph_query *q, const ph_ir *ir, ph_value call)
 {
     void **info = ph_map_slot(q->arena, &q->calls, ir->records[call].as.bits, ph_op(ir, call));
     if (!*info) {

@@ -2,8 +2,18 @@
 #ifndef PHIAL_ANALYSES_VALUES_CALLEE_H
 #define PHIAL_ANALYSES_VALUES_CALLEE_H
 
-#include "inquiry.h"
 #include <phial/objects.h>
+#include <phial/value_query.h>
+
+static inline void ph_charge(ph_query *q, uint64_t steps)
+{
+    q->steps_left -= (int64_t)steps;
+}
+
+static inline bool ph_is_exhausted(const ph_query *q)
+{
+    return q->steps_left < 0;
+}
 
 typedef enum ph_call_sort {
     PH_OPAQUE_CALL,
@@ -26,7 +36,7 @@ typedef struct ph_call_info {
     const ph_method *target;
 } ph_call_info;
 
-ph_call_info *ph_classify_call(ph_inquiry *q, const ph_ir *ir, ph_value call);
+ph_call_info *ph_classify_call(ph_query *q, const ph_ir *ir, ph_value call);
 
 /* The operand that an instruction gives back as its result, as a cast or a builder's `append` does; or 0. */
 ph_value ph_passed_through(const ph_ir *ir, ph_value v);

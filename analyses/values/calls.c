@@ -120,7 +120,7 @@ static uint64_t steps_for(ph_known value)
 static const ph_possible *predict(ph_walk *w, ph_value call, const ph_model *model,
                                   const ph_possible *receiver)
 {
-    ph_inquiry *q = w->q;
+    ph_query *q = w->q;
     uint32_t count = ph_arg_count(w->ir, call);
     const ph_type *last = count ? declared_type(w->ir, call, count - 1) : NULL;
     if (model->flags & PH_MODEL_APPENDS && last->sort != PH_TYPE_ARRAY) {
@@ -159,7 +159,7 @@ static const ph_possible *predict(ph_walk *w, ph_value call, const ph_model *mod
 /* Returns false if the call cannot complete. */
 static bool change_builders(ph_walk *w, ph_value call, const ph_model *model)
 {
-    ph_inquiry *q = w->q;
+    ph_query *q = w->q;
     const ph_possible *builders = ph_where_not_null(q, ph_current_arg(w, call, 0));
     const ph_local_state *before = w->now.contents;
     bool is_certain = ph_sole_value(builders).kind;
@@ -244,7 +244,7 @@ static const ph_possible *found_anything(ph_walk *w, ph_value call, const ph_ref
  * probes for a member is there for class paths that have it. */
 static const ph_possible *look_up(ph_walk *w, ph_value call, const ph_reflective_api *api)
 {
-    ph_inquiry *q = w->q;
+    ph_query *q = w->q;
     const ph_possible **sets = ph_new(q->arena, const ph_possible *, ph_arg_count(w->ir, call));
     char *roles = ph_new(q->arena, char, ph_arg_count(w->ir, call));
     ph_sets operands = {sets};
@@ -279,7 +279,7 @@ static const ph_possible *look_up(ph_walk *w, ph_value call, const ph_reflective
 
 static const ph_possible *concatenate(ph_walk *w, ph_value call, ph_concat recipe)
 {
-    ph_inquiry *q = w->q;
+    ph_query *q = w->q;
     const ph_possible *text = ph_just(q, ph_known_string(q->arena, ph_string_of("")));
     ph_each(part, &recipe) {
         const ph_possible *next = ph_any_text(q, ph_loss_here(q, PH_LOST_AT_SOURCE));
@@ -295,7 +295,7 @@ static const ph_possible *concatenate(ph_walk *w, ph_value call, ph_concat recip
 
 static const ph_possible *get_class(ph_walk *w, ph_value call)
 {
-    ph_inquiry *q = w->q;
+    ph_query *q = w->q;
     const ph_possible *objects = ph_current_arg(w, call, 0);
     ph_possible unknown = *ph_anything_of(q, q->common->class_, ph_loss_here(q, PH_LOST_AT_SOURCE));
     unknown.may_be_null = false;

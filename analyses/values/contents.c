@@ -4,7 +4,7 @@
 /* More ways to fill an array are not spelled out. */
 enum { ARRAYS_PER_VALUE = 4 };
 
-const ph_local_state *ph_find_contents(ph_inquiry *q, const ph_local_state *list, const ph_instance *object)
+const ph_local_state *ph_find_contents(ph_query *q, const ph_local_state *list, const ph_instance *object)
 {
     for (; list && !(list->object->site == object->site && ph_same_instance(list->object, object));
          list = list->next)
@@ -12,7 +12,7 @@ const ph_local_state *ph_find_contents(ph_inquiry *q, const ph_local_state *list
     return list;
 }
 
-static const ph_local_state *with_contents(ph_inquiry *q, const ph_local_state *list, ph_local_state changed)
+static const ph_local_state *with_contents(ph_query *q, const ph_local_state *list, ph_local_state changed)
 {
     const ph_local_state *old = ph_find_contents(q, list, changed.object);
     changed.next = old ? old->next : list;
@@ -52,7 +52,7 @@ void ph_set_cells(ph_walk *w, const ph_instance *object, const ph_possible *cons
 
 typedef PH_VECTOR(const ph_instance *) instances;
 
-static void push_locals(ph_inquiry *q, instances *pending, ph_sets sets)
+static void push_locals(ph_query *q, instances *pending, ph_sets sets)
 {
     ph_charge(q, sets.count / 4);
     ph_each(set, &sets) {
@@ -67,8 +67,7 @@ static ph_sets cells_as_sets(const ph_local_state *contents)
     return (ph_sets){contents->cells, contents->cells ? ph_cell_count(contents->object) : 0};
 }
 
-static const ph_local_state *escaped(ph_inquiry *q, const ph_local_state *list, instances pending,
-                                     ph_value at)
+static const ph_local_state *escaped(ph_query *q, const ph_local_state *list, instances pending, ph_value at)
 {
     while (pending.count) {
         const ph_local_state *found = ph_find_contents(q, list, ph_pop(&pending));
@@ -80,7 +79,7 @@ static const ph_local_state *escaped(ph_inquiry *q, const ph_local_state *list, 
     return list;
 }
 
-static const ph_local_state *escaped_one(ph_inquiry *q, const ph_local_state *list, const ph_instance *object,
+static const ph_local_state *escaped_one(ph_query *q, const ph_local_state *list, const ph_instance *object,
                                          ph_value at)
 {
     return escaped(q, list, (instances){ph_copy(q->arena, &object, sizeof object), 1, 1}, at);
@@ -107,12 +106,12 @@ void ph_let_elements_escape(ph_walk *w, const ph_possible *arrays, ph_value at)
 
 ph_known ph_allocate_local(ph_walk *w, ph_instance object, const ph_possible *const *cells)
 {
-    ph_inquiry *q = w->q;
+    ph_query *q = w->q;
     if (!w->slice.marks[object.site].holding)
         return ph_plain_instance(q, object.head.type, object.length);
     ph_known item = ph_new_instance(q, object);
-    /* A path drops what it cannot reach whenever it leaves a block. So this is the object of an earlier lap,
-     * which nothing could tell from the new one. */
+    /* A path drops what it cannot reach whenever it leaves a block. So this is the object of an earlier
+     * iteration, which nothing could tell from the new one. */
     if (w->has_loops && ph_find_contents(q, w->now.contents, ph_instance_of(item))) {
         instances inside = {0};
         push_locals(q, &inside, (ph_sets){cells, ph_cell_count(&object)});
@@ -130,7 +129,7 @@ ph_known ph_allocate_local(ph_walk *w, ph_instance object, const ph_possible *co
 
 const ph_local_state *ph_reachable_contents(ph_walk *w, ph_sets roots)
 {
-    ph_inquiry *q = w->q;
+    ph_query *q = w->q;
     if (!w->now.contents)
         return NULL;
     const ph_local_state *reached = NULL;
@@ -153,7 +152,7 @@ const ph_local_state *ph_reachable_contents(ph_walk *w, ph_sets roots)
 const ph_local_state *ph_merged_contents(ph_walk *w, const ph_local_state *a, const ph_local_state *b,
                                          ph_combiner *combine)
 {
-    ph_inquiry *q = w->q;
+    ph_query *q = w->q;
     PH_VECTOR(const ph_local_state *) escapes = {0};
     const ph_local_state *all = a;
     for (const ph_local_state *theirs = a == b ? NULL : b; theirs; theirs = theirs->next) {
@@ -186,7 +185,7 @@ const ph_local_state *ph_merged_contents(ph_walk *w, const ph_local_state *a, co
  * writes through the other. */
 static ph_possible aliased_among(ph_walk *w, ph_sets sets)
 {
-    ph_inquiry *q = w->q;
+    ph_query *q = w->q;
     PH_VECTOR(ph_known) met = {0};
     PH_VECTOR(ph_known) aliased = {0};
     instances pending = {0};
@@ -220,7 +219,7 @@ static const ph_possible *exported(ph_walk *w, const ph_possible *possible, ph_d
 {
     if (!has_locals(possible))
         return possible;
-    ph_inquiry *q = w->q;
+    ph_query *q = w->q;
     ph_union u = ph_begin_union(q, possible->kind);
     ph_unite_others(&u, possible);
     u.all.lineage = possible->lineage;
@@ -265,7 +264,7 @@ void ph_export(ph_walk *w, const ph_possible **sets, uint32_t count, ph_destinat
 
 static ph_known imported(ph_walk *w, ph_known item, ph_value site, uint32_t serial)
 {
-    ph_inquiry *q = w->q;
+    ph_query *q = w->q;
     if (item.kind == PH_KNOWN_ARRAY) {
         const ph_known_array *array = item.as.array;
         if (array->count > PH_MOST_CELLS)
@@ -304,7 +303,7 @@ const ph_possible *ph_adopt(ph_walk *w, const ph_possible *possible, ph_value si
 
 static void spell_out(ph_union *u, const ph_instance *array, ph_loss *loss)
 {
-    ph_inquiry *q = u->q;
+    ph_query *q = u->q;
     ph_sets cells = {array->cells, array->cells ? (uint32_t)array->length : 0};
     ph_product product = ph_product_of(cells.items, cells.count, q->arena);
     ph_known_array spelled = {array->head.type, .count = (uint32_t)array->length};
@@ -337,7 +336,7 @@ static bool has_known_length(ph_known item)
            array->length <= PH_MOST_CELLS;
 }
 
-const ph_possible *ph_spelled_out(ph_inquiry *q, const ph_possible *possible)
+const ph_possible *ph_spelled_out(ph_query *q, const ph_possible *possible)
 {
     bool has_objects = false;
     ph_each(item, possible)

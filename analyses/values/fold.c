@@ -3,7 +3,6 @@
 #include "walk.h"
 #include <math.h>
 #include <phial/arithmetic.h>
-#include <phial/newvalue.h>
 #include <phial/rewriter.h>
 
 /* The values and blocks that may be copied for one edge. In all, the method may about double. */
@@ -146,11 +145,11 @@ static void edit_edges(folder *f)
         }
 }
 
-static const ph_ir *fold(ph_context *cx)
+const ph_ir *ph_fold_values(ph_context *cx, const ph_values *values)
 {
     const ph_ir *ir = ph_ir_of(cx);
     ph_arena *arena = ph_arena_of(cx);
-    const ph_values *values = ph_need_values(cx);
+
     if (!values->walk)
         return ir;
     folder f = {ir, values, NULL, *values->walk, (int64_t)ir->value_count + MOST_COPIED};
@@ -164,12 +163,3 @@ static const ph_ir *fold(ph_context *cx)
         ph_give_up(cx, "folding broke the IR: %s", error.cause);
     return folded;
 }
-
-/* Loads from newvalues give more to fold, and folding leaves more newvalues unused. */
-static const ph_ir *derive(ph_context *cx, const ph_ir *ir)
-{
-    return ph_simplify_newvalues(cx, fold(ph_context_with(cx, ph_simplify_newvalues(cx, ir))));
-}
-
-PH_PASS(fold, .doc = "the method with constants folded, dead edges gone and correlated branches threaded",
-        .derive = derive);

@@ -41,7 +41,7 @@ void ph_release_operands(ph_walk *w, ph_value v)
 
 /* ---- Checks ---- */
 
-static const ph_possible *lengths_of(ph_inquiry *q, const ph_possible *arrays)
+static const ph_possible *lengths_of(ph_query *q, const ph_possible *arrays)
 {
     const ph_possible *any =
         ph_between(q, PH_KIND_INT, (ph_interval){0, INT32_MAX}, ph_loss_among(q, (ph_sets){&arrays, 1}));
@@ -56,19 +56,19 @@ static const ph_possible *lengths_of(ph_inquiry *q, const ph_possible *arrays)
     return arrays->is_open ? any : ph_end_union(&lengths);
 }
 
-static const ph_possible *zero_like(ph_inquiry *q, const ph_possible *number)
+static const ph_possible *zero_like(ph_query *q, const ph_possible *number)
 {
     return ph_just(q, (ph_known){number->kind == PH_KIND_INT ? PH_KNOWN_INT : PH_KNOWN_LONG});
 }
 
-static bool may_be(ph_inquiry *q, const ph_possible *x, ph_rel rel, const ph_possible *y)
+static bool may_be(ph_query *q, const ph_possible *x, ph_rel rel, const ph_possible *y)
 {
     return !ph_is_impossible(ph_where_ordered(q, x, rel, y));
 }
 
 uint32_t ph_may_throw(ph_walk *w, ph_value v)
 {
-    ph_inquiry *q = w->q;
+    ph_query *q = w->q;
     uint32_t flags = ph_opcodes[ph_op(w->ir, v)].flags & PH_THROWS;
     if (flags & PH_THROWS_OTHER)
         return flags;
@@ -98,7 +98,7 @@ static bool narrow_to(ph_walk *w, ph_value v, const ph_possible *rest)
 
 static bool passes_cast(ph_walk *w, ph_value cast)
 {
-    ph_inquiry *q = w->q;
+    ph_query *q = w->q;
     const ph_possible *before = ph_current(w, cast);
     const ph_possible *after = ph_where_instance(q, before, ph_named_type(w->ir, cast), true);
     if (before->is_open && before->may_be_null && after->is_open) {
@@ -114,7 +114,7 @@ static bool passes_cast(ph_walk *w, ph_value cast)
 
 static bool passes_bounds_check(ph_walk *w, ph_value v)
 {
-    ph_inquiry *q = w->q;
+    ph_query *q = w->q;
     const ph_possible *lengths = lengths_of(q, ph_current_arg(w, v, 0));
     const ph_possible *index = ph_current_arg(w, v, 1);
     return lengths->is_open ||
@@ -158,7 +158,7 @@ static const ph_possible *compute_each(ph_walk *w, ph_value v, ph_product produc
 static const ph_possible *compute(ph_walk *w, ph_value v)
 {
     enum { PAIRS_PER_VALUE = 4 };
-    ph_inquiry *q = w->q;
+    ph_query *q = w->q;
     ph_kind kind = ph_kind_of(w->ir, v);
     const ph_possible *both[] = {ph_current_arg(w, v, 0), ph_current_arg(w, v, ph_arg_count(w->ir, v) - 1)};
     ph_sets operands = {both, ph_arg_count(w->ir, v)};
@@ -279,7 +279,7 @@ static const ph_possible *load(ph_walk *w, ph_value v)
     return ph_end_union(&elements);
 }
 
-const ph_possible *ph_as_stored(ph_inquiry *q, const ph_possible *possible, const ph_type *type)
+const ph_possible *ph_as_stored(ph_query *q, const ph_possible *possible, const ph_type *type)
 {
     if (possible->kind != type->kind)
         return ph_anything_of(q, type, ph_loss_here(q, PH_LOST_AT_SOURCE));
@@ -320,7 +320,7 @@ static bool can_nest(ph_walk *w, const ph_possible *arrays)
 
 static void store(ph_walk *w, ph_value v)
 {
-    ph_inquiry *q = w->q;
+    ph_query *q = w->q;
     const ph_possible *arrays = ph_where_not_null(q, ph_current_arg(w, v, 0));
     const ph_possible *index = ph_current_arg(w, v, 1);
     const ph_possible *element =

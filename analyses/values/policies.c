@@ -1,10 +1,10 @@
 /* The built-in policies for keeping paths apart. */
-#include <phial/values.h>
+#include <phial/value_sets.h>
 
 static bool changes_an_answer(const ph_meeting *meeting, const ph_difference *difference)
 {
-    /* Telling the laps of a loop apart never ends, so it is the first thing to give up. */
-    return difference->is_demanded && !(meeting->is_crowded && difference->is_loop_carried) &&
+    /* Telling the iterations of a loop apart never ends, so it is the first thing to give up. */
+    return difference->is_demanded && !(meeting->is_over_budget && difference->is_loop_carried) &&
            ph_items_differ(difference->first, difference->second);
 }
 
@@ -35,7 +35,7 @@ static bool by_tests(const ph_meeting *meeting)
         bool is_count = difference->is_loop_carried && difference->first->kind != PH_KIND_REFERENCE;
         lost += is_count ? 0 : 1 + leave_a_gap(difference->first, difference->second);
     }
-    return by_values(meeting) || (lost > 1 && !meeting->is_crowded);
+    return by_values(meeting) || (lost > 1 && !meeting->is_over_budget);
 }
 
 const ph_path_policy *ph_path_policy_named(const char *name)

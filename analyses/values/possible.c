@@ -4,12 +4,12 @@
 /* A range of at most this many numbers is always listed, so that a test can take one out of its middle. */
 enum { SMALL_RANGE = 16 };
 
-ph_known ph_new_instance(ph_inquiry *q, ph_instance instance)
+ph_known ph_new_instance(ph_query *q, ph_instance instance)
 {
     return (ph_known){PH_KNOWN_OBJECT, {.object = ph_copy(q->arena, &instance, sizeof instance)}};
 }
 
-ph_known ph_plain_instance(ph_inquiry *q, const ph_type *type, int32_t length)
+ph_known ph_plain_instance(ph_query *q, const ph_type *type, int32_t length)
 {
     return ph_new_instance(q, (ph_instance){{type, true}, length});
 }
@@ -174,13 +174,13 @@ const ph_possible *ph_nothing(ph_kind kind)
     return &empty[kind];
 }
 
-const ph_possible *ph_just(ph_inquiry *q, ph_known item)
+const ph_possible *ph_just(ph_query *q, ph_known item)
 {
     return ph_keep(q, (ph_possible){ph_copy(q->arena, &item, sizeof item), 1, kind_of_item(item),
                                     .are_literals = item.kind != PH_KNOWN_STRING});
 }
 
-const ph_possible *ph_just_constant(ph_inquiry *q, ph_constant constant)
+const ph_possible *ph_just_constant(ph_query *q, ph_constant constant)
 {
     ph_known item = ph_known_of_constant(constant);
     if (item.kind != PH_NOT_KNOWN)
@@ -189,7 +189,7 @@ const ph_possible *ph_just_constant(ph_inquiry *q, ph_constant constant)
     return ph_anything(q, ph_constant_kind(constant), ph_loss_here(q, PH_LOST_AT_SOURCE));
 }
 
-const ph_possible *ph_default_of(ph_inquiry *q, const ph_type *type)
+const ph_possible *ph_default_of(ph_query *q, const ph_type *type)
 {
     return ph_just(q, type->kind == PH_KIND_REFERENCE ? (ph_known){PH_KNOWN_NULL} : number_of(type->kind, 0));
 }
@@ -208,12 +208,12 @@ static ph_possible open_set(ph_kind kind, ph_loss loss)
     return set;
 }
 
-const ph_possible *ph_anything(ph_inquiry *q, ph_kind kind, ph_loss loss)
+const ph_possible *ph_anything(ph_query *q, ph_kind kind, ph_loss loss)
 {
     return ph_keep(q, open_set(kind, loss));
 }
 
-const ph_possible *ph_anything_of(ph_inquiry *q, const ph_type *type, ph_loss loss)
+const ph_possible *ph_anything_of(ph_query *q, const ph_type *type, ph_loss loss)
 {
     static const ph_interval narrow[] = {
         [PH_TYPE_BOOLEAN] = {0, 1},
@@ -228,7 +228,7 @@ const ph_possible *ph_anything_of(ph_inquiry *q, const ph_type *type, ph_loss lo
     return ph_keep(q, set);
 }
 
-static const ph_possible *range_of(ph_inquiry *q, ph_possible range, uint32_t most_listed)
+static const ph_possible *range_of(ph_query *q, ph_possible range, uint32_t most_listed)
 {
     if (range.low > range.high)
         return ph_nothing(range.kind);
@@ -241,14 +241,14 @@ static const ph_possible *range_of(ph_inquiry *q, ph_possible range, uint32_t mo
     return ph_keep(q, (ph_possible){items, (uint32_t)width + 1, range.kind, .lineage = range.lineage});
 }
 
-const ph_possible *ph_between(ph_inquiry *q, ph_kind kind, ph_interval bounds, ph_loss loss)
+const ph_possible *ph_between(ph_query *q, ph_kind kind, ph_interval bounds, ph_loss loss)
 {
     return range_of(
         q, (ph_possible){.kind = kind, .is_open = true, .low = bounds.low, .high = bounds.high, .loss = loss},
         SMALL_RANGE);
 }
 
-const ph_possible *ph_listed(ph_inquiry *q, const ph_possible *possible)
+const ph_possible *ph_listed(ph_query *q, const ph_possible *possible)
 {
     bool is_short_range = possible->is_open && ph_is_integral(possible->kind) &&
                           (uint64_t)possible->high - (uint64_t)possible->low < q->most_values;
@@ -257,7 +257,7 @@ const ph_possible *ph_listed(ph_inquiry *q, const ph_possible *possible)
 
 /* ---- Unions ---- */
 
-static const ph_lineage *both_lineages(ph_inquiry *q, const ph_lineage *a, const ph_lineage *b)
+static const ph_lineage *both_lineages(ph_query *q, const ph_lineage *a, const ph_lineage *b)
 {
     if (!a || !b || a == b)
         return a ? a : b;
@@ -347,7 +347,7 @@ const ph_possible *ph_end_union(ph_union *u)
     return ph_keep(u->q, u->all);
 }
 
-const ph_possible *ph_either(ph_inquiry *q, const ph_possible *a, const ph_possible *b)
+const ph_possible *ph_either(ph_query *q, const ph_possible *a, const ph_possible *b)
 {
     if (ph_is_impossible(a))
         return b;
@@ -359,7 +359,7 @@ const ph_possible *ph_either(ph_inquiry *q, const ph_possible *a, const ph_possi
     return ph_end_union(&u);
 }
 
-const ph_possible *ph_widened(ph_inquiry *q, const ph_possible *a, const ph_possible *b)
+const ph_possible *ph_widened(ph_query *q, const ph_possible *a, const ph_possible *b)
 {
     const ph_possible *all = ph_either(q, a, b);
     if (ph_includes(a, b) || ph_is_impossible(a))
@@ -380,7 +380,7 @@ const ph_possible *ph_widened(ph_inquiry *q, const ph_possible *a, const ph_poss
     return ph_end_union(&u);
 }
 
-ph_loss ph_loss_among(const ph_inquiry *q, ph_sets sets)
+ph_loss ph_loss_among(const ph_query *q, ph_sets sets)
 {
     ph_loss loss = {0};
     /* One that no caller can make good is the better reason. */
@@ -418,7 +418,7 @@ bool ph_next_tuple(ph_product *product)
 
 /* ---- Lineage ---- */
 
-const ph_possible *ph_through_line(ph_inquiry *q, const ph_possible *possible, const ph_method *method,
+const ph_possible *ph_through_line(ph_query *q, const ph_possible *possible, const ph_method *method,
                                    uint32_t line)
 {
     if (!q->explains || !line)
@@ -428,7 +428,7 @@ const ph_possible *ph_through_line(ph_inquiry *q, const ph_possible *possible, c
     return ph_keep(q, traced);
 }
 
-const ph_possible *ph_derived_from(ph_inquiry *q, const ph_possible *possible, ph_sets sources)
+const ph_possible *ph_derived_from(ph_query *q, const ph_possible *possible, ph_sets sources)
 {
     if (!q->explains)
         return possible;

@@ -1,8 +1,8 @@
-/* The lattice of sets. A set never changes once it is made, and the inquiry's arena owns it. */
+/* The lattice of sets. A set never changes once it is made, and the query's arena owns it. */
 #ifndef PHIAL_ANALYSES_VALUES_POSSIBLE_H
 #define PHIAL_ANALYSES_VALUES_POSSIBLE_H
 
-#include "inquiry.h"
+#include "callee.h"
 #include <phial/ranges.h>
 
 typedef struct ph_sets {
@@ -56,10 +56,10 @@ static inline ph_known ph_shadow_behind(ph_known item)
                             : (ph_known){0};
 }
 
-ph_known ph_new_instance(ph_inquiry *q, ph_instance instance);
+ph_known ph_new_instance(ph_query *q, ph_instance instance);
 
 /* Any object of exactly this type. */
-ph_known ph_plain_instance(ph_inquiry *q, const ph_type *type, int32_t length);
+ph_known ph_plain_instance(ph_query *q, const ph_type *type, int32_t length);
 
 /* A builder has one cell, for its text. */
 static inline uint32_t ph_cell_count(const ph_instance *instance)
@@ -102,37 +102,37 @@ bool ph_may_be_null(const ph_possible *possible);
 
 /* ---- Making ---- */
 
-static inline const ph_possible *ph_keep(ph_inquiry *q, ph_possible possible)
+static inline const ph_possible *ph_keep(ph_query *q, ph_possible possible)
 {
     return ph_copy(q->arena, &possible, sizeof possible);
 }
 
-static inline ph_loss ph_loss_here(const ph_inquiry *q, ph_loss_kind kind)
+static inline ph_loss ph_loss_here(const ph_query *q, ph_loss_kind kind)
 {
     return (ph_loss){kind, .at = q->focus};
 }
 
 const ph_possible *ph_nothing(ph_kind kind);
-const ph_possible *ph_just(ph_inquiry *q, ph_known item);
-const ph_possible *ph_just_constant(ph_inquiry *q, ph_constant constant);
+const ph_possible *ph_just(ph_query *q, ph_known item);
+const ph_possible *ph_just_constant(ph_query *q, ph_constant constant);
 
 /* What a field or an element of this type starts as. */
-const ph_possible *ph_default_of(ph_inquiry *q, const ph_type *type);
+const ph_possible *ph_default_of(ph_query *q, const ph_type *type);
 
-const ph_possible *ph_anything(ph_inquiry *q, ph_kind kind, ph_loss loss);
+const ph_possible *ph_anything(ph_query *q, ph_kind kind, ph_loss loss);
 
 /* Any value of a field, element or result of this type. */
-const ph_possible *ph_anything_of(ph_inquiry *q, const ph_type *type, ph_loss loss);
+const ph_possible *ph_anything_of(ph_query *q, const ph_type *type, ph_loss loss);
 
 /* The numbers between two bounds. Few enough are listed. */
-const ph_possible *ph_between(ph_inquiry *q, ph_kind kind, ph_interval bounds, ph_loss loss);
+const ph_possible *ph_between(ph_query *q, ph_kind kind, ph_interval bounds, ph_loss loss);
 
 /* The same set, with its range listed if the budget for values allows. */
-const ph_possible *ph_listed(ph_inquiry *q, const ph_possible *possible);
+const ph_possible *ph_listed(ph_query *q, const ph_possible *possible);
 
 /* A union in progress. Past `room` items it opens, but it never forgets a local object. */
 typedef struct ph_union {
-    ph_inquiry *q;
+    ph_query *q;
     ph_possible all;
     PH_VECTOR(ph_known) items;
     uint32_t room;
@@ -140,7 +140,7 @@ typedef struct ph_union {
     bool has_ordinary_null;
 } ph_union;
 
-static inline ph_union ph_begin_union(ph_inquiry *q, ph_kind kind)
+static inline ph_union ph_begin_union(ph_query *q, ph_kind kind)
 {
     return (ph_union){
         q, {.kind = kind, .are_literals = true}, .room = q->most_values, .overflow = PH_LOST_TO_SIZE};
@@ -153,16 +153,16 @@ void ph_unite(ph_union *u, const ph_possible *possible);
 const ph_possible *ph_end_union(ph_union *u);
 
 /* The union of two sets; and a superset of it, such that repeating that soon ends. */
-const ph_possible *ph_either(ph_inquiry *q, const ph_possible *a, const ph_possible *b);
-const ph_possible *ph_widened(ph_inquiry *q, const ph_possible *a, const ph_possible *b);
+const ph_possible *ph_either(ph_query *q, const ph_possible *a, const ph_possible *b);
+const ph_possible *ph_widened(ph_query *q, const ph_possible *a, const ph_possible *b);
 
 /* The loss to blame for a result that needs all of these sets, or the focus if none has any. */
-ph_loss ph_loss_among(const ph_inquiry *q, ph_sets sets);
+ph_loss ph_loss_among(const ph_query *q, ph_sets sets);
 
-/* ---- Lineage. These do nothing unless the inquiry explains. ---- */
+/* ---- Lineage. These do nothing unless the query explains. ---- */
 
-const ph_possible *ph_through_line(ph_inquiry *q, const ph_possible *possible, const ph_method *method,
+const ph_possible *ph_through_line(ph_query *q, const ph_possible *possible, const ph_method *method,
                                    uint32_t line);
-const ph_possible *ph_derived_from(ph_inquiry *q, const ph_possible *possible, ph_sets sources);
+const ph_possible *ph_derived_from(ph_query *q, const ph_possible *possible, ph_sets sources);
 
 #endif

@@ -4,7 +4,7 @@
 #include <phial/dominators.h>
 
 typedef struct numbering {
-    ph_inquiry *q;
+    ph_query *q;
     const ph_ir *ir;
     ph_slice_mark *marks;
     ph_map latest;                   /* by operation and operands */
@@ -56,7 +56,7 @@ static ph_value earlier_equal(numbering *n, ph_value v)
     return v;
 }
 
-ph_slice_mark *ph_find_roots(ph_inquiry *q, const ph_ir *ir)
+ph_slice_mark *ph_find_roots(ph_query *q, const ph_ir *ir)
 {
     numbering n = {q, ir, ph_new(q->arena, ph_slice_mark, ir->value_count)};
     ph_each_value(v, ir) {

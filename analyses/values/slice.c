@@ -3,7 +3,7 @@
 typedef PH_VECTOR(ph_arc) arcs;
 
 typedef struct slicer {
-    ph_inquiry *q;
+    ph_query *q;
     const ph_ir *ir;
     ph_slice slice;
     PH_VECTOR(ph_value) pending;
@@ -282,7 +282,7 @@ static ph_graph find_live_roots(slicer *s)
     return ph_graph_of_arcs(arena, ir->block_count, live.items, live.count);
 }
 
-ph_slice ph_slice_for(ph_inquiry *q, const ph_ir *ir, const ph_question *questions, uint32_t count)
+ph_slice ph_slice_for(ph_query *q, const ph_ir *ir, const ph_question *questions, uint32_t count)
 {
     slicer s = {q, ir, {ir, ph_find_roots(q, ir), ph_bitset_new(q->arena, ir->block_count)}};
     if (!questions)
@@ -304,7 +304,7 @@ ph_slice ph_slice_for(ph_inquiry *q, const ph_ir *ir, const ph_question *questio
 }
 
 /* Finding what is live stops one step past the budget. */
-void ph_charge_for_slice(ph_inquiry *q, const ph_slice *slice)
+void ph_charge_for_slice(ph_query *q, const ph_slice *slice)
 {
     ph_charge(q, steps_for_roots(slice->ir));
     if (!ph_is_exhausted(q))

@@ -33,23 +33,16 @@ typedef struct ph_slice {
     uint32_t liveness_steps;
 } ph_slice;
 
-/* Without questions, every value is tracked, but none is demanded. Charges the inquiry, and may leave the
+/* Without questions, every value is tracked, but none is demanded. Charges the query, and may leave the
  * slice incomplete if that is exhausted. */
-ph_slice ph_slice_for(ph_inquiry *q, const ph_ir *ir, const ph_question *questions, uint32_t count);
+ph_slice ph_slice_for(ph_query *q, const ph_ir *ir, const ph_question *questions, uint32_t count);
 
 /* A copy of a complete slice, and the charge that making it again would bring. */
 ph_slice ph_copy_of_slice(const ph_slice *slice, ph_arena *arena);
-void ph_charge_for_slice(ph_inquiry *q, const ph_slice *slice);
+void ph_charge_for_slice(ph_query *q, const ph_slice *slice);
 
 /* The roots of all values, as marks that say nothing else. */
-ph_slice_mark *ph_find_roots(ph_inquiry *q, const ph_ir *ir);
-
-/* The declared type of the value `v`, which may be `this`. */
-static inline const ph_type *ph_type_of_parameter(const ph_method *method, ph_value v)
-{
-    uint32_t receivers = !(method->flags & PH_ACC_STATIC);
-    return v <= receivers ? method->owner->type : method->signature->parameters[v - 1 - receivers];
-}
+ph_slice_mark *ph_find_roots(ph_query *q, const ph_ir *ir);
 
 static inline ph_value ph_root_of(const ph_slice *slice, ph_value v)
 {

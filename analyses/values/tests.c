@@ -1,7 +1,6 @@
 /* What a path learns by passing a test. */
 #include "walk.h"
 #include <phial/arithmetic.h>
-#include <phial/heap.h>
 
 /* Two references are compared by identity, or strings by their text. */
 typedef enum { BY_IDENTITY, BY_TEXT } likeness;
@@ -9,7 +8,7 @@ typedef enum { BY_IDENTITY, BY_TEXT } likeness;
 enum { EITHER = PH_EQ | PH_NE };
 
 /* Starts a subset. */
-static ph_union nothing_of(ph_inquiry *q, const ph_possible *x)
+static ph_union nothing_of(ph_query *q, const ph_possible *x)
 {
     ph_union u = ph_begin_union(q, x->kind);
     u.room = UINT32_MAX;
@@ -32,20 +31,20 @@ static const ph_possible *subset_of(const ph_possible *x, ph_union *u)
 
 /* ---- Types ---- */
 
-const ph_type *ph_exact_type(ph_inquiry *q, ph_known value)
+const ph_type *ph_exact_type(ph_query *q, ph_known value)
 {
     bool is_exact = ph_instance_of(value) ? value.as.object->is_exact
                                           : value.kind != PH_KNOWN_LOADER && value.kind != PH_KNOWN_NULL;
     return is_exact ? ph_known_type(ph_program_universe(q->finder.program), value) : NULL;
 }
 
-bool ph_is_final_type(ph_inquiry *q, const ph_type *type)
+bool ph_is_final_type(ph_query *q, const ph_type *type)
 {
     return type && (type == q->common->string ||
                     (ph_is_on_class_path(q->finder.program, type) && ph_is_leaf(q->finder.program, type)));
 }
 
-bool ph_is_enforced(ph_inquiry *q, const ph_type *type)
+bool ph_is_enforced(ph_query *q, const ph_type *type)
 {
     const ph_type *element = ph_element_type(type);
     const ph_class *class_ =
@@ -53,7 +52,7 @@ bool ph_is_enforced(ph_inquiry *q, const ph_type *type)
     return element->sort != PH_TYPE_CLASS || (class_ && !(class_->flags & PH_ACC_INTERFACE));
 }
 
-static ph_answer is_below(ph_inquiry *q, const ph_type *sub, const ph_type *super)
+static ph_answer is_below(ph_query *q, const ph_type *sub, const ph_type *super)
 {
     ph_program *program = q->finder.program;
     return ph_is_on_class_path(program, sub) && ph_is_on_class_path(program, super)
@@ -62,7 +61,7 @@ static ph_answer is_below(ph_inquiry *q, const ph_type *sub, const ph_type *supe
 }
 
 /* Whether the values that an open set does not list are instances, null aside. */
-static ph_answer others_are_instances(ph_inquiry *q, const ph_possible *x, const ph_type *type)
+static ph_answer others_are_instances(ph_query *q, const ph_possible *x, const ph_type *type)
 {
     if (!x->type || !ph_is_enforced(q, x->type))
         return type == q->common->object ? PH_YES : PH_UNKNOWN;
@@ -72,8 +71,7 @@ static ph_answer others_are_instances(ph_inquiry *q, const ph_possible *x, const
     return answer == PH_YES || is_disjoint ? answer : PH_UNKNOWN;
 }
 
-const ph_possible *ph_where_instance(ph_inquiry *q, const ph_possible *x, const ph_type *type,
-                                     bool is_instance)
+const ph_possible *ph_where_instance(ph_query *q, const ph_possible *x, const ph_type *type, bool is_instance)
 {
     ph_union u = nothing_of(q, x);
     ph_each(item, x) {
@@ -99,7 +97,7 @@ const ph_possible *ph_where_instance(ph_inquiry *q, const ph_possible *x, const 
 
 /* ---- Orderings ---- */
 
-static ph_rel compare_references(ph_inquiry *q, ph_known a, ph_known b, bool strings_by_text)
+static ph_rel compare_references(ph_query *q, ph_known a, ph_known b, bool strings_by_text)
 {
     if (a.kind == PH_KNOWN_NULL || b.kind == PH_KNOWN_NULL)
         return a.kind == b.kind ? PH_EQ : ph_item_may_be_null(a) && ph_item_may_be_null(b) ? EITHER : PH_NE;
@@ -110,7 +108,7 @@ static ph_rel compare_references(ph_inquiry *q, ph_known a, ph_known b, bool str
         return !ph_known_equals(a, b) ? PH_NE : is_unique ? PH_EQ : EITHER;
     }
     if (ph_instance_of(a) && ph_instance_of(b) && ph_instance_of(a)->shadow && ph_instance_of(b)->shadow) {
-        ph_answer are_one = ph_fold_identity(q->heap, ph_shadow_behind(a), ph_shadow_behind(b));
+        ph_answer are_one = ph_fold_identity(q->whole->heap, ph_shadow_behind(a), ph_shadow_behind(b));
         return are_one == PH_UNKNOWN ? EITHER : are_one == PH_YES ? PH_EQ : PH_NE;
     }
     const ph_type *first = ph_exact_type(q, a);
@@ -119,7 +117,7 @@ static ph_rel compare_references(ph_inquiry *q, ph_known a, ph_known b, bool str
 }
 
 /* The outcomes that comparing the two may have. */
-static ph_rel compare_items(ph_inquiry *q, ph_known a, ph_known b, bool strings_by_text)
+static ph_rel compare_items(ph_query *q, ph_known a, ph_known b, bool strings_by_text)
 {
     switch (a.kind) {
     case PH_KNOWN_INT:
@@ -138,7 +136,7 @@ static ph_rel compare_with_others(ph_known a, const ph_possible *y)
     return a.kind == PH_KNOWN_NULL && !y->may_be_null ? PH_NE : EITHER | PH_UNORDERED;
 }
 
-static bool may_relate(ph_inquiry *q, ph_known item, ph_rel rel, const ph_possible *y, bool strings_by_text)
+static bool may_relate(ph_query *q, ph_known item, ph_rel rel, const ph_possible *y, bool strings_by_text)
 {
     ph_each(other, y) {
         ph_charge(q, other != y->items);
@@ -148,7 +146,7 @@ static bool may_relate(ph_inquiry *q, ph_known item, ph_rel rel, const ph_possib
     return y->is_open && compare_with_others(item, y) & rel;
 }
 
-static const ph_possible *range_where(ph_inquiry *q, const ph_possible *x, ph_rel rel, const ph_possible *y)
+static const ph_possible *range_where(ph_query *q, const ph_possible *x, ph_rel rel, const ph_possible *y)
 {
     if (rel == PH_EQ && !y->is_open) {
         ph_union u = nothing_of(q, x);
@@ -191,8 +189,7 @@ static bool can_name_others(const ph_possible *y)
 }
 
 /* Most tests are of a set that lists nothing. They can only rule out null, and need no union. */
-static const ph_possible *unlisted_where(ph_inquiry *q, const ph_possible *x, ph_rel rel,
-                                         const ph_possible *y)
+static const ph_possible *unlisted_where(ph_query *q, const ph_possible *x, ph_rel rel, const ph_possible *y)
 {
     if (!x->may_be_null || may_relate(q, (ph_known){PH_KNOWN_NULL}, rel, y, false))
         return x;
@@ -203,7 +200,7 @@ static const ph_possible *unlisted_where(ph_inquiry *q, const ph_possible *x, ph
     return rest;
 }
 
-static const ph_possible *where_related(ph_inquiry *q, const ph_possible *x, ph_rel rel, const ph_possible *y,
+static const ph_possible *where_related(ph_query *q, const ph_possible *x, ph_rel rel, const ph_possible *y,
                                         likeness by)
 {
     if (ph_is_impossible(y))
@@ -233,12 +230,12 @@ static const ph_possible *where_related(ph_inquiry *q, const ph_possible *x, ph_
     return subset_of(x, &u);
 }
 
-const ph_possible *ph_where_ordered(ph_inquiry *q, const ph_possible *x, ph_rel rel, const ph_possible *y)
+const ph_possible *ph_where_ordered(ph_query *q, const ph_possible *x, ph_rel rel, const ph_possible *y)
 {
     return where_related(q, x, rel, y, BY_IDENTITY);
 }
 
-const ph_possible *ph_where_not_null(ph_inquiry *q, const ph_possible *x)
+const ph_possible *ph_where_not_null(ph_query *q, const ph_possible *x)
 {
     static const ph_known null = {PH_KNOWN_NULL};
     static const ph_possible just_null = {&null, 1, PH_KIND_REFERENCE};
@@ -331,7 +328,7 @@ bool ph_same_test(const ph_predicate *a, const ph_predicate *b)
             (a->relation == b->relation && (a->relation != PH_NO_CASE || a->cause == b->cause)));
 }
 
-static bool contradicts(ph_inquiry *q, const ph_predicate *a, const ph_predicate *b)
+static bool contradicts(ph_query *q, const ph_predicate *a, const ph_predicate *b)
 {
     if (a->relation == PH_INSTANCEOF && b->relation == PH_NOT_INSTANCEOF)
         return a->value == b->value && (a->constant.as.type == b->constant.as.type ||

@@ -4,7 +4,7 @@
 /* A longer prefix or suffix would explain no more. */
 enum { LONGEST_AFFIX = 200 };
 
-const ph_possible *ph_any_text(ph_inquiry *q, ph_loss loss)
+const ph_possible *ph_any_text(ph_query *q, ph_loss loss)
 {
     return ph_keep(q, (ph_possible){.kind = PH_KIND_REFERENCE,
                                     .is_open = true,
@@ -35,7 +35,7 @@ const ph_possible *ph_with_builders_read(ph_walk *w, const ph_possible *possible
 
 const ph_possible *ph_as_text(ph_walk *w, const ph_possible *possible, const ph_type *declared)
 {
-    ph_inquiry *q = w->q;
+    ph_query *q = w->q;
     possible =
         possible->kind == PH_KIND_REFERENCE ? ph_with_builders_read(w, possible) : ph_listed(q, possible);
     ph_union u = ph_begin_union(q, PH_KIND_REFERENCE);
@@ -56,7 +56,7 @@ const ph_possible *ph_as_text(ph_walk *w, const ph_possible *possible, const ph_
     return ph_end_union(&u);
 }
 
-static ph_string joined(ph_inquiry *q, ph_string a, ph_string b)
+static ph_string joined(ph_query *q, ph_string a, ph_string b)
 {
     enum { BYTES_PER_STEP = 32 };
     if (!a.length || !b.length)
@@ -77,7 +77,7 @@ static void unite_pattern(ph_union *u, ph_string prefix, ph_string suffix, ph_lo
                                       .suffix = suffix.length > LONGEST_AFFIX ? (ph_string){0} : suffix});
 }
 
-const ph_possible *ph_concatenated(ph_inquiry *q, const ph_possible *a, const ph_possible *b)
+const ph_possible *ph_concatenated(ph_query *q, const ph_possible *a, const ph_possible *b)
 {
     ph_union u = ph_begin_union(q, PH_KIND_REFERENCE);
     ph_sets both = {(const ph_possible *[]){a, b}, 2};

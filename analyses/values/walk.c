@@ -5,7 +5,7 @@
  * finish. */
 enum { UNHURRIED_SHARE = 8, UNHURRIED_REMOTE_SHARE = 1000 };
 
-ph_walk *ph_plan_walk(ph_inquiry *q, const ph_ir *ir, ph_question *questions, uint32_t count)
+ph_walk *ph_plan_walk(ph_query *q, const ph_ir *ir, ph_question *questions, uint32_t count)
 {
     ph_walk *w = ph_new(q->arena, ph_walk, 1);
     *w = (ph_walk){q, ir, ph_recall_slice(q, ir, questions, count), q->most_depth};
@@ -421,7 +421,7 @@ bool ph_run_walk(ph_walk *w, const ph_scenario *entries, uint32_t count)
     ph_point focus = w->q->focus;
     if (ph_is_exhausted(w->q))
         return false;
-    w->hurries_at =
+    w->economizes_at =
         w->q->steps_left - w->q->most_steps / (w->is_remote ? UNHURRIED_REMOTE_SHARE : UNHURRIED_SHARE);
     for (uint32_t i = 0; i < PH_MAX(count, 1); i++)
         enter(w, count ? entries[i] : (ph_scenario){0});

@@ -2,9 +2,15 @@
  *
  * It is property simulation (Das, Lerner and Seigle, "ESP", 2002): a path stands for any number of real ones,
  * and where paths meet, a policy says which stay apart. The flow precision is the same walk with one path, on
- * which branches teach nothing.
+ * which branches teach nothing. For example, to find `name` in
  *
- * walk.c drives it, meeting.c merges paths, tests.c learns from branches, contents.c keeps local objects, and
+ *     String kind = local ? "io." : "net.";    two paths arrive here and stay apart, since they differ in
+ * `kind` log(count > 0 ? "some" : "none");        this is outside the slice, so it is not visited name = kind
+ * + (local ? "File" : "URI");  each path knows `local`, and takes one way only
+ *
+ * the walk gives io.File and net.URI, where one path would give all four combinations.
+ *
+ * walk.c drives it, merging.c merges paths, tests.c learns from branches, contents.c keeps local objects, and
  * instructions.c and calls.c give each instruction its meaning. program/ crosses into other methods.
  */
 #ifndef PHIAL_ANALYSES_VALUES_WALK_H
@@ -45,9 +51,9 @@ typedef PH_VECTOR(ph_path) ph_paths;
 /* What a loop header has seen so far. Any other block starts afresh each time. */
 typedef struct ph_header {
     ph_paths paths;
-    uint32_t laps; /* paths that came round the loop and stayed apart */
-    enum { PH_ROOMY, PH_CROWDED, PH_OVERFULL } crowding;
-    const char *budget; /* that made it crowded */
+    uint32_t iterations; /* paths that came round the loop and stayed apart */
+    enum { PH_WITHIN_BUDGET, PH_OVER_BUDGET_ONCE, PH_ALL_MERGED } pressure;
+    const char *budget; /* that made it over budget */
 } ph_header;
 
 /* Where sets are going, which decides whether the contents of local objects can go with them. */
@@ -65,16 +71,16 @@ typedef struct ph_change {
 } ph_change;
 
 typedef struct ph_walk {
-    ph_inquiry *q;
+    ph_query *q;
     const ph_ir *ir;
     ph_slice slice;
     uint32_t depth;             /* how many more methods deep it may look */
     ph_destination destination; /* of the answers */
     bool has_loops;
-    bool is_remote;     /* it serves a question about another method */
-    int64_t hurries_at; /* once the inquiry has fewer steps left, every meeting counts as crowded */
-    const char *remark; /* on why its parameters are not known */
-    ph_map questions;   /* by instruction */
+    bool is_remote;        /* it serves a question about another method */
+    int64_t economizes_at; /* once the query has fewer steps left, every meeting counts as over budget */
+    const char *remark;    /* on why its parameters are not known */
+    ph_map questions;      /* by instruction */
 
     ph_paths *on_edge;
     ph_header *headers;           /* by block */
@@ -92,7 +98,7 @@ typedef struct ph_walk {
 /* ---- walk.c ---- */
 
 /* With `questions` NULL, the walk observes all values. */
-ph_walk *ph_plan_walk(ph_inquiry *q, const ph_ir *ir, ph_question *questions, uint32_t count);
+ph_walk *ph_plan_walk(ph_query *q, const ph_ir *ir, ph_question *questions, uint32_t count);
 
 /* Each entry has a set for each parameter, or NULL where nothing is known. With no entries, nothing is known
  * of any. Returns false if the budget ran out, and then nothing that it found holds. */
@@ -128,23 +134,16 @@ static inline void ph_note_merge(ph_walk *w, const char *budget)
         w->now.merged_by = budget;
 }
 
-/* ---- inquiry.c ---- */
+/* ---- query.c ---- */
 
-/* A finished walk of the current method, at the highest precision up to this one that the budget allows; NULL
- * if it allows none. */
-ph_walk *ph_walk_within_budget(ph_context *cx, ph_precision precision, ph_question *questions, uint32_t count,
-                               const char **spent);
-
-void ph_spell_out_answer(ph_inquiry *q, const ph_ir *ir, ph_question *question);
-
-/* ---- pass.c ---- */
+void ph_spell_out_answer(ph_query *q, const ph_ir *ir, ph_question *question);
 
 struct ph_values {
     ph_walk *walk; /* NULL if the budget ran out */
     const ph_possible *const *of;
 };
 
-/* ---- meeting.c ---- */
+/* ---- merging.c ---- */
 
 /* The paths that enter a block. At a loop header, returns false if they bring nothing new. */
 bool ph_gather_paths(ph_walk *w, ph_block b, ph_paths *paths);
@@ -155,25 +154,25 @@ bool ph_gather_paths(ph_walk *w, ph_block b, ph_paths *paths);
 bool ph_assume(ph_walk *w, ph_predicate test);
 
 /* These give what remains of a set, which may be empty. */
-const ph_possible *ph_where_ordered(ph_inquiry *q, const ph_possible *x, ph_rel rel, const ph_possible *y);
-const ph_possible *ph_where_instance(ph_inquiry *q, const ph_possible *x, const ph_type *type,
+const ph_possible *ph_where_ordered(ph_query *q, const ph_possible *x, ph_rel rel, const ph_possible *y);
+const ph_possible *ph_where_instance(ph_query *q, const ph_possible *x, const ph_type *type,
                                      bool is_instance);
-const ph_possible *ph_where_not_null(ph_inquiry *q, const ph_possible *x);
+const ph_possible *ph_where_not_null(ph_query *q, const ph_possible *x);
 
 /* The class of a value that is not null, or NULL if it may have several. */
-const ph_type *ph_exact_type(ph_inquiry *q, ph_known value);
+const ph_type *ph_exact_type(ph_query *q, ph_known value);
 
 /* Whether no class lies below a declared type, which may be NULL. */
-bool ph_is_final_type(ph_inquiry *q, const ph_type *type);
+bool ph_is_final_type(ph_query *q, const ph_type *type);
 
 /* Whether the JVM enforces the type where it is declared, as it does no interface. */
-bool ph_is_enforced(ph_inquiry *q, const ph_type *type);
+bool ph_is_enforced(ph_query *q, const ph_type *type);
 
 bool ph_same_test(const ph_predicate *a, const ph_predicate *b);
 
 /* ---- contents.c ---- */
 
-const ph_local_state *ph_find_contents(ph_inquiry *q, const ph_local_state *list, const ph_instance *object);
+const ph_local_state *ph_find_contents(ph_query *q, const ph_local_state *list, const ph_instance *object);
 
 /* NULL, and why, if they are not known. */
 const ph_possible *const *ph_cells_of(ph_walk *w, const ph_instance *object, ph_loss *loss);
@@ -192,7 +191,7 @@ void ph_let_elements_escape(ph_walk *w, const ph_possible *arrays, ph_value at);
 /* The part of the current path's list that some sets reach. */
 const ph_local_state *ph_reachable_contents(ph_walk *w, ph_sets roots);
 
-typedef const ph_possible *ph_combiner(ph_inquiry *q, const ph_possible *a, const ph_possible *b);
+typedef const ph_possible *ph_combiner(ph_query *q, const ph_possible *a, const ph_possible *b);
 const ph_local_state *ph_merged_contents(ph_walk *w, const ph_local_state *a, const ph_local_state *b,
                                          ph_combiner *combine);
 
@@ -204,7 +203,7 @@ void ph_export(ph_walk *w, const ph_possible **sets, uint32_t count, ph_destinat
 const ph_possible *ph_adopt(ph_walk *w, const ph_possible *possible, ph_value site);
 
 /* An exported set in which each array whose length is known is a PH_KNOWN_ARRAY. */
-const ph_possible *ph_spelled_out(ph_inquiry *q, const ph_possible *possible);
+const ph_possible *ph_spelled_out(ph_query *q, const ph_possible *possible);
 
 /* ---- instructions.c. Each instruction takes these steps, in this order. ---- */
 
@@ -217,7 +216,7 @@ bool ph_assume_checks_pass(ph_walk *w, ph_value v);
 bool ph_execute(ph_walk *w, ph_value v);
 
 /* What a set is once it is in a field or an element of this type, or is returned as one. */
-const ph_possible *ph_as_stored(ph_inquiry *q, const ph_possible *possible, const ph_type *type);
+const ph_possible *ph_as_stored(ph_query *q, const ph_possible *possible, const ph_type *type);
 
 /* ---- calls.c ---- */
 
@@ -231,10 +230,10 @@ const ph_possible *ph_call(ph_walk *w, ph_value call);
 
 /* The strings that concatenation makes of an operand that is declared with this type. */
 const ph_possible *ph_as_text(ph_walk *w, const ph_possible *possible, const ph_type *declared);
-const ph_possible *ph_concatenated(ph_inquiry *q, const ph_possible *a, const ph_possible *b);
+const ph_possible *ph_concatenated(ph_query *q, const ph_possible *a, const ph_possible *b);
 
 /* Any string but null. */
-const ph_possible *ph_any_text(ph_inquiry *q, ph_loss loss);
+const ph_possible *ph_any_text(ph_query *q, ph_loss loss);
 
 /* The same set, with the text of each builder in its place. */
 const ph_possible *ph_with_builders_read(ph_walk *w, const ph_possible *possible);

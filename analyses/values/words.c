@@ -193,7 +193,7 @@ static ph_loss_words describe_source(const ph_ir *ir, ph_value v, ph_arena *aren
 static const char *way_of_escape(const ph_ir *ir, ph_value v)
 {
     if (ph_has(ir, v, PH_ALLOCATES))
-        return "into the next lap of a loop";
+        return "into the next iteration of a loop";
     return ph_has(ir, v, PH_IS_CALL)   ? "to a call"
            : ph_accessed_field(ir, v)  ? "to a field"
            : ph_has(ir, v, PH_INDEXES) ? "to an array"

@@ -111,3 +111,26 @@ ph_input_classes ph_class_path_inputs(ph_class_path *path)
     pthread_mutex_unlock(&path->listing_lock);
     return path->inputs;
 }
+
+/* The first place at which a name, cut to the length of the prefix, compares to it as `least` or more. */
+static size_t first_with_order(ph_input_classes sorted, ph_string prefix, int least)
+{
+    size_t low = 0;
+    for (size_t high = sorted.count; low < high;) {
+        size_t middle = low + (high - low) / 2;
+        ph_string name = sorted.items[middle].name;
+        int order = memcmp(name.chars, prefix.chars, PH_MIN(name.length, prefix.length));
+        if ((order ? order : -(name.length < prefix.length)) < least)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
+ph_input_classes ph_classes_beginning(ph_input_classes sorted, ph_string prefix)
+{
+    size_t first = first_with_order(sorted, prefix, 0);
+    size_t count = first_with_order(sorted, prefix, 1) - first;
+    return (ph_input_classes){count ? sorted.items + first : NULL, count};
+}

@@ -183,6 +183,12 @@ const ph_type *ph_new_array_type(ph_class_file *file, ph_bytecode bytecode)
     return named && bytecode.opcode == PH_JVM_ANEWARRAY ? ph_array_of(file->universe, named) : named;
 }
 
+ph_string ph_pool_field_name(const ph_class_file *file, uint32_t index)
+{
+    bool is_field = ph_outline_tag(&file->outline, index) == CONSTANT_FIELDREF;
+    return is_field ? ph_pool_text(file, ph_split_reference(file, index).name) : (ph_string){0};
+}
+
 ph_string ph_pool_method_descriptor(const ph_class_file *file, uint32_t index)
 {
     return ph_pool_text(file, ph_split_reference(file, index).descriptor);

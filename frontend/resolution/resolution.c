@@ -62,9 +62,9 @@ static const ph_method *declared_as(ph_program *program, const ph_class *class_,
                                     ph_atom descriptor)
 {
     ph_load(program, class_->type, PH_SIGNATURES);
-    ph_each_method(method, class_)
-        if (method->name == name && (!descriptor || method->signature->descriptor == descriptor))
-            return method;
+    ph_each_method_like(method, class_,
+                        name) if (method->name == name &&
+                                  (!descriptor || method->signature->descriptor == descriptor)) return method;
     return NULL;
 }
 

@@ -1,6 +1,7 @@
 #include "classfile/file.h"
 #include "state.h"
 #include <phial/ascent.h>
+#include <phial/attributes.h>
 #include <phial/loading.h>
 #include <phial/module.h>
 #include <phial/resolution.h>
@@ -191,4 +192,43 @@ bool ph_always_links(ph_program *program, ph_class_file *file, ph_arena *scratch
         if (!entry_loads(program, file, i, scratch))
             return false;
     return !ph_loading_error(program, class_, scratch);
+}
+
+static bool loads_by_default(ph_program *program, const ph_type *type, ph_arena *scratch)
+{
+    type = ph_element_type(type);
+    const ph_class *class_ = type->sort == PH_TYPE_CLASS ? ph_load_if_present(program, type) : NULL;
+    return class_ ? !ph_loading_error(program, class_, scratch) : type->sort != PH_TYPE_CLASS;
+}
+
+static bool can_describe_method(ph_program *program, ph_class_file *file, const ph_method *method,
+                                ph_arena *scratch)
+{
+    ph_type_list thrown = file ? ph_declared_exceptions(file, method) : (ph_type_list){0};
+    bool all_load = loads_by_default(program, method->signature->result, scratch);
+    for (uint32_t i = 0; i < method->signature->parameter_count; i++)
+        all_load &= loads_by_default(program, method->signature->parameters[i], scratch);
+    ph_each(type, &thrown)
+        all_load &= loads_by_default(program, *type, scratch);
+    return all_load;
+}
+
+bool ph_can_describe(ph_workspace *workspace, ph_program *program, const ph_class *class_,
+                     ph_member_sort sort, bool only_public, ph_arena *scratch)
+{
+    enum { IS_KNOWN = 1, ALL_LOAD = 2 };
+    atomic_ushort *described = &((ph_class_node *)class_)->described;
+    unsigned shift = 2 * (2 * sort + only_public);
+    if (*described >> shift & IS_KNOWN)
+        return *described >> shift & ALL_LOAD;
+    bool all_load = true;
+    ph_each_field(field, class_) if (sort == PH_FIELDS && (!only_public || field->flags & PH_ACC_PUBLIC))
+        all_load = all_load && loads_by_default(program, field->type, scratch);
+    ph_each_method(method, class_)
+        if (sort == (method->name[0] == '<' ? PH_CONSTRUCTORS : PH_METHODS) &&
+            (!only_public || method->flags & PH_ACC_PUBLIC))
+            all_load = all_load && can_describe_method(program, ph_open_class(workspace, class_->type, NULL),
+                                                       method, scratch);
+    *described |= (unsigned short)((all_load ? IS_KNOWN | ALL_LOAD : IS_KNOWN) << shift);
+    return all_load;
 }

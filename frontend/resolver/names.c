@@ -81,9 +81,9 @@ const ph_method *ph_declared_method(ph_program *program, const ph_class *class_,
                                     const char *descriptor)
 {
     ph_load(program, class_->type, PH_SIGNATURES);
-    ph_each_method(method, class_)
-        if (spells(method->name, name) && (!descriptor || spells(method->signature->descriptor, descriptor)))
-            return method;
+    ph_each_method_like(method, class_, name) if (spells(method->name, name) &&
+                                                  (!descriptor || spells(method->signature->descriptor,
+                                                                         descriptor))) return method;
     return NULL;
 }
 
@@ -101,9 +101,7 @@ const ph_field *ph_declared_field(ph_program *program, const ph_class *class_, c
                                   const ph_type *type)
 {
     ph_load(program, class_->type, PH_SIGNATURES);
-    for (uint32_t i = 0; i < class_->field_count; i++)
-        if (spells(class_->fields[i].name, name) &&
-            (!type || are_spelled_alike(class_->fields[i].type, type)))
-            return &class_->fields[i];
+    ph_each_field_like(field, class_, name) if (spells(field->name, name) &&
+                                                (!type || are_spelled_alike(field->type, type))) return field;
     return NULL;
 }

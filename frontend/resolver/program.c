@@ -63,6 +63,21 @@ size_t ph_program_size(const ph_program *program)
     return ph_arena_size(&program->arena) + ph_universe_size(program->universe);
 }
 
+/* `first` is the name of the first of `count` members, each of which takes `size` bytes. */
+static const uint16_t *chain_by_name(ph_arena *arena, const ph_atom *first, size_t size, uint16_t count)
+{
+    uint16_t *chains = ph_new_uninitialized(arena, uint16_t, 2 * count);
+    for (uint32_t i = 0; i < count; i++)
+        chains[i] = count;
+    for (uint16_t i = count; i-- > 0;) {
+        ph_atom name = *(const ph_atom *)((const char *)first + i * size);
+        uint16_t *start = &chains[ph_hash(name, strlen(name)) % count];
+        chains[count + i] = *start;
+        *start = i;
+    }
+    return chains;
+}
+
 static void copy_members(ph_arena *arena, ph_class *class_, const ph_class *read)
 {
     ph_field *fields = ph_copy(arena, read->fields, read->field_count * sizeof *fields);
@@ -71,6 +86,11 @@ static void copy_members(ph_arena *arena, ph_class *class_, const ph_class *read
         fields[i].owner = class_;
     for (uint32_t i = 0; i < read->method_count; i++)
         methods[i].owner = class_;
+    enum { FEW = 256 };
+    if (read->field_count > FEW)
+        class_->field_chains = chain_by_name(arena, &fields->name, sizeof *fields, read->field_count);
+    if (read->method_count > FEW)
+        class_->method_chains = chain_by_name(arena, &methods->name, sizeof *methods, read->method_count);
     class_->fields = fields;
     class_->methods = methods;
     class_->field_count = read->field_count;

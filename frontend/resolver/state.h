@@ -21,6 +21,7 @@ typedef struct ph_class_node {
     atomic_int level;
     atomic_bool is_needed;
     atomic_uchar loading;       /* the ph_loading that are known to hold of it and its supertypes */
+    atomic_ushort described;    /* by sort of members: whether ph_can_describe has answered, and what */
     uint32_t attributes_offset; /* in its class file, at the signatures level */
     bool has_known_chain;       /* its superclasses are known all the way up to Object */
     /* A farther superclass, so placed that any is reached in a logarithmic number of steps (Myers, "An

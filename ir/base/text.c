@@ -40,3 +40,15 @@ const char *ph_format(ph_arena *arena, const char *format, ...)
     va_end(arguments);
     return ph_text_chars(&text);
 }
+
+bool ph_is_listed(const char *name, const char *const *list)
+{
+    for (; *list; list++) {
+        size_t i = 0;
+        while (name[i] && (*list)[i] == name[i] && name[i] != '*')
+            i++;
+        if ((*list)[i] == '*' || (*list)[i] == name[i])
+            return true;
+    }
+    return false;
+}

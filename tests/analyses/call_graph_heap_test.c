@@ -74,8 +74,8 @@ static void build_with_hooks(ph_context *cx)
     ph_each(method, &methods)
         if (ph_is_input((*method)->owner))
             ph_put_format(&t->result, "%s\n", ph_method_name(ph_arena_of(cx), *method));
-    const ph_ir *ir = ph_call_graph_ir(cx, fixture_method(f, "Settled.main"), NULL);
-    ph_points_to_set set = ph_points_to(graph, ir->method, find_value(ir, PH_GETSTATIC, 1), ph_arena_of(cx));
+    ph_context *in_main = ph_context_for(cx, fixture_method(f, "Settled.main"), NULL);
+    ph_points_to_set set = ph_points_to(graph, in_main, find_value(ph_ir_of(in_main), PH_GETSTATIC, 1));
     ph_each(object, &set.objects)
         if ((*object)->shadow == ph_initial_static(ph_need_heap(cx), field("Settled", "CHOICE")).as.object)
             ph_put_format(&t->result, "CHOICE is the shadow %s\n", (*object)->type->name);

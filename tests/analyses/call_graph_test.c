@@ -256,8 +256,8 @@ static void ask(ph_context *cx)
 {
     const ph_call_graph *graph = ph_need_call_graph(cx);
     const ph_method *flows = fixture_method(f, "Features.flows");
-    ph_points_to_set set = ph_points_to(
-        graph, flows, find_value(fixture_ir(f, "Features.flows", 0), PH_GETFIELD, 0), ph_arena_of(cx));
+    ph_context *in_flows = ph_context_for(cx, flows, NULL);
+    ph_points_to_set set = ph_points_to(graph, in_flows, find_value(ph_ir_of(in_flows), PH_GETFIELD, 0));
     ph_each(object, &set.objects)
         ph_put_format(ph_user(cx), "%s in %s; ", (*object)->type->name, (*object)->method->name);
     ph_calls callers = ph_callers(graph, fixture_method(f, "Features$Drawn.draw"), ph_arena_of(cx));

@@ -2,6 +2,7 @@
 #include "support/fixture.h"
 #include "support/test.h"
 
+#include <phial/built_in.h>
 #include <phial/runner.h>
 #include <stdlib.h>
 

@@ -55,7 +55,8 @@ static void a_new_pass_passes_its_own_test(void **state)
 
 static void the_examples_pass_theirs(void **state)
 {
-    const char *const examples[][2] = {{"exits", "Exits"}, {"loop_concat", "LoopConcat"}, {"taint", "Taint"}};
+    const char *const examples[][2] = {
+        {"exits", "Exits"}, {"loop_concat", "LoopConcat"}, {"taint", "Taint"}, {"thrown", "Thrown"}};
     for (size_t i = 0; i < PH_COUNT(examples); i++) {
         command_result result =
             phial("test", ph_format(&f->arena, BINARY_DIR "/tools/examples/%s.so", examples[i][0]),

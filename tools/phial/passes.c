@@ -1,6 +1,7 @@
 #include "command.h"
 #include "plugins.h"
 
+#include <phial/built_in.h>
 #include <stdio.h>
 
 static const char *default_of(const ph_option *option)

@@ -6,6 +6,7 @@
 #include <dlfcn.h>
 #include <errno.h>
 #include <link.h>
+#include <phial/built_in.h>
 #include <stdio.h>
 #include <strings.h>
 #include <unistd.h>

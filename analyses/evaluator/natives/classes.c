@@ -27,64 +27,36 @@ static void give_class(vm_call *call, vm_class *class_)
     call->result.object = class_ ? ph_vm_mirror(call->m, class_) : NULL;
 }
 
-/* ---- Nesting ---- */
-
-/* A class's own row of InnerClasses. */
-typedef struct nesting {
-    bool is_nested;
-    const ph_type *outer; /* NULL for a local or anonymous class */
-    ph_string name;       /* empty for an anonymous one */
-    uint16_t flags;
-} nesting;
-
-static nesting nesting_of(vm *m, const ph_type *type)
+/* The class's own row of InnerClasses, or NULL. */
+static const ph_inner_class *nesting_of(vm *m, const ph_type *type)
 {
     ph_class_file *file = type->sort == PH_TYPE_CLASS ? ph_open_class(m->workspace, type, NULL) : NULL;
-    const ph_inner_class *row = file ? ph_nesting_of(file) : NULL;
-    return row ? (nesting){true, row->outer, ph_string_of(row->simple_name ? row->simple_name : ""),
-                           row->flags}
-               : (nesting){0};
+    return file ? ph_nesting_of(file) : NULL;
 }
 
 /* ---- Names ---- */
 
-static ph_string with_dots(ph_text *text)
+/* The JDK gives the JVM's own strings, which are interned, where they will do, and keeps the others softly.
+ */
+static void get_source_name(vm_call *call)
 {
-    for (size_t i = 0; i < text->length; i++)
-        if (text->chars[i] == '/')
-            text->chars[i] = '.';
-    return ph_text_string(text);
-}
-
-static void put_brackets(ph_text *text, const ph_type *type)
-{
-    for (uint32_t i = 0; i < type->dimensions; i++)
-        ph_put(text, "[]");
-}
-
-static void get_name(vm_call *call)
-{
+    vm *m = call->m;
     const ph_type *type = named_type(call);
-    ph_text text = {&call->m->scratch};
-    if (type->sort == PH_TYPE_ARRAY)
-        ph_put_descriptor(&text, type);
-    else
-        ph_put(&text, type->name);
-    call->result.object = ph_vm_literal(call->m, with_dots(&text));
-}
-
-static void give_package_name(vm_call *call, const ph_type *type)
-{
-    const char *name = type->sort == PH_TYPE_CLASS ? type->name : "java/lang/";
-    const char *slash = strrchr(name, '/');
-    ph_text text = {&call->m->scratch};
-    ph_put_bytes(&text, name, slash ? (size_t)(slash - name) : 0);
-    call->result.object = ph_vm_literal(call->m, with_dots(&text));
-}
-
-static void get_package_name(vm_call *call)
-{
-    give_package_name(call, ph_element_type(named_type(call)));
+    ph_known name = ph_vm_predict(call);
+    bool is_nested = nesting_of(m, type);
+    bool is_simple = strcmp(call->method->name, "getSimpleName") == 0;
+    if (name.kind != PH_KNOWN_STRING)
+        return;
+    if (type->sort != PH_TYPE_ARRAY && (is_simple ? is_nested || !strchr(type->name, '/') : !is_nested)) {
+        call->result.object = ph_vm_literal(m, *name.as.string);
+    } else if (m->supervisor) {
+        call->result.object = ph_vm_new_string(m, *name.as.string);
+        call->result.object->marks |= VM_MAY_BE_CACHED;
+    } else {
+        ph_object *cached = *ph_vm_memo(m, type, (uintptr_t)call->method);
+        call->result.object = cached ? cached : ph_vm_new_string(m, *name.as.string);
+        *ph_vm_memo(m, type, (uintptr_t)call->method) = call->result.object;
+    }
 }
 
 /* A stand-in that knows only its name. The rest is the class loader's. */
@@ -104,81 +76,6 @@ static void get_package(vm_call *call)
     call->result.object = *package;
 }
 
-static void get_name_of_package(vm_call *call)
-{
-    const ph_type *member = ph_vm_secret(call->args[0].object, VM_STANDS_IN);
-    if (!member)
-        ph_vm_refuse(call);
-    give_package_name(call, member);
-}
-
-ph_string ph_vm_simple_name(vm *m, const ph_type *type)
-{
-    const ph_type *element = ph_element_type(type);
-    nesting own = nesting_of(m, element);
-    const char *slash = strrchr(element->name, '/');
-    ph_string name = own.is_nested ? own.name : ph_string_of(slash ? slash + 1 : element->name);
-    ph_text text = {&m->scratch};
-    ph_put_bytes(&text, name.chars, name.length);
-    put_brackets(&text, type);
-    return ph_text_string(&text);
-}
-
-/* The JDK gives the JVM's own strings, which are interned, where they will do, and keeps the others softly.
- */
-static void give_cached_name(vm_call *call, ph_string name, bool is_interned)
-{
-    vm *m = call->m;
-    if (is_interned) {
-        call->result.object = ph_vm_literal(m, name);
-    } else if (m->supervisor) {
-        call->result.object = ph_vm_new_string(m, name);
-        call->result.object->marks |= VM_MAY_BE_CACHED;
-    } else {
-        ph_object *cached = *ph_vm_memo(m, named_type(call), (uintptr_t)call->method);
-        call->result.object = cached ? cached : ph_vm_new_string(m, name);
-        *ph_vm_memo(m, named_type(call), (uintptr_t)call->method) = call->result.object;
-    }
-}
-
-static void get_simple_name(vm_call *call)
-{
-    const ph_type *type = named_type(call);
-    give_cached_name(call, ph_vm_simple_name(call->m, type),
-                     type->sort != PH_TYPE_ARRAY &&
-                         (nesting_of(call->m, type).is_nested || !strchr(type->name, '/')));
-}
-
-/* `chars` is NULL if it has none. */
-static ph_string canonical_name(vm *m, const ph_type *type)
-{
-    const ph_type *outermost = ph_element_type(type);
-    PH_VECTOR(ph_string) names = {0};
-    for (nesting own; (own = nesting_of(m, outermost)).is_nested; outermost = own.outer) {
-        if (!own.outer)
-            return (ph_string){0};
-        ph_vm_spend(m, 100);
-        ph_push(&m->scratch, &names, own.name);
-    }
-    ph_text text = {&m->scratch};
-    ph_put(&text, outermost->name);
-    while (names.count) {
-        ph_string name = ph_pop(&names);
-        ph_put_char(&text, '.');
-        ph_put_bytes(&text, name.chars, name.length);
-    }
-    put_brackets(&text, type);
-    return with_dots(&text);
-}
-
-static void get_canonical_name(vm_call *call)
-{
-    const ph_type *type = named_type(call);
-    ph_string name = canonical_name(call->m, type);
-    if (name.chars)
-        give_cached_name(call, name, type->sort != PH_TYPE_ARRAY && !nesting_of(call->m, type).is_nested);
-}
-
 const ph_type *ph_vm_type_for_name(vm *m, ph_string name)
 {
     const vm_frame *asker = m->frame;
@@ -190,13 +87,8 @@ const ph_type *ph_vm_type_for_name(vm *m, ph_string name)
 
 bool ph_vm_is_in_base_module(const ph_type *type)
 {
-    static const char *const packages[] = {"java/io/",       "java/lang/", "java/math/", "java/nio/",
-                                           "java/security/", "java/time/", "java/util/", "sun/nio/cs/"};
     type = ph_element_type(type);
-    for (size_t i = 0; i < PH_COUNT(packages); i++)
-        if (strncmp(type->name, packages[i], strlen(packages[i])) == 0)
-            return true;
-    return type->sort != PH_TYPE_CLASS;
+    return type->sort != PH_TYPE_CLASS || ph_class_has_trait(type->name, PH_CLASS_IS_IN_BASE);
 }
 
 static void get_class_loader(vm_call *call)
@@ -244,24 +136,11 @@ static void get_primitive_class(vm_call *call)
 
 /* ---- Kinds and relatives ---- */
 
-static bool is_interface(const vm_class *class_)
+/* In these ways, the class of a lambda is like Object. */
+static void ask_kind(vm_call *call)
 {
-    return class_->definition && class_->definition->flags & PH_ACC_INTERFACE;
-}
-
-static void test_interface(vm_call *call)
-{
-    call->result.bits = is_interface(ph_vm_class_arg(call, 0));
-}
-
-static void test_array(vm_call *call)
-{
-    call->result.bits = ph_vm_class_arg(call, 0)->component != NULL;
-}
-
-static void test_primitive(vm_call *call)
-{
-    call->result.bits = ph_vm_class_arg(call, 0)->type->sort < PH_TYPE_NULL;
+    if (!ph_vm_class_arg(call, 0)->lambda)
+        ph_vm_run_model(call);
 }
 
 static void test_hidden(vm_call *call)
@@ -281,53 +160,16 @@ static void test_instance(vm_call *call)
     call->result.bits = object && ph_vm_is_subclass(call->m, object->class_, ph_vm_class_arg(call, 0));
 }
 
-static void test_assignable(vm_call *call)
-{
-    call->result.bits = ph_vm_is_subclass(call->m, ph_vm_class_arg(call, 1), ph_vm_class_arg(call, 0));
-}
-
 static void get_modifiers(vm_call *call)
 {
     const ph_type *type = named_type(call);
     const ph_class *element = ph_vm_class(call->m, ph_element_type(type))->definition;
-    nesting own = nesting_of(call->m, ph_element_type(type));
-    uint16_t flags = own.is_nested ? own.flags : element ? element->flags : PH_ACC_PUBLIC;
+    const ph_inner_class *row = nesting_of(call->m, ph_element_type(type));
+    uint16_t flags = row ? row->flags : element ? element->flags : PH_ACC_PUBLIC;
     call->result.bits =
         type->sort == PH_TYPE_CLASS
             ? flags & ~(PH_ACC_SUPER | PH_ACC_MODULE)
             : (flags & (PH_ACC_PUBLIC | PH_ACC_PROTECTED | PH_ACC_PRIVATE)) | PH_ACC_FINAL | PH_ACC_ABSTRACT;
-}
-
-static void get_component_type(vm_call *call)
-{
-    give_class(call, ph_vm_class_arg(call, 0)->component);
-}
-
-static void get_superclass(vm_call *call)
-{
-    const vm_class *class_ = ph_vm_class_arg(call, 0);
-    give_class(call, class_->component      ? ph_vm_class(call->m, call->m->common->object)
-                     : is_interface(class_) ? NULL
-                                            : class_->superclass);
-}
-
-static void get_interfaces(vm_call *call)
-{
-    vm *m = call->m;
-    const ph_class *definition = ph_vm_class_arg(call, 0)->definition;
-    if (!definition)
-        ph_vm_refuse(call);
-    ph_object *array = ph_vm_new_array(m, ph_vm_load(m, ph_array_of(m->universe, m->common->class_)),
-                                       definition->interface_count);
-    for (uint32_t i = 0; i < array->length; i++)
-        array->slots[i].object = ph_vm_mirror(m, ph_vm_class(m, definition->interfaces[i]->type));
-    call->result.object = array;
-}
-
-static void get_declaring_class(vm_call *call)
-{
-    const ph_type *outer = nesting_of(call->m, named_type(call)).outer;
-    give_class(call, outer ? ph_vm_class(call->m, outer) : NULL);
 }
 
 static void desired_assertion_status(vm_call *call)
@@ -396,8 +238,8 @@ static void find_enum_constant(vm_call *call)
             ph_string_equals(ph_vm_text(m, ph_vm_read(m, call->result.object, slot).object), name))
             return;
     }
-    ph_string owner = canonical_name(m, ph_mirrored_type(call->args[1].object));
-    ph_vm_raise(m, "IllegalArgumentException", "No enum constant %s.%s", owner.chars ? owner.chars : "null",
+    ph_string owner = ph_vm_name_of(m, ph_mirrored_type(call->args[1].object), "getCanonicalName");
+    ph_vm_raise(m, "IllegalArgumentException", "No enum constant %.*s.%s", (int)owner.length, owner.chars,
                 name.chars);
 }
 
@@ -418,24 +260,23 @@ static void get_enum_constant(vm_call *call)
 const vm_natives ph_vm_class_natives[] = {
     {"java/lang/Class",
      VM_NATIVES(
-         {"getName", get_name}, {"getPackageName", get_package_name}, {"getSimpleName", get_simple_name},
-         {"getCanonicalName", get_canonical_name}, {"forName", for_name},
-         {"getPrimitiveClass", get_primitive_class}, {"isInterface", test_interface}, {"isArray", test_array},
-         {"isPrimitive", test_primitive}, {"isHidden", test_hidden}, {"isRecord", test_record},
-         {"isInstance", test_instance}, {"isAssignableFrom", test_assignable},
-         {"getModifiers", get_modifiers}, {"getComponentType", get_component_type},
-         {"componentType", get_component_type}, {"getSuperclass", get_superclass},
-         {"getInterfaces", get_interfaces}, {"getDeclaringClass", get_declaring_class},
-         {"desiredAssertionStatus", desired_assertion_status}, {"getEnumConstantsShared", get_enum_constants},
-         {"getClassLoader*", get_class_loader}, {"getModule", NULL, VM_VARIES}, {"getPackage", get_package},
-         {"getDeclaredField", ph_vm_find_member}, {"getDeclaredMethod", ph_vm_find_member},
-         {"getDeclaredConstructor", ph_vm_find_member}, {"getField", ph_vm_find_member},
-         {"getMethod", ph_vm_find_member}, {"getConstructor", ph_vm_find_member},
-         {"getDeclared*", ph_vm_refuse}, {"getMethod*", ph_vm_refuse}, {"getField*", ph_vm_refuse},
-         {"getConstructor*", ph_vm_refuse}, {"getResource*", ph_vm_refuse},
+         {"getName", ph_vm_run_model}, {"getPackageName", ph_vm_run_model},
+         {"getSimpleName", get_source_name}, {"getCanonicalName", get_source_name}, {"forName", for_name},
+         {"getPrimitiveClass", get_primitive_class}, {"isInterface", ask_kind}, {"isArray", ask_kind},
+         {"isPrimitive", ask_kind}, {"isHidden", test_hidden}, {"isRecord", test_record},
+         {"isInstance", test_instance}, {"isAssignableFrom", ph_vm_run_model},
+         {"getModifiers", get_modifiers}, {"getComponentType", ask_kind}, {"componentType", ask_kind},
+         {"getSuperclass", ph_vm_run_model}, {"getInterfaces", ph_vm_run_model},
+         {"getDeclaringClass", ph_vm_run_model}, {"desiredAssertionStatus", desired_assertion_status},
+         {"getEnumConstantsShared", get_enum_constants}, {"getClassLoader*", get_class_loader},
+         {"getModule", NULL, VM_VARIES}, {"getPackage", get_package}, {"getDeclaredField", ph_vm_find_member},
+         {"getDeclaredMethod", ph_vm_find_member}, {"getDeclaredConstructor", ph_vm_find_member},
+         {"getField", ph_vm_find_member}, {"getMethod", ph_vm_find_member},
+         {"getConstructor", ph_vm_find_member}, {"getDeclared*", ph_vm_refuse}, {"getMethod*", ph_vm_refuse},
+         {"getField*", ph_vm_refuse}, {"getConstructor*", ph_vm_refuse}, {"getResource*", ph_vm_refuse},
          {"newInstance", ph_vm_instantiate}),
      .is_set_up_outside = true},
-    {"java/lang/Package", VM_NATIVES({"getName", get_name_of_package}, {"*", ph_vm_refuse}), true},
+    {"java/lang/Package", VM_NATIVES({"getName", ph_vm_run_model}, {"*", ph_vm_refuse}), true},
     {"java/lang/Enum", VM_NATIVES({"valueOf", get_enum_constant})},
     {0},
 };

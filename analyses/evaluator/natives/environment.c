@@ -242,7 +242,7 @@ static void get_local(vm_call *call)
 /* Like an identity hash, it differs from run to run and matters only to the map that is not modelled. */
 static void get_local_hash(vm_call *call)
 {
-    call->result.bits = call->m->supervisor ? VM_UNKNOWN : 0;
+    call->result.bits = call->m->supervisor ? PH_UNKNOWN_BITS : 0;
 }
 
 static void remove_local(vm_call *call)

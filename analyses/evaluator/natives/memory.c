@@ -179,7 +179,8 @@ static void new_updater(vm_call *call, const char *implementation, ph_sort sort)
     slots[ph_vm_slot_named(m, class_, "tclass")] = slots[ph_vm_slot_named(m, class_, "cclass")] =
         call->args[0];
     slots[ph_vm_slot_named(m, class_, "offset")].bits =
-        m->supervisor ? VM_UNKNOWN : BASE_OFFSET + holder->slots[ph_vm_field_index(field)] * sizeof(ph_datum);
+        m->supervisor ? PH_UNKNOWN_BITS
+                      : BASE_OFFSET + holder->slots[ph_vm_field_index(field)] * sizeof(ph_datum);
     if (sort == PH_TYPE_CLASS)
         slots[ph_vm_slot_named(m, class_, "vclass")] = call->args[1];
 }

@@ -2,7 +2,7 @@
 #ifndef PHIAL_EVALUATOR_NATIVES_H
 #define PHIAL_EVALUATOR_NATIVES_H
 
-#include "evaluator/machine.h"
+#include "machine.h"
 
 enum {
     VM_IF_NATIVE = 1 << 0, /* where this JDK has the method in Java, that runs */
@@ -77,14 +77,26 @@ vm_function ph_vm_identity_hash, ph_vm_holds_lock, ph_vm_copy_array;
 /* The class that an argument of type Class stands for, loaded. */
 vm_class *ph_vm_class_arg(const vm_call *call, uint32_t index);
 
-/* As Class.getSimpleName; in the scratch arena. */
-ph_string ph_vm_simple_name(vm *m, const ph_type *type);
-
 /* The type for a name as Class.forName takes it, or NULL. */
 const ph_type *ph_vm_type_for_name(vm *m, ph_string name);
 
 /* Whether the bootstrap loader is sure to have defined it. */
 bool ph_vm_is_in_base_module(const ph_type *type);
+
+/* ---- models.c ---- */
+
+/* What stands for an argument, in the scratch arena. Stops unless it is null, a string, a class, a package, a
+ * member or an array of classes. */
+ph_known ph_vm_known_arg(vm_call *call, uint32_t index);
+
+/* What phial/models.h says of the call, in the scratch arena. Stops if it says nothing. */
+ph_known ph_vm_predict(vm_call *call);
+
+/* Gives that as the result. */
+vm_function ph_vm_run_model;
+
+/* What a method of Class such as getSimpleName gives, as text in the scratch arena. */
+ph_string ph_vm_name_of(vm *m, const ph_type *type, const char *method);
 
 /* ---- reflection.c ---- */
 

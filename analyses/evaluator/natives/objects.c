@@ -197,8 +197,8 @@ static void fill_in_stack_trace(vm_call *call)
         return;
     vm_class *throwable = ph_vm_class(m, m->common->throwable);
     ph_vm_will_write(m, exception);
-    exception->slots[ph_vm_slot_named(m, throwable, "backtrace")].bits = VM_UNKNOWN;
-    exception->slots[ph_vm_slot_named(m, throwable, "depth")].bits = VM_UNKNOWN;
+    exception->slots[ph_vm_slot_named(m, throwable, "backtrace")].bits = PH_UNKNOWN_BITS;
+    exception->slots[ph_vm_slot_named(m, throwable, "depth")].bits = PH_UNKNOWN_BITS;
 }
 
 /* Nothing is ever collected here, but in a run it may be. */

@@ -5,34 +5,6 @@
 #include <phial/reflective_api.h>
 #include <phial/resolution.h>
 
-static ph_known parameter_types(vm_call *call, ph_object *array)
-{
-    vm *m = call->m;
-    if (!array)
-        return (ph_known){PH_KNOWN_NULL};
-    ph_known *items = ph_new(&m->scratch, ph_known, array->length);
-    for (uint32_t i = 0; i < array->length; i++) {
-        const ph_object *item = ph_vm_read(m, array, i).object;
-        if (!item || !ph_mirrored_type(item))
-            ph_vm_refuse(call);
-        items[i] = ph_known_of_type(PH_KNOWN_CLASS, ph_mirrored_type(item));
-    }
-    ph_known_array known = {array->class_->type, items, array->length};
-    return (ph_known){PH_KNOWN_ARRAY, {.array = ph_copy(&m->scratch, &known, sizeof known)}};
-}
-
-static ph_known operand(vm_call *call, char role, uint32_t index)
-{
-    if (role == PH_OPERAND_PARAMETERS)
-        return parameter_types(call, call->args[index].object);
-    if (role == PH_OPERAND_CLASS && !ph_vm_class_arg(call, index)->lambda)
-        return ph_known_of_type(PH_KNOWN_CLASS, ph_vm_class_arg(call, index)->type);
-    if (role != PH_OPERAND_NAME)
-        ph_vm_refuse(call);
-    ph_string name = ph_vm_text(call->m, call->args[index].object);
-    return (ph_known){PH_KNOWN_STRING, {.string = ph_copy(&call->m->scratch, &name, sizeof name)}};
-}
-
 static ph_target look_up(vm_call *call)
 {
     vm *m = call->m;
@@ -43,7 +15,7 @@ static ph_target look_up(vm_call *call)
         ph_vm_refuse(call);
     ph_known *operands = ph_new(&m->scratch, ph_known, call->count);
     for (uint32_t i = 0; i < call->count; i++)
-        operands[i] = operand(call, api->operands[i], i);
+        operands[i] = ph_vm_known_arg(call, i);
     ph_targets targets = {0};
     ph_vm_spend(m, 100);
     ph_look_up(&finder, api, (ph_tuple){operands, call->count}, &targets);
@@ -72,7 +44,6 @@ void ph_vm_find_member(vm_call *call)
 
 typedef struct member {
     const ph_class *owner;
-    ph_atom name;
     uint16_t flags;
 } member;
 
@@ -82,23 +53,12 @@ static member member_of(vm_call *call)
     const ph_method *method = ph_vm_secret(call->args[0].object, VM_REFLECTS_METHOD);
     if (!field && !method)
         ph_vm_refuse(call);
-    return field ? (member){field->owner, field->name, field->flags}
-                 : (member){method->owner, method->name, method->flags};
-}
-
-static void get_name(vm_call *call)
-{
-    call->result.object = ph_vm_literal(call->m, ph_atom_string(member_of(call).name));
+    return field ? (member){field->owner, field->flags} : (member){method->owner, method->flags};
 }
 
 static void get_modifiers(vm_call *call)
 {
     call->result.bits = member_of(call).flags;
-}
-
-static void get_declaring_class(vm_call *call)
-{
-    call->result.object = ph_vm_mirror(call->m, ph_vm_class(call->m, member_of(call).owner->type));
 }
 
 /* What the JDK's modules open depends on the command line. Nothing that is modelled heeds the flag. */
@@ -118,31 +78,9 @@ static const ph_method *method_of(vm_call *call)
     return method;
 }
 
-static ph_object *mirror_of(vm *m, const ph_type *type)
-{
-    return ph_vm_mirror(m, ph_vm_load(m, type));
-}
-
-/* That of a field, or the result of a method. */
-static void get_type(vm_call *call)
-{
-    const ph_field *field = ph_vm_secret(call->args[0].object, VM_REFLECTS_FIELD);
-    call->result.object = mirror_of(call->m, field ? field->type : method_of(call)->signature->result);
-}
-
 static void count_parameters(vm_call *call)
 {
     call->result.bits = method_of(call)->signature->parameter_count;
-}
-
-static void get_parameter_types(vm_call *call)
-{
-    vm *m = call->m;
-    const ph_signature *signature = method_of(call)->signature;
-    call->result.object =
-        ph_vm_new_array(m, ph_vm_load(m, call->method->signature->result), signature->parameter_count);
-    for (uint32_t i = 0; i < signature->parameter_count; i++)
-        call->result.object->slots[i].object = mirror_of(m, signature->parameters[i]);
 }
 
 /* ---- Constructors without parameters ---- */
@@ -190,10 +128,10 @@ static void new_instance(vm_call *call)
 }
 
 #define ANY_EXECUTABLE                                                                                       \
-    {"getParameterCount", count_parameters}, {"getParameterTypes", get_parameter_types}, ANY_MEMBER
+    {"getParameterCount", count_parameters}, {"getParameterTypes", ph_vm_run_model}, ANY_MEMBER
 
 #define ANY_MEMBER                                                                                           \
-    {"getDeclaringClass", get_declaring_class}, {"getModifiers", get_modifiers},                             \
+    {"getDeclaringClass", ph_vm_run_model}, {"getModifiers", get_modifiers},                                 \
         {"setAccessible", set_accessible},                                                                   \
     {                                                                                                        \
         "*", ph_vm_refuse                                                                                    \
@@ -203,8 +141,9 @@ const vm_natives ph_vm_reflection_natives[] = {
     {"java/lang/reflect/AccessibleObject", VM_NATIVES({"*", ph_vm_refuse}), true},
     {"java/lang/reflect/Constructor", VM_NATIVES({"newInstance", new_instance}, ANY_EXECUTABLE), true},
     {"java/lang/reflect/Executable", VM_NATIVES({"*", ph_vm_refuse}), true},
-    {"java/lang/reflect/Field", VM_NATIVES({"getName", get_name}, {"getType", get_type}, ANY_MEMBER), true},
+    {"java/lang/reflect/Field",
+     VM_NATIVES({"getName", ph_vm_run_model}, {"getType", ph_vm_run_model}, ANY_MEMBER), true},
     {"java/lang/reflect/Method",
-     VM_NATIVES({"getName", get_name}, {"getReturnType", get_type}, ANY_EXECUTABLE), true},
+     VM_NATIVES({"getName", ph_vm_run_model}, {"getReturnType", ph_vm_run_model}, ANY_EXECUTABLE), true},
     {0},
 };

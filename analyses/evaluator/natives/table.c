@@ -76,7 +76,7 @@ bool ph_vm_varies(vm_call *call)
     if (!m->supervisor)
         return false;
     m->supervisor->note_unknown(m, call->method);
-    call->result.bits = VM_UNKNOWN;
+    call->result.bits = PH_UNKNOWN_BITS;
     return true;
 }
 

@@ -170,7 +170,7 @@ static const ph_word *result_of_lookup(const step *s, const ph_strict_site *site
     if (strcmp(api->name, "forName") != 0 || api->operands[0] != PH_OPERAND_NAME)
         return lost(s, PH_LOSS_RESULT);
     /* The class is unknown for the same reason as its name. */
-    if (!ph_resolve_strictly(s->strict, site->operands, &call, &culprit))
+    if (!ph_read_strict_operands(s->strict, site->operands, &call, &culprit))
         return site->operands[culprit]->loss ? site->operands[culprit] : lost(s, PH_LOSS_RESULT);
     if (call.targets.items[0].kind == PH_TARGET_CLASS)
         return result(s, ph_known_of_type(PH_KNOWN_CLASS, call.targets.items[0].type));

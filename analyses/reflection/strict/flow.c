@@ -195,3 +195,11 @@ void ph_fold_strictly(const ph_method_body *body, ph_reflective_calls *calls)
             call->reason.cause = cause;
     }
 }
+
+ph_reflective_calls *ph_resolve_strictly(ph_context *cx)
+{
+    ph_method_body body = ph_open_body(cx, ph_ir_of(cx)->method);
+    ph_reflective_calls *calls = ph_find_reflective_calls(&body);
+    ph_fold_strictly(&body, calls);
+    return calls;
+}

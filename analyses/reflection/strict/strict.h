@@ -7,7 +7,7 @@
 #define PHIAL_ANALYSES_REFLECTION_STRICT_STRICT_H
 
 #include "frame.h"
-#include "reflection/sites.h"
+#include "sites.h"
 
 /* A reflective call, and the words that it last took. */
 typedef struct ph_strict_site {
@@ -30,8 +30,8 @@ void ph_apply_strictly(ph_strict *strict, ph_frame *frame, uint32_t bci, ph_byte
 
 /* Resolves the call if the rules allow it for these operands. Otherwise gives the position of the first
  * operand that prevents it in `culprit`. */
-bool ph_resolve_strictly(ph_strict *strict, const ph_word *const *operands, ph_reflective_call *call,
-                         uint32_t *culprit);
+bool ph_read_strict_operands(ph_strict *strict, const ph_word *const *operands, ph_reflective_call *call,
+                             uint32_t *culprit);
 
 /* Fills in the call of a site, once the frames are final. */
 void ph_judge_strictly(ph_strict *strict, const ph_strict_site *site);

@@ -1,8 +1,8 @@
-/* Judging a call by the words that it takes, and saying why one of them is no constant. */
+/* Resolving a call by the words that it takes, and saying why one of them is no constant. */
 #include "strict.h"
 
-bool ph_resolve_strictly(ph_strict *strict, const ph_word *const *operands, ph_reflective_call *call,
-                         uint32_t *culprit)
+bool ph_read_strict_operands(ph_strict *strict, const ph_word *const *operands, ph_reflective_call *call,
+                             uint32_t *culprit)
 {
     const ph_finder *finder = &strict->body->finder;
     const char *roles = call->api->operands;
@@ -144,7 +144,7 @@ void ph_judge_strictly(ph_strict *strict, const ph_strict_site *site)
     if (!site->operands) {
         call->status = PH_CALL_UNREACHABLE;
         call->reason = (ph_reason){0};
-    } else if (!call->reason.cause && !ph_resolve_strictly(strict, site->operands, call, &culprit)) {
+    } else if (!call->reason.cause && !ph_read_strict_operands(strict, site->operands, call, &culprit)) {
         call->reason = reason_for(strict, site->operands[culprit]);
         call->reason.operand = ph_operand_name(call->api, culprit);
     }

@@ -1,5 +1,4 @@
 /* The result of a call, from the code of the methods that it can run, for the arguments that it has. */
-#include "heap/immutability.h"
 #include "program.h"
 
 /* An object that holds others more deeply than this is known only by its class. */
@@ -34,7 +33,8 @@ static bool are_alike(ph_sets a, ph_sets b)
 static const ph_possible *with_useful_loss(call_site *site, const ph_possible *result)
 {
     const ph_ir *where = result->loss.at.ir;
-    if (!result->is_open || !where || ph_entry_role(where->method->owner->entry) != PH_FROM_JDK)
+    if (!result->is_open || !where || !ph_is_in_jdk(where->method->owner) ||
+        ph_is_input(where->method->owner))
         return result;
     ph_possible blamed = *result;
     blamed.loss = site->unknown->loss;
@@ -45,19 +45,19 @@ static const ph_possible *with_useful_loss(call_site *site, const ph_possible *r
 static const ph_possible *compute_result(call_site *site, const ph_method *method, ph_sets arguments,
                                          const char **merged_by)
 {
-    ph_inquiry *q = site->w->q;
-    ph_allowance allowance = ph_allowance_for(site->w, site->call);
-    const ph_ir *ir = allowance.depth ? ph_body_of(q, method) : NULL;
+    ph_query *q = site->w->q;
+    ph_budget budget = ph_budget_for(site->w, site->call);
+    const ph_ir *ir = budget.depth ? ph_cached_ir(q->members.reader, method) : NULL;
     if (!ir || ph_parameter_count(ir) != arguments.count)
         return site->unknown;
-    ph_excursion returns = {ir, .destination = PH_TO_CALLER};
+    ph_subquery returns = {ir, .destination = PH_TO_CALLER};
     ph_push(q->arena, &returns.entries, (ph_scenario){arguments.items, arguments.count});
     ph_each_in_edge(e, ir, ph_exit(ir)) {
         ph_value last = ph_last_instruction(ir, ir->edges[e].from);
         if (!ph_is_exceptional(ir, e) && ph_op(ir, last) == PH_RETURN)
             ph_push(q->arena, &returns.questions, (ph_question){last, ph_args(ir, last), 1});
     }
-    if (!ph_make_excursion(q, &returns, &allowance))
+    if (!ph_run_subquery(q, &returns, &budget))
         return site->unknown;
     *merged_by = ph_merged_by(&returns);
     return with_useful_loss(site, ph_first_values(q, &returns, method->signature->result));
@@ -65,7 +65,7 @@ static const ph_possible *compute_result(call_site *site, const ph_method *metho
 
 static void run_method(call_site *site, const ph_method *method, ph_sets arguments)
 {
-    ph_inquiry *q = site->w->q;
+    ph_query *q = site->w->q;
     if (!method || method->signature->result->kind != site->unknown->kind) {
         ph_unite(&site->results, site->unknown);
         return;
@@ -89,7 +89,7 @@ static void run_method(call_site *site, const ph_method *method, ph_sets argumen
 
 /* ---- Dispatch ---- */
 
-static ph_sets with_first(ph_inquiry *q, ph_sets first, ph_sets arguments)
+static ph_sets with_first(ph_query *q, ph_sets first, ph_sets arguments)
 {
     const ph_possible **all = ph_new(q->arena, const ph_possible *, first.count + arguments.count - 1);
     for (uint32_t i = 0; i < first.count + arguments.count - 1; i++)
@@ -107,7 +107,7 @@ static bool passes_unchanged(const ph_type *from, const ph_type *to)
 /* The method that a lambda runs with the call's arguments as they are, or NULL. */
 static const ph_method *target_of_lambda(call_site *site, const ph_instance *lambda)
 {
-    ph_inquiry *q = site->w->q;
+    ph_query *q = site->w->q;
     const ph_signature *called = site->callee->signature;
     const ph_handle *handle = ph_lambda_target(lambda->lambda);
     const ph_method *target = ph_resolve_method(q->finder.program, handle->method, q->arena).method;
@@ -128,7 +128,7 @@ static const ph_method *target_of_lambda(call_site *site, const ph_instance *lam
 
 static const ph_method *selected(call_site *site, const ph_method *resolved, const ph_type *receiver)
 {
-    ph_inquiry *q = site->w->q;
+    ph_query *q = site->w->q;
     return ph_is_bound(resolved) ? resolved
            : receiver
                ? ph_select_virtual(q->finder.program, site->callee, resolved, receiver, q->arena).method
@@ -137,7 +137,7 @@ static const ph_method *selected(call_site *site, const ph_method *resolved, con
 
 static void dispatch_on_item(call_site *site, const ph_method *resolved, ph_sets arguments)
 {
-    ph_inquiry *q = site->w->q;
+    ph_query *q = site->w->q;
     ph_known receiver = arguments.items[0]->items[0];
     const ph_instance *object = ph_instance_of(receiver);
     const ph_possible *element = object ? ph_result_of_collection(q, site->callee, false, arguments) : NULL;
@@ -151,7 +151,7 @@ static void dispatch_on_item(call_site *site, const ph_method *resolved, ph_sets
 
 static void dispatch_on_others(call_site *site, const ph_method *resolved, ph_sets arguments)
 {
-    ph_inquiry *q = site->w->q;
+    ph_query *q = site->w->q;
     const ph_type *declared = arguments.items[0]->type;
     ph_type_vector classes = {0};
     /* The call itself enforces the type that it names. */
@@ -168,7 +168,7 @@ static void dispatch_on_others(call_site *site, const ph_method *resolved, ph_se
 
 static void dispatch(call_site *site, const ph_method *resolved, ph_sets arguments)
 {
-    ph_inquiry *q = site->w->q;
+    ph_query *q = site->w->q;
     const ph_possible *receivers = arguments.items[0];
     for (uint32_t i = 0; i < receivers->count + receivers->is_open; i++) {
         ph_possible one = *receivers;
@@ -232,17 +232,6 @@ static const ph_possible *result_of_call_site(ph_walk *w, ph_value call)
                   : ph_anything_of(w->q, site->signature->result, ph_loss_here(w->q, PH_LOST_AT_SOURCE));
 }
 
-/* The JVM has a hand in what these classes do, or their code is too long to be worth reading. */
-static bool is_beyond_reach(const ph_method *method)
-{
-    static const char *const classes[] = {"java/lang/Class*",    "java/lang/String*",
-                                          "java/lang/System",    "java/lang/Thread",
-                                          "java/lang/Module*",   "java/lang/invoke/*",
-                                          "java/lang/reflect/*", "jdk/internal/misc/*",
-                                          "jdk/internal/vm/*",   NULL};
-    return ph_is_listed(method->owner->type->name, classes);
-}
-
 /* Code seldom tests what it could know without its arguments, and reading the callee of every test is costly.
  */
 static bool is_any_known(ph_sets arguments)
@@ -254,19 +243,20 @@ static bool is_any_known(ph_sets arguments)
     return !arguments.count;
 }
 
-static const ph_method *target_to_read(ph_inquiry *q, const ph_method_ref *callee, bool is_static)
+static const ph_method *target_to_read(ph_query *q, const ph_method_ref *callee, bool is_static)
 {
     const ph_method *resolved = ph_is_on_class_path(q->finder.program, callee->owner)
                                     ? ph_resolve_method(q->finder.program, callee, q->arena).method
                                     : NULL;
-    return resolved && is_static == !!(resolved->flags & PH_ACC_STATIC) && !is_beyond_reach(resolved)
+    return resolved && is_static == !!(resolved->flags & PH_ACC_STATIC) &&
+                   !ph_class_has_trait(resolved->owner->type->name, PH_CLASS_IS_INTRINSIC)
                ? resolved
                : NULL;
 }
 
 const ph_possible *ph_result_of_call(ph_walk *w, ph_value call, ph_call_info *info)
 {
-    ph_inquiry *q = w->q;
+    ph_query *q = w->q;
     const ph_method_ref *callee = ph_callee(w->ir, call);
     if (!callee)
         return result_of_call_site(w, call);

@@ -1,8 +1,6 @@
 /* The arguments of a method whose callers can all be seen. */
 #include "program.h"
 
-typedef PH_VECTOR(const ph_method *) method_list;
-
 /* ---- From arguments to parameters ---- */
 
 ph_span ph_needed_parameters(const ph_walk *w)
@@ -16,7 +14,7 @@ ph_span ph_needed_parameters(const ph_walk *w)
 }
 
 /* The operands of a lambda's call site are the first parameters of its target. */
-ph_question ph_question_of_arguments(ph_inquiry *q, const ph_ir *ir, ph_value call, ph_span parameters)
+ph_question ph_question_of_arguments(ph_query *q, const ph_ir *ir, ph_value call, ph_span parameters)
 {
     const ph_handle *target = ph_call_site(ir, call) ? ph_lambda_target(ph_call_site(ir, call)) : NULL;
     uint32_t first = target && target->kind == PH_REF_NEW_INVOKE_SPECIAL ? 2 : 1;
@@ -28,7 +26,7 @@ ph_question ph_question_of_arguments(ph_inquiry *q, const ph_ir *ir, ph_value ca
     return question;
 }
 
-void ph_add_entries(ph_inquiry *q, const ph_ir *ir, const ph_question *question, ph_span parameters,
+void ph_add_entries(ph_query *q, const ph_ir *ir, const ph_question *question, ph_span parameters,
                     ph_scenarios *entries)
 {
     uint32_t count = parameters.count ? ph_last(&parameters) : 0;
@@ -48,9 +46,9 @@ void ph_add_entries(ph_inquiry *q, const ph_ir *ir, const ph_question *question,
 /* ---- Finding the callers ---- */
 
 typedef struct search {
-    ph_inquiry *q;
+    ph_query *q;
     const ph_method *callee;
-    method_list callers;
+    ph_methods callers;
     uint32_t handles;     /* in instructions; each must turn out to be a lambda's */
     const char *exposure; /* why there may be callers besides those in code */
     bool is_recursive;
@@ -58,7 +56,7 @@ typedef struct search {
 } search;
 
 /* A class that is missing could lead to it. */
-static bool may_mean(ph_inquiry *q, const ph_method_ref *ref, const ph_method *method)
+static bool may_mean(ph_query *q, const ph_method_ref *ref, const ph_method *method)
 {
     if (!ref || ref->name != method->name || ref->signature != method->signature)
         return false;
@@ -66,7 +64,7 @@ static bool may_mean(ph_inquiry *q, const ph_method_ref *ref, const ph_method *m
     return link.method == method || link.linkage == PH_LINKAGE_UNKNOWN;
 }
 
-static void search_in(search *s, const code_scope *scope)
+static void search_in(search *s, const ph_scope *scope)
 {
     ph_each_mention(m, scope, s->callee->name) {
         if (ph_opcodes[m->op].detail != PH_DETAIL_METHOD || !may_mean(s->q, m->named.method, s->callee))
@@ -80,23 +78,20 @@ static void search_in(search *s, const code_scope *scope)
 
 static bool search_nest(search *s, const ph_class *class_, ph_map *searched)
 {
-    const code_scope *nest = ph_code_of_nest(s->q, class_);
-    void **slot = ph_map_slot(s->q->arena, searched, (uintptr_t)nest, 0);
-    if (!*slot)
+    const ph_scope *nest = ph_nest_of(s->q->members.reader, class_);
+    if (ph_map_add(s->q->arena, searched, (uintptr_t)nest, 0))
         search_in(s, nest);
-    *slot = s;
     return nest->is_complete;
 }
 
 /* The JDK calls these private methods by reflection that nobody could resolve. */
-static bool is_for_serialization(ph_inquiry *q, const ph_method *method)
+static bool is_for_serialization(ph_query *q, const ph_method *method)
 {
     const ph_class *superclass = method->owner->superclass;
     if (method->name[0] == '<')
         return superclass && ph_type_is(superclass->type, "java/lang/Record") &&
                ph_may_be_deserialized(q, method->owner);
-    return strcmp(method->name, "readObject") == 0 || strcmp(method->name, "writeObject") == 0 ||
-           strcmp(method->name, "readResolve") == 0 || strcmp(method->name, "writeReplace") == 0 ||
+    return ph_method_has_trait(method->owner->type, method->name, PH_METHOD_SERVES_STREAM) ||
            strcmp(method->name, "$deserializeLambda$") == 0;
 }
 
@@ -104,19 +99,20 @@ static bool is_for_serialization(ph_inquiry *q, const ph_method *method)
 static const char *find_callers(search *s)
 {
     enum { STEPS_PER_CLASS = 100 };
-    ph_inquiry *q = s->q;
+    ph_query *q = s->q;
     const ph_method *method = s->callee;
     ph_map searched = {0};
     if (!(method->flags & PH_ACC_PRIVATE) && !ph_is_closed_to_callers(q, method))
         return "";
-    s->exposure =
-        is_for_serialization(q, method) ? "that serialization may call" : ph_why_method_is_exposed(q, method);
+    s->exposure = is_for_serialization(q, method) ? "that serialization may call"
+                                                  : ph_exposure_of_method(&q->members, method);
     bool is_complete = search_nest(s, method->owner, &searched);
-    ph_each_of(index, method->flags & PH_ACC_PRIVATE ? (ph_span){0} : ph_classes_naming(q->world, method)) {
+    ph_each_of(index,
+               method->flags & PH_ACC_PRIVATE ? (ph_span){0} : ph_classes_naming(q->whole->index, method)) {
         ph_charge(q, STEPS_PER_CLASS);
         is_complete =
             is_complete && !ph_is_exhausted(q) &&
-            search_nest(s, ph_load(q->finder.program, q->world->classes.items[index], PH_SIGNATURES),
+            search_nest(s, ph_load(q->finder.program, q->whole->index->classes.items[index], PH_SIGNATURES),
                         &searched);
     }
     return !is_complete        ? "whose callers cannot all be read"
@@ -141,17 +137,17 @@ static bool passes_own_parameters(const ph_walk *w, const ph_ir *ir, const ph_qu
 }
 
 // NOLINTBEGIN(misc-no-recursion): the depth counts down
-static bool ask_caller(ph_walk *w, search *s, const ph_method *caller, ph_allowance *allowance,
+static bool ask_caller(ph_walk *w, search *s, const ph_method *caller, ph_budget *budget,
                        ph_scenarios *entries)
 {
-    ph_inquiry *q = w->q;
+    ph_query *q = w->q;
     ph_span parameters = ph_needed_parameters(w);
-    const ph_ir *ir = ph_body_of(q, caller);
+    const ph_ir *ir = ph_cached_ir(q->members.reader, caller);
     if (!ir)
         return false;
-    ph_excursion calls = {ir, .destination = PH_TO_CALLEE};
+    ph_subquery calls = {ir, .destination = PH_TO_CALLEE};
     /* A lambda runs later, when its caller may have changed an array that it captured. */
-    ph_excursion lambdas = {ir, .destination = PH_TO_HEAP};
+    ph_subquery lambdas = {ir, .destination = PH_TO_HEAP};
     ph_each_instruction(v, ir) {
         const ph_handle *target = ph_call_site(ir, v) ? ph_lambda_target(ph_call_site(ir, v)) : NULL;
         if (!may_mean(q, target ? target->method : ph_callee(ir, v), s->callee))
@@ -163,7 +159,7 @@ static bool ask_caller(ph_walk *w, search *s, const ph_method *caller, ph_allowa
             ph_push(q->arena, target ? &lambdas.questions : &calls.questions, question);
         s->handles -= target != NULL;
     }
-    if (!ph_make_excursion(q, &calls, allowance) || !ph_make_excursion(q, &lambdas, allowance))
+    if (!ph_run_subquery(q, &calls, budget) || !ph_run_subquery(q, &lambdas, budget))
         return false;
     ph_each(question, &calls.questions)
         ph_add_entries(q, ir, question, parameters, entries);
@@ -173,7 +169,7 @@ static bool ask_caller(ph_walk *w, search *s, const ph_method *caller, ph_allowa
 }
 
 /* Returns why the entries say nothing, or NULL. */
-static const char *ask_callers(ph_walk *w, ph_allowance allowance, ph_scenarios *entries)
+static const char *ask_callers(ph_walk *w, ph_budget budget, ph_scenarios *entries)
 {
     search s = {w->q, w->ir->method};
     const char *obstacle = find_callers(&s);
@@ -182,7 +178,7 @@ static const char *ask_callers(ph_walk *w, ph_allowance allowance, ph_scenarios 
         return obstacle;
     bool has_other_handle = s.has_handle && !s.handles;
     ph_each(caller, &s.callers) {
-        if (!ask_caller(w, &s, *caller, &allowance, entries))
+        if (!ask_caller(w, &s, *caller, &budget, entries))
             return "whose callers are past the budget";
     }
     ph_each(entry, entries)
@@ -196,17 +192,17 @@ static const char *ask_callers(ph_walk *w, ph_allowance allowance, ph_scenarios 
 
 bool ph_run_from_callers(ph_walk *w)
 {
-    ph_inquiry *q = w->q;
-    ph_allowance allowance = {0};
+    ph_query *q = w->q;
+    ph_budget budget = {0};
     ph_each_of(parameter, ph_needed_parameters(w)) {
-        ph_allowance own = ph_allowance_for(w, parameter);
-        allowance = own.steps > allowance.steps ? own : allowance;
+        ph_budget own = ph_budget_for(w, parameter);
+        budget = own.steps > budget.steps ? own : budget;
     }
-    if (!allowance.depth || ph_map_get(&q->askers, (uintptr_t)w->ir->method, 0))
+    if (!budget.depth || ph_map_get(&q->askers, (uintptr_t)w->ir->method, 0))
         return ph_run_walk(w, NULL, 0);
     ph_scenarios entries = {0};
     *ph_map_slot(q->arena, &q->askers, (uintptr_t)w->ir->method, 0) = w;
-    const char *obstacle = ask_callers(w, allowance, &entries);
+    const char *obstacle = ask_callers(w, budget, &entries);
     *ph_map_slot(q->arena, &q->askers, (uintptr_t)w->ir->method, 0) = NULL;
     if (!w->remark && obstacle && *obstacle)
         w->remark = obstacle;

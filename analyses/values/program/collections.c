@@ -1,11 +1,10 @@
 /* Reading the lists, sets and maps that never change: those that the heap has proved so, and those of List.of
  * and Set.of. */
-#include "heap/immutability.h"
 #include "program.h"
 
-#define IS_ONE_OF(name, ...) ph_is_listed(name, ONE_OF(__VA_ARGS__))
+#define IS_ONE_OF(name, ...) ph_is_listed(name, PH_ONE_OF(__VA_ARGS__))
 
-static const ph_possible *view_of(ph_inquiry *q, const ph_type *type, const ph_possible *elements)
+static const ph_possible *view_of(ph_query *q, const ph_type *type, const ph_possible *elements)
 {
     return ph_just(q, ph_new_instance(q, (ph_instance){{type},
                                                        -1,
@@ -23,7 +22,7 @@ static bool is_plain(const ph_possible *set)
 }
 
 /* The arguments are the elements, or one array of them. */
-static const ph_possible *made_of(ph_inquiry *q, const ph_method_ref *callee, ph_sets elements)
+static const ph_possible *made_of(ph_query *q, const ph_method_ref *callee, ph_sets elements)
 {
     if (elements.count == 1 && callee->signature->parameters[0]->sort == PH_TYPE_ARRAY) {
         const ph_instance *array = ph_instance_of(ph_sole_value(elements.items[0]));
@@ -40,7 +39,7 @@ static const ph_possible *made_of(ph_inquiry *q, const ph_method_ref *callee, ph
     return view_of(q, callee->signature->result, ph_end_union(&all));
 }
 
-static const ph_possible *any_of(ph_inquiry *q, const ph_known *items, ph_interval range)
+static const ph_possible *any_of(ph_query *q, const ph_known *items, ph_interval range)
 {
     ph_union all = ph_begin_union(q, PH_KIND_REFERENCE);
     for (int64_t i = range.low; i <= range.high && !all.all.is_open; i++)
@@ -49,22 +48,22 @@ static const ph_possible *any_of(ph_inquiry *q, const ph_known *items, ph_interv
 }
 
 /* A key whose `equals` is known: a string, a class, an enum constant or a boxed number. */
-static bool is_comparable(ph_inquiry *q, ph_known key)
+static bool is_comparable(ph_query *q, ph_known key)
 {
     return key.kind == PH_KNOWN_STRING || key.kind == PH_KNOWN_CLASS ||
-           (key.kind == PH_KNOWN_OBJECT &&
-            (ph_enum_constant_of(q->heap, key) || ph_fold_unboxing(q->heap, key).kind == PH_KNOWN_INT));
+           (key.kind == PH_KNOWN_OBJECT && (ph_enum_constant_of(q->whole->heap, key) ||
+                                            ph_fold_unboxing(q->whole->heap, key).kind == PH_KNOWN_INT));
 }
 
-static bool are_equal_keys(ph_inquiry *q, ph_known a, ph_known b)
+static bool are_equal_keys(ph_query *q, ph_known a, ph_known b)
 {
-    if (a.kind != PH_KNOWN_OBJECT || b.kind != PH_KNOWN_OBJECT || ph_enum_constant_of(q->heap, a))
+    if (a.kind != PH_KNOWN_OBJECT || b.kind != PH_KNOWN_OBJECT || ph_enum_constant_of(q->whole->heap, a))
         return ph_known_equals(a, b);
     return a.as.object->type == b.as.object->type &&
-           ph_known_equals(ph_fold_unboxing(q->heap, a), ph_fold_unboxing(q->heap, b));
+           ph_known_equals(ph_fold_unboxing(q->whole->heap, a), ph_fold_unboxing(q->whole->heap, b));
 }
 
-static bool has_key(ph_inquiry *q, const ph_possible *keys, ph_known listed)
+static bool has_key(ph_query *q, const ph_possible *keys, ph_known listed)
 {
     ph_each(key, keys)
         if (are_equal_keys(q, ph_shadow_behind(*key), listed))
@@ -72,7 +71,7 @@ static bool has_key(ph_inquiry *q, const ph_possible *keys, ph_known listed)
     return false;
 }
 
-static const ph_possible *value_under(ph_inquiry *q, const ph_contents *contents, const ph_possible *keys,
+static const ph_possible *value_under(ph_query *q, const ph_contents *contents, const ph_possible *keys,
                                       const ph_possible *otherwise)
 {
     bool is_exact = contents->goes_by_equals && !keys->is_open;
@@ -93,7 +92,7 @@ static const ph_possible *value_under(ph_inquiry *q, const ph_contents *contents
 }
 
 /* An entry is a view that has captured its key and its value. */
-static const ph_possible *any_entry(ph_inquiry *q, const ph_contents *contents)
+static const ph_possible *any_entry(ph_query *q, const ph_contents *contents)
 {
     const ph_type *type =
         ph_type_named(ph_program_universe(q->finder.program), ph_string_of("java/util/Map$Entry"));
@@ -111,14 +110,15 @@ static const ph_possible *any_entry(ph_inquiry *q, const ph_contents *contents)
     return ph_end_union(&all);
 }
 
-static const ph_possible *read_shadow(ph_inquiry *q, const ph_method_ref *callee,
-                                      const ph_instance *collection, ph_sets arguments)
+static const ph_possible *read_shadow(ph_query *q, const ph_method_ref *callee, const ph_instance *collection,
+                                      ph_sets arguments)
 {
     const char *name = callee->name;
     ph_contents contents;
     if (!IS_ONE_OF(name, "get", "getOrDefault", "size", "iterator", "keySet", "values", "entrySet") ||
         collection->is_racy ||
-        !ph_fold_contents(q->heap, (ph_known){PH_KNOWN_OBJECT, {.object = collection->shadow}}, &contents))
+        !ph_fold_contents(q->whole->heap, (ph_known){PH_KNOWN_OBJECT, {.object = collection->shadow}},
+                          &contents))
         return NULL;
     ph_charge(q, contents.count);
     ph_interval all = {0, (int64_t)contents.count - 1};
@@ -141,7 +141,7 @@ static const ph_possible *read_shadow(ph_inquiry *q, const ph_method_ref *callee
     return any_of(q, contents.items, (ph_interval){PH_MAX(index.low, 0), PH_MIN(index.high, all.high)});
 }
 
-const ph_possible *ph_result_of_collection(ph_inquiry *q, const ph_method_ref *callee, bool is_static,
+const ph_possible *ph_result_of_collection(ph_query *q, const ph_method_ref *callee, bool is_static,
                                            ph_sets arguments)
 {
     /* The JDK's own code tells the elements of a shorter list apart. */

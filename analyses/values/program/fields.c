@@ -1,6 +1,5 @@
 /* The values of a field: from the simulated heap, from the constructor that made the object, or else from all
  * the stores to it. */
-#include "heap/immutability.h"
 #include "program.h"
 
 typedef struct load {
@@ -14,19 +13,15 @@ static const ph_possible *unknown(const load *l, const char *remark)
     return ph_anything_of(l->w->q, l->field->type, (ph_loss){.at = {l->w->ir, l->v}, .remark = remark});
 }
 
-bool ph_accesses(ph_inquiry *q, const ph_ir *ir, ph_value v, const ph_field *field)
+static bool may_show_default(const load *l, ph_hazard hazard)
 {
-    const ph_field_ref *ref = ph_accessed_field(ir, v);
-    if (!ref || ref->name != field->name || ref->type != field->type)
-        return false;
-    return ref->owner == field->owner->type ||
-           ph_resolve_field(q->finder.program, ref, q->arena).field == field;
+    return ph_may_show_default(l->w->q->members.reader, l->field, hazard, &l->w->q->steps_left);
 }
 
 /* ---- The heap ---- */
 
 // NOLINTBEGIN(misc-no-recursion): the depths count down
-static const ph_possible *of_shadow(ph_inquiry *q, ph_known value, const ph_type *declared, uint32_t depth)
+static const ph_possible *of_shadow(ph_query *q, ph_known value, const ph_type *declared, uint32_t depth)
 {
     if (!value.kind)
         return ph_anything_of(q, declared, (ph_loss){.at = q->focus, .remark = "that depends on the run"});
@@ -34,9 +29,9 @@ static const ph_possible *of_shadow(ph_inquiry *q, ph_known value, const ph_type
         return ph_just(q, value);
     ph_instance object = {*value.as.object, -1, .shadow = value.as.object,
                           .loss = {.at = q->focus, .remark = "whose contents may change"}};
-    const ph_dynamic *site = ph_lambda_site_of(q->heap, value);
+    const ph_dynamic *site = ph_lambda_site_of(q->whole->heap, value);
     if (site && (depth || !site->signature->parameter_count)) {
-        ph_snapshot captured = ph_snapshot_of(q->heap, value);
+        ph_snapshot captured = ph_snapshot_of(q->whole->heap, value);
         const ph_possible **sets = ph_new(q->arena, const ph_possible *, captured.count);
         ph_charge(q, captured.count);
         for (uint32_t i = 0; i < captured.count; i++)
@@ -46,9 +41,9 @@ static const ph_possible *of_shadow(ph_inquiry *q, ph_known value, const ph_type
     }
     if (object.head.type->sort != PH_TYPE_ARRAY)
         return ph_just(q, ph_new_instance(q, object));
-    object.length = (int32_t)ph_fold_length(q->heap, value).as.integer;
+    object.length = (int32_t)ph_fold_length(q->whole->heap, value).as.integer;
     ph_contents contents;
-    if (depth && object.length <= PH_MOST_CELLS && ph_fold_contents(q->heap, value, &contents)) {
+    if (depth && object.length <= PH_MOST_CELLS && ph_fold_contents(q->whole->heap, value, &contents)) {
         const ph_possible **cells = ph_new(q->arena, const ph_possible *, contents.count);
         ph_charge(q, contents.count);
         for (uint32_t i = 0; i < contents.count; i++)
@@ -59,7 +54,7 @@ static const ph_possible *of_shadow(ph_inquiry *q, ph_known value, const ph_type
     return ph_just(q, ph_new_instance(q, object));
 }
 
-const ph_possible *ph_possible_of_shadow(ph_inquiry *q, ph_known value, const ph_type *declared)
+const ph_possible *ph_possible_of_shadow(ph_query *q, ph_known value, const ph_type *declared)
 {
     enum { DEEPEST_TABLE = 3 };
     return of_shadow(q, value, declared, DEEPEST_TABLE);
@@ -68,16 +63,16 @@ const ph_possible *ph_possible_of_shadow(ph_inquiry *q, ph_known value, const ph
 /* NULL if the heap does not know it. */
 static const ph_possible *from_heap(const load *l, ph_known value)
 {
-    ph_inquiry *q = l->w->q;
+    ph_query *q = l->w->q;
     if (!value.kind)
         return NULL;
-    ph_push(q->arena, &q->trusted, q->world);
+    ph_push(q->arena, &q->members.trusted, q->whole);
     return ph_possible_of_shadow(q, value, l->field->type);
 }
 
 /* ---- Data races. A thread that gets an object through one may miss what was written before. ---- */
 
-static const ph_possible *got_by_race(ph_inquiry *q, const ph_possible *objects)
+static const ph_possible *got_by_race(ph_query *q, const ph_possible *objects)
 {
     ph_union all = ph_begin_union(q, objects->kind);
     ph_unite_others(&all, objects);
@@ -98,7 +93,7 @@ static const ph_possible *got_by_race(ph_inquiry *q, const ph_possible *objects)
 /* A set of references that is open need not list null. */
 static const ph_possible *or_default(const load *l, const ph_possible *values)
 {
-    ph_inquiry *q = l->w->q;
+    ph_query *q = l->w->q;
     if (!values->is_open || values->kind != PH_KIND_REFERENCE)
         return ph_either(q, values, ph_default_of(q, l->field->type));
     ph_possible nullable = *values;
@@ -116,32 +111,30 @@ static const ph_possible *or_half_made(const load *l, const ph_possible *values)
 /* What a field may seem to hold in an object that this thread may not see complete. */
 static const ph_possible *in_any_state(const load *l, const ph_possible *values)
 {
-    ph_inquiry *q = l->w->q;
+    ph_query *q = l->w->q;
     if (!values->count && ph_includes(values, or_default(l, values)))
         return values;
-    if (!ph_is_safe_from_races(q, l->field))
+    if (may_show_default(l, PH_ESCAPE_BEFORE_FREEZE))
         return or_half_made(l, got_by_race(q, values));
-    return ph_may_be_finalized_unassigned(q, l->field) ? or_half_made(l, values) : values;
+    return may_show_default(l, PH_THROW_BEFORE_STORE) ? or_half_made(l, values) : values;
 }
 
 /* ---- Stores ---- */
 
-static ph_excursion stores_in(const load *l, const ph_ir *ir)
+static ph_subquery stores_in(const load *l, const ph_ir *ir)
 {
-    ph_excursion stores = {ir, .destination = PH_TO_HEAP};
+    ph_subquery stores = {ir, .destination = PH_TO_HEAP};
     ph_each_instruction(v, ir)
-        if (ph_has(ir, v, PH_WRITES) && ph_accesses(l->w->q, ir, v, l->field))
+        if (ph_has(ir, v, PH_WRITES) && ph_accesses(l->w->q->members.reader, ir, v, l->field))
             ph_push(l->w->q->arena, &stores.questions,
                     (ph_question){v, ph_args(ir, v) + ph_arg_count(ir, v) - 1, 1});
     return stores;
 }
 
-typedef PH_VECTOR(const ph_method *) method_list;
-
 static const char *why_exposed(const load *l)
 {
     bool is_fixed = l->field->flags & PH_ACC_STATIC && l->field->flags & PH_ACC_FINAL;
-    return is_fixed ? NULL : ph_why_field_is_exposed(l->w->q, l->field);
+    return is_fixed ? NULL : ph_exposure_of_field(&l->w->q->members, l->field);
 }
 
 /* A class can list its transient fields as serializable ones. */
@@ -154,36 +147,25 @@ static bool is_filled_from_stream(const load *l)
 }
 
 /* Returns why the stores in code cannot all be seen, or NULL. Only its own class can write a final field. */
-static const char *find_writers(const load *l, method_list *writers)
+static const char *find_writers(const load *l, ph_writes *writes)
 {
-    ph_inquiry *q = l->w->q;
-    const ph_field *field = l->field;
-    if (!(field->flags & (PH_ACC_PRIVATE | PH_ACC_FINAL)))
+    if (!(l->field->flags & (PH_ACC_PRIVATE | PH_ACC_FINAL)))
         return "that is neither private nor final";
-    const code_scope *nest = ph_code_of_nest(q, field->owner);
-    ph_each_mention(m, nest, field->name) {
-        if ((m->op != PH_PUTFIELD && m->op != PH_PUTSTATIC) || m->named.field->type != field->type)
-            continue;
-        ph_field_link link = ph_resolve_field(q->finder.program, m->named.field, q->arena);
-        if (link.linkage == PH_LINKAGE_UNKNOWN || (link.field == field && m->is_handle))
-            return "whose stores cannot all be read";
-        if (link.field == field && (!writers->count || ph_last(writers) != m->in))
-            ph_push(q->arena, writers, m->in);
-    }
-    return !nest->is_complete                         ? "whose stores cannot all be read"
-           : !writers->count || field->constant_value ? "that nothing is seen to write"
-                                                      : NULL;
+    *writes = *ph_writes_to(l->w->q->members.reader, l->field);
+    return !writes->are_all_seen                                ? "whose stores cannot all be read"
+           : !writes->writers.count || l->field->constant_value ? "that nothing is seen to write"
+                                                                : NULL;
 }
 
 /* What some other caller's arguments could supply is of no use to the reader's. */
-static const ph_possible *as_field_value(ph_inquiry *q, const ph_possible *stored)
+static const ph_possible *as_field_value(ph_query *q, const ph_possible *stored)
 {
     ph_possible value = *stored;
     value.loss.parameter = 0;
     return ph_keep(q, value);
 }
 
-static bool are_tables(const load *l, const ph_excursion *stores)
+static bool are_tables(const load *l, const ph_subquery *stores)
 {
     ph_each(store, &stores->questions) {
         if (!ph_stores_fresh_table(stores->ir, store->at))
@@ -192,27 +174,25 @@ static bool are_tables(const load *l, const ph_excursion *stores)
     return ph_is_only_read_from(l->w->q, l->field);
 }
 
-static const ph_possible *compute_from_stores(const load *l, ph_allowance allowance, const char **merged_by)
+static const ph_possible *compute_from_stores(const load *l, ph_budget budget, const char **merged_by)
 {
-    static const char *const set_by_the_jvm[] = {"java/lang/*", "jdk/internal/misc/*", "jdk/internal/vm/*",
-                                                 NULL};
-    ph_inquiry *q = l->w->q;
-    method_list writers = {0};
-    if (ph_is_listed(l->field->owner->type->name, set_by_the_jvm))
+    ph_query *q = l->w->q;
+    ph_writes writes = {0};
+    if (ph_class_has_trait(l->field->owner->type->name, PH_CLASS_IS_SET_BY_JVM))
         return unknown(l, NULL);
-    const char *obstacle = find_writers(l, &writers);
+    const char *obstacle = find_writers(l, &writes);
     const char *exposure = l->field->flags & (PH_ACC_PRIVATE | PH_ACC_FINAL) ? why_exposed(l) : NULL;
     if (!exposure && !obstacle && is_filled_from_stream(l))
         exposure = "that deserialization may fill";
     if (obstacle)
         return unknown(l, exposure ? exposure : obstacle);
     ph_union all = ph_begin_union(q, l->field->type->kind);
-    ph_each(writer, &writers) {
-        const ph_ir *ir = ph_body_of(q, *writer);
-        ph_excursion stores = ir ? stores_in(l, ir) : (ph_excursion){0};
+    ph_each(writer, &writes.writers) {
+        const ph_ir *ir = ph_cached_ir(q->members.reader, *writer);
+        ph_subquery stores = ir ? stores_in(l, ir) : (ph_subquery){0};
         if (ir && are_tables(l, &stores))
             stores.destination = PH_TO_TABLE;
-        if (!ir || !ph_make_excursion(q, &stores, &allowance))
+        if (!ir || !ph_run_subquery(q, &stores, &budget))
             return unknown(l, "whose stores are past the budget");
         ph_unite(&all, ph_first_values(q, &stores, l->field->type));
         *merged_by = *merged_by ? *merged_by : ph_merged_by(&stores);
@@ -222,7 +202,7 @@ static const ph_possible *compute_from_stores(const load *l, ph_allowance allowa
     const ph_possible *values = as_field_value(q, ph_end_union(&all));
     if (exposure)
         values = ph_either(q, unknown(l, exposure), values);
-    else if (ph_may_be_unassigned(q, l->field))
+    else if (may_show_default(l, PH_READ_BEFORE_STORE))
         values = or_default(l, values);
     return l->field->flags & (PH_ACC_FINAL | PH_ACC_VOLATILE) ? values : got_by_race(q, values);
 }
@@ -235,7 +215,7 @@ typedef struct remembered {
 
 static const ph_possible *from_stores(const load *l)
 {
-    ph_inquiry *q = l->w->q;
+    ph_query *q = l->w->q;
     /* But for a switch that is never thrown, an object's state is there to change, so a test of it can go
      * either way. */
     bool is_state =
@@ -243,18 +223,18 @@ static const ph_possible *from_stores(const load *l)
     if (!ph_is_worth_tracing(l->w, l->v, l->field->type) ||
         (is_state && ph_interest_in(&l->w->slice, l->v) != PH_DEMANDED))
         return unknown(l, NULL);
-    ph_allowance allowance = ph_allowance_for(l->w, l->v);
+    ph_budget budget = ph_budget_for(l->w, l->v);
     const remembered *known = ph_map_get(&q->fields, (uintptr_t)l->field, 0);
-    if (known && known->values && known->depth >= allowance.depth) {
+    if (known && known->values && known->depth >= budget.depth) {
         ph_note_merge(l->w, known->merged_by);
         return known->values;
     }
-    if (!allowance.depth || (known && !known->values))
+    if (!budget.depth || (known && !known->values))
         return unknown(l, known && !known->values ? "that is computed from itself" : NULL);
     remembered *made = *ph_map_slot(q->arena, &q->fields, (uintptr_t)l->field, 0) =
         ph_new(q->arena, remembered, 1);
-    made->depth = allowance.depth;
-    made->values = compute_from_stores(l, allowance, &made->merged_by);
+    made->depth = budget.depth;
+    made->values = compute_from_stores(l, budget, &made->merged_by);
     ph_note_merge(l->w, made->merged_by);
     return made->values;
 }
@@ -276,59 +256,52 @@ static ph_value delegation_in(const ph_ir *ir)
 
 /* What the chain of constructors stores in the field, or NULL. Each entry lacks the receiver. */
 static const ph_possible *stored_by(const load *l, const ph_method *constructor, ph_scenarios entries,
-                                    ph_allowance allowance)
+                                    ph_budget budget)
 {
-    ph_inquiry *q = l->w->q;
-    const ph_ir *ir = constructor ? ph_body_of(q, constructor) : NULL;
+    ph_query *q = l->w->q;
+    const ph_ir *ir = constructor ? ph_cached_ir(q->members.reader, constructor) : NULL;
     if (!ir || !entries.count)
         return NULL;
-    ph_excursion excursion = stores_in(l, ir);
-    excursion.entries = entries;
+    ph_subquery subquery = stores_in(l, ir);
+    subquery.entries = entries;
     ph_value next = delegation_in(ir);
     if (!next)
         return NULL;
-    if (excursion.questions.count) {
+    if (subquery.questions.count) {
         bool is_last =
             constructor->owner == l->field->owner && ph_callee(ir, next)->owner != constructor->owner->type;
-        if (!is_last || !ph_make_excursion(q, &excursion, &allowance))
+        if (!is_last || !ph_run_subquery(q, &subquery, &budget))
             return NULL;
-        ph_note_merge(l->w, ph_merged_by(&excursion));
-        return ph_first_values(q, &excursion, l->field->type);
+        ph_note_merge(l->w, ph_merged_by(&subquery));
+        return ph_first_values(q, &subquery, l->field->type);
     }
     PH_VECTOR(ph_value) all = {0};
     for (ph_value parameter = 2; parameter <= ph_arg_count(ir, next); parameter++)
         ph_push(q->arena, &all, parameter);
     ph_span parameters = {all.items, all.count};
-    ph_push(q->arena, &excursion.questions, ph_question_of_arguments(q, ir, next, parameters));
-    if (!ph_make_excursion(q, &excursion, &allowance))
+    ph_push(q->arena, &subquery.questions, ph_question_of_arguments(q, ir, next, parameters));
+    if (!ph_run_subquery(q, &subquery, &budget))
         return NULL;
     entries = (ph_scenarios){0};
-    ph_add_entries(q, ir, excursion.questions.items, parameters, &entries);
-    allowance.depth--;
+    ph_add_entries(q, ir, subquery.questions.items, parameters, &entries);
+    budget.depth--;
     return stored_by(l, ph_resolve_method(q->finder.program, ph_callee(ir, next), q->arena).method, entries,
-                     allowance);
+                     budget);
 }
 
 /* Whether each store is one that a constructor of the field's class makes to its own object. */
 static bool is_set_by_construction(const load *l)
 {
-    method_list writers = {0};
-    bool is_set = !find_writers(l, &writers) && !why_exposed(l);
-    ph_each(writer, &writers) {
-        const ph_ir *ir = is_set && (*writer)->name[0] == '<' && (*writer)->owner == l->field->owner
-                              ? ph_body_of(l->w->q, *writer)
-                              : NULL;
-        ph_excursion stores = ir ? stores_in(l, ir) : (ph_excursion){0};
-        is_set = ir != NULL;
-        ph_each(store, &stores.questions)
-            is_set &= ph_op(ir, ph_arg(ir, store->at, 0)) == PH_THIS;
-    }
+    ph_writes writes = {0};
+    bool is_set = !find_writers(l, &writes) && !why_exposed(l) && writes.are_to_this;
+    ph_each(writer, &writes.writers)
+        is_set &= (*writer)->name[0] == '<';
     return is_set;
 }
 
 static const ph_possible *from_construction(const load *l, const ph_instance *object)
 {
-    ph_inquiry *q = l->w->q;
+    ph_query *q = l->w->q;
     if (!is_set_by_construction(l))
         return NULL;
     const ph_possible **sets = ph_new(q->arena, const ph_possible *, 1 + object->captured.count);
@@ -336,19 +309,20 @@ static const ph_possible *from_construction(const load *l, const ph_instance *ob
         sets[1 + i] = object->captured.items[i];
     ph_scenario entry = {sets, 1 + object->captured.count};
     const ph_possible *stored =
-        stored_by(l, object->constructor, (ph_scenarios){&entry, 1}, ph_allowance_for(l->w, l->v));
-    return stored && ph_may_be_unassigned(q, l->field) ? or_default(l, stored) : stored;
+        stored_by(l, object->constructor, (ph_scenarios){&entry, 1}, ph_budget_for(l->w, l->v));
+    return stored && may_show_default(l, PH_READ_BEFORE_STORE) ? or_default(l, stored) : stored;
 }
 
 /* ---- Loads ---- */
 
 static const ph_possible *in_object(const load *l, const ph_instance *object)
 {
-    ph_inquiry *q = l->w->q;
+    ph_query *q = l->w->q;
     const ph_possible *value = NULL;
     if (object && object->shadow)
-        value = from_heap(
-            l, ph_fold_field(q->heap, (ph_known){PH_KNOWN_OBJECT, {.object = object->shadow}}, l->field));
+        value =
+            from_heap(l, ph_fold_field(q->whole->heap,
+                                       (ph_known){PH_KNOWN_OBJECT, {.object = object->shadow}}, l->field));
     else if (object && object->constructor && !ph_is_only_read_from(q, l->field))
         value = from_construction(l, object);
     value = value ? value : from_stores(l);
@@ -358,7 +332,7 @@ static const ph_possible *in_object(const load *l, const ph_instance *object)
 
 const ph_possible *ph_value_of_field(ph_walk *w, ph_value v)
 {
-    ph_inquiry *q = w->q;
+    ph_query *q = w->q;
     const ph_field_ref *ref = ph_accessed_field(w->ir, v);
     load l = {w, v,
               ph_is_on_class_path(q->finder.program, ref->owner)
@@ -367,7 +341,8 @@ const ph_possible *ph_value_of_field(ph_walk *w, ph_value v)
     if (!l.field || (ph_op(w->ir, v) == PH_GETSTATIC) != !!(l.field->flags & PH_ACC_STATIC))
         return ph_anything_of(q, ref->type, ph_loss_here(q, PH_LOST_AT_SOURCE));
     if (l.field->flags & PH_ACC_STATIC) {
-        const ph_possible *value = from_heap(&l, ph_fold_static(q->heap, l.field, ph_method_of(w->ir, v)));
+        const ph_possible *value =
+            from_heap(&l, ph_fold_static(q->whole->heap, l.field, ph_method_of(w->ir, v)));
         return value ? value : from_stores(&l);
     }
     const ph_possible *objects = ph_current_arg(w, v, 0);

@@ -2,29 +2,8 @@
 #include <phial/ascent.h>
 #include <phial/attributes.h>
 
-const code_scope *ph_code_of_nest(ph_inquiry *q, const ph_class *class_)
-{
-    return ph_nest_of(&q->library->code, class_);
-}
-
-const char *ph_why_field_is_exposed(ph_inquiry *q, const ph_field *field)
-{
-    const char *reason = ph_exposure_of_field(&q->library->code, field);
-    if (!reason)
-        ph_push(q->arena, &q->trusted, field);
-    return reason;
-}
-
-const char *ph_why_method_is_exposed(ph_inquiry *q, const ph_method *method)
-{
-    const char *reason = ph_exposure_of_method(&q->library->code, method);
-    if (!reason)
-        ph_push(q->arena, &q->trusted, method);
-    return reason;
-}
-
 /* The stream gives an enum's constants by name. */
-bool ph_may_be_deserialized(ph_inquiry *q, const ph_class *class_)
+bool ph_may_be_deserialized(ph_query *q, const ph_class *class_)
 {
     return !(class_->flags & PH_ACC_ENUM) && !ph_type_is(class_->type, "java/lang/Enum") &&
            ph_is_subtype(q->finder.program, class_->type, q->common->serializable) != PH_NO;
@@ -32,7 +11,7 @@ bool ph_may_be_deserialized(ph_inquiry *q, const ph_class *class_)
 
 /* ---- Subtypes ---- */
 
-static bool push_permitted(ph_inquiry *q, const ph_class *sealed, ph_type_vector *pending)
+static bool push_permitted(ph_query *q, const ph_class *sealed, ph_type_vector *pending)
 {
     ph_class_file *file = ph_open_class(q->finder.workspace, sealed->type, NULL);
     ph_type_list permitted = file ? ph_permitted_subclasses(file) : (ph_type_list){0};
@@ -42,19 +21,22 @@ static bool push_permitted(ph_inquiry *q, const ph_class *sealed, ph_type_vector
 }
 
 /* An interface is never closed: lambdas and proxies implement it too. */
-static bool push_subtypes(ph_inquiry *q, const ph_class *class_, ph_type_vector *pending)
+static bool push_subtypes(ph_query *q, const ph_class *class_, ph_type_vector *pending)
 {
     if (class_->flags & PH_ACC_FINAL)
         return true;
     if (class_->is_sealed)
         return push_permitted(q, class_, pending);
-    const ph_type_vector *subclasses = ph_map_get(&q->world->subclasses, (uintptr_t)class_->type, 0);
-    for (uint32_t i = 0; subclasses && i < subclasses->count; i++)
-        ph_push(q->arena, pending, subclasses->items[i]);
-    return q->world->main_class && ph_is_input(class_) && !(class_->flags & PH_ACC_INTERFACE);
+    if (!q->whole->subtypes || !ph_is_input(class_) || class_->flags & PH_ACC_INTERFACE)
+        return false;
+    ph_classes below = ph_classes_below(q->whole->subtypes, class_->type, q->arena);
+    ph_each(subclass, &below)
+        if ((*subclass)->superclass == class_)
+            ph_push(q->arena, pending, (*subclass)->type);
+    return true;
 }
 
-bool ph_list_subtypes(ph_inquiry *q, const ph_type *type, ph_type_vector *list)
+bool ph_list_subtypes(ph_query *q, const ph_type *type, ph_type_vector *list)
 {
     if (ph_is_final_type(q, type)) {
         ph_push(q->arena, list, type);
@@ -64,7 +46,7 @@ bool ph_list_subtypes(ph_inquiry *q, const ph_type *type, ph_type_vector *list)
     ph_push(q->arena, &pending, type);
     for (uint32_t i = 0; i < pending.count; i++) {
         const ph_type *next = pending.items[i];
-        bool is_present = q->world && i < q->most_values && next && next->sort == PH_TYPE_CLASS &&
+        bool is_present = q->whole && i < q->most_values && next && next->sort == PH_TYPE_CLASS &&
                           ph_is_on_class_path(q->finder.program, next);
         const ph_class *class_ = is_present ? ph_load(q->finder.program, next, PH_SIGNATURES) : NULL;
         if (!class_ || ph_is_opaque(class_) || !push_subtypes(q, class_, &pending)) {
@@ -80,7 +62,7 @@ bool ph_list_subtypes(ph_inquiry *q, const ph_type *type, ph_type_vector *list)
 /* ---- Callers ---- */
 
 /* Whether a call that names some other method could run this one on an object of the class. */
-static bool may_stand_in(ph_inquiry *q, const ph_method *method, const ph_type *receiver)
+static bool may_stand_in(ph_query *q, const ph_method *method, const ph_type *receiver)
 {
     ph_program *program = q->finder.program;
     const ph_class *class_ = ph_load(program, receiver, PH_HIERARCHY);
@@ -95,13 +77,13 @@ static bool may_stand_in(ph_inquiry *q, const ph_method *method, const ph_type *
     return !class_->is_complete;
 }
 
-bool ph_is_closed_to_callers(ph_inquiry *q, const ph_method *method)
+bool ph_is_closed_to_callers(ph_query *q, const ph_method *method)
 {
-    const ph_world *world = q->world;
+    const ph_whole_program *whole = q->whole;
     bool constructs = method->name[0] == '<';
-    if (!world->main_class || world->has_calls_by_name || !ph_is_input(method->owner) ||
+    if (!whole->subtypes || whole->index->has_calls_by_name || !ph_is_input(method->owner) ||
         strcmp(method->name, "main") == 0 ||
-        (constructs ? world->has_unknown_constructions : world->has_unknown_calls))
+        (constructs ? whole->has_unknown_constructions : whole->has_unknown_calls))
         return false;
     if (constructs || method->flags & PH_ACC_STATIC)
         return true;

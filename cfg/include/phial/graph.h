@@ -39,6 +39,10 @@ static inline ph_span ph_successors(const ph_graph *graph, uint32_t node)
 /* The graph of these arcs, owned by the arena. Successors keep the order of the arcs. */
 ph_graph ph_graph_of_arcs(ph_arena *arena, uint32_t node_count, const ph_arc *arcs, uint32_t arc_count);
 
+/* The graph with its arcs turned round, in which successors ascend. They must be below `node_count`, which is
+ * that of the result. The arena owns it. */
+ph_graph ph_reverse_graph(ph_arena *arena, const ph_graph *graph, uint32_t node_count);
+
 /* Fills `order` with the nodes that `root` reaches, in the reverse postorder of a search that takes each
  * node's successors from last to first, and returns their number. `arena` is for scratch. */
 uint32_t ph_reverse_postorder(ph_arena *arena, const ph_graph *graph, uint32_t root, uint32_t *order);

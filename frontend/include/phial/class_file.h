@@ -36,6 +36,9 @@ bool ph_pool_method_names(const ph_class_file *file, uint32_t index, ph_string *
 /* The descriptor of an entry for which that is true. */
 ph_string ph_pool_method_descriptor(const ph_class_file *file, uint32_t index);
 
+/* The name in a reference to a field, likewise; `chars` is NULL for any other entry. */
+ph_string ph_pool_field_name(const ph_class_file *file, uint32_t index);
+
 /* The type of the array that an instruction of PH_FORM_NEWARRAY makes, or NULL. */
 const ph_type *ph_new_array_type(ph_class_file *file, ph_bytecode bytecode);
 

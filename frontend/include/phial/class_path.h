@@ -57,6 +57,9 @@ typedef struct ph_input_classes {
     size_t count;
 } ph_input_classes;
 
+/* The part of a list, which must be sorted by name, whose names have this prefix. */
+ph_input_classes ph_classes_beginning(ph_input_classes sorted, ph_string prefix);
+
 /* Opens every source that can be read. Of the rest, an input gets an error and a library a warning. Returns
  * NULL if no input could be opened, if `jdk` is given and is none, or if the JDK cannot be read. The caller
  * closes the result. */

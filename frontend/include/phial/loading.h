@@ -6,8 +6,7 @@
 #ifndef PHIAL_LOADING_H
 #define PHIAL_LOADING_H
 
-#include <phial/class_file.h>
-#include <phial/program.h>
+#include <phial/workspace.h>
 
 PH_BEGIN_API
 
@@ -25,6 +24,14 @@ bool ph_is_concealed_from(ph_program *program, const ph_class *user, const ph_ty
 
 /* Whether all the classes that the verifier may ask for, when it links this one, always load. */
 bool ph_always_links(ph_program *program, ph_class_file *file, ph_arena *scratch);
+
+typedef enum ph_member_sort { PH_FIELDS, PH_METHODS, PH_CONSTRUCTORS, PH_MEMBER_SORT_COUNT } ph_member_sort;
+
+/* For reflection, the JVM describes all the members of a sort at once, or all the public ones, and loads
+ * every class in their signatures. This says whether those load. The class must be at the signatures level.
+ */
+bool ph_can_describe(ph_workspace *workspace, ph_program *program, const ph_class *class_,
+                     ph_member_sort sort, bool only_public, ph_arena *scratch);
 
 PH_END_API
 #endif

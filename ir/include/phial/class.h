@@ -65,6 +65,7 @@ struct ph_class {
     /* The signatures level. Members are in the order of the class file. */
     const ph_field *fields;
     const ph_method *methods;
+    const uint16_t *field_chains, *method_chains; /* for the loops by name below; NULL if there are few */
     uint16_t field_count, method_count;
     ph_atom source_file;      /* or NULL */
     const ph_type *nest_host; /* as the class claims, or NULL */
@@ -77,6 +78,50 @@ struct ph_class {
 #define ph_each_method(method, class_)                                                                       \
     for (const ph_method *method = (class_)->methods;                                                        \
          (method) && (method) < (class_)->methods + (class_)->method_count; (method)++)
+
+#define ph_each_field(field, class_)                                                                         \
+    for (const ph_field *field = (class_)->fields;                                                           \
+         (field) && (field) < (class_)->fields + (class_)->field_count; (field)++)
+
+/* The first `count` numbers of a table of chains begin one for each hash of a name, and the others continue
+ * them. */
+static inline uint32_t ph_chain_start(const uint16_t *chains, uint32_t count, const char *name)
+{
+    return chains ? chains[ph_hash(name, strlen(name)) % count] : 0;
+}
+
+#define PH_EACH_IN_CHAIN(member, all, count, chains, name)                                                   \
+    for (uint32_t member##_at = ph_chain_start(chains, count, name); member##_at < (count);                  \
+         member##_at = (chains) ? (chains)[(count) + member##_at] : member##_at + 1)                         \
+        for (__typeof__(*(all)) *member = (all) + member##_at; member; (member) = NULL)
+
+/* Loops, in order, over the members that have a name and some that do not. It takes no longer in a vast
+ * class. */
+#define ph_each_method_like(method, class_, name)                                                            \
+    PH_EACH_IN_CHAIN(method, (class_)->methods, (class_)->method_count, (class_)->method_chains, name)
+#define ph_each_field_like(field, class_, name)                                                              \
+    PH_EACH_IN_CHAIN(field, (class_)->fields, (class_)->field_count, (class_)->field_chains, name)
+
+/* Before class files of version 53, any method of a class may assign its final fields, and not only
+ * initializers. */
+static inline bool ph_guards_finals(const ph_class *class_)
+{
+    return class_->major_version >= 53;
+}
+
+/* Whether nothing can override the method. */
+static inline bool ph_is_bound(const ph_method *method)
+{
+    return method->flags & (PH_ACC_STATIC | PH_ACC_PRIVATE | PH_ACC_FINAL) ||
+           method->owner->flags & PH_ACC_FINAL || method->name[0] == '<';
+}
+
+/* The declared type of a parameter. They are numbered from 1, with `this` first, as values are. */
+static inline const ph_type *ph_type_of_parameter(const ph_method *method, uint32_t number)
+{
+    uint32_t receivers = !(method->flags & PH_ACC_STATIC);
+    return number <= receivers ? method->owner->type : method->signature->parameters[number - 1 - receivers];
+}
 
 /* A reference names a member that `owner` may declare, inherit, or lack. */
 typedef struct ph_field_ref {

@@ -20,6 +20,9 @@ typedef enum ph_handle_kind {
     PH_REF_INVOKE_INTERFACE,
 } ph_handle_kind;
 
+/* The instruction that a handle of this kind stands for. */
+ph_opcode ph_opcode_of_handle(ph_handle_kind kind);
+
 /* A method handle constant. Just one of `field` and `method` is set. */
 typedef struct ph_handle {
     ph_handle_kind kind;

@@ -21,6 +21,23 @@ void *ph_map_get(const ph_map *map, uintptr_t first, uintptr_t second);
 /* The place of the value under the key, holding NULL if the key is new. Valid until the next call. */
 void **ph_map_slot(ph_arena *arena, ph_map *map, uintptr_t first, uintptr_t second);
 
+/* For a map that is a set of keys: adds one, and returns whether it is new. */
+static inline bool ph_map_add(ph_arena *arena, ph_map *map, uintptr_t first, uintptr_t second)
+{
+    void **slot = ph_map_slot(arena, map, first, second);
+    bool is_new = !*slot;
+    *slot = slot;
+    return is_new;
+}
+
+/* The value under the key. For a new key, that is `size` zeroed bytes of the arena. */
+static inline void *ph_map_ensure(ph_arena *arena, ph_map *map, uintptr_t first, uintptr_t second,
+                                  size_t size)
+{
+    void **slot = ph_map_slot(arena, map, first, second);
+    return *slot ? *slot : (*slot = ph_allocate_zeroed(arena, size));
+}
+
 /* From a string to a pointer. It borrows the keys' bytes. */
 typedef struct ph_dictionary {
     ph_map map;

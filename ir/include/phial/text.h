@@ -87,5 +87,9 @@ uint32_t ph_take_code_point(ph_string *string);
 /* Converts UTF-8, as users type it, to the modified UTF-8 of class files. The arena owns the result. */
 const char *ph_to_modified_utf8(ph_arena *arena, ph_string string);
 
+/* Whether a name is in a list that ends with NULL, in which a final * stands for any ending. */
+bool ph_is_listed(const char *name, const char *const *list);
+#define PH_ONE_OF(...) ((const char *const[]){__VA_ARGS__, NULL})
+
 PH_END_API
 #endif

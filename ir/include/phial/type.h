@@ -190,5 +190,9 @@ const char *ph_type_name(ph_arena *arena, const ph_type *type);
 /* Appends the descriptor of a type that has one, in modified UTF-8. */
 void ph_put_descriptor(ph_text *text, const ph_type *type);
 
+/* Compares as strcmp does: by the internal name of the elements, by dimensions, and then by the name of the
+ * loader. */
+int ph_order_of_types(const ph_type *a, const ph_type *b);
+
 PH_END_API
 #endif

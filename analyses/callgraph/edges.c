@@ -1,0 +1,115 @@
+/* Which operand becomes which parameter. On the way from a call to a callee, a lambda or a proxy may
+ * rearrange them:
+ *
+ *     Function<String, Integer> f = text -> parse(text, radix);     captures `radix` as operand 0
+ *     f.apply(word);                                                has `f` as operand 0, and `word` as 1
+ *
+ * The lambda's method takes (radix, text), so its sources are operand 0 of the first line and operand 1 of
+ * the second.
+ */
+#include <phial/call_edges.h>
+#include <phial/resolution.h>
+
+/* A node, and how the call got there. */
+typedef struct way {
+    uint32_t node;
+    const ph_call *adapter; /* the last lambda or proxy, or NULL */
+    bool is_indirect;       /* there was another before it, so what the adapter is given is not followed */
+} way;
+
+static bool is_plain(const ph_call *call)
+{
+    return call->caller && call->passing == PH_PASSES_BY_KIND && call->kind <= PH_CALLS_INTERFACE;
+}
+
+static ph_argument_source source_at(const ph_call *call, ph_source_kind kind, uint32_t operand, uint32_t item)
+{
+    return (ph_argument_source){kind, call->caller, call->bci, operand, item};
+}
+
+static ph_argument_source passed_by(const ph_call *call, uint32_t index)
+{
+    if (index < call->constructs)
+        return source_at(call, PH_FROM_NEW_OBJECT, 0, 0);
+    index -= call->constructs;
+    if (call->passing == PH_PASSES_ITEMS)
+        return index < call->has_receiver
+                   ? source_at(call, PH_FROM_OPERAND, call->position - 1U, 0)
+                   : source_at(call, PH_FROM_ITEM, call->position, index - call->has_receiver);
+    bool is_seen = is_plain(call) || call->passing != PH_PASSES_BY_KIND;
+    return is_seen ? source_at(call, PH_FROM_OPERAND,
+                               index + (call->passing == PH_PASSES_FROM ? call->position : 0U), 0)
+                   : (ph_argument_source){0};
+}
+
+static ph_argument_source source_of(const ph_call *call, way w, uint32_t index)
+{
+    enum { PROXY = 1, ARGUMENTS = 3 }; /* among the parameters of InvocationHandler.invoke */
+    if (!w.adapter)
+        return passed_by(call, index);
+    if (w.adapter->passing == PH_PASSES_CAPTURES) {
+        uint32_t own_count = (uint32_t)w.adapter->constructs + w.adapter->position;
+        return index < own_count ? passed_by(w.adapter, index)
+               : w.is_indirect   ? (ph_argument_source){0}
+                                 : passed_by(call, index - own_count + 1);
+    }
+    if (w.is_indirect || !is_plain(call) || (index != PROXY && index != ARGUMENTS))
+        return (ph_argument_source){0};
+    return source_at(call, index == PROXY ? PH_FROM_OPERAND : PH_FROM_OPERANDS, index == ARGUMENTS, 0);
+}
+
+static ph_call_edge edge_to(const ph_call *call, way w, const ph_method *callee, ph_arena *arena)
+{
+    /* A method handle may gather its arguments into an array. */
+    bool gathers = ph_is_signature_polymorphic(callee) ||
+                   (call->kind == PH_CALLS_HANDLE && callee->flags & PH_ACC_VARARGS);
+    bool is_seen = !gathers && (is_plain(call) || call->passing != PH_PASSES_BY_KIND);
+    ph_call_edge edge = {call, callee,
+                         .gives_result = is_seen && call->kind != PH_CALLS_DYNAMIC && !w.is_indirect &&
+                                         callee->name[0] != '<'};
+    for (uint32_t i = 0; i < callee->signature->parameter_count + (callee->flags & PH_ACC_STATIC ? 0U : 1U);
+         i++)
+        ph_push(arena, &edge.sources, gathers ? (ph_argument_source){0} : source_of(call, w, i));
+    return edge;
+}
+
+/* With `only`, just those to that method. */
+static void add_edges(const ph_call_graph *graph, const ph_call *call, const ph_method *only,
+                      ph_call_edges *edges, ph_arena *arena)
+{
+    const ph_call_graph_parts *parts = ph_parts_of(graph);
+    PH_VECTOR(way) ways = {0};
+    ph_map seen = {0};
+    ph_push(arena, &ways, (way){(uint32_t)((const ph_call_node *)call - parts->nodes)});
+    for (uint32_t i = 0; i < ways.count; i++) {
+        way w = ways.items[i];
+        ph_each_of(rank, ph_successors(&parts->callees, w.node))
+            if ((!only || parts->methods.items[rank] == only) &&
+                ph_map_add(arena, &seen, (uintptr_t)w.adapter + w.is_indirect,
+                           (uintptr_t)parts->methods.items[rank]))
+                ph_push(arena, edges, edge_to(call, w, parts->methods.items[rank], arena));
+        ph_each_of(node, ph_successors(&parts->delegates, w.node)) {
+            const ph_call *next = &parts->nodes[node].call;
+            way on = next->passing >= PH_PASSES_CAPTURES ? (way){node, next, w.adapter}
+                                                         : (way){node, w.adapter, w.is_indirect};
+            if (ph_map_add(arena, &seen, (uintptr_t)on.adapter + on.is_indirect, (uintptr_t)next))
+                ph_push(arena, &ways, on);
+        }
+    }
+}
+
+ph_call_edges ph_edges_of_call(const ph_call_graph *graph, const ph_call *call, ph_arena *arena)
+{
+    ph_call_edges edges = {0};
+    add_edges(graph, call, NULL, &edges, arena);
+    return edges;
+}
+
+ph_call_edges ph_edges_to_method(const ph_call_graph *graph, const ph_method *method, ph_arena *arena)
+{
+    ph_call_edges edges = {0};
+    ph_calls callers = ph_callers(graph, method, arena);
+    ph_each(call, &callers)
+        add_edges(graph, *call, method, &edges, arena);
+    return edges;
+}

@@ -1,0 +1,383 @@
+/* What each instruction of a reachable block adds to the graph, and which blocks are reachable. */
+#include "engine.h"
+#include <phial/arithmetic.h>
+
+/* For a value that no instruction has given a shared node. */
+static node *first_node_of(engine *e, const method_body *body, ph_value v)
+{
+    const ph_type *type = ph_type_of(body->types, v);
+    int64_t number;
+    if (ph_op(body->ir, v) == PH_NULL)
+        return e->nothing;
+    if (ph_as_integer(body->ir, v, &number))
+        return ph_cg_node_of_number(e, number);
+    if (!ph_is_constant(body->ir, v) && ph_op(body->ir, v) != PH_CATCH)
+        return ph_cg_new_node(e, type);
+    return type->kind == PH_KIND_REFERENCE ? ph_cg_all_of(e, ph_cg_filter_for(e, type))
+           : ph_cg_is_integral(type->kind) ? e->any_int
+                                           : NULL;
+}
+
+static node *node_of(engine *e, reached *m, ph_value v)
+{
+    if (m->nodes && !m->nodes[v])
+        m->nodes[v] = first_node_of(e, m->body, v);
+    return m->nodes ? m->nodes[v] : NULL;
+}
+
+static node *arg_node(engine *e, reached *m, ph_value v, uint32_t index)
+{
+    return node_of(e, m, ph_arg(m->body->ir, v, index));
+}
+
+/* An unused parameter gets no node. Otherwise all objects would meet, and escape, in the constructor of
+ * Object. */
+static void make_nodes(engine *e, reached *m)
+{
+    const ph_method *method = m->method;
+    const ph_ir *ir = m->body->ir;
+    bool has_this = m->has_this;
+    uint32_t count = m->parameter_count;
+    m->parameters = ph_new(e->arena, node *, count + 1);
+    m->result = ph_cg_new_node(e, method->signature->result);
+    if (!ir) {
+        for (uint32_t i = 0; i < count; i++)
+            m->parameters[i] = ph_cg_new_node(
+                e, has_this && i == 0 ? method->owner->type : method->signature->parameters[i - has_this]);
+        return;
+    }
+    m->value_count = ir->value_count;
+    m->nodes = ph_new(e->arena, node *, ir->value_count);
+    m->blocks = ph_bitset_new(e->arena, ir->block_count);
+    m->edges = ph_bitset_new(e->arena, ir->edge_count);
+    for (uint32_t i = 0; i < ir->records[ir->value_count].first_operand; i++)
+        if (ir->operands[i] <= count)
+            m->parameters[ir->operands[i] - 1] = node_of(e, m, ir->operands[i]);
+}
+
+reached *ph_cg_reach(engine *e, const ph_method *method)
+{
+    cone *owner = ph_cg_cone_of(e, method->owner->type);
+    if (!owner->methods) {
+        owner->methods = ph_new(e->arena, reached *, method->owner->method_count);
+        ph_push(e->arena, &e->owners, owner);
+    }
+    reached **known = &owner->methods[method - method->owner->methods];
+    if (*known)
+        return *known;
+    reached *m = *known = ph_copy(e->arena, &(reached){method}, sizeof *m);
+    m->has_this = !(method->flags & PH_ACC_STATIC);
+    m->parameter_count = (uint16_t)(method->signature->parameter_count + m->has_this);
+    m->shortcut = (ph_shortcut)(uintptr_t)ph_map_get(&e->shortcuts, (uintptr_t)method, 0);
+    ph_cg_schedule(e, owner, m);
+    return m;
+}
+
+static void enter_unseen_code(engine *e, reached *m)
+{
+    const ph_method *method = m->method;
+    if (m->body->fault)
+        ph_diagnose(ph_program_diagnostics(e->program), ph_is_input(method->owner) ? PH_ERROR : PH_WARNING,
+                    "%s: %s: %s", ph_entry_location(method->owner->entry, e->arena),
+                    ph_method_name(e->arena, method), m->body->fault);
+    ph_cg_instantiate_unseen(e, method->signature->result);
+    ph_cg_open(e, m->result);
+    for (uint32_t i = 0; m->parameters && i <= method->signature->parameter_count; i++)
+        ph_cg_leak(e, m->parameters[i]);
+    if (method->code_offset || ph_cg_is_application(method->owner))
+        ph_cg_site_beside(e, &(ph_call){method, PH_NO_BCI}, PH_CALLS_RUNTIME)->call.reason =
+            method->code_offset ? "its code is malformed" : "native code may call anything";
+}
+
+static void take_edge(engine *e, reached *m, ph_edge edge)
+{
+    ph_block to = m->body->ir->edges[edge].to;
+    if (!ph_bitset_add(m->edges, edge))
+        return;
+    ph_each_phi(phi, m->body->ir, to)
+        ph_cg_connect(e, node_of(e, m, ph_phi_arg(m->body->ir, phi, edge)), node_of(e, m, phi));
+    if (ph_bitset_add(m->blocks, to))
+        ph_push(e->arena, &e->pending, (pending_block){to});
+}
+
+/* Any reference may be null, so of a test against null only the other edge has to wait. */
+static bool can_take(engine *e, reached *m, ph_value test, ph_edge edge)
+{
+    const ph_ir *ir = m->body->ir;
+    const node *a = arg_node(e, m, test, 0);
+    if (ph_op(ir, test) == PH_SWITCH)
+        return a->state == ANY_NUMBER ||
+               (a->state == ONE_NUMBER &&
+                edge == ph_switch_edge(ir, ir->edges[edge].from, (int32_t)a->number));
+    const node *b = arg_node(e, m, test, 1);
+    ph_rel rel =
+        ir->edges[edge].kind == PH_EDGE_TAKEN ? ph_relation(ir, test) : ph_rel_negated(ph_relation(ir, test));
+    if (a->filter)
+        return rel == PH_EQ || a->state || a->count || b->state || b->count;
+    return a->state && b->state &&
+           (a->state == ANY_NUMBER || b->state == ANY_NUMBER ||
+            rel & ph_compare_integers(a->number, b->number));
+}
+
+/* Returns whether none is left. */
+static bool take_possible_edges(engine *e, reached *m, ph_block block, ph_value test)
+{
+    bool are_all_taken = true;
+    ph_each_out_edge(edge, m->body->ir, block) {
+        if (!test || ph_is_exceptional(m->body->ir, edge) || can_take(e, m, test, edge))
+            take_edge(e, m, edge);
+        else
+            are_all_taken = false;
+    }
+    return are_all_taken;
+}
+
+/* Watchers are called at any time, so they must do without IR. */
+typedef struct branch {
+    reached *method;
+    ph_block block;
+    bool is_waiting;
+} branch;
+
+typedef struct computation {
+    ph_opcode op;
+    const node *a, *b;
+} computation;
+
+static void on_tested(engine *e, watcher *w, const node *tested, object *arrived)
+{
+    branch *b = w->subject;
+    reached *m = b->method;
+    if (!b->is_waiting || (arrived && arrived != ph_cg_object_in(tested, 0)))
+        return;
+    b->is_waiting = false;
+    if (m == e->current) {
+        ph_push(e->arena, &e->pending, (pending_block){b->block, b});
+        return;
+    }
+    if (!ph_cg_size(m->woken))
+        ph_cg_schedule(e, ph_cg_cone_of(e, m->method->owner->type), m);
+    ph_cg_append(&e->sets, &m->woken, b);
+}
+
+static void on_operand(engine *e, watcher *w, const node *operand, object *arrived)
+{
+    const computation *c = w->subject;
+    if (c->a->state == ANY_NUMBER || c->b->state == ANY_NUMBER)
+        ph_cg_add_number(e, w->other, ANY_NUMBER, 0);
+    else if (c->a->state && c->b->state && !ph_divides_by_zero(c->op, ph_long_number(c->b->number)))
+        ph_cg_add_number(
+            e, w->other, ONE_NUMBER,
+            ph_compute(c->op, ph_long_number(c->a->number), ph_long_number(c->b->number)).integer);
+}
+
+static void on_instance(engine *e, watcher *w, const node *tested, object *arrived)
+{
+    if (!arrived || ph_cg_may_be_instance(e, arrived, w->subject))
+        ph_cg_add_number(e, w->other, ONE_NUMBER, 1);
+}
+
+static void watch_operands(engine *e, reached *m, ph_value v, watcher w)
+{
+    for (uint32_t i = 0; i < ph_arg_count(m->body->ir, v); i++)
+        ph_cg_watch(e, arg_node(e, m, v, i), w);
+}
+
+static void allocate(engine *e, reached *m, ph_value v, const ph_call *where)
+{
+    const ph_type *type = ph_named_type(m->body->ir, v);
+    object *o = ph_cg_instantiate(e, type, where);
+    if (m->nodes)
+        m->nodes[v] = o->alone;
+    if (ph_op(m->body->ir, v) == PH_NEW) {
+        ph_cg_initialize(e, where, type->loaded);
+        ph_cg_model_allocation(e, o, where);
+    }
+    for (uint32_t i = 1; i < ph_arg_count(m->body->ir, v); i++) {
+        object *inner = ph_cg_instantiate(e, type = type->component, where);
+        ph_cg_add_object(e, o->elements, inner);
+        o = inner;
+    }
+}
+
+static void access_field(engine *e, reached *m, ph_value v, const ph_call *where)
+{
+    const ph_ir *ir = m->body->ir;
+    bool is_static = ph_has(ir, v, PH_INITIALIZES);
+    if (!is_static && !m->nodes)
+        return;
+    const ph_field *field = m->body->members[v];
+    if (field && is_static)
+        ph_cg_initialize(e, where, field->owner);
+    node *base = is_static ? NULL : arg_node(e, m, v, 0);
+    node *value = ph_has(ir, v, PH_WRITES) ? arg_node(e, m, v, !is_static) : NULL;
+    if (!field) {
+        ph_cg_leak(e, value);
+        ph_cg_open(e, node_of(e, m, v));
+    } else if (ph_has(ir, v, PH_WRITES)) {
+        ph_cg_store_in(e, base, field, value);
+    } else if (m->nodes) {
+        ph_cg_mark_read(e, field);
+        m->nodes[v] =
+            is_static ? ph_cg_static_as_read(e, field, m->method) : ph_cg_load_field(e, base, field);
+    }
+}
+
+static void call(engine *e, reached *m, ph_value v, const ph_call *where)
+{
+    static const ph_call_kind kinds[] = {PH_CALLS_VIRTUAL, PH_CALLS_SPECIAL, PH_CALLS_INTERFACE,
+                                         PH_CALLS_STATIC, PH_CALLS_DYNAMIC};
+    const ph_ir *ir = m->body->ir;
+    site *s = ph_cg_site_beside(e, where, kinds[ph_op(ir, v) - PH_INVOKEVIRTUAL]);
+    if (m->nodes) {
+        s->arg_count = ph_arg_count(ir, v);
+        s->args = ph_new(e->arena, node *, s->arg_count);
+        for (uint32_t i = 0; i < s->arg_count; i++)
+            s->args[i] = arg_node(e, m, v, i);
+        s->result = node_of(e, m, v);
+    }
+    if (ph_op(ir, v) == PH_INVOKEDYNAMIC) {
+        ph_cg_invoke_dynamic(e, s, ph_call_site(ir, v));
+        return;
+    }
+    const ph_method *resolved = m->body->members[v];
+    resolved = resolved
+                   ? ph_cg_invoke_resolved(e, s, ph_op(ir, v), ph_callee(ir, v), resolved, m->method->owner)
+                   : ph_cg_invoke(e, s, ph_op(ir, v), ph_callee(ir, v), m->method->owner);
+    ph_cg_model_call(e, m, v, s, resolved);
+    ph_cg_assume_for_call(e, ir, v, s, resolved);
+    if (ph_cg_is_application(m->method->owner))
+        ph_cg_note_handle_call(e, m, v, s);
+    if (m->reflection)
+        ph_cg_apply_reflection(e, m, v, s);
+}
+
+static void compute(engine *e, reached *m, ph_value v)
+{
+    const ph_ir *ir = m->body->ir;
+    computation c = {ph_op(ir, v)};
+    if (ph_is_arithmetic(c.op) && ph_cg_is_integral(ph_kind_of(ir, ph_arg(ir, v, 0))))
+        c = (computation){c.op, arg_node(e, m, v, 0), arg_node(e, m, v, ph_arg_count(ir, v) - 1)};
+    if (c.a && c.a->state != ANY_NUMBER && c.b->state != ANY_NUMBER)
+        watch_operands(e, m, v, (watcher){on_operand, ph_copy(e->arena, &c, sizeof c), {node_of(e, m, v)}});
+    else
+        m->nodes[v] = e->any_int;
+}
+
+/* These only move values about, so they matter to points-to analysis alone. */
+static void follow(engine *e, reached *m, ph_value v)
+{
+    const ph_ir *ir = m->body->ir;
+    switch (ph_op(ir, v)) {
+    case PH_AALOAD:
+        m->nodes[v] = ph_cg_load_element(e, arg_node(e, m, v, 0), ph_type_of(m->body->types, v));
+        break;
+    case PH_AASTORE: ph_cg_store_in(e, arg_node(e, m, v, 0), NULL, arg_node(e, m, v, 2)); break;
+    case PH_ATHROW: ph_cg_leak(e, arg_node(e, m, v, 0)); break;
+    case PH_CHECKCAST:
+        /* Array.newInstance makes arrays of any type, and the cast that follows tells which. */
+        if (ph_named_type(ir, v)->sort == PH_TYPE_ARRAY)
+            ph_cg_escape(e, ph_cg_instantiate(e, ph_named_type(ir, v), NULL));
+        ph_cg_connect(e, arg_node(e, m, v, 0), node_of(e, m, v));
+        break;
+    case PH_INSTANCEOF:
+        ph_cg_add_number(e, node_of(e, m, v), ONE_NUMBER, 0);
+        watch_operands(e, m, v,
+                       (watcher){on_instance, ph_cg_cone_of(e, ph_named_type(ir, v)), {node_of(e, m, v)}});
+        break;
+    case PH_RETURN:
+        if (ph_arg_count(ir, v))
+            ph_cg_connect(e, arg_node(e, m, v, 0), m->result);
+        break;
+    default:
+        if (ph_cg_is_integral(ph_kind_of(ir, v)))
+            compute(e, m, v);
+    }
+}
+
+static void scan_block(engine *e, reached *m, ph_block block)
+{
+    const ph_ir *ir = m->body->ir;
+    ph_each_in_block(v, ir, block) {
+        ph_call where = {m->method, ph_bci(ir, v), ph_has(ir, v, PH_THROWS_ERROR) ? ph_line_of(ir, v) : 0};
+        if (ph_has(ir, v, PH_IS_CALL))
+            call(e, m, v, &where);
+        else if (ph_accessed_field(ir, v))
+            access_field(e, m, v, &where);
+        else if (ph_has(ir, v, PH_ALLOCATES))
+            allocate(e, m, v, &where);
+        else if (ph_op(ir, v) == PH_RESOLVE)
+            ph_cg_resolve_constant(e, &where, ph_constant_of(ir, ph_arg(ir, v, 0)));
+        else if (m->nodes)
+            follow(e, m, v);
+    }
+}
+
+static void leave_block(engine *e, reached *m, ph_block block)
+{
+    ph_value last = ph_last_instruction(m->body->ir, block);
+    ph_value test =
+        e->uses_predicates && (ph_op(m->body->ir, last) == PH_IF || ph_op(m->body->ir, last) == PH_SWITCH)
+            ? last
+            : 0;
+    if (take_possible_edges(e, m, block, test))
+        return;
+    branch *b = ph_copy(e->arena, &(branch){m, block}, sizeof *b);
+    watch_operands(e, m, test, (watcher){on_tested, b});
+    b->is_waiting = true;
+}
+
+void ph_cg_resume(engine *e, pending_block pending)
+{
+    reached *m = e->current;
+    if (pending.again) {
+        pending.again->is_waiting =
+            !take_possible_edges(e, m, pending.block, ph_last_instruction(m->body->ir, pending.block));
+        return;
+    }
+    scan_block(e, m, pending.block);
+    leave_block(e, m, pending.block);
+}
+
+static void enter_method(engine *e, reached *m)
+{
+    if (e->algorithm == PH_POINTS_TO)
+        make_nodes(e, m);
+    ph_cg_pass_early_arguments(e, m);
+    ph_cg_model_method(e, m);
+    if (!m->body->ir) {
+        enter_unseen_code(e, m);
+        return;
+    }
+    if (m->reflection)
+        ph_cg_note_reflection(e, m);
+    if (e->assumptions && ph_cg_is_application(m->method->owner))
+        ph_cg_gather_evidence(e, m->body->ir);
+    if (m->nodes)
+        ph_push(e->arena, &e->pending, (pending_block){PH_ENTRY});
+    else
+        ph_each_block(b, m->body->ir)
+            scan_block(e, m, b);
+}
+
+static void wake_branches(engine *e, reached *m)
+{
+    ph_cg_each(i, m->woken) {
+        branch *b = ph_cg_member(m->woken, i);
+        ph_push(e->arena, &e->pending, (pending_block){b->block, b});
+    }
+    ph_cg_clear(&e->sets, &m->woken);
+}
+
+void ph_cg_give_turn(engine *e, reached *m)
+{
+    ph_cg_load_body(e, e->current = m);
+    if (ph_cg_size(m->woken))
+        wake_branches(e, m);
+    else if (!m->reflection &&
+             (m->body->may_reflect || (m->body->ir && ph_cg_is_application(m->method->owner) &&
+                                       ph_calls_reflective_wrapper(e->cx, m->method))))
+        ph_cg_await_reflection(e, m);
+    else
+        enter_method(e, m);
+}

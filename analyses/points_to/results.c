@@ -1,0 +1,157 @@
+/* Turning what the solver has found into a finished graph, and asking for its points-to sets. */
+#include "engine.h"
+
+#include <stdlib.h>
+
+static int by_name_and_loader(const void *a, const void *b)
+{
+    return ph_order_of_types((*(cone *const *)a)->type, (*(cone *const *)b)->type);
+}
+
+static int by_bci(const void *left, const void *right)
+{
+    const ph_call *a = *(const ph_call *const *)left;
+    const ph_call *b = *(const ph_call *const *)right;
+    return a->bci != b->bci ? (a->bci > b->bci) - (a->bci < b->bci)
+                            : ((const site *)a)->serial - ((const site *)b)->serial;
+}
+
+typedef struct numbering {
+    ph_arena scratch;
+    PH_VECTOR(site *) sites;
+    uint32_t callee_count, delegate_count;
+} numbering;
+
+/* From here on, a site's `serial` is the complement of its node. */
+static void number(numbering *n, site *s)
+{
+    if (s->serial < 0)
+        return;
+    s->serial = ~(int32_t)n->sites.count;
+    ph_push(&n->scratch, &n->sites, s);
+    n->callee_count += ph_cg_size(s->callees);
+    n->delegate_count += ph_cg_size(s->delegates);
+}
+
+static void number_calls(engine *e, numbering *n, ph_call_graph_parts *parts)
+{
+    PH_VECTOR(uint32_t) first_call = {0};
+    ph_each(root, &e->roots)
+        number(n, (site *)*root);
+    if (e->owners.count)
+        qsort(e->owners.items, e->owners.count, sizeof(cone *), by_name_and_loader);
+    ph_each(owner, &e->owners)
+        for (uint32_t i = 0; i < (*owner)->type->loaded->method_count; i++) {
+            reached *m = (*owner)->methods[i];
+            if (!m)
+                continue;
+            m->rank = parts->methods.count;
+            ph_push(e->arena, &parts->methods, m->method);
+            ph_push(e->arena, &first_call, n->sites.count);
+            if (m->has_calls_out_of_order)
+                qsort(m->calls.items, m->calls.count, sizeof(ph_call *), by_bci);
+            ph_each(call, &m->calls)
+                number(n, (site *)*call);
+        }
+    ph_push(e->arena, &first_call, n->sites.count);
+    parts->first_call = first_call.items;
+    for (uint32_t i = 0; i < n->sites.count; i++)
+        ph_cg_each(j, n->sites.items[i]->delegates)
+            number(n, ph_cg_member(n->sites.items[i]->delegates, j));
+}
+
+const ph_call_graph *ph_cg_finish(engine *e)
+{
+    numbering n = {{.allocator = e->arena->allocator}};
+    ph_call_graph_parts parts = {.own_root_count = e->own_root_count, .solution = e};
+    number_calls(e, &n, &parts);
+    uint32_t *first_callee = ph_new(e->arena, uint32_t, n.sites.count + 1);
+    uint32_t *first_delegate = ph_new(e->arena, uint32_t, n.sites.count + 1);
+    uint32_t *callees = ph_new_uninitialized(e->arena, uint32_t, n.callee_count);
+    uint32_t *delegates = ph_new_uninitialized(e->arena, uint32_t, n.delegate_count);
+    parts.nodes = ph_new_uninitialized(e->arena, ph_call_node, n.sites.count);
+    for (uint32_t i = 0; i < n.sites.count; i++) {
+        const site *s = n.sites.items[i];
+        parts.nodes[i].call = s->call;
+        first_callee[i + 1] = first_callee[i] + ph_cg_size(s->callees);
+        first_delegate[i + 1] = first_delegate[i] + ph_cg_size(s->delegates);
+        ph_cg_each(j, s->callees)
+            callees[first_callee[i] + j] = ((const reached *)ph_cg_member(s->callees, j))->rank;
+        ph_cg_each(j, s->delegates)
+            delegates[first_delegate[i] + j] =
+                (uint32_t) ~((const site *)ph_cg_member(s->delegates, j))->serial;
+    }
+    parts.callees = (ph_graph){n.sites.count, first_callee, callees};
+    parts.delegates = (ph_graph){n.sites.count, first_delegate, delegates};
+    ph_arena_free(&n.scratch);
+    return ph_finish_call_graph(&parts, e->arena);
+}
+
+/* ---- Points-to sets ---- */
+
+typedef struct collector {
+    ph_context *cx;
+    const engine *e;
+    ph_points_to_set set;
+    ph_map seen;
+} collector;
+
+static void add_node(collector *c, const ph_method *method, ph_value v)
+{
+    const reached *m = ph_cg_reached(c->e, method);
+    const node *n = m && v < m->value_count ? m->nodes[v] : NULL;
+    uint32_t escaped = n && n->is_saturated ? n->filter->escaped.count : 0;
+    c->set.is_saturated |= n && n->is_saturated;
+    for (uint32_t i = 0; n && i < escaped + n->count; i++) {
+        const object *o = i < escaped ? n->filter->escaped.items[i] : ph_cg_object_in(n, i - escaped);
+        if (ph_map_add(ph_arena_of(c->cx), &c->seen, (uintptr_t)o, 0))
+            ph_push(ph_arena_of(c->cx), &c->set.objects, &o->allocation);
+    }
+}
+
+/* The solver numbers values as IR without pis does, so it goes by what a value is and where it stands. */
+static void add_counterparts(collector *c, const ph_ir *ir, ph_value v)
+{
+    const ph_method *method = ph_definition(ir, v) ? ph_method_of(ir, v) : ir->method;
+    const ph_ir *plain = ph_cached_ir(ph_reader_of(c->cx), method);
+    bool has_any = ph_op(ir, v) == PH_NULL;
+    for (ph_value own = 1; plain && own < plain->value_count; own++) {
+        bool is_same =
+            ph_op(plain, own) == ph_op(ir, v) &&
+            (ph_definition(ir, v)    ? ph_bci(plain, own) == ph_bci(ir, v)
+             : ph_is_constant(ir, v) ? ph_known_equals(ph_known_of_constant(ph_constant_of(plain, own)),
+                                                       ph_known_of_constant(ph_constant_of(ir, v)))
+                                     : own == v);
+        if (is_same)
+            add_node(c, method, own);
+        has_any |= is_same;
+    }
+    if (!has_any)
+        ph_give_up(c->cx, "ph_points_to was asked about v%u, which stands for no value of the bytecode", v);
+}
+
+ph_points_to_set ph_points_to(const ph_call_graph *graph, ph_context *cx, ph_value v)
+{
+    collector c = {cx, ph_parts_of(graph)->solution};
+    const ph_ir *ir = ph_ir_of(cx);
+    if (c.e->algorithm != PH_POINTS_TO)
+        ph_give_up(cx, "ph_points_to was given a graph of the algorithm %s",
+                   ph_algorithm_names[c.e->algorithm]);
+    if (!ir || !v || v >= ir->value_count || ph_kind_of(ir, v) != PH_KIND_REFERENCE)
+        ph_give_up(cx, "ph_points_to was asked about v%u, which is no reference of the current method", v);
+    if (ir == ph_cached_ir(ph_reader_of(cx), ir->method)) {
+        add_node(&c, ir->method, v);
+        return c.set;
+    }
+    PH_VECTOR(ph_value) pending = {0};
+    for (ph_push(ph_arena_of(cx), &pending, v); pending.count;) {
+        v = ph_without_pis(ir, ph_pop(&pending));
+        if (!ph_map_add(ph_arena_of(cx), &c.seen, v, 1))
+            continue;
+        if (ph_op(ir, v) != PH_PHI)
+            add_counterparts(&c, ir, v);
+        for (uint32_t i = 0; ph_op(ir, v) == PH_PHI && i < ph_arg_count(ir, v); i++)
+            ph_push(ph_arena_of(cx), &pending, ph_arg(ir, v, i));
+    }
+    return c.set;
+}

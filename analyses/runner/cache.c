@@ -1,0 +1,205 @@
+/* Facts live in generations. A generation has one table, in shards with a lock each, and the readers whose
+ * memory holds its facts. A reader that is closed waits there for the next thread that opens one. */
+#include <phial/cache.h>
+#include <phial/map.h>
+#include <pthread.h>
+#include <stdatomic.h>
+
+enum { SHARD_BITS = 6 };
+
+typedef struct entry {
+    const void *fact;
+    bool is_begun, is_done;
+} entry;
+
+typedef struct shard {
+    pthread_mutex_t lock;
+    pthread_cond_t has_result;
+    ph_map entries; /* in the arenas of the readers that added them */
+} shard;
+
+typedef struct generation {
+    shard shards[1 << SHARD_BITS];
+    atomic_size_t size;
+    struct reader *idle; /* under the cache's lock, as is the next */
+    uint32_t open_count;
+    ph_arena arena; /* holds itself and its readers */
+} generation;
+
+typedef struct reader {
+    ph_reader own;
+    ph_cache *cache;
+    generation *generation;
+    size_t counted; /* its part of the generation's size */
+    struct reader *next_idle;
+} reader;
+
+struct ph_cache {
+    ph_program *program;
+    atomic_size_t budget;
+    pthread_mutex_t lock;
+    generation *current; /* NULL until a reader is opened */
+    ph_arena arena;      /* holds itself */
+};
+
+ph_cache *ph_cache_new(ph_program *program)
+{
+    ph_arena arena = {.allocator = ph_program_allocator(program)};
+    ph_cache *cache = ph_new(&arena, ph_cache, 1);
+    *cache = (ph_cache){program, PH_DEFAULT_CACHE_BUDGET, PTHREAD_MUTEX_INITIALIZER, .arena = arena};
+    return cache;
+}
+
+void ph_set_cache_budget(ph_cache *cache, size_t budget)
+{
+    cache->budget = budget;
+}
+
+static generation *new_generation(const ph_cache *cache)
+{
+    ph_arena arena = {.allocator = cache->arena.allocator};
+    generation *made = ph_new(&arena, generation, 1);
+    for (size_t i = 0; i < PH_COUNT(made->shards); i++)
+        made->shards[i] = (shard){PTHREAD_MUTEX_INITIALIZER, PTHREAD_COND_INITIALIZER};
+    made->arena = arena;
+    return made;
+}
+
+static void free_generation(generation *old)
+{
+    for (reader *r = old->idle; r; r = r->next_idle) {
+        ph_workspace_free(r->own.workspace);
+        ph_arena_free(&r->own.arena);
+        ph_arena_free(&r->own.scratch);
+    }
+    ph_arena arena = old->arena;
+    ph_arena_free(&arena);
+}
+
+void ph_cache_free(ph_cache *cache)
+{
+    ph_arena arena = cache->arena;
+    if (cache->current)
+        free_generation(cache->current);
+    ph_arena_free(&arena);
+}
+
+ph_reader *ph_open_reader(ph_cache *cache)
+{
+    pthread_mutex_lock(&cache->lock);
+    generation *young = cache->current = cache->current ? cache->current : new_generation(cache);
+    reader *r = young->idle;
+    if (!r) {
+        ph_arena empty = {.allocator = cache->arena.allocator};
+        r = ph_new(&young->arena, reader, 1);
+        *r = (reader){{cache->program, ph_workspace_new(cache->program), empty, empty}, cache, young};
+    }
+    young->idle = r->next_idle;
+    young->open_count++;
+    pthread_mutex_unlock(&cache->lock);
+    return &r->own;
+}
+
+static bool is_full(reader *r)
+{
+    size_t size = ph_workspace_size(r->own.workspace) + ph_arena_size(&r->own.arena);
+    if (size != r->counted)
+        r->generation->size += size - r->counted;
+    r->counted = size;
+    return r->generation->size > r->cache->budget;
+}
+
+void ph_close_reader(ph_reader *own)
+{
+    reader *r = (reader *)own;
+    ph_cache *cache = r->cache;
+    generation *left = r->generation;
+    pthread_mutex_lock(&cache->lock);
+    if (is_full(r) && cache->current == left)
+        cache->current = NULL;
+    r->next_idle = left->idle;
+    left->idle = r;
+    bool is_dead = --left->open_count == 0 && cache->current != left;
+    pthread_mutex_unlock(&cache->lock);
+    if (is_dead)
+        free_generation(left);
+}
+
+bool ph_renew_reader(ph_reader **own)
+{
+    ph_cache *cache = ((reader *)*own)->cache;
+    if (!is_full((reader *)*own))
+        return false;
+    ph_close_reader(*own);
+    *own = ph_open_reader(cache);
+    return true;
+}
+
+static shard *shard_for(const ph_reader *own, const void *subject)
+{
+    return &((const reader *)own)
+                ->generation->shards[(uintptr_t)subject * UINT64_C(0x9E3779B97F4A7C15) >> (64 - SHARD_BITS)];
+}
+
+/* Returns true if it falls to the caller to compute the fact, and to publish it. */
+static bool claim(ph_reader *own, uintptr_t topic, const void *subject, entry **found)
+{
+    shard *s = shard_for(own, subject);
+    pthread_mutex_lock(&s->lock);
+    entry *e = *found = ph_map_ensure(&own->arena, &s->entries, (uintptr_t)subject, topic, sizeof *e);
+    bool is_first = !e->is_begun;
+    e->is_begun = true;
+    while (!is_first && !e->is_done)
+        pthread_cond_wait(&s->has_result, &s->lock);
+    pthread_mutex_unlock(&s->lock);
+    return is_first;
+}
+
+static void publish(ph_reader *own, const void *subject, entry *e, const void *fact)
+{
+    shard *s = shard_for(own, subject);
+    pthread_mutex_lock(&s->lock);
+    *e = (entry){fact, true, true};
+    pthread_cond_broadcast(&s->has_result);
+    pthread_mutex_unlock(&s->lock);
+}
+
+const void *ph_cached(ph_reader *own, ph_derive_fact *derive, const void *subject)
+{
+    entry *e;
+    if (claim(own, (uintptr_t)derive, subject, &e))
+        publish(own, subject, e, derive(own, subject));
+    return e->fact;
+}
+
+typedef struct built {
+    const ph_ir *ir;
+    const char *fault;
+} built;
+
+const ph_ir *ph_cached_ir_with(ph_reader *own, const ph_method *method, const ph_pi_options *pis,
+                               ph_error *error)
+{
+    entry *e;
+    if (claim(own, pis && (pis->built_in || pis->policy_count) ? (uintptr_t)pis : 0, method, &e)) {
+        ph_error why;
+        built made = {ph_build_ir(own->workspace, method, pis, &why)};
+        made.fault = made.ir ? NULL : ph_copy_string(&own->arena, ph_string_of(why.cause));
+        publish(own, method, e, ph_copy(&own->arena, &made, sizeof made));
+    }
+    const built *found = e->fact;
+    if (found->fault)
+        ph_set_error(error, "%s", found->fault);
+    return found->ir;
+}
+
+static const void *derive_uses(ph_reader *own, const void *ir)
+{
+    ph_uses uses = ph_compute_uses(ir, &own->arena);
+    return ph_copy(&own->arena, &uses, sizeof uses);
+}
+
+const ph_uses *ph_cached_uses(ph_reader *own, const ph_ir *ir)
+{
+    return ph_cached(own, derive_uses, ir);
+}
