@@ -13,7 +13,7 @@
 #include <phial/heap.h>
 #include <phial/runner.h>
 
-static const ph_option options[] = {
+static const ph_option own_options[] = {
     {"steps", "instructions for one initializer", PH_OPTION_INT, PH_INITIALIZER_STEPS},
     {"depth", "nested calls in one initializer", PH_OPTION_INT, PH_INITIALIZER_DEPTH},
     {"memory", "bytes that one initializer may allocate", PH_OPTION_INT, PH_INITIALIZER_MEMORY},
@@ -82,7 +82,7 @@ static const void *compute_program(ph_context *cx)
     return ph_need_survey(cx)->whole.heap;
 }
 
-PH_PASS(heap, .doc = "the objects that class initializers leave behind", .options = options,
+PH_PASS(heap, .doc = "the objects that class initializers leave behind", .options = own_options,
         .compute_program = compute_program);
 
 ph_heap *ph_need_heap(ph_context *cx)
@@ -108,10 +108,10 @@ static void make_heap(ph_context *cx)
     r->heap = ph_heap_of(simulator);
 }
 
-ph_heap *ph_heap_new(ph_program *program, const ph_heap_options *settings)
+ph_heap *ph_heap_new(ph_program *program, const ph_heap_options *options)
 {
     static const ph_pass maker = {"heap_survey", .run_program = make_heap};
-    request r = {settings ? *settings : (ph_heap_options){0}};
+    request r = {options ? *options : (ph_heap_options){0}};
     ph_run(program, &(ph_run_options){&(const ph_pass *){&maker}, 1, .threads = 1,
                                       .assertions = r.options.assertions, .user = &r});
     return r.heap;

@@ -128,7 +128,8 @@ uint32_t ph_array_length(const ph_object *array)
 
 ph_datum ph_array_item(const ph_object *array, uint32_t index)
 {
-    return ph_vm_get_item(array->slots, array->class_->storage, index);
+    return index < ph_array_length(array) ? ph_vm_get_item(array->slots, array->class_->storage, index)
+                                          : (ph_datum){0};
 }
 
 uint32_t ph_vm_slot_of(const ph_object *object, const ph_field *field)

@@ -12,15 +12,10 @@ static application *application_of(engine *e)
 ph_input_classes ph_cg_application_files(engine *e)
 {
     application *app = application_of(e);
-    if (app->has_files)
-        return app->files;
-    PH_VECTOR(ph_input_class) files = {0};
-    ph_input_classes all = ph_all_class_files(ph_program_class_path(e->program), e->arena);
-    ph_each(file, &all)
-        if (ph_entry_role(file->entry) != PH_FROM_JDK)
-            ph_push(e->arena, &files, *file);
+    if (!app->has_files)
+        app->files = ph_application_class_files(ph_program_class_path(e->program), e->arena);
     app->has_files = true;
-    return app->files = (ph_input_classes){files.items, files.count};
+    return app->files;
 }
 
 const ph_class *ph_cg_class_in(ph_program *program, const ph_input_class *file)

@@ -220,15 +220,15 @@ ph_named_classes ph_classes_named_by_resources(ph_program *program, unsigned thr
 {
     ph_arena scratch = {.allocator = ph_program_allocator(program)};
     search s = {ph_list_resources(ph_program_class_path(program), "", &scratch)};
-    ph_input_classes files = s.resources.count ? ph_all_class_files(ph_program_class_path(program), &scratch)
-                                               : (ph_input_classes){0};
+    ph_input_classes files = s.resources.count
+                                 ? ph_application_class_files(ph_program_class_path(program), &scratch)
+                                 : (ph_input_classes){0};
     candidate *candidates = ph_new(&scratch, candidate, files.count);
     size_t count = 0;
-    ph_each(file, &files)
-        if (ph_entry_role(file->entry) != PH_FROM_JDK) {
-            candidates[count].file = file;
-            index_class(&s, &candidates[count++], &scratch);
-        }
+    ph_each(file, &files) {
+        candidates[count].file = file;
+        index_class(&s, &candidates[count++], &scratch);
+    }
     if (count)
         read_all(&s, program, ph_thread_count(threads), &scratch);
 

@@ -40,7 +40,7 @@ typedef struct analysis {
     evidence *by_class; /* by index */
 } analysis;
 
-enum { UNTRACKED = UINT32_MAX };
+static const uint32_t UNTRACKED = UINT32_MAX;
 
 /* The index of the class that a type or its elements are of. */
 static uint32_t index_of(const scanner *s, const ph_type *type)

@@ -21,18 +21,18 @@ typedef struct shard {
 typedef struct generation {
     shard shards[1 << SHARD_BITS];
     atomic_size_t size;
-    struct reader *idle; /* under the cache's lock, as is the next */
+    struct store *idle; /* under the cache's lock, as is the next */
     uint32_t open_count;
     ph_arena arena; /* holds itself and its readers */
 } generation;
 
-typedef struct reader {
-    ph_reader own;
+typedef struct store {
+    ph_reader public;
     ph_cache *cache;
     generation *generation;
     size_t counted; /* its part of the generation's size */
-    struct reader *next_idle;
-} reader;
+    struct store *next_idle;
+} store;
 
 struct ph_cache {
     ph_program *program;
@@ -67,10 +67,10 @@ static generation *new_generation(const ph_cache *cache)
 
 static void free_generation(generation *old)
 {
-    for (reader *r = old->idle; r; r = r->next_idle) {
-        ph_workspace_free(r->own.workspace);
-        ph_arena_free(&r->own.arena);
-        ph_arena_free(&r->own.scratch);
+    for (store *r = old->idle; r; r = r->next_idle) {
+        ph_workspace_free(r->public.workspace);
+        ph_arena_free(&r->public.arena);
+        ph_arena_free(&r->public.scratch);
     }
     ph_arena arena = old->arena;
     ph_arena_free(&arena);
@@ -88,30 +88,30 @@ ph_reader *ph_open_reader(ph_cache *cache)
 {
     pthread_mutex_lock(&cache->lock);
     generation *young = cache->current = cache->current ? cache->current : new_generation(cache);
-    reader *r = young->idle;
+    store *r = young->idle;
     if (!r) {
         ph_arena empty = {.allocator = cache->arena.allocator};
-        r = ph_new(&young->arena, reader, 1);
-        *r = (reader){{cache->program, ph_workspace_new(cache->program), empty, empty}, cache, young};
+        r = ph_new(&young->arena, store, 1);
+        *r = (store){{cache->program, ph_workspace_new(cache->program), empty, empty}, cache, young};
     }
     young->idle = r->next_idle;
     young->open_count++;
     pthread_mutex_unlock(&cache->lock);
-    return &r->own;
+    return &r->public;
 }
 
-static bool is_full(reader *r)
+static bool is_full(store *r)
 {
-    size_t size = ph_workspace_size(r->own.workspace) + ph_arena_size(&r->own.arena);
+    size_t size = ph_workspace_size(r->public.workspace) + ph_arena_size(&r->public.arena);
     if (size != r->counted)
         r->generation->size += size - r->counted;
     r->counted = size;
     return r->generation->size > r->cache->budget;
 }
 
-void ph_close_reader(ph_reader *own)
+void ph_close_reader(ph_reader *reader)
 {
-    reader *r = (reader *)own;
+    store *r = (store *)reader;
     ph_cache *cache = r->cache;
     generation *left = r->generation;
     pthread_mutex_lock(&cache->lock);
@@ -125,28 +125,28 @@ void ph_close_reader(ph_reader *own)
         free_generation(left);
 }
 
-bool ph_renew_reader(ph_reader **own)
+bool ph_renew_reader(ph_reader **reader)
 {
-    ph_cache *cache = ((reader *)*own)->cache;
-    if (!is_full((reader *)*own))
+    ph_cache *cache = ((store *)*reader)->cache;
+    if (!is_full((store *)*reader))
         return false;
-    ph_close_reader(*own);
-    *own = ph_open_reader(cache);
+    ph_close_reader(*reader);
+    *reader = ph_open_reader(cache);
     return true;
 }
 
-static shard *shard_for(const ph_reader *own, const void *subject)
+static shard *shard_for(const ph_reader *reader, const void *subject)
 {
-    return &((const reader *)own)
+    return &((const store *)reader)
                 ->generation->shards[(uintptr_t)subject * UINT64_C(0x9E3779B97F4A7C15) >> (64 - SHARD_BITS)];
 }
 
 /* Returns true if it falls to the caller to compute the fact, and to publish it. */
-static bool claim(ph_reader *own, uintptr_t topic, const void *subject, entry **found)
+static bool claim(ph_reader *reader, uintptr_t topic, const void *subject, entry **found)
 {
-    shard *s = shard_for(own, subject);
+    shard *s = shard_for(reader, subject);
     pthread_mutex_lock(&s->lock);
-    entry *e = *found = ph_map_ensure(&own->arena, &s->entries, (uintptr_t)subject, topic, sizeof *e);
+    entry *e = *found = ph_map_ensure(&reader->arena, &s->entries, (uintptr_t)subject, topic, sizeof *e);
     bool is_first = !e->is_begun;
     e->is_begun = true;
     while (!is_first && !e->is_done)
@@ -155,20 +155,20 @@ static bool claim(ph_reader *own, uintptr_t topic, const void *subject, entry **
     return is_first;
 }
 
-static void publish(ph_reader *own, const void *subject, entry *e, const void *fact)
+static void publish(ph_reader *reader, const void *subject, entry *e, const void *fact)
 {
-    shard *s = shard_for(own, subject);
+    shard *s = shard_for(reader, subject);
     pthread_mutex_lock(&s->lock);
     *e = (entry){fact, true, true};
     pthread_cond_broadcast(&s->has_result);
     pthread_mutex_unlock(&s->lock);
 }
 
-const void *ph_cached(ph_reader *own, ph_derive_fact *derive, const void *subject)
+const void *ph_cached(ph_reader *reader, ph_derive_fact *derive, const void *subject)
 {
     entry *e;
-    if (claim(own, (uintptr_t)derive, subject, &e))
-        publish(own, subject, e, derive(own, subject));
+    if (claim(reader, (uintptr_t)derive, subject, &e))
+        publish(reader, subject, e, derive(reader, subject));
     return e->fact;
 }
 
@@ -177,15 +177,15 @@ typedef struct built {
     const char *fault;
 } built;
 
-const ph_ir *ph_cached_ir_with(ph_reader *own, const ph_method *method, const ph_pi_options *pis,
+const ph_ir *ph_cached_ir_with(ph_reader *reader, const ph_method *method, const ph_pi_options *pis,
                                ph_error *error)
 {
     entry *e;
-    if (claim(own, pis && (pis->built_in || pis->policy_count) ? (uintptr_t)pis : 0, method, &e)) {
+    if (claim(reader, pis && (pis->built_in || pis->policy_count) ? (uintptr_t)pis : 0, method, &e)) {
         ph_error why;
-        built made = {ph_build_ir(own->workspace, method, pis, &why)};
-        made.fault = made.ir ? NULL : ph_copy_string(&own->arena, ph_string_of(why.cause));
-        publish(own, method, e, ph_copy(&own->arena, &made, sizeof made));
+        built made = {ph_build_ir(reader->workspace, method, pis, &why)};
+        made.fault = made.ir ? NULL : ph_copy_string(&reader->arena, ph_string_of(why.cause));
+        publish(reader, method, e, ph_copy(&reader->arena, &made, sizeof made));
     }
     const built *found = e->fact;
     if (found->fault)
@@ -193,13 +193,13 @@ const ph_ir *ph_cached_ir_with(ph_reader *own, const ph_method *method, const ph
     return found->ir;
 }
 
-static const void *derive_uses(ph_reader *own, const void *ir)
+static const void *derive_uses(ph_reader *reader, const void *ir)
 {
-    ph_uses uses = ph_compute_uses(ir, &own->arena);
-    return ph_copy(&own->arena, &uses, sizeof uses);
+    ph_uses uses = ph_compute_uses(ir, &reader->arena);
+    return ph_copy(&reader->arena, &uses, sizeof uses);
 }
 
-const ph_uses *ph_cached_uses(ph_reader *own, const ph_ir *ir)
+const ph_uses *ph_cached_uses(ph_reader *reader, const ph_ir *ir)
 {
-    return ph_cached(own, derive_uses, ir);
+    return ph_cached(reader, derive_uses, ir);
 }

@@ -187,7 +187,7 @@ static ph_input_classes classes_of(const ph_run_state *run, ph_arena *arena)
     PH_VECTOR(ph_input_class) classes = {0};
     ph_each(input, &inputs)
         ph_push(arena, &classes, *input);
-    ph_input_classes all = ph_all_class_files(path, arena);
+    ph_input_classes all = ph_application_class_files(path, arena);
     ph_each(file, &all)
         if (ph_entry_role(file->entry) == PH_FROM_LIBRARY &&
             ph_find_through(path, file->loader, file->name) == file->entry)

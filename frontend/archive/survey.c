@@ -13,7 +13,7 @@
 
 typedef PH_VECTOR(ph_provider) provider_list;
 
-ph_input_classes ph_all_class_files(ph_class_path *path, ph_arena *arena)
+static ph_input_classes list_class_files(ph_class_path *path, bool with_jdk, ph_arena *arena)
 {
     ph_class_list all = {0};
     ph_scan_inputs(path);
@@ -21,12 +21,24 @@ ph_input_classes ph_all_class_files(ph_class_path *path, ph_arena *arena)
         if ((*member)->identity->placement != PH_NO_CLASS)
             ph_push(arena, &all, ph_as_input_class(path, *member));
     ph_each(member, &path->other_members)
-        ph_push(arena, &all, (ph_input_class){(*member)->name, &(*member)->entry});
+        if (with_jdk || ph_entry_role(&(*member)->entry) != PH_FROM_JDK)
+            ph_push(arena, &all, (ph_input_class){(*member)->name, &(*member)->entry});
     for (size_t role = 0; role < PH_COUNT(path->tiers); role++)
         ph_each(container, &path->tiers[role].probed)
-            (*container)->kind->list(*container, arena, &all);
+            if (with_jdk || role != PH_FROM_JDK)
+                (*container)->kind->list(*container, arena, &all);
     ph_sort_classes(all.items, all.count, arena);
     return (ph_input_classes){all.items, all.count};
+}
+
+ph_input_classes ph_all_class_files(ph_class_path *path, ph_arena *arena)
+{
+    return list_class_files(path, true, arena);
+}
+
+ph_input_classes ph_application_class_files(ph_class_path *path, ph_arena *arena)
+{
+    return list_class_files(path, false, arena);
 }
 
 static void report(ph_class_path *path, const ph_resource *resource, const ph_error *error, ph_arena *arena)

@@ -231,7 +231,8 @@ void ph_put_short_api(ph_text *text, const ph_reflective_api *api)
 
 const char *ph_operand_name(const ph_reflective_api *api, uint32_t position)
 {
-    switch ((ph_operand_role)api->operands[position]) {
+    switch (position < strlen(api->operands) ? (ph_operand_role)api->operands[position]
+                                             : PH_OPERAND_IGNORED) {
     case PH_OPERAND_IGNORED: break;
     case PH_OPERAND_CONTEXT:
         return position ? "flag" : strstr(api->owner, "ClassLoader") ? "loader" : "module";

@@ -11,6 +11,9 @@ PH_BEGIN_API
  * if it is not the one that ph_find_through gives. */
 ph_input_classes ph_all_class_files(ph_class_path *path, ph_arena *arena);
 
+/* The same for the inputs and the libraries alone. */
+ph_input_classes ph_application_class_files(ph_class_path *path, ph_arena *arena);
+
 /* Either may be NULL. */
 typedef struct ph_launch {
     const char *main_class; /* Start-Class or Main-Class */

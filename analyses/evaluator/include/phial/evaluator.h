@@ -116,7 +116,7 @@ const char *ph_put_outcome(ph_text *text, ph_evaluator *evaluator, const ph_type
 const ph_type *ph_object_type(const ph_object *object);
 bool ph_is_instance(ph_evaluator *evaluator, const ph_object *object, const ph_type *type);
 
-/* 0 for what is no array. */
+/* These give 0 for what is no array, and past its end. */
 uint32_t ph_array_length(const ph_object *array);
 ph_datum ph_array_item(const ph_object *array, uint32_t index);
 

@@ -44,7 +44,7 @@ const ph_class_index *ph_need_class_index(ph_context *cx);
 const ph_subtypes *ph_need_subtypes(ph_context *cx);
 
 /* The indices of the classes that may name the method. Some may stand twice. */
-ph_span ph_classes_naming(const ph_class_index *index, const ph_method *method);
+ph_span ph_classes_naming(const ph_class_index *all, const ph_method *method);
 
 /* The instructions and handles of those classes that resolve to a member: its calls, or its loads and stores.
  * The lists live until the current method is done. */
@@ -58,7 +58,7 @@ ph_methods ph_targets_by_hierarchy(ph_context *cx, const ph_ir *ir, ph_value cal
 
 /* The indices of the classes whose objects or Class may reach code that does not know their type, such as a
  * binder. None is the JDK's. The set lives as long as ph_arena_of(cx). */
-ph_bitset ph_find_escaping_classes(ph_context *cx, const ph_class_index *index);
+ph_bitset ph_find_escaping_classes(ph_context *cx, const ph_class_index *all);
 
 PH_END_API
 #endif
