@@ -16,6 +16,13 @@ static const void *const *resolve_members(ph_program *program, const ph_ir *ir, 
     return members;
 }
 
+/* NULL unless some method of the class may reflect. */
+static const void *derive_may_reflect(ph_reader *reader, const void *type)
+{
+    ph_class_file *file = ph_open_class(reader->workspace, type, NULL);
+    return file && ph_class_may_reflect(NULL, file) ? type : NULL;
+}
+
 static const void *derive_body(ph_reader *reader, const void *subject)
 {
     const ph_method *method = subject;
@@ -29,6 +36,7 @@ static const void *derive_body(ph_reader *reader, const void *subject)
     }
     body->members = resolve_members(reader->program, body->ir, &reader->arena, &reader->scratch);
     body->may_reflect =
+        ph_cached(reader, derive_may_reflect, method->owner->type) &&
         ph_method_may_reflect(NULL, ph_open_class(reader->workspace, method->owner->type, NULL), method);
     return body;
 }

@@ -4,6 +4,7 @@
 
 site *ph_cg_new_site(engine *e, ph_call call)
 {
+    e->site_count++;
     return ph_copy(e->arena, &(site){call}, sizeof(site));
 }
 

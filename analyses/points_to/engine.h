@@ -298,6 +298,7 @@ struct engine {
     selection *selections;
     ph_map modelled; /* the methods, names and types of which runtime.def says more */
     PH_VECTOR(handle_call) handle_calls;
+    uint32_t site_count;
     cone_list array_cones;
     cone_list unsure_arrays; /* the shapes that have escaped, of classes with a missing supertype */
     PH_VECTOR(cone *) missed_by_jdk;

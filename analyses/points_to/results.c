@@ -16,10 +16,14 @@ static int by_bci(const void *left, const void *right)
                             : ((const site *)a)->serial - ((const site *)b)->serial;
 }
 
+/* Sites lie all over memory, so each is read only once. */
 typedef struct numbering {
+    ph_call_node *nodes;
+    uint32_t *first_callee, *first_delegate;
     ph_arena scratch;
-    PH_VECTOR(site *) sites;
-    uint32_t callee_count, delegate_count;
+    PH_VECTOR(const reached *) callees;
+    PH_VECTOR(site *) delegates;
+    uint32_t count;
 } numbering;
 
 /* From here on, a site's `serial` is the complement of its node. */
@@ -27,10 +31,14 @@ static void number(numbering *n, site *s)
 {
     if (s->serial < 0)
         return;
-    s->serial = ~(int32_t)n->sites.count;
-    ph_push(&n->scratch, &n->sites, s);
-    n->callee_count += ph_cg_size(s->callees);
-    n->delegate_count += ph_cg_size(s->delegates);
+    s->serial = ~(int32_t)n->count;
+    n->nodes[n->count++].call = s->call;
+    ph_cg_each(i, s->callees)
+        ph_push(&n->scratch, &n->callees, ph_cg_member(s->callees, i));
+    ph_cg_each(i, s->delegates)
+        ph_push(&n->scratch, &n->delegates, ph_cg_member(s->delegates, i));
+    n->first_callee[n->count] = n->callees.count;
+    n->first_delegate[n->count] = n->delegates.count;
 }
 
 static void number_calls(engine *e, numbering *n, ph_call_graph_parts *parts)
@@ -47,42 +55,36 @@ static void number_calls(engine *e, numbering *n, ph_call_graph_parts *parts)
                 continue;
             m->rank = parts->methods.count;
             ph_push(e->arena, &parts->methods, m->method);
-            ph_push(e->arena, &first_call, n->sites.count);
+            ph_push(e->arena, &first_call, n->count);
             if (m->has_calls_out_of_order)
                 qsort(m->calls.items, m->calls.count, sizeof(ph_call *), by_bci);
             ph_each(call, &m->calls)
                 number(n, (site *)*call);
         }
-    ph_push(e->arena, &first_call, n->sites.count);
+    ph_push(e->arena, &first_call, n->count);
     parts->first_call = first_call.items;
-    for (uint32_t i = 0; i < n->sites.count; i++)
-        ph_cg_each(j, n->sites.items[i]->delegates)
-            number(n, ph_cg_member(n->sites.items[i]->delegates, j));
 }
 
 const ph_call_graph *ph_cg_finish(engine *e)
 {
-    numbering n = {{.allocator = e->arena->allocator}};
     ph_call_graph_parts parts = {.own_root_count = e->own_root_count, .solution = e};
+    numbering n = {ph_new_uninitialized(e->arena, ph_call_node, e->site_count),
+                   ph_new_uninitialized(e->arena, uint32_t, e->site_count + 1),
+                   ph_new_uninitialized(e->arena, uint32_t, e->site_count + 1),
+                   {.allocator = e->arena->allocator}};
+    n.first_callee[0] = n.first_delegate[0] = 0;
     number_calls(e, &n, &parts);
-    uint32_t *first_callee = ph_new(e->arena, uint32_t, n.sites.count + 1);
-    uint32_t *first_delegate = ph_new(e->arena, uint32_t, n.sites.count + 1);
-    uint32_t *callees = ph_new_uninitialized(e->arena, uint32_t, n.callee_count);
-    uint32_t *delegates = ph_new_uninitialized(e->arena, uint32_t, n.delegate_count);
-    parts.nodes = ph_new_uninitialized(e->arena, ph_call_node, n.sites.count);
-    for (uint32_t i = 0; i < n.sites.count; i++) {
-        const site *s = n.sites.items[i];
-        parts.nodes[i].call = s->call;
-        first_callee[i + 1] = first_callee[i] + ph_cg_size(s->callees);
-        first_delegate[i + 1] = first_delegate[i] + ph_cg_size(s->delegates);
-        ph_cg_each(j, s->callees)
-            callees[first_callee[i] + j] = ((const reached *)ph_cg_member(s->callees, j))->rank;
-        ph_cg_each(j, s->delegates)
-            delegates[first_delegate[i] + j] =
-                (uint32_t) ~((const site *)ph_cg_member(s->delegates, j))->serial;
-    }
-    parts.callees = (ph_graph){n.sites.count, first_callee, callees};
-    parts.delegates = (ph_graph){n.sites.count, first_delegate, delegates};
+    for (uint32_t i = 0; i < n.delegates.count; i++)
+        number(&n, n.delegates.items[i]);
+    uint32_t *callees = ph_new_uninitialized(e->arena, uint32_t, n.callees.count);
+    uint32_t *delegates = ph_new_uninitialized(e->arena, uint32_t, n.delegates.count);
+    for (uint32_t i = 0; i < n.callees.count; i++)
+        callees[i] = n.callees.items[i]->rank;
+    for (uint32_t i = 0; i < n.delegates.count; i++)
+        delegates[i] = (uint32_t)~n.delegates.items[i]->serial;
+    parts.nodes = n.nodes;
+    parts.callees = (ph_graph){n.count, n.first_callee, callees};
+    parts.delegates = (ph_graph){n.count, n.first_delegate, delegates};
     ph_arena_free(&n.scratch);
     return ph_finish_call_graph(&parts, e->arena);
 }

@@ -136,8 +136,7 @@ static const ph_option options[] = {
     {"assume", "add what calls with unseen targets may do to the application", PH_OPTION_BOOL, true},
     {"heap", "whose initializers points-to simulates: none, application or all", PH_OPTION_TEXT,
      HEAP_OF_APPLICATION, "application", heap_scopes},
-    {"ir-megabytes", "past this, IR and class files are dropped, and rebuilt on demand", PH_OPTION_INT,
-     PH_DEFAULT_CACHE_BUDGET >> 20},
+    {"ir-megabytes", "past this, IR and class files are dropped, and rebuilt on demand", PH_OPTION_INT, 48},
     {0},
 };
 

@@ -31,7 +31,8 @@ static bool seems_looked_up(ph_reader *reader, const ph_class *owner, ph_atom na
     const ph_scope *nest = ph_nest_of(reader, owner);
     if (!ph_dictionary_get(&nest->strings, ph_atom_string(name)))
         return false;
-    ph_each_mention(m, nest, ph_intern(ph_program_universe(reader->program), ph_string_of(lookup)))
+    ph_atom lookup_name = ph_intern(ph_program_universe(reader->program), ph_string_of(lookup));
+    ph_each_mention(m, nest, lookup_name)
         if (m->in && m->in->owner == owner)
             return true;
     return ph_is_in_jdk(owner);

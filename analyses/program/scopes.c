@@ -53,14 +53,15 @@ static ph_class_file *add_class(listing *l, const ph_type *type)
 
 static const ph_scope *end_scope(listing *l)
 {
+    l->scope->chain_count = l->mentions.count / 2 + 1;
+    l->scope->chains = ph_new(&l->reader->arena, const ph_listed_mention *, l->scope->chain_count);
     ph_listed_mention *listed = ph_new_uninitialized(&l->reader->arena, ph_listed_mention, l->mentions.count);
     for (uint32_t i = l->mentions.count; i-- > 0;) {
         const ph_mention *m = l->mentions.items[i];
         ph_atom name =
             ph_opcodes[m->op].detail == PH_DETAIL_FIELD ? m->named.field->name : m->named.method->name;
-        void **first = ph_map_slot(&l->reader->arena, &l->scope->first, (uintptr_t)name, 0);
-        listed[i] = (ph_listed_mention){m, *first};
-        *first = &listed[i];
+        listed[i] = (ph_listed_mention){name, m, *ph_chain_in(l->scope, name)};
+        *ph_chain_in(l->scope, name) = &listed[i];
     }
     ph_arena_rewind(&l->reader->scratch, l->mark);
     return l->scope;
@@ -73,19 +74,19 @@ static const void *derive_nest(ph_reader *reader, const void *host)
     ph_type_list members = file ? ph_nest_members(file) : (ph_type_list){0};
     ph_each(member, &members) {
         add_class(&l, *member);
-        ph_map_add(&reader->arena, &l.scope->first, (uintptr_t)*member, (uintptr_t)host);
+        ph_map_add(&reader->arena, &l.scope->nestmates, (uintptr_t)*member, 0);
     }
     return end_scope(&l);
 }
 
 const ph_scope *ph_nest_of(ph_reader *reader, const ph_class *class_)
 {
-    static const ph_scope disowned = {false};
+    static const ph_listed_mention *no_chain;
+    static const ph_scope disowned = {.chains = &no_chain, 1};
     const ph_type *host = class_->nest_host ? class_->nest_host : class_->type;
     const ph_scope *nest = ph_cached(reader, derive_nest, host);
-    return host == class_->type || ph_map_get(&nest->first, (uintptr_t)class_->type, (uintptr_t)host)
-               ? nest
-               : &disowned;
+    return host == class_->type || ph_map_get(&nest->nestmates, (uintptr_t)class_->type, 0) ? nest
+                                                                                            : &disowned;
 }
 
 static const void *derive_package(ph_reader *reader, const void *prefix)

@@ -1,25 +1,23 @@
-/* Facts live in generations. A generation has one table, in shards with a lock each, and the readers whose
+/* Facts live in generations. A generation has one hash table, which takes no lock, and the readers whose
  * memory holds its facts. A reader that is closed waits there for the next thread that opens one. */
 #include <phial/cache.h>
-#include <phial/map.h>
+
 #include <pthread.h>
 #include <stdatomic.h>
 
-enum { SHARD_BITS = 6 };
+enum { BYTES_PER_CHAIN = 512, MOST_CHAINS = 1 << 20 };
 
 typedef struct entry {
+    const void *subject;
+    uintptr_t topic;
     const void *fact;
-    bool is_begun, is_done;
+    struct entry *next;
+    atomic_bool is_done, is_awaited;
 } entry;
 
-typedef struct shard {
-    pthread_mutex_t lock;
-    pthread_cond_t has_result;
-    ph_map entries; /* in the arenas of the readers that added them */
-} shard;
-
 typedef struct generation {
-    shard shards[1 << SHARD_BITS];
+    _Atomic(entry *) *chains;
+    uint32_t chain_count;
     atomic_size_t size;
     struct store *idle; /* under the cache's lock, as is the next */
     uint32_t open_count;
@@ -38,6 +36,7 @@ struct ph_cache {
     ph_program *program;
     atomic_size_t budget;
     pthread_mutex_t lock;
+    pthread_cond_t has_result;
     generation *current; /* NULL until a reader is opened */
     ph_arena arena;      /* holds itself */
 };
@@ -46,7 +45,8 @@ ph_cache *ph_cache_new(ph_program *program)
 {
     ph_arena arena = {.allocator = ph_program_allocator(program)};
     ph_cache *cache = ph_new(&arena, ph_cache, 1);
-    *cache = (ph_cache){program, PH_DEFAULT_CACHE_BUDGET, PTHREAD_MUTEX_INITIALIZER, .arena = arena};
+    *cache = (ph_cache){program, PH_DEFAULT_CACHE_BUDGET, PTHREAD_MUTEX_INITIALIZER, PTHREAD_COND_INITIALIZER,
+                        .arena = arena};
     return cache;
 }
 
@@ -59,8 +59,8 @@ static generation *new_generation(const ph_cache *cache)
 {
     ph_arena arena = {.allocator = cache->arena.allocator};
     generation *made = ph_new(&arena, generation, 1);
-    for (size_t i = 0; i < PH_COUNT(made->shards); i++)
-        made->shards[i] = (shard){PTHREAD_MUTEX_INITIALIZER, PTHREAD_COND_INITIALIZER};
+    made->chain_count = (uint32_t)PH_MIN(cache->budget / BYTES_PER_CHAIN + 1, MOST_CHAINS);
+    made->chains = ph_new(&arena, _Atomic(entry *), made->chain_count);
     made->arena = arena;
     return made;
 }
@@ -135,40 +135,55 @@ bool ph_renew_reader(ph_reader **reader)
     return true;
 }
 
-static shard *shard_for(const ph_reader *reader, const void *subject)
+static void await(ph_cache *cache, entry *e)
 {
-    return &((const store *)reader)
-                ->generation->shards[(uintptr_t)subject * UINT64_C(0x9E3779B97F4A7C15) >> (64 - SHARD_BITS)];
+    pthread_mutex_lock(&cache->lock);
+    for (e->is_awaited = true; !e->is_done;)
+        pthread_cond_wait(&cache->has_result, &cache->lock);
+    pthread_mutex_unlock(&cache->lock);
 }
 
 /* Returns true if it falls to the caller to compute the fact, and to publish it. */
 static bool claim(ph_reader *reader, uintptr_t topic, const void *subject, entry **found)
 {
-    shard *s = shard_for(reader, subject);
-    pthread_mutex_lock(&s->lock);
-    entry *e = *found = ph_map_ensure(&reader->arena, &s->entries, (uintptr_t)subject, topic, sizeof *e);
-    bool is_first = !e->is_begun;
-    e->is_begun = true;
-    while (!is_first && !e->is_done)
-        pthread_cond_wait(&s->has_result, &s->lock);
-    pthread_mutex_unlock(&s->lock);
-    return is_first;
+    const generation *own = ((store *)reader)->generation;
+    /* The members of a class are neighbours in memory, and so are their chains. */
+    uint32_t hash = (uint32_t)((uintptr_t)subject / 32 +
+                               ((uintptr_t)subject / 4096 * UINT64_C(0x9E3779B97F4A7C15) >> 40));
+    _Atomic(entry *) *chain = &own->chains[hash % own->chain_count];
+    entry *made = NULL;
+    for (entry *first = *chain;;) {
+        for (entry *e = first; e; e = e->next)
+            if (e->subject == subject && e->topic == topic) {
+                if (!e->is_done)
+                    await(((store *)reader)->cache, e);
+                *found = e;
+                return false;
+            }
+        *found = made = made ? made : ph_new_uninitialized(&reader->arena, entry, 1);
+        *made = (entry){subject, topic, NULL, first};
+        if (atomic_compare_exchange_strong(chain, &first, made))
+            return true;
+    }
 }
 
-static void publish(ph_reader *reader, const void *subject, entry *e, const void *fact)
+static void publish(ph_reader *reader, entry *e, const void *fact)
 {
-    shard *s = shard_for(reader, subject);
-    pthread_mutex_lock(&s->lock);
-    *e = (entry){fact, true, true};
-    pthread_cond_broadcast(&s->has_result);
-    pthread_mutex_unlock(&s->lock);
+    ph_cache *cache = ((store *)reader)->cache;
+    e->fact = fact;
+    e->is_done = true;
+    if (!e->is_awaited)
+        return;
+    pthread_mutex_lock(&cache->lock);
+    pthread_cond_broadcast(&cache->has_result);
+    pthread_mutex_unlock(&cache->lock);
 }
 
 const void *ph_cached(ph_reader *reader, ph_derive_fact *derive, const void *subject)
 {
     entry *e;
     if (claim(reader, (uintptr_t)derive, subject, &e))
-        publish(reader, subject, e, derive(reader, subject));
+        publish(reader, e, derive(reader, subject));
     return e->fact;
 }
 
@@ -185,7 +200,7 @@ const ph_ir *ph_cached_ir_with(ph_reader *reader, const ph_method *method, const
         ph_error why;
         built made = {ph_build_ir(reader->workspace, method, pis, &why)};
         made.fault = made.ir ? NULL : ph_copy_string(&reader->arena, ph_string_of(why.cause));
-        publish(reader, method, e, ph_copy(&reader->arena, &made, sizeof made));
+        publish(reader, e, ph_copy(&reader->arena, &made, sizeof made));
     }
     const built *found = e->fact;
     if (found->fault)

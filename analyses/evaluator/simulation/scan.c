@@ -156,8 +156,10 @@ static void add_lambda(scan *c, const ph_dynamic *site)
 
 static void add_mention(scan *c, const ph_mention *m, bool is_direct)
 {
-    if (m->lambda)
-        add_lambda(c, m->lambda);
+    if (m->op == PH_CHECKCAST) {
+        ph_scan_start_of(c, m->named.type);
+        return;
+    }
     if (m->op == PH_CLASS || m->op == PH_STRING) {
         ph_scan_name(c, (ph_constant){m->op, m->named});
         return;
@@ -178,7 +180,8 @@ static void add_mention(scan *c, const ph_mention *m, bool is_direct)
     if (member && ph_opcodes[m->op].detail == PH_DETAIL_METHOD) {
         const ph_method *method = member;
         ph_scan_method(c, method);
-        ph_scan_reflective_call(c, m);
+        if (m->named.method)
+            ph_scan_reflective_call(c, m);
         if (method->flags & PH_ACC_STATIC)
             ph_scan_class(c, method->owner, AS_STARTED);
         else if (m->op != PH_INVOKESPECIAL && !c->init->is_in_jdk && ph_scan_is_new(c, method, AS_RECEIVER))
@@ -275,19 +278,59 @@ static void add_callbacks(scan *c, const ph_method *called)
     }
 }
 
-/* The mentions of a method that can matter. Many initializers scan the same methods. */
-static const void *derive_effects(ph_reader *reader, const void *subject)
+static void add_effect(simulation *s, ph_mentions *list, ph_map *seen, ph_mention one)
 {
-    const ph_method *method = subject;
-    const ph_mentions *all = ph_mentions_in(reader, method);
-    ph_mentions *kept = all ? ph_new(&reader->arena, ph_mentions, 1) : NULL;
-    for (uint32_t i = 0; all && i < all->count; i++) {
-        const ph_mention *m = &all->items[i];
-        if (m->op != PH_GETFIELD && m->op != PH_PUTFIELD &&
-            (m->op != PH_STRING || ph_may_name_class(reader, method, *m->named.string)))
-            ph_push(&reader->arena, kept, (ph_mention){m->op, m->is_handle, m->named, m->in, m->lambda});
+    uintptr_t subject = one.member ? (uintptr_t)one.member : one.named.bits;
+    if (ph_map_add(&s->scratch, seen, subject, one.op) || (one.member && one.named.method))
+        ph_push(&s->scratch, list, one);
+}
+
+/* Keeps what can matter of a mention, with its member resolved and nothing that the cache owns. The reference
+ * to a member is left out unless it may be reflective, and PH_CHECKCAST stands for an interface of a lambda.
+ */
+static void list_effects(simulation *s, const ph_mention *m, ph_mentions *list, ph_map *seen)
+{
+    ph_reader *reader = s->view.reader;
+    ph_mention one = {m->op, m->is_handle, m->named, m->in};
+    if (m->lambda)
+        add_effect(s, list, seen, (ph_mention){PH_CHECKCAST, .named.type = m->lambda->signature->result});
+    for (uint32_t i = 0; m->lambda && i < m->lambda->bootstrap->argument_count; i++)
+        if (m->lambda->bootstrap->arguments[i].op == PH_CLASS)
+            add_effect(s, list, seen,
+                       (ph_mention){PH_CHECKCAST, .named = m->lambda->bootstrap->arguments[i].as});
+    if (m->op == PH_STRING) {
+        if (!ph_may_name_class(reader, m->in, *m->named.string))
+            return;
+        one.named.string =
+            ph_known_string(&s->m->arena, (ph_string){ph_copy_string(&s->m->arena, *m->named.string),
+                                                      m->named.string->length})
+                .as.string;
+    } else if (m->op != PH_NEW && m->op != PH_CLASS) {
+        if (m->op == PH_GETFIELD || m->op == PH_PUTFIELD || !(one.member = ph_mentioned_member(reader, m)))
+            return;
+        bool may_reflect =
+            ph_opcodes[m->op].detail == PH_DETAIL_METHOD && ph_may_scan_reflectively(m->named.method);
+        one.named.method = may_reflect ? ph_copy(&s->m->arena, m->named.method, sizeof(ph_method_ref)) : NULL;
     }
-    return kept;
+    add_effect(s, list, seen, one);
+}
+
+/* NULL if the code cannot be read. Many initializers scan the same methods, so these outlast the cache. */
+static const ph_mentions *effects_of(simulation *s, const ph_method *method)
+{
+    const ph_mentions *known = ph_map_get(&s->effects, (uintptr_t)method, 0);
+    const ph_mentions *all = known ? NULL : ph_mentions_in(s->view.reader, method);
+    if (!all)
+        return known;
+    ph_mark mark = ph_arena_mark(&s->scratch);
+    ph_mentions list = {0};
+    ph_map seen = {0};
+    ph_each(m, all)
+        list_effects(s, m, &list, &seen);
+    list.items = ph_copy(&s->m->arena, list.items, list.count * sizeof *list.items);
+    ph_arena_rewind(&s->scratch, mark);
+    return *ph_map_slot(&s->m->arena, &s->effects, (uintptr_t)method, 0) =
+               ph_copy(&s->m->arena, &list, sizeof list);
 }
 
 static scan begin(simulation *s)
@@ -319,12 +362,12 @@ static void complete(scan *c)
         bool is_own = method->owner == c->init->definition;
         if (c->init->is_scan_cut && !is_own)
             continue;
-        const ph_mentions *mentions = ph_cached(c->s->view.reader, derive_effects, method);
-        if (!mentions)
+        const ph_mentions *effects = effects_of(c->s, method);
+        if (!effects)
             ph_assume_worst(c);
         for (uint32_t i = 0;
-             mentions && i < mentions->count && (is_own || c->initializer_count <= MOST_IN_GROUP); i++)
-            add_mention(c, &mentions->items[i], false);
+             effects && i < effects->count && (is_own || c->initializer_count <= MOST_IN_GROUP); i++)
+            add_mention(c, &effects->items[i], false);
     }
     ph_arena_rewind(scratch_of(c), c->mark);
 }

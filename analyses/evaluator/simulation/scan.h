@@ -45,7 +45,8 @@ void ph_scan_reflected_field(scan *c, const ph_field *field);
 
 /* ---- scan_reflection.c ---- */
 
-/* Takes any call, and heeds the reflective ones. */
+/* Takes any call, and heeds the reflective ones. The first is a quick test for those. */
+bool ph_may_scan_reflectively(const ph_method_ref *callee);
 void ph_scan_reflective_call(scan *c, const ph_mention *call);
 
 /* The type may be of any sort, and missing. */

@@ -215,6 +215,13 @@ static const ph_reflective_api *api_of(scan *c, const ph_mention *call)
     return api->registration == PH_REGISTER_RESOURCE || api->search == PH_SEARCH_ARRAY ? NULL : api;
 }
 
+bool ph_may_scan_reflectively(const ph_method_ref *callee)
+{
+    return callee->owner->sort == PH_TYPE_CLASS &&
+           (ph_may_be_reflective(ph_atom_string(callee->owner->name), ph_atom_string(callee->name)) ||
+            ph_class_has_trait(callee->owner->name, PH_CLASS_CALLS_BY_NAME));
+}
+
 void ph_scan_reflective_call(scan *c, const ph_mention *call)
 {
 

@@ -92,6 +92,7 @@ typedef struct ph_simulator {
     ph_map met;         /* by initializer, and by another that it depends on or a class that it may start */
     ph_map overlay;     /* by initializer and slot: what it cached in the objects of others */
     ph_map first_reads; /* by static field and method: the clock of the field's initializer */
+    ph_map effects;     /* by method: its mentions that matter to a scan */
     ph_map annotation_types; /* by the class that they stand in */
 } simulation;
 

@@ -91,9 +91,10 @@ static inline uint32_t ph_chain_start(const uint16_t *chains, uint32_t count, co
 }
 
 #define PH_EACH_IN_CHAIN(member, all, count, chains, name)                                                   \
-    for (uint32_t member##_at = ph_chain_start(chains, count, name); member##_at < (count);                  \
-         member##_at = (chains) ? (chains)[(count) + member##_at] : member##_at + 1)                         \
-        for (__typeof__(*(all)) *member = (all) + member##_at; member; (member) = NULL)
+    for (__typeof__(*(all)) *member = (count) ? (all) + ph_chain_start(chains, count, name) : NULL,          \
+                            *member##_end = (count) ? (all) + (count) : NULL;                                \
+         (member) != member##_end;                                                                           \
+         (member) = PH_UNLIKELY(chains) ? (all) + (chains)[(count) + ((member) - (all))] : (member) + 1)
 
 /* Loops, in order, over the members that have a name and some that do not. It takes no longer in a vast
  * class. */

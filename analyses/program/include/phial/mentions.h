@@ -32,29 +32,35 @@ const void *ph_mentioned_member(ph_reader *reader, const ph_mention *m);
 /* Whether an instruction names this field. */
 bool ph_accesses(ph_reader *reader, const ph_ir *ir, ph_value v, const ph_field *field);
 
+typedef struct ph_listed_mention {
+    ph_atom name;
+    const ph_mention *mention;
+    const struct ph_listed_mention *next;
+} ph_listed_mention;
+
 /* The code of some classes, with its mentions of members by their names. */
 typedef struct ph_scope {
     bool is_complete; /* all of them could be read */
     PH_VECTOR(const ph_class *) classes;
-    ph_dictionary strings; /* their constants */
-    ph_map first;          /* by name: a ph_listed_mention */
+    ph_dictionary strings;            /* their constants */
+    ph_map nestmates;                 /* a set of types */
+    const ph_listed_mention **chains; /* by the hash of a name */
+    uint32_t chain_count;
 } ph_scope;
 
-typedef struct ph_listed_mention {
-    const ph_mention *mention;
-    const struct ph_listed_mention *next;
-} ph_listed_mention;
+static inline const ph_listed_mention **ph_chain_in(const ph_scope *scope, ph_atom name)
+{
+    return &scope->chains[((uintptr_t)name * UINT64_C(0x9E3779B97F4A7C15) >> 32) * scope->chain_count >> 32];
+}
 
 /* The class and its nestmates, which alone can name its private members; and the inputs in its package. */
 const ph_scope *ph_nest_of(ph_reader *reader, const ph_class *class_);
 const ph_scope *ph_package_of(ph_reader *reader, const ph_class *class_);
 
 /* Loops over the mentions of any member of this name, in the order of the code. */
-#define ph_each_mention(m, scope, name)                                                                      \
-    for (const ph_listed_mention *listed =                                                                   \
-             (const ph_listed_mention *)ph_map_get(&(scope)->first, (uintptr_t)(name), 0);                   \
-         listed; listed = listed->next)                                                                      \
-        for (const ph_mention *m = listed->mention; m; (m) = NULL)
+#define ph_each_mention(m, scope, atom)                                                                      \
+    for (const ph_listed_mention *listed = *ph_chain_in(scope, atom); listed; listed = listed->next)         \
+        for (const ph_mention *m = listed->name == (atom) ? listed->mention : NULL; m; (m) = NULL)
 
 PH_END_API
 #endif

@@ -20,7 +20,7 @@ ph_cache *ph_cache_new(ph_program *program);
 void ph_cache_free(ph_cache *cache);
 
 /* In bytes, for IR, class files and facts together. */
-enum { PH_DEFAULT_CACHE_BUDGET = 64 << 20 };
+enum { PH_DEFAULT_CACHE_BUDGET = 112 << 20 };
 void ph_set_cache_budget(ph_cache *cache, size_t budget);
 
 /* One thread's access to a cache. All that it gives, or holds in the workspace and the arena, lives until the
