@@ -27,20 +27,14 @@ typedef struct table {
     row rows[MOST_LEVELS];
 } table;
 
-static const ph_pass *highest(void)
-{
-    ph_reflection_levels levels = ph_all_reflection_levels();
-    return ph_last(&levels).pass;
-}
-
 static bool wants_class(ph_context *cx, ph_class_file *file)
 {
-    return highest()->wants_class(cx, file);
+    return ph_reflection_pass.wants_class(cx, file);
 }
 
 static bool wants_method(ph_context *cx, ph_class_file *file, const ph_method *method)
 {
-    return highest()->wants_method(cx, file, method);
+    return ph_reflection_pass.wants_method(cx, file, method);
 }
 
 static int64_t thread_time(void)

@@ -32,12 +32,12 @@ static size_t share_of_memory(ph_context *cx)
     return PH_MAX(budget(cx, "total-memory") / PH_MAX(ph_need_class_index(cx)->initializer_count, 1), 1);
 }
 
-/* Tells the simulator of the members from `*told` on, and returns whether its answers still stand. */
-static bool tell(ph_simulator *simulator, ph_members reflected, uint32_t *told)
+/* Gives the simulator the members from `*added` on, and returns whether its answers still stand. */
+static bool add_reflected(ph_simulator *simulator, ph_members reflected, uint32_t *added)
 {
     bool is_valid = true;
-    while (*told < reflected.count)
-        is_valid &= ph_add_reflected(simulator, reflected.items[(*told)++]);
+    while (*added < reflected.count)
+        is_valid &= ph_add_reflected(simulator, reflected.items[(*added)++]);
     return is_valid;
 }
 
@@ -55,9 +55,9 @@ static const void *find_fixed_point(ph_context *cx)
         ph_simulator *simulator = ph_simulator_new(ph_program_of(cx), ph_cache_of(cx), &settings);
         survey->whole.heap = ph_heap_of(simulator);
         ph_distrust_heap(survey);
-        uint32_t told = 0;
-        is_valid = tell(simulator, survey->reflected, &told);
-        for (bool goes_on = true; goes_on; is_valid &= tell(simulator, survey->reflected, &told))
+        uint32_t added = 0;
+        is_valid = add_reflected(simulator, survey->reflected, &added);
+        for (bool goes_on = true; goes_on; is_valid &= add_reflected(simulator, survey->reflected, &added))
             goes_on = ph_survey_round(survey);
     }
     ph_end_survey(survey);
@@ -104,7 +104,7 @@ static void make_heap(ph_context *cx)
         r->options.memory_outside_jdk ? r->options.memory_outside_jdk : share_of_memory(cx);
     ph_members reflected = ph_need_survey(cx)->reflected;
     ph_simulator *simulator = ph_simulator_new(ph_program_of(cx), NULL, &r->options);
-    tell(simulator, reflected, &(uint32_t){0});
+    add_reflected(simulator, reflected, &(uint32_t){0});
     r->heap = ph_heap_of(simulator);
 }
 

@@ -1,7 +1,6 @@
 /* Every way in which control leaves a step other than by completing it. */
 #include "machine.h"
 
-#include <phial/print.h>
 #include <phial/source.h>
 
 enum { RESUME = 1, STOP };

@@ -2,6 +2,8 @@
 #include "machine.h"
 #include "natives/natives.h"
 
+#include <phial/objects.h>
+
 static void set_constant_fields(vm *m, vm_class *class_)
 {
     const ph_class *definition = class_->definition;
@@ -19,15 +21,6 @@ static void set_constant_fields(vm *m, vm_class *class_)
     }
 }
 
-static bool has_default_method(vm *m, const ph_class *interface)
-{
-    interface = ph_load(m->program, interface->type, PH_SIGNATURES);
-    ph_each_method(method, interface)
-        if (!(method->flags & (PH_ACC_ABSTRACT | PH_ACC_STATIC)))
-            return true;
-    return false;
-}
-
 void ph_vm_put_interface_initializers(vm_writer *w, const ph_class *definition, bool with_itself)
 {
     typedef struct {
@@ -42,11 +35,9 @@ void ph_vm_put_interface_initializers(vm_writer *w, const ph_class *definition, 
         visit *top = &ph_last(&path);
         if (top->next < top->class_->interface_count) {
             const ph_class *above = top->class_->interfaces[top->next++];
-            void **is_met = ph_map_slot(&m->scratch, &met, (uintptr_t)above, 0);
-            if (!*is_met)
+            if (ph_map_add(&m->scratch, &met, (uintptr_t)above, 0))
                 ph_push(&m->scratch, &path, (visit){above});
-            *is_met = m;
-        } else if ((--path.count || with_itself) && has_default_method(m, top->class_)) {
+        } else if ((--path.count || with_itself) && ph_has_default_method(m->program, top->class_)) {
             ph_vm_add(w, (vm_step){VM_INITIALIZE, .class_ = ph_vm_load(m, top->class_->type)});
         }
     }

@@ -110,8 +110,7 @@ static vm_routine *write_method(vm *m, const vm_class *class_, const ph_signatur
 
 vm_routine *ph_vm_lambda_method(vm *m, vm_class *class_, const ph_method_ref *ref)
 {
-    ph_each(signature, &class_->lambda->signatures)
-        if (ref->name == class_->lambda->site->name && ref->signature == *signature)
-            return write_method(m, class_, *signature);
-    return NULL;
+    bool is_own =
+        ref->name == class_->lambda->site->name && ph_contains(&class_->lambda->signatures, ref->signature);
+    return is_own ? write_method(m, class_, ref->signature) : NULL;
 }

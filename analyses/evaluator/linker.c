@@ -4,7 +4,8 @@
 
 #include <phial/resolution.h>
 
-const ph_method *ph_vm_author(const vm *m)
+/* The method whose code the current step is, or NULL in a stub. */
+static const ph_method *author_of_step(const vm *m)
 {
     const vm_routine *routine = m->frame->routine;
     return routine->ir ? ph_method_of(routine->ir, m->frame->step->v) : routine->method;
@@ -12,7 +13,7 @@ const ph_method *ph_vm_author(const vm *m)
 
 const ph_class *ph_vm_rights(const vm *m)
 {
-    return m->frame->routine->ir ? ph_vm_author(m)->owner : m->frame->routine->caller;
+    return m->frame->routine->ir ? author_of_step(m)->owner : m->frame->routine->caller;
 }
 
 static void check_linkage(vm *m, ph_linkage linkage, const ph_class *missing, const char *name)
@@ -43,7 +44,7 @@ static vm_class *resolve_class(vm *m, const ph_type *type)
 static bool may_assign_final(const vm *m, const ph_field *field)
 {
 
-    const ph_method *author = ph_vm_author(m);
+    const ph_method *author = author_of_step(m);
     return ph_vm_rights(m) == field->owner &&
            (!ph_guards_finals(field->owner) ||
             (author && strcmp(author->name, field->flags & PH_ACC_STATIC ? "<clinit>" : "<init>") == 0));
@@ -126,6 +127,9 @@ static void link_type(vm *m, vm_step *step, vm_operation operation)
 
 void ph_vm_link(vm *m, vm_step *step)
 {
+    static const uint8_t on_types[PH_OPCODE_COUNT] = {
+        [PH_NEW] = VM_NEW,        [PH_INITIALIZE] = VM_INITIALIZE,  [PH_NEWARRAY] = VM_NEW_ARRAY,
+        [PH_CHECKCAST] = VM_CAST, [PH_INSTANCEOF] = VM_INSTANCE_OF, [PH_RESOLVE] = VM_NOTHING};
     ph_mark mark = ph_arena_mark(&m->scratch);
     ph_opcode op = step->detail;
     if (op == PH_INVOKEDYNAMIC) {
@@ -135,21 +139,13 @@ void ph_vm_link(vm *m, vm_step *step)
         link_call(m, step, op);
     } else if (ph_opcodes[op].detail == PH_DETAIL_FIELD) {
         link_field(m, step, op);
+    } else if (op == PH_NEWVALUE || op == PH_ALLOCATE) {
+        step->class_ = ph_vm_load(m, ph_named_type(m->frame->routine->ir, step->v));
+        step->operation = VM_NEW_VALUE;
+    } else if (on_types[op]) {
+        link_type(m, step, on_types[op]);
     } else {
-        switch (op) {
-        case PH_NEW: link_type(m, step, VM_NEW); break;
-        case PH_INITIALIZE: link_type(m, step, VM_INITIALIZE); break;
-        case PH_NEWVALUE:
-        case PH_ALLOCATE:
-            step->class_ = ph_vm_load(m, ph_named_type(m->frame->routine->ir, step->v));
-            step->operation = VM_NEW_VALUE;
-            break;
-        case PH_NEWARRAY: link_type(m, step, VM_NEW_ARRAY); break;
-        case PH_CHECKCAST: link_type(m, step, VM_CAST); break;
-        case PH_INSTANCEOF: link_type(m, step, VM_INSTANCE_OF); break;
-        case PH_RESOLVE: link_type(m, step, VM_NOTHING); break;
-        default: ph_vm_stop(m, PH_UNMODELLED, "the instruction %s is not modelled", ph_opcodes[op].name);
-        }
+        ph_vm_stop(m, PH_UNMODELLED, "the instruction %s is not modelled", ph_opcodes[op].name);
     }
     ph_arena_rewind(&m->scratch, mark);
 }

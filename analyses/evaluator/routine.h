@@ -138,8 +138,7 @@ ph_datum ph_vm_plain_constant(vm *m, ph_constant constant);
 
 /* ---- linker.c ---- */
 
-/* The method whose code the current step is, or NULL in a stub; and the class whose rights the step has. */
-const ph_method *ph_vm_author(const vm *m);
+/* The class whose rights the current step has. */
 const ph_class *ph_vm_rights(const vm *m);
 
 /* Resolves the symbol of a VM_LINK step of the current frame, and gives the step its operation. */

@@ -12,10 +12,7 @@ static bool is_reached(const ph_heap *heap, const void *thing, uintptr_t as)
 
 static bool reaches_anew(ph_heap *heap, const void *thing, uintptr_t as)
 {
-    if (heap->is_sealed || is_reached(heap, thing, as))
-        return false;
-    *ph_map_slot(heap->arena, &heap->reached, (uintptr_t)thing, as) = heap;
-    return true;
+    return !heap->is_sealed && ph_map_add(heap->arena, &heap->reached, (uintptr_t)thing, as);
 }
 
 /* A handler may add another, so the list is read afresh each time. */
@@ -103,10 +100,7 @@ static bool is_followed(const ph_heap *heap, const shadow *holder, const ph_fiel
 
 static void wait_for_read(ph_heap *heap, shadow *holder, const ph_field *field)
 {
-    void **waiting = ph_map_slot(heap->arena, &heap->waiting, (uintptr_t)field, 0);
-    if (!*waiting)
-        *waiting = ph_new(heap->arena, shadow_list, 1);
-    shadow_list *list = *waiting;
+    shadow_list *list = ph_map_ensure(heap->arena, &heap->waiting, (uintptr_t)field, 0, sizeof *list);
     ph_push(heap->arena, list, holder);
     if (heap->is_open_world && list->count == 1 && may_any_code_read(heap, field))
         mark_read(heap, field);

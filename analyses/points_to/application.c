@@ -2,32 +2,18 @@
 #include <phial/parallel.h>
 #include <phial/resources.h>
 
-static application *application_of(engine *e)
-{
-    if (!e->application)
-        e->application = ph_new(e->arena, application, 1);
-    return e->application;
-}
-
 ph_input_classes ph_cg_application_files(engine *e)
 {
-    application *app = application_of(e);
+    application *app = e->application;
     if (!app->has_files)
         app->files = ph_application_class_files(ph_program_class_path(e->program), e->arena);
     app->has_files = true;
     return app->files;
 }
 
-const ph_class *ph_cg_class_in(ph_program *program, const ph_input_class *file)
-{
-    const ph_type *type = ph_type_of_input(program, file);
-    const ph_class *class_ = type ? ph_load_if_present(program, type) : NULL;
-    return class_ && class_->entry == file->entry && ph_cg_is_application(class_) ? class_ : NULL;
-}
-
 ph_named_classes ph_cg_named_in_resources(engine *e)
 {
-    application *app = application_of(e);
+    application *app = e->application;
     if (!app->has_resources)
         app->in_resources = ph_classes_named_by_resources(e->program, e->threads, e->arena);
     app->has_resources = true;
@@ -54,7 +40,7 @@ static class_list load_all(engine *e, ph_input_classes files)
 
 class_group *ph_cg_whole_application(engine *e)
 {
-    application *app = application_of(e);
+    application *app = e->application;
     if (!app->has_classes) {
         app->all.classes = load_all(e, ph_cg_application_files(e));
         ph_each(class_, &app->all.classes)
@@ -67,7 +53,7 @@ class_group *ph_cg_whole_application(engine *e)
 
 class_group *ph_cg_inputs(engine *e)
 {
-    application *app = application_of(e);
+    application *app = e->application;
     if (!app->has_inputs)
         app->inputs.classes = load_all(e, ph_class_path_inputs(ph_program_class_path(e->program)));
     app->has_inputs = true;
@@ -129,8 +115,7 @@ static bool read_annotations(void *user, unsigned worker, size_t index)
     if (file) {
         add_annotations(&r->arena, a, ph_class_annotations(file));
         a->own_count = a->annotations.count;
-        for (uint32_t i = 0; i < a->class_->field_count; i++)
-            add_annotations(&r->arena, a, ph_field_annotations(file, &a->class_->fields[i]));
+        ph_each_field(field, a->class_) add_annotations(&r->arena, a, ph_field_annotations(file, field));
         ph_each_method(method, a->class_) {
             add_annotations(&r->arena, a, ph_method_annotations(file, method));
             for (uint32_t i = 0; i < method->signature->parameter_count; i++)

@@ -35,8 +35,6 @@ struct application {
 
 /* Sorted by name. It loads no class. */
 ph_input_classes ph_cg_application_files(engine *e);
-/* NULL if the file is hidden, unreadable or the JDK's. Any thread may ask. */
-const ph_class *ph_cg_class_in(ph_program *program, const ph_input_class *file);
 ph_named_classes ph_cg_named_in_resources(engine *e);
 
 /* These give a group that is complete. */

@@ -25,7 +25,7 @@ void ph_cg_note_jdk_call(engine *e, const ph_class *owner)
     extensions *x = &e->assumptions->extensions;
     ph_string package = package_of(ph_atom_string(owner->type->name));
     if (!is_general(package))
-        *ph_dictionary_slot(e->arena, &x->used_packages, package) = x;
+        ph_dictionary_add(e->arena, &x->used_packages, package);
 }
 
 /* Programs call javax.naming, and their factories extend javax.naming.spi. */

@@ -40,8 +40,8 @@ void ph_cg_look_up_methods(engine *e, const ph_ir *ir, ph_value call, const ph_r
                     (!name || ph_string_equals(*name, ph_atom_string(method->name))))
                     ph_cg_assume_invoked(e, method);
     } else if (name && !ph_dictionary_get(&a->names, *name)) {
-        *ph_dictionary_slot(e->arena, &a->names,
-                            ph_atom_string(ph_intern(ph_program_universe(e->program), *name))) = a;
+        ph_dictionary_add(e->arena, &a->names,
+                          ph_atom_string(ph_intern(ph_program_universe(e->program), *name)));
         a->has_new_names = true;
         a->offered_count = 0;
     } else if (!name) {
@@ -68,7 +68,7 @@ static void call_methods_of(engine *e, site *caller, const ph_class *class_, boo
 void ph_cg_call_back(engine *e, const ph_call *where, const ph_type *type, bool is_native)
 {
     type = ph_element_type(type);
-    const ph_class *class_ = type->sort == PH_TYPE_CLASS ? ph_load_if_present(e->program, type) : NULL;
+    const ph_class *class_ = ph_present_class(e->program, type);
     if (!class_)
         return;
     site *caller = ph_map_get(&e->assumptions->callbacks, (uintptr_t)type, is_native);

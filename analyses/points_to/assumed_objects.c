@@ -59,7 +59,7 @@ static void make_all(engine *e, site *maker, class_group *group, const ph_type *
     ph_each(class_, &below)
         ph_cg_make_one(e, maker, *class_, how);
     ph_each(class_, &group->unsure)
-        if (ph_is_subtype(e->program, (*class_)->type, bound) != PH_NO)
+        if (ph_cg_may_be_below(e, (*class_)->type, bound))
             ph_cg_make_one(e, maker, *class_, how);
 }
 
@@ -138,10 +138,8 @@ static fate fate_of(engine *e, const ph_ir *ir, ph_value result)
             bool is_alias =
                 op == PH_PHI || (op == PH_INVOKEVIRTUAL &&
                                  ph_method_ref_is(ph_callee(ir, user), "java/lang/Class", "cast", NULL));
-            if (is_alias && !ph_map_get(&seen, user, 0)) {
-                *ph_map_slot(e->arena, &seen, user, 0) = e;
+            if (is_alias && ph_map_add(e->arena, &seen, user, 0))
                 ph_push(e->arena, &aliases, user);
-            }
         }
     }
     return found;
@@ -157,11 +155,8 @@ bool ph_cg_make_as_cast(engine *e, const ph_ir *ir, ph_value result, const ph_ca
 
 static factory *factory_of(engine *e, const ph_method *method)
 {
-    void **known = ph_map_slot(e->arena, &e->assumptions->factories, (uintptr_t)method->name,
-                               (uintptr_t)method->signature->descriptor);
-    if (!*known)
-        *known = ph_new(e->arena, factory, 1);
-    return *known;
+    return ph_map_ensure(e->arena, &e->assumptions->factories, (uintptr_t)method->name,
+                         (uintptr_t)method->signature->descriptor, sizeof(factory));
 }
 
 /* A name can come from anywhere, so the cast of what reflection makes is taken at its word. */

@@ -45,8 +45,8 @@ static bool is_instantiated(engine *e, const ph_ir *ir, ph_value class_)
     ph_each_use(user, ph_cached_uses(e->reader, ir), class_) {
         const ph_method_ref *callee = ph_callee(ir, user);
         if (callee && callee->owner == e->common->class_ &&
-            (strstr(callee->name, "Constructor") || strcmp(callee->name, "newInstance") == 0 ||
-             strcmp(callee->name, "asSubclass") == 0))
+            (strstr(callee->name, "Constructor") ||
+             ph_is_listed(callee->name, PH_ONE_OF("newInstance", "asSubclass"))))
             return true;
     }
     return false;
@@ -63,7 +63,7 @@ static bool initializes(const ph_ir *ir, ph_value call, const ph_reflective_api 
 static void use_field(engine *e, const ph_ir *ir, ph_value v, const ph_call *where,
                       const ph_reflective_api *api)
 {
-    bool only_reads = strncmp(api->name, "get", 3) == 0 || strcmp(api->name, "unreflectGetter") == 0;
+    bool only_reads = ph_is_listed(api->name, PH_ONE_OF("get*", "unreflectGetter"));
     ph_cg_expose_application(e, only_reads ? FIELDS_READ : FIELDS_WRITTEN);
     if (ir && api->operands[0] == PH_OPERAND_FIELD && ph_op(ir, ph_arg(ir, v, 1)) == PH_NULL)
         ph_cg_assume_initialized(e, where);

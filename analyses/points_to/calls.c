@@ -1,5 +1,6 @@
 /* Linking calls to their callees. Resolution is that of phial/resolution.h. */
 #include "engine.h"
+#include <phial/objects.h>
 #include <phial/resolution.h>
 
 site *ph_cg_new_site(engine *e, ph_call call)
@@ -194,14 +195,6 @@ void ph_cg_invoke_with_any(engine *e, site *s, const ph_method *method)
                  &ref, NULL);
 }
 
-static bool has_default_method(engine *e, const ph_class *interface)
-{
-    ph_each_method(method, ph_load(e->program, interface->type, PH_SIGNATURES))
-        if (!(method->flags & (PH_ACC_ABSTRACT | PH_ACC_STATIC)))
-            return true;
-    return false;
-}
-
 /* JVMS 5.5. */
 static void find_initializers(engine *e, cone *c, const ph_class *class_)
 {
@@ -209,7 +202,8 @@ static void find_initializers(engine *e, cone *c, const ph_class *class_)
     ph_classes supertypes =
         class_->flags & PH_ACC_INTERFACE ? (ph_classes){&class_, 1} : ph_supertypes(class_, e->scratch);
     ph_each(super, &supertypes) {
-        if (*super != class_ && (*super)->flags & PH_ACC_INTERFACE && !has_default_method(e, *super))
+        if (*super != class_ && (*super)->flags & PH_ACC_INTERFACE &&
+            !ph_has_default_method(e->program, *super))
             continue;
         const ph_method *initializer = ph_declared_method(e->program, *super, "<clinit>", "()V");
         if (initializer)
@@ -250,7 +244,7 @@ void ph_cg_initialize_implementation(engine *e, const ph_call *where, const cone
 {
     ph_each(super, &shape->supertypes) {
         const ph_class *class_ = (*super)->type->loaded;
-        if (class_->flags & PH_ACC_INTERFACE && has_default_method(e, class_))
+        if (class_->flags & PH_ACC_INTERFACE && ph_has_default_method(e->program, class_))
             ph_cg_initialize(e, where, class_);
     }
 }

@@ -56,14 +56,6 @@ static void inject_type_arguments(engine *e, const ph_generic_signature *generic
             inject(e, generics->classes.items[i]);
 }
 
-static bool has_directive(ph_annotations annotations)
-{
-    ph_each(annotation, &annotations)
-        if (ph_directs_framework(annotation))
-            return true;
-    return false;
-}
-
 static ph_class_file *open_class(engine *e, const ph_class *class_)
 {
     return ph_open_class(e->container.workspace, class_->type, NULL);
@@ -76,7 +68,7 @@ static void fill_fields(engine *e, const ph_class *class_)
     ph_class_file *file = open_class(e, class_);
     for (uint32_t i = 0; file && i < class_->field_count; i++) {
         const ph_field *field = &class_->fields[i];
-        if (has_directive(ph_field_annotations(file, field))) {
+        if (ph_may_interest_framework(ph_field_annotations(file, field))) {
             inject(e, field->type);
             inject_type_arguments(e, ph_field_generics(file, field));
         } else if (!(field->flags & (PH_ACC_STATIC | PH_ACC_FINAL))) {
@@ -140,33 +132,14 @@ static void call(engine *e, const ph_call *root, const ph_method *method)
         make_receivers(e, method->owner);
 }
 
-static void open_workspace(engine *e)
-{
-    e->container.workspace = ph_workspace_new(e->program);
-}
-
-static void close_workspace(engine *e)
-{
-    ph_workspace_free(e->container.workspace);
-    e->container.workspace = NULL;
-}
-
 void ph_cg_call_from_container(engine *e, const ph_call *root, const ph_method *method)
 {
-    open_workspace(e);
+    e->container.workspace = ph_workspace_new(e->program);
     call(e, root, method);
-    close_workspace(e);
+    ph_workspace_free(e->container.workspace);
 }
 
 /* ---- What annotations and resources mark ---- */
-
-static bool is_marked(ph_class_file *file, const ph_method *method)
-{
-    bool is_so = has_directive(ph_method_annotations(file, method));
-    for (uint32_t i = 0; !is_so && i < method->signature->parameter_count; i++)
-        is_so = has_directive(ph_parameter_annotations(file, method, i));
-    return is_so;
-}
 
 static void manage(engine *e, const ph_class *class_, const char *reason)
 {
@@ -191,12 +164,12 @@ static void attend_to(engine *e, const annotated *a)
     ph_call root = ph_cg_root("a framework may call it by its annotation");
     ph_class_file *file = open_class(e, class_);
     ph_each_method(method, class_)
-        if (file && is_marked(file, method)) {
+        if (file && ph_is_annotated_method(file, method)) {
             e->container.method_count++;
             call(e, &root, method);
         }
     for (uint32_t i = 0; file && i < class_->field_count; i++)
-        if (has_directive(ph_field_annotations(file, &class_->fields[i])))
+        if (ph_may_interest_framework(ph_field_annotations(file, &class_->fields[i])))
             make_receivers(e, class_);
     ph_workspace_clear(e->container.workspace);
 }
@@ -218,7 +191,7 @@ static void attend_to_inputs(engine *e, ph_map *annotations)
     ph_each(a, &own) {
         attend_to(e, a);
         ph_each(type, &a->annotations)
-            *ph_map_slot(e->arena, annotations, (uintptr_t)*type, 0) = e;
+            ph_map_add(e->arena, annotations, (uintptr_t)*type, 0);
     }
     ph_named_classes named = ph_cg_named_in_resources(e);
     ph_each(one, &named)
@@ -251,12 +224,12 @@ bool ph_cg_run_container(engine *e)
     if (c->has_news) {
         c->has_news = false;
         ph_map of_inputs = {0};
-        open_workspace(e);
+        e->container.workspace = ph_workspace_new(e->program);
         if (c->kind == ANY_CONTAINER)
             attend_to_inputs(e, &of_inputs);
         if (of_inputs.count || c->misses_class)
             attend_to_libraries(e, &of_inputs);
-        close_workspace(e);
+        ph_workspace_free(e->container.workspace);
     } else if (c->injected.count && e->assumptions) {
         while (c->injected.count)
             ph_cg_make_any_below(e, &root, ph_pop(&c->injected), BY_ANY_CONSTRUCTOR);

@@ -36,7 +36,8 @@ static reached *callee_for(engine *e, site *s, const selector *by, object *recei
         ph_cg_dispatch_on_proxy(e, s, by->resolved, receiver);
         return NULL;
     }
-    if (receiver->lambda && ph_cg_implements(receiver->lambda, &by->ref)) {
+    if (receiver->lambda && receiver->lambda->name == by->ref.name &&
+        ph_contains(&receiver->lambda->signatures, by->ref.signature)) {
         ph_cg_call_lambda(e, s, receiver);
         return NULL;
     }

@@ -79,14 +79,6 @@ object *ph_cg_new_lambda(engine *e, const ph_dynamic *dynamic, node **captures, 
     return o;
 }
 
-bool ph_cg_implements(const lambda *l, const ph_method_ref *ref)
-{
-    ph_each(signature, &l->signatures)
-        if (l->name == ref->name && *signature == ref->signature)
-            return true;
-    return false;
-}
-
 /* The body's arguments are those of its target: a new object for a constructor, the captures, and then what
  * the caller passes. */
 static site *new_body(engine *e, const object *o)

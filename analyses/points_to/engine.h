@@ -279,7 +279,7 @@ struct engine {
     scheduler *scheduler;
     ph_reader *reader;        /* the solver's own. What it gives lasts until the next body is loaded */
     assumptions *assumptions; /* NULL if unseen targets are only listed */
-    application *application; /* made on demand */
+    application *application;
     container container;
     const ph_class *main_class; /* NULL for a library */
     ph_text entry_points;       /* in words, for the user */
@@ -488,8 +488,6 @@ void ph_cg_invoke_dynamic(engine *e, site *s, const ph_dynamic *dynamic);
 void ph_cg_resolve_constant(engine *e, const ph_call *where, ph_constant constant);
 /* `dynamic` must have a ph_lambda_target. */
 object *ph_cg_new_lambda(engine *e, const ph_dynamic *dynamic, node **captures, const ph_call *where);
-/* Whether the reference is to one of the lambda's own methods. */
-bool ph_cg_implements(const lambda *l, const ph_method_ref *ref);
 void ph_cg_call_lambda(engine *e, site *s, const object *o);
 void ph_cg_start_lambda(engine *e, const object *o);
 
@@ -616,12 +614,6 @@ static inline bool ph_cg_is_application(const ph_class *class_)
 {
     return !ph_is_in_jdk(class_) ||
            (ph_is_input(class_) && !ph_class_has_trait(class_->type->name, PH_CLASS_IS_PLATFORM));
-}
-
-/* The numbers that nodes follow. */
-static inline bool ph_cg_is_integral(ph_kind kind)
-{
-    return kind == PH_KIND_INT || kind == PH_KIND_LONG;
 }
 
 static inline bool ph_cg_may_be_below(const engine *e, const ph_type *sub, const ph_type *super)

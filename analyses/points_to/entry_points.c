@@ -14,9 +14,7 @@ static bool lies_within(const char *location, const char *input)
 static bool refers_to(engine *e, ph_class_file *file, const char *input)
 {
     for (uint32_t i = 1; i < ph_pool_size(file); i++) {
-        const ph_type *type = ph_pool_type(file, i);
-        const ph_class *class_ =
-            type && type->sort == PH_TYPE_CLASS ? ph_load_if_present(e->program, type) : NULL;
+        const ph_class *class_ = ph_present_class(e->program, ph_pool_type(file, i));
         if (class_ && ph_is_input(class_) && lies_within(ph_entry_location(class_->entry, e->scratch), input))
             return true;
     }

@@ -48,8 +48,7 @@ bool ph_cg_is_named_in_string(const engine *e, const ph_class *class_)
 
 static const ph_class *class_of(engine *e, const ph_type *type)
 {
-    type = ph_element_type(type);
-    return type->sort == PH_TYPE_CLASS ? ph_load_if_present(e->program, type) : NULL;
+    return ph_present_class(e->program, ph_element_type(type));
 }
 
 /* A configuration outside the class path may choose any of them. */
@@ -72,9 +71,13 @@ static void add_subtypes(engine *e, const ph_type *type)
 static void add_completions(engine *e, ph_string prefix, void (*add)(engine *e, const ph_class *class_))
 {
     ph_input_classes files = ph_classes_beginning(ph_cg_application_files(e), prefix);
-    ph_each(file, &files)
-        if (!memchr(file->name.chars + prefix.length, '/', file->name.length - prefix.length))
-            add(e, ph_cg_class_in(e->program, file));
+    ph_each(file, &files) {
+        bool is_in_package =
+            !memchr(file->name.chars + prefix.length, '/', file->name.length - prefix.length);
+        const ph_class *class_ = is_in_package ? ph_class_defined_by(e->program, file) : NULL;
+        if (class_ && ph_cg_is_application(class_))
+            add(e, class_);
+    }
 }
 
 /* It may be a class, the beginning of one, a package, or a class and its member. */
@@ -109,7 +112,7 @@ static void read_text(engine *e, ph_string text)
             if (ph_dictionary_get(&e->assumptions->evidence.words, rest))
                 continue;
             rest.chars = ph_copy_string(e->arena, rest);
-            *ph_dictionary_slot(e->arena, &e->assumptions->evidence.words, rest) = e;
+            ph_dictionary_add(e->arena, &e->assumptions->evidence.words, rest);
             ph_mark mark = ph_arena_mark(e->scratch);
             read_word(e, rest);
             ph_arena_rewind(e->scratch, mark);
@@ -182,8 +185,8 @@ static void follow_method(engine *e, ph_class_file *file, const ph_method *metho
         is_bound |= read_annotations(e, ph_parameter_annotations(file, method, i));
     const ph_element *fallback = ph_annotation_default(file, method);
     read_elements(e, fallback, fallback != NULL);
-    if (!is_bound && !(method->flags & PH_ACC_ABSTRACT) && strcmp(method->name, "<init>") != 0 &&
-        strncmp(method->name, "set", 3) != 0 && strncmp(method->name, "add", 3) != 0)
+    if (!is_bound && !(method->flags & PH_ACC_ABSTRACT) &&
+        !ph_is_listed(method->name, PH_ONE_OF("<init>", "set*", "add*")))
         return;
     for (uint32_t i = 0; i < method->signature->parameter_count; i++)
         add_subtypes(e, method->signature->parameters[i]);
@@ -204,8 +207,8 @@ static void follow_evident(engine *e, const ph_class *class_)
     const ph_generic_signature *generics = ph_class_generics(file);
     for (uint32_t i = 0; generics && i < generics->classes.count; i++)
         add_evident(e, class_of(e, generics->classes.items[i]));
-    for (uint32_t i = 0; i < class_->field_count; i++) {
-        const ph_field *field = &class_->fields[i];
+    ph_each_field(field, class_)
+    {
         if (read_annotations(e, ph_field_annotations(file, field)) || !(field->flags & PH_ACC_STATIC)) {
             add_subtypes(e, field->type);
             add_type_arguments(e, ph_field_generics(file, field));
@@ -223,10 +226,9 @@ static void add_bearers(engine *e, const ph_class *annotation)
         annotated_list all = ph_cg_annotated_in(e, ph_cg_whole_application(e));
         ph_each(a, &all)
             ph_each(type, &a->annotations) {
-                void **list = ph_map_slot(e->arena, &found->bearers, (uintptr_t)*type, 0);
-                if (!*list)
-                    *list = ph_new(e->arena, class_list, 1);
-                ph_push(e->arena, (class_list *)*list, a->class_);
+                class_list *list =
+                    ph_map_ensure(e->arena, &found->bearers, (uintptr_t)*type, 0, sizeof *list);
+                ph_push(e->arena, list, a->class_);
             }
     }
     const class_list *bearers = ph_map_get(&found->bearers, (uintptr_t)annotation->type, 0);

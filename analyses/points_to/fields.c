@@ -22,10 +22,11 @@ void ph_cg_expose(engine *e, const ph_class *class_)
         return;
     c->is_exposed = true;
     ph_load(e->program, class_->type, PH_SIGNATURES);
-    for (uint32_t i = 0; i < class_->field_count; i++) {
-        expose_field(e, ph_cg_facts_of(e, &class_->fields[i]));
-        if (!(class_->fields[i].flags & PH_ACC_STATIC))
-            ph_cg_mark_read(e, &class_->fields[i]);
+    ph_each_field(field, class_)
+    {
+        expose_field(e, ph_cg_facts_of(e, field));
+        if (!(field->flags & PH_ACC_STATIC))
+            ph_cg_mark_read(e, field);
     }
 }
 
@@ -43,7 +44,7 @@ static bool is_written_unseen(const engine *e, const ph_field *field)
     bool is_api =
         e->is_library && ph_is_input(field->owner) && field->flags & (PH_ACC_PUBLIC | PH_ACC_PROTECTED);
     return field->flags & PH_ACC_VOLATILE || field->constant_value || is_api ||
-           (ph_cg_is_integral(field->type->kind) && !ph_cg_is_application(field->owner));
+           (ph_is_integral(field->type->kind) && !ph_cg_is_application(field->owner));
 }
 
 static void apply_exposure(engine *e, const field_facts *facts)
@@ -75,7 +76,7 @@ field_facts *ph_cg_facts_of(engine *e, const ph_field *field)
     field_facts *facts = *known = ph_new(e->arena, field_facts, 1);
     *facts =
         (field_facts){field, ph_cg_new_node(e, field->type), e->heap ? ph_cg_new_node(e, field->type) : NULL};
-    if (ph_cg_is_integral(field->type->kind))
+    if (ph_is_integral(field->type->kind))
         ph_cg_add_number(e, facts->shared, ONE_NUMBER, 0);
     if (is_written_unseen(e, field))
         expose_field(e, facts);

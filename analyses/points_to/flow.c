@@ -23,7 +23,7 @@ static node *new_node(engine *e, cone *filter)
 
 node *ph_cg_new_node(engine *e, const ph_type *type)
 {
-    if (e->algorithm != PH_POINTS_TO || (type->kind != PH_KIND_REFERENCE && !ph_cg_is_integral(type->kind)))
+    if (e->algorithm != PH_POINTS_TO || (type->kind != PH_KIND_REFERENCE && !ph_is_integral(type->kind)))
         return NULL;
     return new_node(e, ph_cg_filter_for(e, type));
 }

@@ -14,7 +14,7 @@ static node *first_node_of(engine *e, const method_body *body, ph_value v)
     if (!ph_is_constant(body->ir, v) && ph_op(body->ir, v) != PH_CATCH)
         return ph_cg_new_node(e, type);
     return type->kind == PH_KIND_REFERENCE ? ph_cg_all_of(e, ph_cg_filter_for(e, type))
-           : ph_cg_is_integral(type->kind) ? e->any_int
+           : ph_is_integral(type->kind)    ? e->any_int
                                            : NULL;
 }
 
@@ -36,14 +36,12 @@ static void make_nodes(engine *e, reached *m)
 {
     const ph_method *method = m->method;
     const ph_ir *ir = m->body->ir;
-    bool has_this = m->has_this;
     uint32_t count = m->parameter_count;
     m->parameters = ph_new(e->arena, node *, count + 1);
     m->result = ph_cg_new_node(e, method->signature->result);
     if (!ir) {
         for (uint32_t i = 0; i < count; i++)
-            m->parameters[i] = ph_cg_new_node(
-                e, has_this && i == 0 ? method->owner->type : method->signature->parameters[i - has_this]);
+            m->parameters[i] = ph_cg_new_node(e, ph_type_of_parameter(method, 1 + i));
         return;
     }
     m->value_count = ir->value_count;
@@ -256,7 +254,7 @@ static void compute(engine *e, reached *m, ph_value v)
 {
     const ph_ir *ir = m->body->ir;
     computation c = {ph_op(ir, v)};
-    if (ph_is_arithmetic(c.op) && ph_cg_is_integral(ph_kind_of(ir, ph_arg(ir, v, 0))))
+    if (ph_is_arithmetic(c.op) && ph_is_integral(ph_kind_of(ir, ph_arg(ir, v, 0))))
         c = (computation){c.op, arg_node(e, m, v, 0), arg_node(e, m, v, ph_arg_count(ir, v) - 1)};
     if (c.a && c.a->state != ANY_NUMBER && c.b->state != ANY_NUMBER)
         watch_operands(e, m, v, (watcher){on_operand, ph_copy(e->arena, &c, sizeof c), {node_of(e, m, v)}});
@@ -290,7 +288,7 @@ static void follow(engine *e, reached *m, ph_value v)
             ph_cg_connect(e, arg_node(e, m, v, 0), m->result);
         break;
     default:
-        if (ph_cg_is_integral(ph_kind_of(ir, v)))
+        if (ph_is_integral(ph_kind_of(ir, v)))
             compute(e, m, v);
     }
 }

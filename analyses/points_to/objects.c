@@ -19,10 +19,7 @@ static void add_supertypes(engine *e, cone *shape, const ph_type *type)
     uint32_t earlier = shape->supertypes.count;
     ph_each(super, &supertypes) {
         cone *c = ph_cg_cone_of(e, (*super)->type);
-        uint32_t i = 0;
-        while (i < earlier && shape->supertypes.items[i] != c)
-            i++;
-        if (i == earlier)
+        if (!ph_has_pointer(shape->supertypes.items, earlier, c))
             ph_push(e->arena, &shape->supertypes, c);
     }
     ph_arena_rewind(e->scratch, mark);
@@ -31,11 +28,8 @@ static void add_supertypes(engine *e, cone *shape, const ph_type *type)
 /* A class with a missing supertype may be an instance of more than is known. */
 bool ph_cg_may_be_instance(const engine *e, const object *o, const cone *type)
 {
-    if (type == e->top)
+    if (type == e->top || ph_contains(&o->shape->supertypes, type))
         return true;
-    ph_each(super, &o->shape->supertypes)
-        if (*super == type)
-            return true;
     const ph_type *own = o->allocation.type;
     if (own->sort == PH_TYPE_ARRAY)
         return type->type->sort == PH_TYPE_ARRAY && ph_cg_may_be_below(e, own, type->type);

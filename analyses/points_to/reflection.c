@@ -147,9 +147,8 @@ static void reach_target(engine *e, const ph_call *where, const reflective_site 
         ph_cg_make_provider(e, where, ph_find_class(e->program, ph_copy_string(e->arena, *target->name)));
     else if (target->kind == PH_TARGET_CLASS && (search == PH_SEARCH_ALLOCATION || search == PH_SEARCH_ARRAY))
         ph_cg_instantiate_unseen(e, target->type);
-    if (target->kind == PH_TARGET_CLASS && target->type->sort == PH_TYPE_CLASS &&
-        (search == PH_SEARCH_CLASS || search == PH_SEARCH_ALLOCATION) &&
-        ph_load_if_present(e->program, target->type))
+    if (target->kind == PH_TARGET_CLASS && (search == PH_SEARCH_CLASS || search == PH_SEARCH_ALLOCATION) &&
+        ph_present_class(e->program, target->type))
         ph_cg_initialize(e, where, ph_load(e->program, target->type, PH_HIERARCHY));
 }
 

@@ -1,8 +1,6 @@
 /* Turning what the solver has found into a finished graph, and asking for its points-to sets. */
 #include "engine.h"
 
-#include <stdlib.h>
-
 static int by_name_and_loader(const void *a, const void *b)
 {
     return ph_order_of_types((*(cone *const *)a)->type, (*(cone *const *)b)->type);
@@ -46,8 +44,7 @@ static void number_calls(engine *e, numbering *n, ph_call_graph_parts *parts)
     PH_VECTOR(uint32_t) first_call = {0};
     ph_each(root, &e->roots)
         number(n, (site *)*root);
-    if (e->owners.count)
-        qsort(e->owners.items, e->owners.count, sizeof(cone *), by_name_and_loader);
+    ph_sort_items(&e->owners, by_name_and_loader);
     ph_each(owner, &e->owners)
         for (uint32_t i = 0; i < (*owner)->type->loaded->method_count; i++) {
             reached *m = (*owner)->methods[i];
@@ -57,7 +54,7 @@ static void number_calls(engine *e, numbering *n, ph_call_graph_parts *parts)
             ph_push(e->arena, &parts->methods, m->method);
             ph_push(e->arena, &first_call, n->count);
             if (m->has_calls_out_of_order)
-                qsort(m->calls.items, m->calls.count, sizeof(ph_call *), by_bci);
+                ph_sort_items(&m->calls, by_bci);
             ph_each(call, &m->calls)
                 number(n, (site *)*call);
         }

@@ -1,5 +1,5 @@
 /* The work lists that lead from the entry points to the fixed point. */
-#include "engine.h"
+#include "application.h"
 #include <phial/parallel.h>
 #include <phial/runner.h>
 
@@ -64,6 +64,7 @@ static engine *new_engine(ph_context *cx, ph_algorithm algorithm)
     e->threads = ph_thread_count(ph_run_options_of(cx)->threads);
     e->uses_predicates = option(e, "predicates");
     e->sets.arena = e->arena;
+    e->application = ph_new(e->arena, application, 1);
     e->top = ph_cg_cone_of(e, e->common->object);
     e->nothing = ph_cg_new_node(e, e->common->object);
     e->anything = ph_cg_new_node(e, e->common->object);

@@ -14,22 +14,20 @@ static void note_fact(engine *e, const ph_runtime_fact *f, const ph_method *meth
     if (f->what == PH_JVM_SHORTCUT)
         *ph_map_slot(e->arena, &e->shortcuts, (uintptr_t)method, 0) = (void *)(uintptr_t)f->shortcut;
     else if (f->what == PH_JVM_INITIALIZES)
-        *ph_map_slot(e->arena, &e->modelled, (uintptr_t)method, PH_JVM_INITIALIZES) = e;
+        ph_map_add(e->arena, &e->modelled, (uintptr_t)method, PH_JVM_INITIALIZES);
     else if (f->what != PH_JVM_CALLED)
-        *ph_map_slot(e->arena, &e->modelled, (uintptr_t)method, 0) = e;
+        ph_map_add(e->arena, &e->modelled, (uintptr_t)method, 0);
 }
 
 void ph_cg_learn_runtime(engine *e)
 {
+    ph_universe *universe = ph_program_universe(e->program);
     ph_each(f, &ph_runtime_facts) {
         const ph_class *owner = f->owner && f->name ? ph_find_class(e->program, f->owner) : NULL;
         if (f->what == PH_JVM_OFFSETS)
-            *ph_map_slot(e->arena, &e->modelled,
-                         (uintptr_t)ph_intern(ph_program_universe(e->program), ph_string_of(f->name)), 0) = e;
+            ph_map_add(e->arena, &e->modelled, (uintptr_t)ph_intern(universe, ph_string_of(f->name)), 0);
         if (f->what == PH_JVM_DEFAULTS)
-            *ph_map_slot(e->arena, &e->modelled,
-                         (uintptr_t)ph_type_named(ph_program_universe(e->program), ph_string_of(f->owner)),
-                         0) = e;
+            ph_map_add(e->arena, &e->modelled, (uintptr_t)ph_type_named(universe, ph_string_of(f->owner)), 0);
         if (!owner)
             continue;
         ph_each_method(method, owner)
@@ -40,7 +38,7 @@ void ph_cg_learn_runtime(engine *e)
 
 void ph_cg_start_runtime(engine *e)
 {
-    const ph_call by_jvm = {NULL, PH_NO_BCI, .reason = "the JVM calls it"};
+    const ph_call by_jvm = ph_cg_root("the JVM calls it");
     ph_each(f, &ph_runtime_facts) {
         const ph_class *owner = f->what <= PH_JVM_CALLED ? ph_find_class(e->program, f->owner) : NULL;
         if (!owner)

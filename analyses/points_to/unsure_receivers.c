@@ -17,18 +17,8 @@ typedef struct namesakes {
 
 static namesakes *namesakes_of(engine *e, ph_atom name, const ph_signature *signature)
 {
-    void **known = ph_map_slot(e->arena, &e->namesakes, (uintptr_t)name, (uintptr_t)signature->descriptor);
-    if (!*known)
-        *known = ph_new(e->arena, namesakes, 1);
-    return *known;
-}
-
-static bool is_in_cone(const object *o, const cone *type)
-{
-    ph_each(super, &o->shape->supertypes)
-        if (*super == type)
-            return true;
-    return false;
+    return ph_map_ensure(e->arena, &e->namesakes, (uintptr_t)name, (uintptr_t)signature->descriptor,
+                         sizeof(namesakes));
 }
 
 bool ph_cg_is_extensible(const engine *e, const ph_type *type)
@@ -55,7 +45,7 @@ static const ph_method *inherited_by_client(engine *e, const selector *by, const
 
 static void meet(engine *e, selector *by, object *receiver)
 {
-    if (is_in_cone(receiver, by->below))
+    if (ph_contains(&receiver->shape->supertypes, by->below))
         return;
     bool may_be_below = ph_cg_may_be_instance(e, receiver, by->below);
     const ph_method *inherited = may_be_below ? NULL : inherited_by_client(e, by, receiver);

@@ -33,7 +33,7 @@ static bool is_foreign(proof *p, const ph_class *class_)
 static bool initializes_safely(proof *p, const ph_type *type, unsigned depth)
 {
     ph_program *program = p->reader->program;
-    if (type->sort != PH_TYPE_CLASS || !ph_is_on_class_path(program, type))
+    if (!ph_present_class(program, type))
         return type->sort != PH_TYPE_CLASS;
     ph_classes classes = ph_supertypes(ph_load(program, type, PH_HIERARCHY), &p->reader->scratch);
     ph_each(class_, &classes) {
@@ -51,10 +51,8 @@ static bool is_inert_constant(proof *p, const ph_ir *ir, ph_value v)
 {
     if (!ph_is_constant(ir, v) || ph_op(ir, v) != PH_CLASS)
         return ph_is_constant(ir, v);
-    ph_program *program = p->reader->program;
-    const ph_type *type = ph_constant_of(ir, v).as.type;
-    return type->sort != PH_TYPE_CLASS || !ph_is_on_class_path(program, type) ||
-           !(ph_load(program, type, PH_HIERARCHY)->flags & PH_ACC_ENUM);
+    const ph_class *class_ = ph_present_class(p->reader->program, ph_constant_of(ir, v).as.type);
+    return !class_ || !(class_->flags & PH_ACC_ENUM);
 }
 
 /* Given only strings and numbers, the JDK has no way to call the program back. */

@@ -46,6 +46,14 @@ bool ph_may_interest_framework(ph_annotations annotations)
     return false;
 }
 
+bool ph_is_annotated_method(ph_class_file *file, const ph_method *method)
+{
+    bool is_so = ph_may_interest_framework(ph_method_annotations(file, method));
+    for (uint32_t i = 0; !is_so && i < method->signature->parameter_count; i++)
+        is_so = ph_may_interest_framework(ph_parameter_annotations(file, method, i));
+    return is_so;
+}
+
 /* The JDK's annotations are for the JVM. */
 static ph_class_file *file_outside_jdk(ph_reader *reader, const ph_class *class_)
 {
@@ -76,10 +84,7 @@ static const void *derive_exposure_of_method(ph_reader *reader, const void *subj
 {
     const ph_method *method = subject;
     ph_class_file *file = file_outside_jdk(reader, method->owner);
-    bool is_annotated = file && ph_may_interest_framework(ph_method_annotations(file, method));
-    for (uint32_t i = 0; file && i < method->signature->parameter_count; i++)
-        is_annotated |= ph_may_interest_framework(ph_parameter_annotations(file, method, i));
-    if (is_annotated)
+    if (file && ph_is_annotated_method(file, method))
         return "that a framework may call, since it has an annotation";
     return ph_cached(reader, derive_native_method, method->owner) ||
                    seems_looked_up(reader, method->owner, method->name, "getDeclaredMethod") ||

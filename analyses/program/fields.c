@@ -39,14 +39,6 @@ static bool calls_only_on_this(ph_reader *reader, const ph_method *caller, const
     return true;
 }
 
-static void add_once(ph_arena *arena, ph_methods *methods, const ph_method *method)
-{
-    ph_each(listed, methods)
-        if (*listed == method)
-            return;
-    ph_push(arena, methods, method);
-}
-
 /* Follows the callers of private methods back, which must all end at the class's methods named `root`. Gives
  * all the methods on the way, or NULL. */
 static const ph_methods *find_ways_from(ph_reader *reader, const ph_method *helper, const char *root)
@@ -68,7 +60,8 @@ static const ph_methods *find_ways_from(ph_reader *reader, const ph_method *help
                 (strcmp(root, "<init>") == 0 && !calls_only_on_this(reader, call->in, method)))
                 return NULL;
             is_called = true;
-            add_once(&reader->arena, methods, call->in);
+            if (!ph_contains(methods, call->in))
+                ph_push(&reader->arena, methods, call->in);
         }
         /* Reflection is what calls a method that no code calls. */
         if (!is_called || !nest->is_complete)

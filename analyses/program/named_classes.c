@@ -1,11 +1,11 @@
 /* Each word of each resource is looked up among the names of the classes. Names are kept with dots in place
  * of slashes and dollar signs, so that one look-up serves every spelling. */
+#include <phial/class_index.h>
 #include <phial/map.h>
 #include <phial/named_classes.h>
 #include <phial/parallel.h>
 #include <phial/resources.h>
 #include <phial/survey.h>
-#include <phial/text.h>
 #include <phial/vector.h>
 #include <stdatomic.h>
 
@@ -103,7 +103,7 @@ static void note_package(scan *r, ph_string name)
                               ? ph_dictionary_get(&r->search->packages, with_dots(r->spelling, name))
                               : NULL;
     if (package)
-        *ph_map_slot(r->arena, &r->packages, (uintptr_t)package, 0) = r;
+        ph_map_add(r->arena, &r->packages, (uintptr_t)package, 0);
 }
 
 /* A member may follow the name. In a binary file anything may, and then the longest name is meant. */
@@ -145,9 +145,8 @@ static void read_simple_name(const scan *r, ph_string word, ph_dictionary *seen)
     candidate *c = word.length <= r->search->longest
                        ? ph_dictionary_get(&r->search->simple_names, with_dots(r->spelling, word))
                        : NULL;
-    if (!c || ph_dictionary_get(seen, word))
+    if (!c || !ph_dictionary_add(r->arena, seen, word))
         return;
-    *ph_dictionary_slot(r->arena, seen, word) = c;
     for (; c; c = c->same_simple_name)
         if (ph_map_get(&r->packages, (uintptr_t)c->package, 0))
             c->named_by |= r->role;
@@ -234,9 +233,9 @@ ph_named_classes ph_classes_named_by_resources(ph_program *program, unsigned thr
 
     PH_VECTOR(ph_named_class) named = {0};
     for (size_t i = 0; i < count; i++) {
-        const ph_type *type = candidates[i].named_by ? ph_type_of_input(program, candidates[i].file) : NULL;
-        const ph_class *class_ = type ? ph_load_if_present(program, type) : NULL;
-        if (class_ && class_->entry == candidates[i].file->entry)
+        const ph_class *class_ =
+            candidates[i].named_by ? ph_class_defined_by(program, candidates[i].file) : NULL;
+        if (class_)
             ph_push(arena, &named, (ph_named_class){class_, candidates[i].named_by & BY_INPUT});
     }
     ph_arena_free(&scratch);

@@ -20,7 +20,7 @@ static void add_constant(listing *l, ph_constant constant)
 {
     ph_arena *arena = &l->reader->arena;
     if (constant.op == PH_STRING) {
-        *ph_dictionary_slot(arena, &l->scope->strings, *constant.as.string) = l->scope;
+        ph_dictionary_add(arena, &l->scope->strings, *constant.as.string);
     } else if (constant.op == PH_METHOD_HANDLE) {
         ph_mention handle = ph_mention_of_handle(constant.as.handle, NULL);
         ph_push(&l->reader->scratch, &l->mentions, ph_copy(arena, &handle, sizeof handle));

@@ -1,7 +1,6 @@
 #include <phial/class_index.h>
 #include <phial/parallel.h>
 #include <phial/resolution.h>
-#include <stdlib.h>
 
 /* One of the classes, or a supertype of one. */
 typedef struct node {
@@ -53,12 +52,19 @@ ph_classes ph_classes_below(const ph_subtypes *subtypes, const ph_type *type, ph
         ph_each(child, &met.items[next]->children)
             if (*child != top && ph_map_add(arena, &is_met, (uintptr_t)*child, 0))
                 ph_push(arena, &met, *child);
-    qsort(met.items, met.count, sizeof(void *), by_number);
+    ph_sort_items(&met, by_number);
     PH_VECTOR(const ph_class *) below = {0};
     ph_each(one, &met)
         if ((*one)->number)
             ph_push(arena, &below, subtypes->classes.items[(*one)->number - 1]);
     return (ph_classes){below.items, below.count};
+}
+
+const ph_class *ph_class_defined_by(ph_program *program, const ph_input_class *file)
+{
+    const ph_type *type = ph_type_of_input(program, file);
+    const ph_class *class_ = type ? ph_load_if_present(program, type) : NULL;
+    return class_ && class_->entry == file->entry ? class_ : NULL;
 }
 
 typedef struct loading {
@@ -70,9 +76,7 @@ typedef struct loading {
 static bool load_one(void *user, unsigned worker, size_t index)
 {
     loading *l = user;
-    const ph_type *type = ph_type_of_input(l->program, &l->files.items[index]);
-    const ph_class *class_ = type ? ph_load_if_present(l->program, type) : NULL;
-    l->classes[index] = class_ && class_->entry == l->files.items[index].entry ? class_ : NULL;
+    l->classes[index] = ph_class_defined_by(l->program, &l->files.items[index]);
     return true;
 }
 

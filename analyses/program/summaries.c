@@ -2,7 +2,6 @@
  * point is the same whoever finds it, and only that is shared. */
 #include <phial/summaries.h>
 #include <pthread.h>
-#include <stdlib.h>
 
 typedef struct store {
     pthread_mutex_t lock;
@@ -81,8 +80,7 @@ static void summarize(ph_context *cx, void *s)
 
 static void publish(const ph_summarizer *s, node *n)
 {
-    if (n->items.count)
-        qsort(n->items.items, n->items.count, sizeof(void *), s->kind->compare);
+    ph_sort_items(&n->items, s->kind->compare);
     pthread_mutex_lock(&s->store->lock);
     void **slot =
         ph_map_slot(s->store->arena, &s->store->summaries, (uintptr_t)n->method, (uintptr_t)s->kind);

@@ -268,8 +268,8 @@ static bool scan_class(void *user, unsigned worker, size_t index)
     const ph_class *class_ = ph_class_of(file);
     s->found = &a->by_class[index];
     scan_declaration(s, class_, ph_class_annotations(file), ph_class_generics(file));
-    for (uint32_t i = 0; i < class_->field_count; i++) {
-        const ph_field *field = &class_->fields[i];
+    ph_each_field(field, class_)
+    {
         scan_declaration(s, class_, ph_field_annotations(file, field), ph_field_generics(file, field));
         NOTE(s, member_types, field->type);
     }
@@ -326,9 +326,6 @@ static ph_graph implications(const analysis *a, ph_arena *arena)
             ph_push(arena, &arcs, (ph_arc){root, *type});
         ph_each(type, &a->by_class[i].member_types)
             ph_push(arena, &arcs, (ph_arc){members_node(all, i), *type});
-    }
-    for (uint32_t i = 0; i < all->classes.count; i++) {
-        const ph_class *class_ = ph_load(s->program, all->classes.items[i], PH_HIERARCHY);
         if (index_of(s, class_->type) != UNTRACKED &&
             (is_of_use_without_cast(s, class_) || ph_bitset_has(all->named, i)))
             ph_push(arena, &arcs, (ph_arc){root, i});

@@ -1,6 +1,5 @@
 /* Why a call has the operands that it has: the conditions, and the lines that they came through. */
 #include "records.h"
-#include <stdlib.h>
 
 static const char warning[] = "Native Image does not fold this call, and may need metadata for it";
 
@@ -20,9 +19,8 @@ static phrases conditions_of(const ph_derivation *derivation, ph_arena *arena)
     while (count-- > 0) {
         ph_text text = {arena};
         ph_put_decision(&text, latest[count]);
-        void **slot = ph_dictionary_slot(arena, &seen, ph_text_string(&text));
-        if (!*slot)
-            ph_push(arena, &conditions, *slot = text.chars);
+        if (ph_dictionary_add(arena, &seen, ph_text_string(&text)))
+            ph_push(arena, &conditions, text.chars);
     }
     return conditions;
 }
@@ -49,9 +47,8 @@ static phrases lines_of(const ph_derivation *derivation, ph_arena *arena)
         ph_push(arena, &pending, (*set)->lineage);
     while (pending.count) {
         const ph_lineage *at = ph_pop(&pending);
-        if (!at || ph_map_get(&seen, (uintptr_t)at, 0))
+        if (!at || !ph_map_add(arena, &seen, (uintptr_t)at, 0))
             continue;
-        *ph_map_slot(arena, &seen, (uintptr_t)at, 0) = (void *)at;
         ph_push(arena, &pending, at->earlier[0]);
         ph_push(arena, &pending, at->earlier[1]);
         if (!at->line)
@@ -60,8 +57,7 @@ static phrases lines_of(const ph_derivation *derivation, ph_arena *arena)
         ph_put_place(&file, at->method->owner, 0);
         ph_push(arena, &places, (place){ph_text_chars(&file), at->line});
     }
-    if (places.count)
-        qsort(places.items, places.count, sizeof *places.items, by_place);
+    ph_sort_items(&places, by_place);
     phrases lines = {0};
     ph_each(at, &places) {
         if (at == places.items || by_place(at - 1, at) != 0)

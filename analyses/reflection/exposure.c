@@ -9,11 +9,9 @@ static bool has_name(ph_open_lookup lookup, ph_atom name)
 static void add_members(ph_exposure *e, ph_open_lookup lookup, const ph_type *type, ph_members *members)
 {
     const ph_class *class_ = ph_load(ph_program_of(e->cx), type, PH_SIGNATURES);
-    for (uint32_t i = 0; lookup.sort == PH_FIELDS && i < class_->field_count; i++) {
-        const ph_field *field = &class_->fields[i];
-        if (has_name(lookup, field->name) && ~field->flags & (PH_ACC_STATIC | PH_ACC_FINAL))
-            ph_push(ph_arena_of(e->cx), members, field);
-    }
+    ph_each_field(field, class_) if (lookup.sort == PH_FIELDS && has_name(lookup, field->name) &&
+                                     ~field->flags & (PH_ACC_STATIC | PH_ACC_FINAL))
+        ph_push(ph_arena_of(e->cx), members, field);
     ph_each_method(method, class_) {
         ph_member_sort sort = method->name[0] == '<' ? PH_CONSTRUCTORS : PH_METHODS;
         bool is_lambda = method->flags & PH_ACC_SYNTHETIC && !lookup.name;
@@ -23,19 +21,14 @@ static void add_members(ph_exposure *e, ph_open_lookup lookup, const ph_type *ty
     }
 }
 
-static void **record_of(ph_exposure *e, ph_open_lookup lookup)
-{
-    return ph_map_slot(ph_arena_of(e->cx), &e->applied, (uintptr_t)lookup.owner + lookup.sort,
-                       (uintptr_t)lookup.name);
-}
-
 void ph_expose(ph_exposure *exposure, ph_open_lookup lookup, ph_members *members)
 {
     const ph_class_index *index = exposure->index;
-    bool is_covered = !lookup.owner && *record_of(exposure, (ph_open_lookup){lookup.sort});
-    if (is_covered || *record_of(exposure, lookup) || (lookup.sort == PH_FIELDS && !index->may_write_fields))
+    bool is_covered = !lookup.owner && ph_map_get(&exposure->applied, lookup.sort, 0);
+    if (is_covered || (lookup.sort == PH_FIELDS && !index->may_write_fields) ||
+        !ph_map_add(ph_arena_of(exposure->cx), &exposure->applied, (uintptr_t)lookup.owner + lookup.sort,
+                    (uintptr_t)lookup.name))
         return;
-    *record_of(exposure, lookup) = exposure;
     if (lookup.owner) {
         if (ph_map_get(&index->own_indices, (uintptr_t)lookup.owner, 0))
             add_members(exposure, lookup, lookup.owner, members);

@@ -92,29 +92,29 @@ typedef struct resolver {
     bool blames_source; /* which no more paths would have made known */
 } resolver;
 
-static void blame(resolver *j, const ph_possible *set, uint32_t index)
+static void blame(resolver *r, const ph_possible *set, uint32_t index)
 {
-    ph_arena *arena = j->finder->arena;
+    ph_arena *arena = r->finder->arena;
     ph_reason reason = {"value of the wrong type",
-                        .operand = ph_operand_name(j->call->api, position_of(j->call->api, index))};
+                        .operand = ph_operand_name(r->call->api, position_of(r->call->api, index))};
     ph_point at = set->loss.at;
     if (at.ir) {
         ph_loss_words words = ph_describe_loss(set->loss, arena);
         reason = (ph_reason){words.cause, words.detail, reason.operand, ph_line_of(at.ir, at.value),
-                             at.ir->method == j->method ? NULL : at.ir->method};
+                             at.ir->method == r->method ? NULL : at.ir->method};
     }
     ph_text pattern = {arena};
     ph_put_pattern(&pattern, set);
     reason.pattern = pattern.length ? ph_text_chars(&pattern) : NULL;
-    j->call->reason = reason;
-    j->blames_source = set->loss.kind == PH_LOST_AT_SOURCE;
+    r->call->reason = reason;
+    r->blames_source = set->loss.kind == PH_LOST_AT_SOURCE;
 }
 
-static void add_tuple(resolver *j, ph_tuple tuple, const ph_scenario *scenario)
+static void add_tuple(resolver *r, ph_tuple tuple, const ph_scenario *scenario)
 {
-    ph_arena *arena = j->finder->arena;
+    ph_arena *arena = r->finder->arena;
     ph_text text = {arena};
-    ph_put_operands(&text, j->call->api, &tuple);
+    ph_put_operands(&text, r->call->api, &tuple);
     ph_each(item, &tuple)
         if (item->kind == PH_KNOWN_CLASS)
             ph_put_loader(&text, item->as.type);
@@ -123,30 +123,29 @@ static void add_tuple(resolver *j, ph_tuple tuple, const ph_scenario *scenario)
         else if (item->kind == PH_KNOWN_METHOD)
             ph_put_loader(&text, item->as.method->owner->type);
     tuple.items = ph_copy(arena, tuple.items, tuple.count * sizeof *tuple.items);
-    if (j->explains && j->call->derivations.count < MOST_TUPLES)
-        ph_push(arena, &j->call->derivations, (ph_derivation){tuple, *scenario});
-    void **slot = ph_dictionary_slot(arena, &j->listed, ph_text_string(&text));
-    if (!*slot)
-        ph_push(arena, &j->tuples, (spelled_tuple){ *slot = text.chars, tuple});
+    if (r->explains && r->call->derivations.count < MOST_TUPLES)
+        ph_push(arena, &r->call->derivations, (ph_derivation){tuple, *scenario});
+    if (ph_dictionary_add(arena, &r->listed, ph_text_string(&text)))
+        ph_push(arena, &r->tuples, (spelled_tuple){text.chars, tuple});
 }
 
-static void add_scenario(resolver *j, const ph_scenario *scenario)
+static void add_scenario(resolver *r, const ph_scenario *scenario)
 {
-    ph_arena *arena = j->finder->arena;
+    ph_arena *arena = r->finder->arena;
     const ph_possible **sets = ph_new(arena, const ph_possible *, scenario->count);
     for (uint32_t i = 0; i < scenario->count; i++) {
-        char role = role_at(j->call->api, i);
-        if (!j->call->reason.cause && !always_fits(role, scenario->items[i]))
-            blame(j, scenario->items[i], i);
-        j->call->may_be_half_made |= throws_if_half_made(role, scenario->items[i]);
-        sets[i] = fitting(role, scenario->items[i], j->finder);
+        char role = role_at(r->call->api, i);
+        if (!r->call->reason.cause && !always_fits(role, scenario->items[i]))
+            blame(r, scenario->items[i], i);
+        r->call->may_be_half_made |= throws_if_half_made(role, scenario->items[i]);
+        sets[i] = fitting(role, scenario->items[i], r->finder);
     }
     for (ph_product product = ph_product_of(sets, scenario->count, arena); ph_next_tuple(&product);) {
-        if (j->tuples.count == MOST_TUPLES) {
-            j->call->reason = (ph_reason){"too many values"};
+        if (r->tuples.count == MOST_TUPLES) {
+            r->call->reason = (ph_reason){"too many values"};
             return;
         }
-        add_tuple(j, product.tuple, scenario);
+        add_tuple(r, product.tuple, scenario);
     }
 }
 
@@ -167,10 +166,8 @@ static void find_targets(ph_finder finder, const ph_method *method, ph_reflectiv
         ph_text text = {finder.arena};
         ph_put_target(&text, *target);
         ph_put_target_loader(&text, *target);
-        void **slot = ph_dictionary_slot(finder.arena, &listed, ph_text_string(&text));
-        if (!*slot)
+        if (ph_dictionary_add(finder.arena, &listed, ph_text_string(&text)))
             ph_push(finder.arena, &call->targets, *target);
-        *slot = text.chars;
     }
 }
 
@@ -188,19 +185,18 @@ void ph_resolve_call(const ph_query *q, const ph_method *method, ph_reflective_c
     }
     if (!count || call->reason.cause)
         return;
-    resolver j = {&q->finder, method, call, .explains = q->explains};
+    resolver r = {&q->finder, method, call, .explains = q->explains};
     for (uint32_t i = 0; i < count; i++)
-        add_scenario(&j, &scenarios[i]);
-    if (j.tuples.count)
-        qsort(j.tuples.items, j.tuples.count, sizeof *j.tuples.items, by_text);
-    ph_each(spelled, &j.tuples)
+        add_scenario(&r, &scenarios[i]);
+    ph_sort_items(&r.tuples, by_text);
+    ph_each(spelled, &r.tuples)
         ph_push(q->arena, &call->values, spelled->tuple);
     call->status = !call->reason.cause  ? PH_CALL_RESOLVED
                    : call->values.count ? PH_CALL_PARTIAL
                                         : PH_CALL_UNRESOLVED;
     find_targets(q->finder, method, call);
     ph_heed_open_targets(call, q->arena);
-    bool may_be_weakened = could_be_better(call) && (call->values.count || !j.blames_source);
+    bool may_be_weakened = could_be_better(call) && (call->values.count || !r.blames_source);
     for (uint32_t i = 0; may_be_weakened && i < count && !call->spent_budget; i++)
         call->spent_budget = scenarios[i].merged_by;
 }

@@ -3,7 +3,6 @@
  * out. */
 #include "sites.h"
 #include <phial/models.h>
-#include <phial/resolution.h>
 #include <phial/runner.h>
 
 enum { MOST_SEARCHED = 2000 };
@@ -39,10 +38,9 @@ static void add_selected(search *s, ph_globs globs)
 /* A wrapper has parameters, and the survey reads the JDK only if that is an input. */
 static void add_if_possible_wrapper(search *s, const ph_method_ref *callee)
 {
-    ph_program *program = ph_program_of(s->cx);
-    if (!callee || !callee->signature->parameter_count || !ph_is_on_class_path(program, callee->owner))
+    if (!callee || !callee->signature->parameter_count)
         return;
-    const ph_method *resolved = ph_resolve_method(program, callee, ph_arena_of(s->cx)).method;
+    const ph_method *resolved = ph_present_method(ph_program_of(s->cx), callee, ph_arena_of(s->cx));
     if (resolved && (ph_is_input(resolved->owner) || !ph_is_in_jdk(resolved->owner)))
         add(s, resolved);
 }

@@ -7,7 +7,7 @@ static bool entry_may_reflect(const ph_class_file *file, uint32_t index)
     return ph_pool_method_names(file, index, &owner, &name) && ph_may_be_reflective(owner, name);
 }
 
-static bool handle_may_reflect(const ph_handle *handle)
+static bool handle_may_reflect(const ph_handle *handle, void *user)
 {
     const ph_method_ref *method = handle->method;
     return method && method->owner->sort == PH_TYPE_CLASS &&
@@ -45,15 +45,11 @@ static bool names_handle(ph_class_file *file, ph_bytecode bytecode, handle_visit
     return has_handle(constant, &work, visit, user);
 }
 
-static bool is_candidate(const ph_handle *handle, void *user)
-{
-    return handle_may_reflect(handle);
-}
-
-bool ph_instruction_may_reflect(ph_class_file *file, ph_bytecode bytecode)
+/* Whether an instruction may call a reflective method, or hand one on as a method handle. */
+static bool instruction_may_reflect(ph_class_file *file, ph_bytecode bytecode)
 {
     return (bytecode.form == PH_FORM_INVOKE && entry_may_reflect(file, (uint32_t)bytecode.operand)) ||
-           names_handle(file, bytecode, is_candidate, NULL);
+           names_handle(file, bytecode, handle_may_reflect, NULL);
 }
 
 bool ph_class_may_reflect(ph_context *cx, ph_class_file *file)
@@ -68,12 +64,11 @@ bool ph_class_may_reflect(ph_context *cx, ph_class_file *file)
 bool ph_method_may_reflect(ph_context *cx, ph_class_file *file, const ph_method *method)
 {
     ph_code code;
-    ph_error error;
-    if (!ph_read_code(file, method, &code, &error))
+    if (!ph_read_code(file, method, &code, NULL))
         return true;
     for (uint32_t bci = 0; bci < code.length;) {
         ph_bytecode bytecode = ph_decode_unchecked(&code, bci);
-        if (bytecode.form == PH_FORM_INVALID || ph_instruction_may_reflect(file, bytecode))
+        if (bytecode.form == PH_FORM_INVALID || instruction_may_reflect(file, bytecode))
             return true;
         bci += bytecode.length;
     }
@@ -118,7 +113,7 @@ static void add_if_reflective(const place *at, const ph_method_ref *callee, bool
 
 static bool add_reference(const ph_handle *handle, void *at)
 {
-    if (handle_may_reflect(handle))
+    if (handle_may_reflect(handle, NULL))
         add_if_reflective(at, handle->method, handle->kind == PH_REF_INVOKE_STATIC, true);
     return false;
 }
@@ -127,7 +122,7 @@ void ph_add_reflective_calls_at(const ph_method_body *body, uint32_t bci, ph_byt
                                 ph_reflective_calls *calls)
 {
     place at = {body, bci, calls};
-    if (!ph_instruction_may_reflect(body->file, bytecode))
+    if (!instruction_may_reflect(body->file, bytecode))
         return;
     if (ph_method_called(body, bytecode))
         add_if_reflective(&at, ph_method_called(body, bytecode), bytecode.opcode == PH_JVM_INVOKESTATIC,

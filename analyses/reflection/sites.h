@@ -31,9 +31,6 @@ static inline const ph_method_ref *ph_method_called(const ph_method_body *body, 
     return names_method ? ph_pool_method(body->file, (uint32_t)bytecode.operand) : NULL;
 }
 
-/* Whether an instruction may call a reflective method, or hand one on as a method handle. */
-bool ph_instruction_may_reflect(ph_class_file *file, ph_bytecode bytecode);
-
 /* Appends the records of an instruction, as ph_find_reflective_calls would. */
 void ph_add_reflective_calls_at(const ph_method_body *body, uint32_t bci, ph_bytecode bytecode,
                                 ph_reflective_calls *calls);

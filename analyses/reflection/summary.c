@@ -1,6 +1,5 @@
 /* The totals of a reflection level: a table by call, and the reasons for the calls that are not resolved. */
 #include <phial/reflective_calls.h>
-#include <stdlib.h>
 
 enum { REASONS_IN_TEXT = 15, LABEL_WIDTH = 68 };
 
@@ -181,7 +180,7 @@ static void write_reasons(ph_context *cx, tally *t)
 {
     if (!t->reasons.count)
         return;
-    qsort(t->reasons.items, t->reasons.count, sizeof *t->reasons.items, by_rank);
+    ph_sort_items(&t->reasons, by_rank);
     if (is_text(cx))
         ph_put_format(ph_output(cx), "\n%-*s %6s  %8s\n", LABEL_WIDTH, "why not resolved", "core", "all");
     reason_count rest = {"other reasons"};

@@ -282,8 +282,8 @@ static bool read_class(void *user, unsigned worker, size_t job)
 /* Returns the chain as it is kept, or NULL if it is not. */
 static const ph_call_chain *add_chain(ph_survey *survey, ph_call_chain chain, ph_arena *arena)
 {
-    void **slot = ph_map_slot(arena, &survey->wrappers, (uintptr_t)chain.method, 0);
-    ph_wrapper *wrapper = *slot = *slot ? *slot : ph_new(arena, ph_wrapper, 1);
+    ph_wrapper *wrapper =
+        ph_map_ensure(arena, &survey->wrappers, (uintptr_t)chain.method, 0, sizeof *wrapper);
     *ph_map_slot(arena, &survey->wrappers, (uintptr_t)chain.method->name,
                  (uintptr_t)chain.method->signature) = wrapper;
     ph_each(known, &wrapper->chains) {
@@ -316,9 +316,9 @@ static void take_in(rounds *round, findings *found, ph_bitset next, ph_map *expo
         const ph_call_chain *added = add_chain(survey, *chain, arena);
         if (!added)
             continue;
-        *ph_map_slot(arena, &round->latest, (uintptr_t)added, 0) = survey;
+        ph_map_add(arena, &round->latest, (uintptr_t)added, 0);
         ph_atom name = added->method->name[0] == '<' ? added->method->owner->type->name : added->method->name;
-        *ph_dictionary_slot(arena, &round->wrapper_names, ph_atom_string(name)) = survey;
+        ph_dictionary_add(arena, &round->wrapper_names, ph_atom_string(name));
         ph_each_of(index, ph_classes_naming(survey->whole.index, added->method))
             ph_bitset_add(next, index);
     }
@@ -326,8 +326,8 @@ static void take_in(rounds *round, findings *found, ph_bitset next, ph_map *expo
         ph_expose(&round->exposure, *lookup, &found->exposed);
     expose(survey, found->exposed, exposed, arena);
     ph_each(caller, &found->callers) {
-        *ph_map_slot(arena, &survey->callers, (uintptr_t)*caller, 0) = survey;
-        *ph_map_slot(arena, &survey->callers, (uintptr_t)(*caller)->owner->type, 0) = survey;
+        ph_map_add(arena, &survey->callers, (uintptr_t)*caller, 0);
+        ph_map_add(arena, &survey->callers, (uintptr_t)(*caller)->owner->type, 0);
     }
     ph_each(method, &found->recursive)
         ((ph_wrapper *)ph_map_get(&survey->wrappers, (uintptr_t)*method, 0))->has_more = true;

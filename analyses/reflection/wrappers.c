@@ -1,15 +1,12 @@
 /* The records of calls to wrappers. */
 #include "resolving.h"
 
-#include <phial/resolution.h>
-
 const ph_wrapper *ph_wrapper_called(ph_query *q, const ph_survey *survey, const ph_method_ref *callee)
 {
     /* Under a name and a signature stands any wrapper that has them, which spares resolving most calls. */
-    if (!callee || !ph_map_get(&survey->wrappers, (uintptr_t)callee->name, (uintptr_t)callee->signature) ||
-        !ph_is_on_class_path(q->finder.program, callee->owner))
+    if (!callee || !ph_map_get(&survey->wrappers, (uintptr_t)callee->name, (uintptr_t)callee->signature))
         return NULL;
-    const ph_method *resolved = ph_resolve_method(q->finder.program, callee, q->arena).method;
+    const ph_method *resolved = ph_present_method(q->finder.program, callee, q->arena);
     return resolved ? ph_map_get(&survey->wrappers, (uintptr_t)resolved, 0) : NULL;
 }
 

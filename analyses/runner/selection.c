@@ -1,7 +1,6 @@
 #include <phial/map.h>
 #include <phial/selection.h>
 #include <phial/vector.h>
-#include <stdlib.h>
 
 /* fnmatch would take the brackets of array descriptors for sets. */
 static bool matches(ph_string text, const char *glob)
@@ -70,11 +69,9 @@ static bool add_classes_spelled_by(ph_program *program, const char *glob, class_
         ph_find_classes(program, ph_copy_string(arena, (ph_string){glob, (size_t)(dot - glob)}), arena);
     ph_each(class_, &classes) {
         const ph_type *type = (*class_)->type;
-        void **is_added = ph_map_slot(arena, added, (uintptr_t)type, 0);
-        if (ph_is_input(*class_) && !*is_added)
+        if (ph_map_add(arena, added, (uintptr_t)type, 0) && ph_is_input(*class_))
             ph_push(arena, list,
                     (ph_input_class){ph_atom_string(type->name), (*class_)->entry, type->loader});
-        *is_added = list;
         has_input |= ph_is_input(*class_);
     }
     return has_input;
@@ -95,8 +92,7 @@ static bool look_up_directly(ph_program *program, ph_globs globs, ph_arena *aren
     ph_each(glob, &globs)
         if (!add_classes_spelled_by(program, *glob, &found, &added, arena))
             return false;
-    if (found.count)
-        qsort(found.items, found.count, sizeof *found.items, by_name_and_loader);
+    ph_sort_items(&found, by_name_and_loader);
     *classes = (ph_input_classes){found.items, found.count};
     return true;
 }

@@ -73,8 +73,7 @@ static const ph_possible *as_language(ph_walk *w, ph_value locale)
         ph_op(w->ir, locale) == PH_GETSTATIC ? ph_accessed_field(w->ir, locale) : NULL;
     if (!field || !ph_type_is(field->owner, "java/util/Locale"))
         return ph_anything(w->q, PH_KIND_REFERENCE, ph_loss_here(w->q, PH_LOST_AT_SOURCE));
-    bool is_english = strcmp(field->name, "ENGLISH") == 0 || strcmp(field->name, "US") == 0 ||
-                      strcmp(field->name, "UK") == 0;
+    bool is_english = ph_is_listed(field->name, PH_ONE_OF("ENGLISH", "US", "UK"));
     return ph_just(w->q,
                    ph_known_string(w->q->arena, ph_string_of(is_english                         ? "en"
                                                              : strcmp(field->name, "ROOT") == 0 ? ""
@@ -297,7 +296,7 @@ static const ph_possible *get_class(ph_walk *w, ph_value call)
 {
     ph_query *q = w->q;
     const ph_possible *objects = ph_current_arg(w, call, 0);
-    ph_possible unknown = *ph_anything_of(q, q->common->class_, ph_loss_here(q, PH_LOST_AT_SOURCE));
+    ph_possible unknown = *ph_unknown_of(q, q->common->class_);
     unknown.may_be_null = false;
     unknown.loss.parameter = objects->loss.parameter;
     ph_union classes = ph_begin_union(q, PH_KIND_REFERENCE);
@@ -353,6 +352,6 @@ const ph_possible *ph_call(ph_walk *w, ph_value call)
     default:
         if (w->q->precision == PH_BY_PROGRAM)
             return ph_result_of_call(w, call, info);
-        return ph_anything_of(w->q, result_type(w->ir, call), ph_loss_here(w->q, PH_LOST_AT_SOURCE));
+        return ph_unknown_of(w->q, result_type(w->ir, call));
     }
 }

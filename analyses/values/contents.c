@@ -220,9 +220,7 @@ static const ph_possible *exported(ph_walk *w, const ph_possible *possible, ph_d
     if (!has_locals(possible))
         return possible;
     ph_query *q = w->q;
-    ph_union u = ph_begin_union(q, possible->kind);
-    ph_unite_others(&u, possible);
-    u.all.lineage = possible->lineage;
+    ph_union u = ph_begin_mapping(q, possible);
     ph_each(item, possible) {
         const ph_instance *local = ph_local_of(*item);
         if (!local) {
@@ -343,10 +341,8 @@ const ph_possible *ph_spelled_out(ph_query *q, const ph_possible *possible)
         has_objects |= item->kind == PH_KNOWN_OBJECT;
     if (!has_objects)
         return possible;
-    ph_union u = ph_begin_union(q, possible->kind);
+    ph_union u = ph_begin_mapping(q, possible);
     ph_loss loss = {0};
-    ph_unite_others(&u, possible);
-    u.all.lineage = possible->lineage;
     ph_each(item, possible) {
         if (has_known_length(*item)) {
             spell_out(&u, ph_instance_of(*item), &loss);

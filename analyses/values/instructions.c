@@ -282,7 +282,7 @@ static const ph_possible *load(ph_walk *w, ph_value v)
 const ph_possible *ph_as_stored(ph_query *q, const ph_possible *possible, const ph_type *type)
 {
     if (possible->kind != type->kind)
-        return ph_anything_of(q, type, ph_loss_here(q, PH_LOST_AT_SOURCE));
+        return ph_unknown_of(q, type);
     if (type->sort < PH_TYPE_BOOLEAN || type->sort > PH_TYPE_SHORT)
         return possible;
     if (possible->is_open) {
@@ -353,9 +353,7 @@ static const ph_possible *read_field(ph_walk *w, ph_value v)
     ph_known primitive = ph_primitive_class_in(ph_program_universe(w->q->finder.program), field);
     if (primitive.kind)
         return ph_just(w->q, primitive);
-    return w->q->precision == PH_BY_PROGRAM
-               ? ph_value_of_field(w, v)
-               : ph_anything_of(w->q, field->type, ph_loss_here(w->q, PH_LOST_AT_SOURCE));
+    return w->q->precision == PH_BY_PROGRAM ? ph_value_of_field(w, v) : ph_unknown_of(w->q, field->type);
 }
 
 static const ph_possible *result_of(ph_walk *w, ph_value v)

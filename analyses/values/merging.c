@@ -176,12 +176,12 @@ static ph_path merged(const junction *j, const ph_path *old, const ph_path *fres
 
 /* ---- Admitting ---- */
 
-typedef enum verdict { APART, TOGETHER, CROWDED_TOGETHER } verdict;
+typedef enum verdict { APART, TOGETHER, TOGETHER_BY_BUDGET } verdict;
 
-static verdict resolver(const junction *j, const ph_path *old, const ph_path *fresh)
+static verdict verdict_on(const junction *j, const ph_path *old, const ph_path *fresh)
 {
     if (j->state.pressure == PH_ALL_MERGED)
-        return j->state.budget ? CROWDED_TOGETHER : TOGETHER;
+        return j->state.budget ? TOGETHER_BY_BUDGET : TOGETHER;
     ph_walk *w = j->w;
     comparison c = compare(j, old, fresh);
     ph_meeting meeting = {w->ir, j->block, w->differences.items, w->differences.count,
@@ -191,7 +191,7 @@ static verdict resolver(const junction *j, const ph_path *old, const ph_path *fr
     if (w->q->policy->keeps_apart(&meeting))
         return APART;
     meeting.is_over_budget = false;
-    return j->state.budget && w->q->policy->keeps_apart(&meeting) ? CROWDED_TOGETHER : TOGETHER;
+    return j->state.budget && w->q->policy->keeps_apart(&meeting) ? TOGETHER_BY_BUDGET : TOGETHER;
 }
 
 /* A merged path may belong with yet another, as after nested branches. Returns whether the paths now cover
@@ -202,13 +202,13 @@ static bool admit(junction *j, ph_path path, bool comes_round)
     uint32_t merges = 0;
     bool is_news = true;
     for (uint32_t i = 0; i < paths->count && !ph_is_exhausted(j->w->q);) {
-        verdict outcome = resolver(j, &paths->items[i], &path);
+        verdict outcome = verdict_on(j, &paths->items[i], &path);
         if (outcome == APART) {
             i++;
             continue;
         }
         path = merged(j, &paths->items[i], &path, comes_round);
-        if (outcome == CROWDED_TOGETHER && !path.merged_by)
+        if (outcome == TOGETHER_BY_BUDGET && !path.merged_by)
             path.merged_by = j->state.budget;
         is_news = merges++ || !j->header || !compare(j, &paths->items[i], &path).first_covers;
         memmove(&paths->items[i], &paths->items[i + 1], (--paths->count - i) * sizeof path);
@@ -219,7 +219,7 @@ static bool admit(junction *j, ph_path path, bool comes_round)
     return is_news;
 }
 
-static void crowd(junction *j, const char *budget)
+static void merge_over_budget(junction *j, const char *budget)
 {
     ph_paths paths = j->state.paths;
     j->state = (ph_header){.pressure = j->state.pressure + 1, .budget = budget};
@@ -245,9 +245,9 @@ static bool arrive(junction *j, ph_path path, bool comes_round)
     path.joins = 0;
     bool is_news = admit(j, path, comes_round);
     if (j->state.iterations > q->most_iterations && j->state.pressure == PH_WITHIN_BUDGET)
-        crowd(j, "laps");
+        merge_over_budget(j, "laps");
     while (j->state.paths.count > q->most_paths && j->state.pressure != PH_ALL_MERGED)
-        crowd(j, "paths");
+        merge_over_budget(j, "paths");
     return is_news;
 }
 
@@ -268,10 +268,10 @@ bool ph_gather_paths(ph_walk *w, ph_block b, ph_paths *paths)
         j.state.pressure = PH_ALL_MERGED;
 
     /* Paths that are merged cover more than has passed through the block so far. */
-    bool hurries = w->q->steps_left < w->economizes_at && j.state.pressure == PH_WITHIN_BUDGET;
-    bool has_news = hurries || !j.header;
-    if (hurries)
-        crowd(&j, "steps");
+    bool economizes = w->q->steps_left < w->economizes_at && j.state.pressure == PH_WITHIN_BUDGET;
+    bool has_news = economizes || !j.header;
+    if (economizes)
+        merge_over_budget(&j, "steps");
     ph_each_in_edge(e, ir, b)
         ph_each(path, &w->on_edge[e])
             has_news |= arrive(&j, *path, ir->edges[e].from >= b);

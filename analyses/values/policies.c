@@ -21,7 +21,7 @@ static bool by_values(const ph_meeting *meeting)
 /* Their union would take in numbers that neither has. */
 static bool leave_a_gap(const ph_possible *a, const ph_possible *b)
 {
-    bool are_ranges = a->is_open && b->is_open && (a->kind == PH_KIND_INT || a->kind == PH_KIND_LONG);
+    bool are_ranges = a->is_open && b->is_open && ph_is_integral(a->kind);
     return are_ranges &&
            ((a->high < b->low && a->high + 1 < b->low) || (b->high < a->low && b->high + 1 < a->low));
 }

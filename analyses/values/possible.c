@@ -1,5 +1,4 @@
 #include "possible.h"
-#include <phial/arithmetic.h>
 
 /* A range of at most this many numbers is always listed, so that a test can take one out of its middle. */
 enum { SMALL_RANGE = 16 };
@@ -293,6 +292,14 @@ void ph_unite_others(ph_union *u, const ph_possible *possible)
     all->suffix = common_suffix(all->suffix, possible->suffix);
     if (possible->loss.parameter && !all->loss.parameter)
         all->loss = possible->loss;
+}
+
+ph_union ph_begin_mapping(ph_query *q, const ph_possible *possible)
+{
+    ph_union u = ph_begin_union(q, possible->kind);
+    ph_unite_others(&u, possible);
+    u.all.lineage = possible->lineage;
+    return u;
 }
 
 static void unite_unlisted(ph_union *u, ph_known item)

@@ -79,11 +79,6 @@ bool ph_same_sets(ph_sets a, ph_sets b);
 /* Whether uniting `b` with `a` would add nothing. */
 bool ph_includes(const ph_possible *a, const ph_possible *b);
 
-static inline bool ph_is_integral(ph_kind kind)
-{
-    return kind == PH_KIND_INT || kind == PH_KIND_LONG;
-}
-
 static inline int64_t ph_most_of(ph_kind kind)
 {
     return kind == PH_KIND_INT ? INT32_MAX : INT64_MAX;
@@ -124,6 +119,12 @@ const ph_possible *ph_anything(ph_query *q, ph_kind kind, ph_loss loss);
 /* Any value of a field, element or result of this type. */
 const ph_possible *ph_anything_of(ph_query *q, const ph_type *type, ph_loss loss);
 
+/* The same, blamed on the focus. */
+static inline const ph_possible *ph_unknown_of(ph_query *q, const ph_type *type)
+{
+    return ph_anything_of(q, type, ph_loss_here(q, PH_LOST_AT_SOURCE));
+}
+
 /* The numbers between two bounds. Few enough are listed. */
 const ph_possible *ph_between(ph_query *q, ph_kind kind, ph_interval bounds, ph_loss loss);
 
@@ -151,6 +152,9 @@ void ph_unite_item(ph_union *u, ph_known item, bool is_literal);
 void ph_unite_others(ph_union *u, const ph_possible *possible);
 void ph_unite(ph_union *u, const ph_possible *possible);
 const ph_possible *ph_end_union(ph_union *u);
+
+/* Begins a union that is like the set but for its items, which the caller maps and adds. */
+ph_union ph_begin_mapping(ph_query *q, const ph_possible *possible);
 
 /* The union of two sets; and a superset of it, such that repeating that soon ends. */
 const ph_possible *ph_either(ph_query *q, const ph_possible *a, const ph_possible *b);

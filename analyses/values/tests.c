@@ -47,17 +47,8 @@ bool ph_is_final_type(ph_query *q, const ph_type *type)
 bool ph_is_enforced(ph_query *q, const ph_type *type)
 {
     const ph_type *element = ph_element_type(type);
-    const ph_class *class_ =
-        element->sort == PH_TYPE_CLASS ? ph_load_if_present(q->finder.program, element) : NULL;
+    const ph_class *class_ = ph_present_class(q->finder.program, element);
     return element->sort != PH_TYPE_CLASS || (class_ && !(class_->flags & PH_ACC_INTERFACE));
-}
-
-static ph_answer is_below(ph_query *q, const ph_type *sub, const ph_type *super)
-{
-    ph_program *program = q->finder.program;
-    return ph_is_on_class_path(program, sub) && ph_is_on_class_path(program, super)
-               ? ph_is_subtype(program, sub, super)
-               : PH_UNKNOWN;
 }
 
 /* Whether the values that an open set does not list are instances, null aside. */
@@ -65,9 +56,11 @@ static ph_answer others_are_instances(ph_query *q, const ph_possible *x, const p
 {
     if (!x->type || !ph_is_enforced(q, x->type))
         return type == q->common->object ? PH_YES : PH_UNKNOWN;
-    ph_answer answer = is_below(q, x->type, type);
-    bool is_disjoint = answer == PH_NO && (ph_is_final_type(q, x->type) ||
-                                           (ph_is_enforced(q, type) && is_below(q, type, x->type) == PH_NO));
+    ph_answer answer = ph_is_present_subtype(q->finder.program, x->type, type);
+    bool is_disjoint =
+        answer == PH_NO &&
+        (ph_is_final_type(q, x->type) ||
+         (ph_is_enforced(q, type) && ph_is_present_subtype(q->finder.program, type, x->type) == PH_NO));
     return answer == PH_YES || is_disjoint ? answer : PH_UNKNOWN;
 }
 
@@ -77,7 +70,7 @@ const ph_possible *ph_where_instance(ph_query *q, const ph_possible *x, const ph
     ph_each(item, x) {
         const ph_type *exact = ph_exact_type(q, *item);
         ph_answer answer = item->kind == PH_KNOWN_NULL ? PH_NO
-                           : exact                     ? is_below(q, exact, type)
+                           : exact                     ? ph_is_present_subtype(q->finder.program, exact, type)
                                                        : PH_UNKNOWN;
         if (answer != (is_instance ? PH_NO : PH_YES) || (!is_instance && ph_item_may_be_null(*item)))
             keep_item(&u, x, *item);
@@ -331,8 +324,9 @@ bool ph_same_test(const ph_predicate *a, const ph_predicate *b)
 static bool contradicts(ph_query *q, const ph_predicate *a, const ph_predicate *b)
 {
     if (a->relation == PH_INSTANCEOF && b->relation == PH_NOT_INSTANCEOF)
-        return a->value == b->value && (a->constant.as.type == b->constant.as.type ||
-                                        is_below(q, a->constant.as.type, b->constant.as.type) == PH_YES);
+        return a->value == b->value &&
+               (a->constant.as.type == b->constant.as.type ||
+                ph_is_present_subtype(q->finder.program, a->constant.as.type, b->constant.as.type) == PH_YES);
     if (ph_is_ordering(a->relation) && ph_is_ordering(b->relation))
         return have_same_operands(a, b) && !(a->relation & b->relation);
     return a->relation == PH_EQUALS && b->relation == PH_NOT_EQUALS && have_same_operands(a, b);

@@ -15,10 +15,8 @@ const ph_possible *ph_any_text(ph_query *q, ph_loss loss)
 
 const ph_possible *ph_with_builders_read(ph_walk *w, const ph_possible *possible)
 {
-    ph_union u = ph_begin_union(w->q, possible->kind);
+    ph_union u = ph_begin_mapping(w->q, possible);
     bool has_builders = false;
-    ph_unite_others(&u, possible);
-    u.all.lineage = possible->lineage;
     ph_each(item, possible) {
         const ph_instance *object = ph_instance_of(*item);
         if (!object || !ph_is_builder_type(object->head.type)) {

@@ -3,7 +3,7 @@
 
 /* A walk may spend this part of the budget on the paths that the policy would like, and needs the rest to
  * finish. */
-enum { UNHURRIED_SHARE = 8, UNHURRIED_REMOTE_SHARE = 1000 };
+enum { POLICY_SHARE = 8, REMOTE_POLICY_SHARE = 1000 };
 
 ph_walk *ph_plan_walk(ph_query *q, const ph_ir *ir, ph_question *questions, uint32_t count)
 {
@@ -422,7 +422,7 @@ bool ph_run_walk(ph_walk *w, const ph_scenario *entries, uint32_t count)
     if (ph_is_exhausted(w->q))
         return false;
     w->economizes_at =
-        w->q->steps_left - w->q->most_steps / (w->is_remote ? UNHURRIED_REMOTE_SHARE : UNHURRIED_SHARE);
+        w->q->steps_left - w->q->most_steps / (w->is_remote ? REMOTE_POLICY_SHARE : POLICY_SHARE);
     for (uint32_t i = 0; i < PH_MAX(count, 1); i++)
         enter(w, count ? entries[i] : (ph_scenario){0});
 

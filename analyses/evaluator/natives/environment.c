@@ -28,14 +28,9 @@ static void get_security_manager(vm_call *call)
 
 static bool is_tuning_property(const char *key)
 {
-    static const char *const keys[] = {
-        "java.locale.useOldISOCodes",   "java.util.Arrays.useLegacyMergeSort",   "java.util.secureRandomSeed",
-        "jdk.traceVirtualThreadLocals", "org.openjdk.java.util.stream.tripwire",
-    };
-    for (size_t i = 0; i < PH_COUNT(keys); i++)
-        if (strcmp(key, keys[i]) == 0)
-            return true;
-    return false;
+    return ph_is_listed(key, PH_ONE_OF("java.locale.useOldISOCodes", "java.util.Arrays.useLegacyMergeSort",
+                                       "java.util.secureRandomSeed", "jdk.traceVirtualThreadLocals",
+                                       "org.openjdk.java.util.stream.tripwire"));
 }
 
 static void get_line_separator(vm_call *call)

@@ -69,11 +69,6 @@ static void store(vm *m, place at, ph_datum value)
         ph_vm_set_item((char *)at.object->slots + at.offset, ph_vm_storage(at.type), 0, in_order(at, value));
 }
 
-static bool starts_with(const char *name, const char *prefix)
-{
-    return strncmp(name, prefix, strlen(prefix)) == 0;
-}
-
 /* Both classes name their operations alike. The operands are the arguments from `first` on. */
 static void operate(vm_call *call, place at, uint32_t first)
 {
@@ -83,7 +78,7 @@ static void operate(vm_call *call, place at, uint32_t first)
     uint32_t count = call->count - first;
     if (!at.object || !is_valid(at))
         ph_vm_refuse(call);
-    if (count == 1 && (starts_with(name, "put") || starts_with(name, "set"))) {
+    if (count == 1 && ph_is_listed(name, PH_ONE_OF("put*", "set*"))) {
         store(m, at, operands[0]);
         return;
     }
@@ -93,12 +88,12 @@ static void operate(vm_call *call, place at, uint32_t first)
             store(m, at, operands[1]);
         if (strstr(name, "AndSet"))
             call->result.bits = old.bits == operands[0].bits;
-    } else if (count == 1 && starts_with(name, "getAndSet")) {
+    } else if (count == 1 && ph_is_listed(name, PH_ONE_OF("getAndSet*"))) {
         store(m, at, operands[0]);
-    } else if (count == 1 && starts_with(name, "getAndAdd") && at.type->kind <= PH_KIND_LONG) {
+    } else if (count == 1 && ph_is_listed(name, PH_ONE_OF("getAndAdd*")) && at.type->kind <= PH_KIND_LONG) {
         ph_opcode add = at.type->kind == PH_KIND_INT ? PH_IADD : PH_LADD;
         store(m, at, (ph_datum){.number = ph_compute(add, old.number, operands[0].number)});
-    } else if (count != 0 || !starts_with(name, "get")) {
+    } else if (count != 0 || !ph_is_listed(name, PH_ONE_OF("get*"))) {
         ph_vm_refuse(call);
     }
 }
@@ -108,7 +103,7 @@ static void operate(vm_call *call, place at, uint32_t first)
 static void access_unsafely(vm_call *call)
 {
     const ph_signature *signature = call->method->signature;
-    if (!starts_with(signature->descriptor, "(Ljava/lang/Object;J"))
+    if (!ph_is_listed(signature->descriptor, PH_ONE_OF("(Ljava/lang/Object;J*")))
         ph_vm_refuse(call);
     const ph_type *type = signature->parameter_count > 2 ? signature->parameters[2] : signature->result;
     operate(call, (place){call->args[1].object, call->args[2].bits - BASE_OFFSET, type}, 3);

@@ -43,9 +43,8 @@ static bool is_synchronized_on(const vm_frame *frame, const ph_object *object)
 static bool holds_lock(vm *m, const ph_object *object)
 {
     ph_vm_spend(m, m->locks.count + m->options.budgets.depth - (uint64_t)m->depth_left);
-    ph_each(locked, &m->locks)
-        if (*locked == object)
-            return true;
+    if (ph_contains(&m->locks, object))
+        return true;
     for (const vm_frame *frame = m->frame; frame; frame = frame->caller)
         if (is_synchronized_on(frame, object))
             return true;

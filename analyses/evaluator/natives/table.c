@@ -13,21 +13,16 @@ static const vm_natives *natives_of(const ph_class *class_)
     return NULL;
 }
 
-static bool has_name(const vm_native *native, const char *name)
-{
-    size_t length = strcspn(native->name, "*");
-    return strncmp(native->name, name, length) == 0 && (native->name[length] || !name[length]);
-}
-
 const vm_native *ph_vm_find_native(const ph_method *method)
 {
     static const vm_native nothing = {"registerNatives"};
     bool is_native = method->flags & PH_ACC_NATIVE;
     const vm_natives *natives = natives_of(method->owner);
-    if (natives && is_native && has_name(&nothing, method->name))
+    if (natives && is_native && strcmp(method->name, nothing.name) == 0)
         return &nothing;
     for (const vm_native *native = natives ? natives->items : NULL; native && native->name; native++)
-        if (has_name(native, method->name) && (is_native || !(native->flags & VM_IF_NATIVE)))
+        if (ph_is_listed(method->name, PH_ONE_OF(native->name)) &&
+            (is_native || !(native->flags & VM_IF_NATIVE)))
             return native;
     return NULL;
 }

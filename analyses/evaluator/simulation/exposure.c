@@ -47,12 +47,8 @@ static void reach(walk *w, ph_datum reference, ph_protection level)
             ph_push(scratch, w->marked, object);
         return;
     }
-    if (object->marks & w->mark)
-        return;
-    void **is_met = ph_map_slot(scratch, &w->met, (uintptr_t)object, level);
-    if (!*is_met)
+    if (!(object->marks & w->mark) && ph_map_add(scratch, &w->met, (uintptr_t)object, level))
         ph_push(scratch, &w->pending, (visit){object, level});
-    *is_met = w;
 }
 
 /* The elements of a set of entries are parts of its map, so they too must be safe from its readers. */

@@ -82,5 +82,5 @@ void ph_check_first_use(simulation *s, initializer *other)
         return;
     if (ph_has_catcher(s) && may_fail_transitively(s, other))
         ph_allow_linkage_error(s);
-    *ph_map_slot(&s->m->arena, &s->met, (uintptr_t)s->running, (uintptr_t)other->class_) = s;
+    ph_map_add(&s->m->arena, &s->met, (uintptr_t)s->running, (uintptr_t)other->class_);
 }

@@ -8,6 +8,7 @@
 #include "scan.h"
 
 #include <phial/ascent.h>
+#include <phial/models.h>
 
 /* Each initializer of a group scans all the others, so the last limit keeps that from being quadratic. */
 enum { MOST_SCANNED = 4000, MOST_SCANNED_IN_JDK = 300, MOST_IN_GROUP = 256 };
@@ -84,8 +85,8 @@ void ph_assume_worst(scan *c)
         return;
     init->is_scan_cut = true;
     init->cut_at = init->clock;
-    for (uint32_t i = 0; i < init->definition->field_count; i++) {
-        const ph_field *field = &init->definition->fields[i];
+    ph_each_field(field, init->definition)
+    {
         if (!(field->flags & PH_ACC_STATIC))
             continue;
         if (!ph_is_stable(&c->s->view, field))
@@ -165,8 +166,7 @@ static void add_mention(scan *c, const ph_mention *m, bool is_direct)
         return;
     }
     if (m->op == PH_NEW) {
-        const ph_class *class_ =
-            m->named.type->sort == PH_TYPE_CLASS ? ph_load_if_present(c->s->m->program, m->named.type) : NULL;
+        const ph_class *class_ = ph_present_class(c->s->m->program, m->named.type);
         if (class_) {
             class_ = ph_load(c->s->m->program, class_->type, PH_SIGNATURES);
             ph_scan_class(c, class_, AS_STARTED);
@@ -413,10 +413,8 @@ void ph_scan_own_initializer(simulation *s)
     scan c = begin(s);
     const ph_class *definition = c.init->definition;
     ph_assume_worst(&c);
-    for (uint32_t i = 0; i < definition->field_count; i++)
-        if (definition->fields[i].flags & PH_ACC_STATIC && c.init->has_code &&
-            !definition->fields[i].constant_value)
-            may_write(&c, &definition->fields[i]);
+    ph_each_field(field, definition) if (field->flags & PH_ACC_STATIC && c.init->has_code &&
+                                         !field->constant_value) may_write(&c, field);
     const ph_method *code = ph_declared_method(s->m->program, definition, "<clinit>", "()V");
     if (code)
         ph_scan_method(&c, code);
@@ -451,7 +449,7 @@ void ph_end_scan(simulation *s)
     initializer *init = s->running;
     if (!init->is_scan_cut || init->is_core)
         ph_each(class_, &init->may_start)
-            *ph_map_slot(&s->m->arena, &s->met, (uintptr_t)init, (uintptr_t)*class_) = s;
+            ph_map_add(&s->m->arena, &s->met, (uintptr_t)init, (uintptr_t)*class_);
     ph_arena_free(&init->arena);
 }
 

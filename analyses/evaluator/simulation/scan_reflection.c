@@ -21,15 +21,11 @@ static void add_reflected_method(scan *c, const ph_method *method)
         ph_scan_class(c, method->owner, AS_RECEIVER);
 }
 
-static bool is_present_class(scan *c, const ph_type *type)
-{
-    return type && type->sort == PH_TYPE_CLASS && ph_is_on_class_path(c->s->m->program, type);
-}
-
 /* NULL unless the scan heeds it. */
 static const ph_class *class_of(scan *c, const ph_type *type, ph_level level)
 {
-    const ph_class *class_ = is_present_class(c, type) ? ph_load(c->s->m->program, type, level) : NULL;
+    const ph_class *class_ =
+        ph_present_class(c->s->m->program, type) ? ph_load(c->s->m->program, type, level) : NULL;
     return class_ && ph_scan_heeds(c, class_) ? class_ : NULL;
 }
 
@@ -64,8 +60,7 @@ static void list_annotation_types(vm *m, const ph_class *annotated, class_list *
             memchr(text.chars, ';', text.length) != text.chars + text.length - 1)
             continue;
         const ph_type *type = ph_type_named(universe, (ph_string){text.chars + 1, text.length - 2});
-        const ph_class *class_ =
-            type && type->sort == PH_TYPE_CLASS ? ph_load_if_present(m->program, type) : NULL;
+        const ph_class *class_ = ph_present_class(m->program, type);
         if (class_ && class_->flags & (PH_ACC_ANNOTATION | PH_ACC_ENUM))
             ph_push(&m->arena, types, class_);
     }
@@ -152,7 +147,7 @@ bool ph_may_name_class(ph_reader *reader, const ph_method *in, ph_string text)
             : ph_type_for_name(&(ph_finder){reader->program, NULL, &reader->scratch, in->owner->type->loader},
                                text);
     ph_arena_rewind(&reader->scratch, mark);
-    return type && type->sort == PH_TYPE_CLASS && ph_is_on_class_path(reader->program, type);
+    return ph_present_class(reader->program, type);
 }
 
 void ph_scan_string(scan *c, const ph_object *string)
@@ -207,9 +202,7 @@ static const ph_reflective_api *api_of(scan *c, const ph_mention *call)
     const ph_method_ref *callee = call->named.method;
     ph_finder finder = {c->s->m->program, c->s->m->workspace, scratch_of(c)};
     const ph_reflective_api *api;
-    if (callee->owner->sort != PH_TYPE_CLASS ||
-        !ph_may_be_reflective(ph_atom_string(callee->owner->name), ph_atom_string(callee->name)) ||
-        ph_match_reflective_api(&finder, callee, call->op == PH_INVOKESTATIC, &api) == PH_NO ||
+    if (ph_match_reflective_api(&finder, callee, call->op == PH_INVOKESTATIC, &api) == PH_NO ||
         api->flags & PH_API_FACILITY)
         return NULL;
     return api->registration == PH_REGISTER_RESOURCE || api->search == PH_SEARCH_ARRAY ? NULL : api;

@@ -2,7 +2,6 @@
 #include "lookup.h"
 #include <phial/attributes.h>
 #include <phial/loading.h>
-#include <phial/resolution.h>
 
 /* Empty, which is no class's name, if the name is in that form already. */
 static ph_string internal_form(const ph_finder *finder, ph_string name)
@@ -110,14 +109,6 @@ void ph_search_member_classes(const ph_lookup *lookup)
     }
 }
 
-static bool lists(ph_type_list types, const ph_type *wanted)
-{
-    ph_each(type, &types)
-        if (*type == wanted)
-            return true;
-    return false;
-}
-
 void ph_search_nest_members(const ph_lookup *lookup)
 {
     const ph_class *class_ = ph_class_for(lookup, lookup->type);
@@ -125,7 +116,7 @@ void ph_search_nest_members(const ph_lookup *lookup)
     ph_class_file *file = file_of(lookup, host);
     ph_type_list members = file ? ph_nest_members(file) : (ph_type_list){0};
     /* A class that its host does not own is a nest by itself. */
-    bool is_alone = !host || (host != class_ && !lists(members, lookup->type));
+    bool is_alone = !host || (host != class_ && !ph_contains(&members, lookup->type));
     ph_add_class(lookup, is_alone ? lookup->type : host->type);
     if (!is_alone)
         add_classes(lookup, members);

@@ -138,9 +138,8 @@ void ph_search_fields(const ph_lookup *lookup)
         if (ph_stops_at(lookup, at))
             continue;
         check_signatures(lookup, at, PH_FIELDS);
-        for (uint32_t i = 0; i < at->field_count; i++)
-            if (is_wanted(lookup, at->fields[i].flags) && !is_hidden(&at->fields[i]))
-                ph_add_field(lookup, &at->fields[i]);
+        ph_each_field(field, at) if (is_wanted(lookup, field->flags) && !is_hidden(field))
+            ph_add_field(lookup, field);
         inherit(lookup, &ascent, at, PH_INTERFACES_FIRST);
     }
 }

@@ -15,11 +15,9 @@ static const char *fault_of_interfaces(const ph_lookup *lookup)
     }
     ph_each(item, lookup->array) {
         const ph_class *class_ = ph_class_for(lookup, item->as.type);
-        void **seen = ph_map_slot(lookup->finder.arena, &listed, (uintptr_t)class_, 0);
-        if (!class_ || *seen || class_->is_sealed ||
-            !(class_->is_phantom || class_->flags & PH_ACC_INTERFACE))
+        if (!class_ || !ph_map_add(lookup->finder.arena, &listed, (uintptr_t)class_, 0) ||
+            class_->is_sealed || !(class_->is_phantom || class_->flags & PH_ACC_INTERFACE))
             return ILLEGAL_ARGUMENT;
-        *seen = (void *)class_;
         if (class_->is_phantom || class_->flags & PH_ACC_PUBLIC)
             continue;
         if (hidden && !ph_in_same_package(hidden, class_->type))
@@ -41,14 +39,6 @@ static bool has_most_specific(const ph_lookup *lookup, const type_vector *result
     return false;
 }
 
-static void add_result(type_vector *results, const ph_type *type, ph_arena *arena)
-{
-    ph_each(known, results)
-        if (*known == type)
-            return;
-    ph_push(arena, results, type);
-}
-
 /* Among the methods with one name and one list of parameters, one result must do for all. */
 static bool have_conflicting_methods(const ph_lookup *lookup)
 {
@@ -68,7 +58,9 @@ static bool have_conflicting_methods(const ph_lookup *lookup)
             void **group = ph_dictionary_slot(arena, &by_signature, ph_string_of(key));
             if (!*group)
                 ph_push(arena, &groups, *group = ph_new(arena, type_vector, 1));
-            add_result(*group, method->signature->result, arena);
+            type_vector *results = *group;
+            if (!ph_contains(results, method->signature->result))
+                ph_push(arena, results, method->signature->result);
         }
     }
     ph_each(group, &groups)

@@ -34,9 +34,8 @@ static void add_parts(closure *c, const ph_class *class_)
 {
     if (writes_other_objects(c->lookup->finder.program, class_))
         ph_add_unknown(c->lookup, class_);
-    for (uint32_t i = 0; i < class_->field_count; i++)
-        if (!(class_->fields[i].flags & (PH_ACC_STATIC | PH_ACC_TRANSIENT)))
-            add_held(c, class_->fields[i].type);
+    ph_each_field(field, class_) if (!(field->flags & (PH_ACC_STATIC | PH_ACC_TRANSIENT)))
+        add_held(c, field->type);
 }
 
 void ph_search_serialization(const ph_lookup *lookup)

@@ -3,75 +3,45 @@
 #include <phial/reflective_api.h>
 #include <phial/resolution.h>
 
-/* The owners in calls.def. */
-#define CLASS_NAME "java/lang/Class"
-#define LOADER_NAME "java/lang/ClassLoader"
-#define LOOKUP_NAME "java/lang/invoke/MethodHandles$Lookup"
-#define BOOTSTRAPS_NAME "java/lang/invoke/ConstantBootstraps"
-#define ARRAY_NAME "java/lang/reflect/Array"
-#define CONSTRUCTOR_NAME "java/lang/reflect/Constructor"
-#define FIELD_NAME "java/lang/reflect/Field"
-#define METHOD_NAME "java/lang/reflect/Method"
-#define PROXY_NAME "java/lang/reflect/Proxy"
-#define BUNDLE_NAME "java/util/ResourceBundle"
-#define SERVICES_NAME "java/util/ServiceLoader"
-#define INT_UPDATER_NAME "java/util/concurrent/atomic/AtomicIntegerFieldUpdater"
-#define LONG_UPDATER_NAME "java/util/concurrent/atomic/AtomicLongFieldUpdater"
-#define REFERENCE_UPDATER_NAME "java/util/concurrent/atomic/AtomicReferenceFieldUpdater"
-#define UNSAFE_NAME "sun/misc/Unsafe"
-#define JDK_UNSAFE_NAME "jdk/internal/misc/Unsafe"
-#define SIGNATURE_NAME "java/lang/invoke/MethodType"
-#define PROXIES_NAME "java/lang/invoke/MethodHandleProxies"
-#define MODULE_NAME "java/lang/Module"
-#define OUTPUT_STREAM_NAME "java/io/ObjectOutputStream"
-#define OUTPUT_NAME "java/io/ObjectOutput"
-#define INPUT_STREAM_NAME "java/io/ObjectInputStream"
-#define OBJECT_INPUT_NAME "java/io/ObjectInput"
-#define STREAM_CLASS_NAME "java/io/ObjectStreamClass"
-#define FACTORY_NAME "sun/reflect/ReflectionFactory"
-#define URL_LOADER_NAME "java/net/URLClassLoader"
-
-/* Whether an owner can have subclasses, through which code can name its methods. */
-enum {
-    CLASS_IS_OPEN = false,
-    LOADER_IS_OPEN = true,
-    LOOKUP_IS_OPEN = false,
-    BOOTSTRAPS_IS_OPEN = false,
-    ARRAY_IS_OPEN = false,
-    CONSTRUCTOR_IS_OPEN = false,
-    FIELD_IS_OPEN = false,
-    METHOD_IS_OPEN = false,
-    PROXY_IS_OPEN = true,
-    BUNDLE_IS_OPEN = true,
-    SERVICES_IS_OPEN = false,
-    INT_UPDATER_IS_OPEN = true,
-    LONG_UPDATER_IS_OPEN = true,
-    REFERENCE_UPDATER_IS_OPEN = true,
-    UNSAFE_IS_OPEN = false,
-    JDK_UNSAFE_IS_OPEN = false,
-    SIGNATURE_IS_OPEN = false,
-    PROXIES_IS_OPEN = false,
-    MODULE_IS_OPEN = false,
-    OUTPUT_STREAM_IS_OPEN = true,
-    OUTPUT_IS_OPEN = true,
-    INPUT_STREAM_IS_OPEN = true,
-    OBJECT_INPUT_IS_OPEN = true,
-    STREAM_CLASS_IS_OPEN = false,
-    FACTORY_IS_OPEN = false,
-    URL_LOADER_IS_OPEN = true,
-};
+/* The owners in calls.def, and whether each can have subclasses, through which code can name its methods. */
+#define CLASS_OWNER "java/lang/Class", false
+#define LOADER_OWNER "java/lang/ClassLoader", true
+#define LOOKUP_OWNER "java/lang/invoke/MethodHandles$Lookup", false
+#define BOOTSTRAPS_OWNER "java/lang/invoke/ConstantBootstraps", false
+#define ARRAY_OWNER "java/lang/reflect/Array", false
+#define CONSTRUCTOR_OWNER "java/lang/reflect/Constructor", false
+#define FIELD_OWNER "java/lang/reflect/Field", false
+#define METHOD_OWNER "java/lang/reflect/Method", false
+#define PROXY_OWNER "java/lang/reflect/Proxy", true
+#define BUNDLE_OWNER "java/util/ResourceBundle", true
+#define SERVICES_OWNER "java/util/ServiceLoader", false
+#define INT_UPDATER_OWNER "java/util/concurrent/atomic/AtomicIntegerFieldUpdater", true
+#define LONG_UPDATER_OWNER "java/util/concurrent/atomic/AtomicLongFieldUpdater", true
+#define REFERENCE_UPDATER_OWNER "java/util/concurrent/atomic/AtomicReferenceFieldUpdater", true
+#define UNSAFE_OWNER "sun/misc/Unsafe", false
+#define JDK_UNSAFE_OWNER "jdk/internal/misc/Unsafe", false
+#define SIGNATURE_OWNER "java/lang/invoke/MethodType", false
+#define PROXIES_OWNER "java/lang/invoke/MethodHandleProxies", false
+#define MODULE_OWNER "java/lang/Module", false
+#define OUTPUT_STREAM_OWNER "java/io/ObjectOutputStream", true
+#define OUTPUT_OWNER "java/io/ObjectOutput", true
+#define INPUT_STREAM_OWNER "java/io/ObjectInputStream", true
+#define OBJECT_INPUT_OWNER "java/io/ObjectInput", true
+#define STREAM_CLASS_OWNER "java/io/ObjectStreamClass", false
+#define FACTORY_OWNER "sun/reflect/ReflectionFactory", false
+#define URL_LOADER_OWNER "java/net/URLClassLoader", true
 
 /* The parts of its descriptors. */
 #define OBJECT "Ljava/lang/Object;"
 #define STRING "Ljava/lang/String;"
-#define TYPE "L" CLASS_NAME ";"
-#define LOADER "L" LOADER_NAME ";"
-#define LOOKUP "L" LOOKUP_NAME ";"
+#define TYPE "Ljava/lang/Class;"
+#define LOADER "Ljava/lang/ClassLoader;"
+#define LOOKUP "Ljava/lang/invoke/MethodHandles$Lookup;"
 #define MODULE "Ljava/lang/Module;"
 #define LAYER "Ljava/lang/ModuleLayer;"
-#define CONSTRUCTOR "L" CONSTRUCTOR_NAME ";"
-#define FIELD "L" FIELD_NAME ";"
-#define METHOD "L" METHOD_NAME ";"
+#define CONSTRUCTOR "Ljava/lang/reflect/Constructor;"
+#define FIELD "Ljava/lang/reflect/Field;"
+#define METHOD "Ljava/lang/reflect/Method;"
 #define COMPONENT "Ljava/lang/reflect/RecordComponent;"
 #define HANDLER "Ljava/lang/reflect/InvocationHandler;"
 #define SIGNATURE "Ljava/lang/invoke/MethodType;"
@@ -84,6 +54,12 @@ enum {
 #define LOCALE "Ljava/util/Locale;"
 
 #define CONTROL "Ljava/util/ResourceBundle$Control;"
+#define BUNDLE "Ljava/util/ResourceBundle;"
+#define INT_UPDATER "Ljava/util/concurrent/atomic/AtomicIntegerFieldUpdater;"
+#define LONG_UPDATER "Ljava/util/concurrent/atomic/AtomicLongFieldUpdater;"
+#define REFERENCE_UPDATER "Ljava/util/concurrent/atomic/AtomicReferenceFieldUpdater;"
+#define SERVICES "Ljava/util/ServiceLoader;"
+#define STREAM_CLASS "Ljava/io/ObjectStreamClass;"
 
 /* Its flags. */
 enum {
@@ -102,9 +78,10 @@ enum {
     LINKS = PH_API_STATIC | PH_API_THROWS_ERRORS,
 };
 
+#define EXPANDED_ROW(...) ROW(__VA_ARGS__)
 #define API(owner, name, descriptor, operands, search, registration, flags)                                  \
-    ROW(owner##_NAME, owner##_IS_OPEN, name, descriptor, operands, PH_SEARCH_##search,                       \
-        PH_REGISTER_##registration, flags)
+    EXPANDED_ROW(owner##_OWNER, name, descriptor, operands, PH_SEARCH_##search, PH_REGISTER_##registration,  \
+                 flags)
 #define BY_NAME(owner, name, descriptor, operands, flags)                                                    \
     ROW(owner, false, name, descriptor, operands, PH_SEARCH_DATA, PH_REGISTER_MEMBER,                        \
         FACILITY | PH_API_CALLS_BY_NAME | (flags))
@@ -211,7 +188,7 @@ void ph_put_short_api(ph_text *text, const ph_reflective_api *api)
     static const char letters[] = "ZBCSIJFD";
     static const char *const keywords[] = {"boolean", "byte", "char",  "short",
                                            "int",     "long", "float", "double"};
-    if (strcmp(api->owner, JDK_UNSAFE_NAME) == 0)
+    if (strcmp(api->owner, "jdk/internal/misc/Unsafe") == 0)
         ph_put(text, "internal ");
     put_simple_name(text, api->owner, api->owner + strlen(api->owner));
     ph_put_format(text, ".%s(", api->name);

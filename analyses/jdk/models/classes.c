@@ -2,6 +2,7 @@
 #include "model.h"
 #include <phial/attributes.h>
 #include <phial/hierarchy.h>
+#include <phial/resolution.h>
 
 bool ph_is_on_class_path(ph_program *program, const ph_type *type)
 {
@@ -9,20 +10,25 @@ bool ph_is_on_class_path(ph_program *program, const ph_type *type)
     return element->sort != PH_TYPE_CLASS || ph_load_if_present(program, element);
 }
 
+const ph_class *ph_present_class(ph_program *program, const ph_type *type)
+{
+    return type && type->sort == PH_TYPE_CLASS ? ph_load_if_present(program, type) : NULL;
+}
+
+const ph_method *ph_present_method(ph_program *program, const ph_method_ref *ref, ph_arena *scratch)
+{
+    return ph_is_on_class_path(program, ref->owner) ? ph_resolve_method(program, ref, scratch).method : NULL;
+}
+
+ph_answer ph_is_present_subtype(ph_program *program, const ph_type *sub, const ph_type *super)
+{
+    bool are_present = ph_is_on_class_path(program, sub) && ph_is_on_class_path(program, super);
+    return are_present ? ph_is_subtype(program, sub, super) : PH_UNKNOWN;
+}
+
 static const ph_type *type_of(const ph_model_call *call)
 {
     return operand(call, 0).as.type;
-}
-
-static const ph_common_types *common_types(const ph_model_call *call)
-{
-    return ph_common(ph_program_universe(call->finder->program));
-}
-
-/* NULL for a missing class, an array or a primitive. */
-static const ph_class *class_of(const ph_finder *finder, const ph_type *type)
-{
-    return type->sort == PH_TYPE_CLASS ? ph_load_if_present(finder->program, type) : NULL;
 }
 
 static ph_prediction gives_class(const ph_type *type)
@@ -54,7 +60,7 @@ void ph_put_binary_name(ph_text *text, const ph_type *type)
 
 bool ph_put_class_string(ph_text *text, const ph_finder *finder, const ph_type *type)
 {
-    const ph_class *class_ = class_of(finder, type);
+    const ph_class *class_ = ph_present_class(finder->program, type);
     if (type->kind == PH_KIND_REFERENCE)
         ph_put(text, class_ && class_->flags & PH_ACC_INTERFACE ? "interface " : "class ");
     ph_put_binary_name(text, type);
@@ -112,8 +118,8 @@ static nesting nesting_of(const ph_finder *finder, const ph_type *type)
     nesting top_level = {TOP_LEVEL, NULL, ph_string_of(without_package(type))};
     if (type->sort != PH_TYPE_CLASS)
         return top_level;
-    ph_error error;
-    ph_class_file *file = class_of(finder, type) ? ph_open_class(finder->workspace, type, &error) : NULL;
+    ph_class_file *file =
+        ph_present_class(finder->program, type) ? ph_open_class(finder->workspace, type, NULL) : NULL;
     if (!file)
         return (nesting){NOT_KNOWN};
     const ph_inner_class *row = ph_nesting_of(file);
@@ -179,8 +185,10 @@ static ph_prediction get_superclass(const ph_model_call *call)
 {
     const ph_type *type = type_of(call);
     if (type->sort != PH_TYPE_CLASS)
-        return gives_class(type->sort == PH_TYPE_ARRAY ? common_types(call)->object : NULL);
-    const ph_class *class_ = class_of(call->finder, type);
+        return gives_class(type->sort == PH_TYPE_ARRAY
+                               ? ph_common(ph_program_universe(call->finder->program))->object
+                               : NULL);
+    const ph_class *class_ = ph_present_class(call->finder->program, type);
     if (!class_ || class_->is_circular)
         return SILENT;
     return gives_class(class_->superclass && !(class_->flags & PH_ACC_INTERFACE) ? class_->superclass->type
@@ -189,7 +197,7 @@ static ph_prediction get_superclass(const ph_model_call *call)
 
 static ph_prediction get_interfaces(const ph_model_call *call)
 {
-    const ph_class *class_ = class_of(call->finder, type_of(call));
+    const ph_class *class_ = ph_present_class(call->finder->program, type_of(call));
     if (!class_ || class_->is_circular)
         return SILENT;
     const ph_type **types = ph_new(call->finder->arena, const ph_type *, class_->interface_count);
@@ -223,30 +231,23 @@ static ph_prediction is_primitive(const ph_model_call *call)
 
 static ph_prediction is_interface(const ph_model_call *call)
 {
-    const ph_class *class_ = class_of(call->finder, type_of(call));
+    const ph_class *class_ = ph_present_class(call->finder->program, type_of(call));
     return class_ || type_of(call)->sort != PH_TYPE_CLASS
                ? gives_int(class_ && class_->flags & PH_ACC_INTERFACE)
                : SILENT;
 }
 
-static ph_answer is_below(const ph_model_call *call, const ph_type *sub, const ph_type *super)
-{
-    ph_program *program = call->finder->program;
-    return ph_is_on_class_path(program, sub) && ph_is_on_class_path(program, super)
-               ? ph_is_subtype(program, sub, super)
-               : PH_UNKNOWN;
-}
-
 static ph_prediction is_assignable_from(const ph_model_call *call)
 {
-    ph_answer answer = is_below(call, operand(call, 1).as.type, type_of(call));
+    ph_answer answer = ph_is_present_subtype(call->finder->program, operand(call, 1).as.type, type_of(call));
     return answer == PH_UNKNOWN ? SILENT : gives_int(answer == PH_YES);
 }
 
 /* Where a missing class leaves it open, this is still the only result that it can have. */
 static ph_prediction as_subclass(const ph_model_call *call)
 {
-    bool fails = is_below(call, type_of(call), operand(call, 1).as.type) == PH_NO;
+    bool fails =
+        ph_is_present_subtype(call->finder->program, type_of(call), operand(call, 1).as.type) == PH_NO;
     return fails ? throws("java/lang/ClassCastException") : gives(operand(call, 0));
 }
 

@@ -20,11 +20,19 @@ static const ph_class *with_members(ph_program *program, const ph_class *class_)
     return ph_load(program, class_->type, PH_SIGNATURES);
 }
 
+bool ph_has_default_method(ph_program *program, const ph_class *interface)
+{
+    interface = with_members(program, interface);
+    ph_each_method(method, interface)
+        if (!(method->flags & (PH_ACC_ABSTRACT | PH_ACC_STATIC)))
+            return true;
+    return false;
+}
+
 static uint32_t count_instance_fields(const ph_class *class_)
 {
     uint32_t count = 0;
-    for (uint32_t i = 0; i < class_->field_count; i++)
-        count += !(class_->fields[i].flags & PH_ACC_STATIC);
+    ph_each_field(field, class_) count += !(field->flags & PH_ACC_STATIC);
     return count;
 }
 
@@ -59,9 +67,8 @@ static ph_obstacle find_changing_field(ph_program *program, const ph_class *clas
     for (const ph_class *c = class_; c; c = c->superclass) {
         if (with_members(program, c)->fault)
             return (ph_obstacle){PH_CLASS_IS_UNKNOWN, c};
-        for (uint32_t i = 0; i < c->field_count; i++)
-            if (!(c->fields[i].flags & (PH_ACC_STATIC | PH_ACC_FINAL)))
-                return (ph_obstacle){PH_FIELD_IS_NOT_FINAL, .field = &c->fields[i]};
+        ph_each_field(field, c) if (!(field->flags & (PH_ACC_STATIC | PH_ACC_FINAL))) return (ph_obstacle){
+            PH_FIELD_IS_NOT_FINAL, .field = field};
     }
     return (ph_obstacle){PH_NO_OBSTACLE};
 }

@@ -209,12 +209,11 @@ static void construct(ph_walk *w, ph_value call)
 {
     ph_value object = ph_root_of(&w->slice, ph_arg(w->ir, call, 0));
     const ph_method_ref *callee = ph_callee(w->ir, call);
-    if (ph_op(w->ir, object) != PH_NEW || ph_is_builder_type(callee->owner) ||
-        !ph_is_on_class_path(w->q->finder.program, callee->owner))
+    if (ph_op(w->ir, object) != PH_NEW || ph_is_builder_type(callee->owner))
         return;
     ph_instance made = {{callee->owner, true},
                         -1,
-                        .constructor = ph_resolve_method(w->q->finder.program, callee, w->q->arena).method,
+                        .constructor = ph_present_method(w->q->finder.program, callee, w->q->arena),
                         .loss = {.at = {w->ir, object}}};
     const ph_possible *itself =
         made.constructor ? capturing(w, made, arguments_of(w, call, 1, PH_TO_HEAP)) : NULL;
@@ -228,8 +227,7 @@ static const ph_possible *result_of_call_site(ph_walk *w, ph_value call)
     ph_instance lambda = {{site->signature->result}, -1, .lambda = site};
     const ph_possible *itself =
         ph_lambda_target(site) ? capturing(w, lambda, arguments_of(w, call, 0, PH_TO_HEAP)) : NULL;
-    return itself ? itself
-                  : ph_anything_of(w->q, site->signature->result, ph_loss_here(w->q, PH_LOST_AT_SOURCE));
+    return itself ? itself : ph_unknown_of(w->q, site->signature->result);
 }
 
 /* Code seldom tests what it could know without its arguments, and reading the callee of every test is costly.
@@ -245,9 +243,7 @@ static bool is_any_known(ph_sets arguments)
 
 static const ph_method *target_to_read(ph_query *q, const ph_method_ref *callee, bool is_static)
 {
-    const ph_method *resolved = ph_is_on_class_path(q->finder.program, callee->owner)
-                                    ? ph_resolve_method(q->finder.program, callee, q->arena).method
-                                    : NULL;
+    const ph_method *resolved = ph_present_method(q->finder.program, callee, q->arena);
     return resolved && is_static == !!(resolved->flags & PH_ACC_STATIC) &&
                    !ph_class_has_trait(resolved->owner->type->name, PH_CLASS_IS_INTRINSIC)
                ? resolved
@@ -264,8 +260,7 @@ const ph_possible *ph_result_of_call(ph_walk *w, ph_value call, ph_call_info *in
         construct(w, call);
         return ph_nothing(PH_KIND_VOID);
     }
-    const ph_possible *unknown =
-        ph_anything_of(q, callee->signature->result, ph_loss_here(q, PH_LOST_AT_SOURCE));
+    const ph_possible *unknown = ph_unknown_of(q, callee->signature->result);
     bool is_static = ph_op(w->ir, call) == PH_INVOKESTATIC;
     if (!info->is_target_known)
         info->target = target_to_read(q, callee, is_static);

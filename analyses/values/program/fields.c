@@ -74,9 +74,7 @@ static const ph_possible *from_heap(const load *l, ph_known value)
 
 static const ph_possible *got_by_race(ph_query *q, const ph_possible *objects)
 {
-    ph_union all = ph_begin_union(q, objects->kind);
-    ph_unite_others(&all, objects);
-    all.all.lineage = objects->lineage;
+    ph_union all = ph_begin_mapping(q, objects);
     ph_each(item, objects) {
         ph_instance object = ph_instance_of(*item) ? *ph_instance_of(*item) : (ph_instance){0};
         object.is_racy = object.shadow || object.constructor;
@@ -339,7 +337,7 @@ const ph_possible *ph_value_of_field(ph_walk *w, ph_value v)
                   ? ph_resolve_field(q->finder.program, ref, q->arena).field
                   : NULL};
     if (!l.field || (ph_op(w->ir, v) == PH_GETSTATIC) != !!(l.field->flags & PH_ACC_STATIC))
-        return ph_anything_of(q, ref->type, ph_loss_here(q, PH_LOST_AT_SOURCE));
+        return ph_unknown_of(q, ref->type);
     if (l.field->flags & PH_ACC_STATIC) {
         const ph_possible *value =
             from_heap(&l, ph_fold_static(q->whole->heap, l.field, ph_method_of(w->ir, v)));

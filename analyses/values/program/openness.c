@@ -46,8 +46,7 @@ bool ph_list_subtypes(ph_query *q, const ph_type *type, ph_type_vector *list)
     ph_push(q->arena, &pending, type);
     for (uint32_t i = 0; i < pending.count; i++) {
         const ph_type *next = pending.items[i];
-        bool is_present = q->whole && i < q->most_values && next && next->sort == PH_TYPE_CLASS &&
-                          ph_is_on_class_path(q->finder.program, next);
+        bool is_present = q->whole && i < q->most_values && ph_present_class(q->finder.program, next);
         const ph_class *class_ = is_present ? ph_load(q->finder.program, next, PH_SIGNATURES) : NULL;
         if (!class_ || ph_is_opaque(class_) || !push_subtypes(q, class_, &pending)) {
             list->count = 0;

@@ -6,10 +6,9 @@ bool ph_callee_only_reads(ph_walk *w, ph_value call, uint32_t index)
     ph_query *q = w->q;
     const ph_method_ref *callee = ph_callee(w->ir, call);
     const ph_slice_mark *argument = &w->slice.marks[ph_root_of(&w->slice, ph_arg(w->ir, call, index))];
-    if (q->precision != PH_BY_PROGRAM || !callee || argument->holding != PH_HOLDS_OBJECT ||
-        !ph_is_on_class_path(q->finder.program, callee->owner))
+    if (q->precision != PH_BY_PROGRAM || !callee || argument->holding != PH_HOLDS_OBJECT)
         return false;
-    const ph_method *target = ph_resolve_method(q->finder.program, callee, q->arena).method;
+    const ph_method *target = ph_present_method(q->finder.program, callee, q->arena);
     const ph_ir *ir = target && ph_is_bound(target) ? ph_cached_ir(q->members.reader, target) : NULL;
     if (!ir || ph_parameter_count(ir) != ph_arg_count(w->ir, call) ||
         ph_type_of_parameter(target, 1 + index)->sort != PH_TYPE_ARRAY)

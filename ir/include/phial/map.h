@@ -50,5 +50,14 @@ ph_dictionary ph_dictionary_with_room(ph_arena *arena, uint32_t count);
 void *ph_dictionary_get(const ph_dictionary *dictionary, ph_string key);
 void **ph_dictionary_slot(ph_arena *arena, ph_dictionary *dictionary, ph_string key);
 
+/* As ph_map_add. */
+static inline bool ph_dictionary_add(ph_arena *arena, ph_dictionary *dictionary, ph_string key)
+{
+    void **slot = ph_dictionary_slot(arena, dictionary, key);
+    bool is_new = !*slot;
+    *slot = slot;
+    return is_new;
+}
+
 PH_END_API
 #endif

@@ -3,6 +3,7 @@
 #define PHIAL_VECTOR_H
 
 #include <phial/arena.h>
+#include <stdlib.h>
 
 PH_BEGIN_API
 
@@ -32,6 +33,22 @@ PH_BEGIN_API
 #define ph_each(item, vector)                                                                                \
     for (__typeof__(*(vector)->items) *item = (vector)->items;                                               \
          (item) && (item) < (vector)->items + (vector)->count; (item)++)
+
+/* Sorts the items as qsort does, which may not be given the NULL of an empty vector. */
+#define ph_sort_items(vector, compare)                                                                       \
+    ((vector)->count ? qsort((vector)->items, (vector)->count, sizeof *(vector)->items, compare) : (void)0)
+
+/* Whether a list of pointers has this one. It takes linear time. */
+#define ph_contains(vector, pointer) ph_has_pointer((vector)->items, (vector)->count, pointer)
+
+/* The untyped form of ph_contains. */
+static inline bool ph_has_pointer(const void *items, uint32_t count, const void *pointer)
+{
+    for (uint32_t i = 0; i < count; i++)
+        if (memcmp((const char *)items + i * sizeof pointer, &pointer, sizeof pointer) == 0)
+            return true;
+    return false;
+}
 
 /* The slow half of ph_reserve. */
 void *ph_vector_grow(ph_arena *arena, const void *items, size_t item_size, uint32_t count, size_t extra,

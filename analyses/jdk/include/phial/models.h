@@ -60,6 +60,15 @@ bool ph_put_string_value(ph_text *text, const ph_finder *finder, const ph_type *
 /* Whether the type is a primitive, a class that the class path has, or an array of either. */
 bool ph_is_on_class_path(ph_program *program, const ph_type *type);
 
+/* As ph_load_if_present, and NULL too for an array, a primitive or no type. */
+const ph_class *ph_present_class(ph_program *program, const ph_type *type);
+
+/* As ph_is_subtype, but PH_UNKNOWN unless both types are on the class path. */
+ph_answer ph_is_present_subtype(ph_program *program, const ph_type *sub, const ph_type *super);
+
+/* What a reference resolves to, or NULL. If its class is missing, there will be no warning. */
+const ph_method *ph_present_method(ph_program *program, const ph_method_ref *ref, ph_arena *scratch);
+
 /* Whether the type is StringBuilder or StringBuffer. */
 bool ph_is_builder_type(const ph_type *type);
 

@@ -19,7 +19,10 @@ const ph_subtypes *ph_index_subtypes(ph_classes classes, ph_arena *arena);
 /* Those of them that are known to be the type or to lie below it, in their order. The arena owns the list. */
 ph_classes ph_classes_below(const ph_subtypes *subtypes, const ph_type *type, ph_arena *arena);
 
-/* The classes that these files define, at the hierarchy level, without those that a namesake hides. */
+/* The class that a file defines, at the hierarchy level; NULL if it cannot be read or a namesake hides it. */
+const ph_class *ph_class_defined_by(ph_program *program, const ph_input_class *file);
+
+/* Those of several files, which the arena lists. */
 ph_classes ph_load_classes(ph_program *program, ph_input_classes files, unsigned threads, ph_arena *arena);
 
 /* ---- The classes of a run ---- */

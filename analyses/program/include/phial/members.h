@@ -32,6 +32,7 @@ bool ph_is_found_by_reflection(ph_member_view *view, const void *member);
 /* Whether any of them may mark something for a binder or an injector. */
 bool ph_may_interest_framework(ph_annotations annotations);
 bool ph_is_annotated_field(ph_reader *reader, const ph_field *field);
+bool ph_is_annotated_method(ph_class_file *file, const ph_method *method); /* or a parameter of it */
 
 /* Why code that does not name the member may reach it, or NULL. Besides the above, these count a class that
  * has a native method, or that seems to look up the member by its name. */

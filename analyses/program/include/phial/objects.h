@@ -41,6 +41,9 @@ void ph_put_obstacle(ph_text *text, ph_obstacle obstacle);
 /* Whether the class is a value class of JEP 401, whose objects never have identity. */
 bool ph_is_value_class(const ph_class *class_);
 
+/* Whether initialising a class that implements the interface initialises that too (JVMS 5.5). */
+bool ph_has_default_method(ph_program *program, const ph_class *interface);
+
 /* The instance fields of a class, in the order of a newvalue's operands. The arena owns the result. */
 const ph_layout *ph_layout_of_class(ph_program *program, const ph_type *type, ph_arena *arena);
 
