@@ -3,10 +3,9 @@
  *
  *     private static String mode = "safe";                       the heap first takes this for constant
  *     static final String NAME = "mode";                         and folds this, with which the survey finds
- *     Config.class.getDeclaredField(NAME).set(null, "fast");     that `mode` is reached. So the heap is made
- * anew
+ *     Config.class.getDeclaredField(NAME).set(null, "fast");     that `mode` is reached
  *
- * The set of reached members only grows, so the iteration ends.
+ * Then the heap is made anew. The set of reached members only grows, so the iteration ends.
  */
 #include "driver.h"
 

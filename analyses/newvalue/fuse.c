@@ -9,12 +9,12 @@
 enum { MOST_ROUNDS = 3, MOST_ADDED_VALUES = 1 << 16, THIS = 1 };
 
 /* An IR, and what has been needed of it so far. */
-typedef struct surveyor {
+typedef struct method_facts {
     ph_context *cx;
     const ph_ir *ir;
     ph_uses uses;
     const ph_dominators *dominators;
-} surveyor;
+} method_facts;
 
 typedef struct site {
     ph_value allocation, call;
@@ -23,7 +23,7 @@ typedef struct site {
 
 /* ---- Whether to fuse ---- */
 
-static bool completes_before(surveyor *s, ph_value call, ph_value user, uint32_t index)
+static bool completes_before(method_facts *s, ph_value call, ph_value user, uint32_t index)
 {
     const ph_ir *ir = s->ir;
     ph_block b = ph_block_of(ir, call);
@@ -37,7 +37,7 @@ static bool completes_before(surveyor *s, ph_value call, ph_value user, uint32_t
 }
 
 /* Whether the object's first use, on every path, is one call to a constructor of its class. */
-static bool find_construction(surveyor *s, site *at)
+static bool find_construction(method_facts *s, site *at)
 {
     const ph_ir *ir = s->ir;
     if (!s->uses.first)
@@ -61,7 +61,7 @@ static bool find_construction(surveyor *s, site *at)
     return true;
 }
 
-static ph_obstacle survey(surveyor *s, site *at)
+static ph_obstacle find_obstacle(method_facts *s, site *at)
 {
     ph_program *program = ph_program_of(s->cx);
     const ph_class *class_ = ph_load(program, ph_named_type(s->ir, at->allocation), PH_HIERARCHY);
@@ -84,15 +84,15 @@ static ph_obstacle survey(surveyor *s, site *at)
     return ph_obstacle_to_inlining(s->cx, at->constructor);
 }
 
-static const void *new_surveyor(ph_context *cx, const ph_ir *ir)
+static const void *new_method_facts(ph_context *cx, const ph_ir *ir)
 {
-    return ph_copy(ph_arena_of(cx), &(surveyor){cx, ir}, sizeof(surveyor));
+    return ph_copy(ph_arena_of(cx), &(method_facts){cx, ir}, sizeof(method_facts));
 }
 
 ph_obstacle ph_obstacle_to_fusion(ph_context *cx, ph_value allocation)
 {
-    static const ph_pass pass = {"fusion", .compute = new_surveyor};
-    return survey((surveyor *)ph_need(cx, &pass), &(site){allocation});
+    static const ph_pass pass = {"fusion", .compute = new_method_facts};
+    return find_obstacle((method_facts *)ph_need(cx, &pass), &(site){allocation});
 }
 
 /* ---- Fusing ---- */
@@ -208,11 +208,11 @@ static const ph_ir *fuse_all(ph_context *cx, const ph_ir *ir, bool trusts_final_
     fusion f = {.has_new_allocations = true};
     for (unsigned round = 0; round < MOST_ROUNDS && f.has_new_allocations; round++) {
         f = (fusion){{cx, ir}, .added_values = f.added_values};
-        surveyor s = {cx, ir};
+        method_facts s = {cx, ir};
         ph_each_instruction(v, ir) {
             site at = {v};
-            if (ph_op(ir, v) == PH_NEW && f.added_values < MOST_ADDED_VALUES && !survey(&s, &at).kind &&
-                (trusts_final_fields || is_safe_from_reflection(&f, at)))
+            if (ph_op(ir, v) == PH_NEW && f.added_values < MOST_ADDED_VALUES &&
+                !find_obstacle(&s, &at).kind && (trusts_final_fields || is_safe_from_reflection(&f, at)))
                 fuse(&f, at);
         }
         ir = ph_edited(&f.editing);

@@ -53,12 +53,9 @@ static bool is_in_generated_method(ph_context *cx)
 
 static bool fails_a_match(const ph_ir *ir, ph_value v)
 {
-    static const char *const exceptions[] = {"java/lang/MatchException", "scala/MatchError",
-                                             "kotlin/NoWhenBranchMatchedException"};
-    for (size_t i = 0; i < PH_COUNT(exceptions) && ph_op(ir, v) == PH_NEW; i++)
-        if (ph_type_is(ph_named_type(ir, v), exceptions[i]))
-            return true;
-    return false;
+    return ph_op(ir, v) == PH_NEW && ph_named_type(ir, v)->sort == PH_TYPE_CLASS &&
+           ph_is_listed(ph_named_type(ir, v)->name, PH_ONE_OF("java/lang/MatchException", "scala/MatchError",
+                                                              "kotlin/NoWhenBranchMatchedException"));
 }
 
 /* Every null is one value, so only the bytecode tells the literal from a variable that holds it. */

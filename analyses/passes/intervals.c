@@ -121,7 +121,7 @@ static ph_interval shifted(ph_opcode op, ph_interval a, ph_interval by, int widt
                                       : unbounded;
 }
 
-static ph_interval of_sort(ph_sort sort)
+ph_interval ph_interval_of_sort(ph_sort sort)
 {
     switch (sort) {
     case PH_TYPE_BOOLEAN: return (ph_interval){0, 1};
@@ -134,7 +134,7 @@ static ph_interval of_sort(ph_sort sort)
 
 static ph_interval converted(ph_interval a, ph_sort sort)
 {
-    return lies_in(a, of_sort(sort)) ? a : of_sort(sort);
+    return lies_in(a, ph_interval_of_sort(sort)) ? a : ph_interval_of_sort(sort);
 }
 
 static ph_interval of_arithmetic(ph_opcode op, ph_interval a, ph_interval b)
@@ -184,17 +184,12 @@ ph_interval ph_interval_of_result(ph_opcode op, ph_interval a, ph_interval b)
 
 /* ---- Instructions ---- */
 
-static bool is_integer(ph_kind kind)
-{
-    return kind == PH_KIND_INT || kind == PH_KIND_LONG;
-}
-
 static ph_interval of_operation(const ph_solver *s, ph_value v)
 {
     ph_opcode op = ph_op(s->ir, v);
     ph_interval a = of_arg(s, v, 0);
     ph_interval b = of_arg(s, v, ph_arg_count(s->ir, v) - 1);
-    if (a.low != a.high || b.low != b.high || !is_integer(ph_kind_of(s->ir, ph_arg(s->ir, v, 0))) ||
+    if (a.low != a.high || b.low != b.high || !ph_is_integral(ph_kind_of(s->ir, ph_arg(s->ir, v, 0))) ||
         ph_divides_by_zero(op, ph_long_number(b.low)))
         return ph_interval_of_result(op, a, b);
     int64_t result = ph_compute(op, ph_long_number(a.low), ph_long_number(b.low)).integer;
@@ -208,7 +203,7 @@ static ph_interval of_call(const ph_solver *s, ph_value v)
         return whole[PH_KIND_REFERENCE].of;
     bool is_least = ph_method_ref_is(callee, "java/lang/Math", "min", NULL);
     if (ph_arg_count(s->ir, v) != 2 || !(is_least || ph_method_ref_is(callee, "java/lang/Math", "max", NULL)))
-        return of_sort(callee->signature->result->sort);
+        return ph_interval_of_sort(callee->signature->result->sort);
     ph_interval a = of_arg(s, v, 0);
     ph_interval b = of_arg(s, v, 1);
     return is_least ? (ph_interval){hull(a, b).low, met(a, b).high}
@@ -222,16 +217,16 @@ static ph_interval of_integer(const ph_solver *s, ph_value v)
     switch (ph_op(ir, v)) {
     case PH_INT:
     case PH_LONG: return (ph_interval){ir->records[v].as.integer, ir->records[v].as.integer};
-    case PH_INSTANCEOF: return of_sort(PH_TYPE_BOOLEAN);
-    case PH_BALOAD: return of_sort(PH_TYPE_BYTE);
-    case PH_CALOAD: return of_sort(PH_TYPE_CHAR);
-    case PH_SALOAD: return of_sort(PH_TYPE_SHORT);
+    case PH_INSTANCEOF: return ph_interval_of_sort(PH_TYPE_BOOLEAN);
+    case PH_BALOAD: return ph_interval_of_sort(PH_TYPE_BYTE);
+    case PH_CALOAD: return ph_interval_of_sort(PH_TYPE_CHAR);
+    case PH_SALOAD: return ph_interval_of_sort(PH_TYPE_SHORT);
     case PH_ARRAYLENGTH: return of_arg(s, v, 0);
     default:
         if (ph_is_arithmetic(ph_op(ir, v)))
             return of_operation(s, v);
         if (ph_accessed_field(ir, v))
-            return of_sort(ph_accessed_field(ir, v)->type->sort);
+            return ph_interval_of_sort(ph_accessed_field(ir, v)->type->sort);
         return ph_callee(ir, v) ? of_call(s, v) : unbounded;
     }
 }
@@ -242,7 +237,7 @@ static ph_fact eval(const ph_solver *s, ph_value v)
     if (ph_has(s->ir, v, PH_INDEXES) &&
         (of_arg(s, v, 1).high < 0 || PH_MAX(of_arg(s, v, 1).low, 0) >= of_arg(s, v, 0).high))
         return 0;
-    if (is_integer(kind))
+    if (ph_is_integral(kind))
         return fact_of(s, kind, of_integer(s, v));
     if (ph_op(s->ir, v) == PH_NEWARRAY)
         return fact_of(s, kind, met(of_arg(s, v, 0), whole[kind].of));
@@ -260,7 +255,7 @@ static ph_fact of_constant(const ph_solver *s, ph_constant constant)
 
 static ph_fact assume(const ph_solver *s, ph_fact fact, ph_rel rel, ph_fact bound)
 {
-    if (!is_integer(range_in(fact)->kind))
+    if (!ph_is_integral(range_in(fact)->kind))
         return fact;
     ph_interval x = range_in(fact)->of;
     ph_interval y = range_in(bound)->of;

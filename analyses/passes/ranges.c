@@ -273,7 +273,7 @@ static void annotate(ph_text *text, const void *facts, ph_value v)
     ph_interval x = ph_interval_of(ranges->solver, v);
     int64_t most = kind == PH_KIND_LONG ? INT64_MAX : INT32_MAX;
     int64_t least = kind == PH_KIND_REFERENCE ? 0 : -most - 1;
-    bool has_interval = kind == PH_KIND_INT || kind == PH_KIND_LONG || kind == PH_KIND_REFERENCE;
+    bool has_interval = ph_is_integral(kind) || kind == PH_KIND_REFERENCE;
     bool says_something = has_interval && x.low <= x.high && (x.low > least || x.high < most);
     if (says_something)
         ph_put_format(text, "%s[%lld, %lld]", kind == PH_KIND_REFERENCE ? "length " : "", (long long)x.low,

@@ -80,7 +80,7 @@ void ph_cg_make_evident(engine *e, const ph_call *where, const ph_type *bound, m
     void **maker = ph_map_slot(e->arena, &a->maker_sites, (uintptr_t)bound, how);
     if (!*maker) {
         *maker = shared_site(e, where);
-        ph_push(e->arena, &a->makers, (standing_maker){*maker, bound, how});
+        ph_push(e->arena, &a->makers, (evident_maker){*maker, bound, how});
     }
     delegate(e, where, *maker);
 }
@@ -113,14 +113,14 @@ void ph_cg_make_any_below(engine *e, const ph_call *where, const ph_type *bound,
 }
 
 /* What a method does with a value, also after it has met others. */
-typedef struct fate {
+typedef struct uses_of_result {
     PH_VECTOR(const ph_type *) casts;
     bool is_used_bare, is_returned;
-} fate;
+} uses_of_result;
 
-static fate fate_of(engine *e, const ph_ir *ir, ph_value result)
+static uses_of_result find_uses(engine *e, const ph_ir *ir, ph_value result)
 {
-    fate found = {0};
+    uses_of_result found = {0};
     const ph_uses *uses = ph_cached_uses(e->reader, ir);
     PH_VECTOR(ph_value) aliases = {0};
     ph_map seen = {0};
@@ -147,7 +147,7 @@ static fate fate_of(engine *e, const ph_ir *ir, ph_value result)
 
 bool ph_cg_make_as_cast(engine *e, const ph_ir *ir, ph_value result, const ph_call *where, manner how)
 {
-    fate found = fate_of(e, ir, result);
+    uses_of_result found = find_uses(e, ir, result);
     ph_each(type, &found.casts)
         ph_cg_make_any_below(e, where, *type, how);
     return found.casts.count && !found.is_used_bare;
@@ -162,7 +162,7 @@ static factory *factory_of(engine *e, const ph_method *method)
 /* A name can come from anywhere, so the cast of what reflection makes is taken at its word. */
 bool ph_cg_make_casts_of(engine *e, const ph_ir *ir, ph_value result, const ph_call *where, manner how)
 {
-    fate found = fate_of(e, ir, result);
+    uses_of_result found = find_uses(e, ir, result);
     ph_each(type, &found.casts)
         make_below(e, where, *type, how,
                    ph_element_type(*type) == e->common->object || *type == e->common->serializable);
@@ -199,7 +199,7 @@ static bool follow_factory(engine *e, factory *f)
     return has_news;
 }
 
-static bool catch_up(engine *e, standing_maker *maker, class_list evident)
+static bool catch_up(engine *e, evident_maker *maker, class_list evident)
 {
     bool has_news = maker->done < evident.count;
     for (; maker->done < evident.count; maker->done++) {

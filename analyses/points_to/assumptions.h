@@ -32,12 +32,12 @@ typedef struct evidence {
 } evidence;
 
 /* Makes each evident class below a vague type, as the evidence grows. */
-typedef struct standing_maker {
+typedef struct evident_maker {
     site *site;
     const ph_type *bound;
     manner how;
     uint32_t done; /* of the evident classes */
-} standing_maker;
+} evident_maker;
 
 /* The calls of the application's methods of one name and descriptor, which return an Object. */
 typedef struct factory {
@@ -59,7 +59,7 @@ typedef struct extensions {
 struct assumptions {
 
     evidence evidence;
-    PH_VECTOR(standing_maker) makers;
+    PH_VECTOR(evident_maker) makers;
     ph_map maker_sites;                   /* of those, by bound and manner */
     ph_map factories;                     /* by name and descriptor */
     PH_VECTOR(factory *) known_factories; /* those with `manners` */

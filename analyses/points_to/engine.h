@@ -8,9 +8,8 @@
  * al., "SkipFlow", 2025).
  * For example, in
  *
- *     Pet pet = noisy ? new Dog() : new Cat();     the node of `pet` gets a Dog, and a Cat only if `noisy`
- * can be false pet.speak();                                 watches that node, and links Dog.speak once the
- * Dog arrives
+ *     Pet pet = noisy ? new Dog() : new Cat();   `pet` gets a Dog, and a Cat only if `noisy` can be false
+ *     pet.speak();                               watches `pet`, and links Dog.speak once the Dog arrives
  *
  * each new link makes the callee reachable, and connects the nodes of the arguments to those of its
  * parameters.
@@ -40,6 +39,7 @@
 #include <phial/heap.h>
 #include <phial/inference.h>
 #include <phial/jdk.h>
+#include <phial/ranges.h>
 #include <phial/reflection.h>
 #include <phial/survey.h>
 

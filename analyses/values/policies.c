@@ -1,4 +1,5 @@
 /* The built-in policies for keeping paths apart. */
+#include <phial/ranges.h>
 #include <phial/value_sets.h>
 
 static bool changes_an_answer(const ph_meeting *meeting, const ph_difference *difference)

@@ -214,14 +214,8 @@ const ph_possible *ph_anything(ph_query *q, ph_kind kind, ph_loss loss)
 
 const ph_possible *ph_anything_of(ph_query *q, const ph_type *type, ph_loss loss)
 {
-    static const ph_interval narrow[] = {
-        [PH_TYPE_BOOLEAN] = {0, 1},
-        [PH_TYPE_BYTE] = {INT8_MIN, INT8_MAX},
-        [PH_TYPE_CHAR] = {0, UINT16_MAX},
-        [PH_TYPE_SHORT] = {INT16_MIN, INT16_MAX},
-    };
     if (type->sort >= PH_TYPE_BOOLEAN && type->sort <= PH_TYPE_SHORT)
-        return ph_between(q, PH_KIND_INT, narrow[type->sort], loss);
+        return ph_between(q, PH_KIND_INT, ph_interval_of_sort(type->sort), loss);
     ph_possible set = open_set(type->kind, loss);
     set.type = type->kind == PH_KIND_REFERENCE && type != q->common->object ? type : NULL;
     return ph_keep(q, set);

@@ -122,7 +122,7 @@ static ph_holding holding_of_type(const slicer *s, const ph_type *type)
 }
 
 /* Whether the definition itself can give a local object. */
-static ph_holding holding_at_birth(slicer *s, ph_value v)
+static ph_holding holding_by_definition(slicer *s, ph_value v)
 {
     const ph_ir *ir = s->ir;
     if (ph_op(ir, v) == PH_NEW || ph_op(ir, v) == PH_NEWARRAY)
@@ -148,8 +148,8 @@ static void close_over_pending(slicer *s)
     while (s->pending.count) {
         ph_value v = ph_pop(&s->pending);
         ph_slice_mark *mark = &s->slice.marks[v];
-        ph_holding born = holding_at_birth(s, v);
-        mark->holding = (uint8_t)PH_MAX(mark->holding, born);
+        ph_holding own = holding_by_definition(s, v);
+        mark->holding = (uint8_t)PH_MAX(mark->holding, own);
         apply(s, v, mark->interest);
         if (mark->holding || ph_op(s->ir, v) == PH_NEW)
             follow(s, v);

@@ -4,9 +4,9 @@
  * and where paths meet, a policy says which stay apart. The flow precision is the same walk with one path, on
  * which branches teach nothing. For example, to find `name` in
  *
- *     String kind = local ? "io." : "net.";    two paths arrive here and stay apart, since they differ in
- * `kind` log(count > 0 ? "some" : "none");        this is outside the slice, so it is not visited name = kind
- * + (local ? "File" : "URI");  each path knows `local`, and takes one way only
+ *     String kind = local ? "io." : "net.";    two paths stay apart, since they differ in `kind`
+ *     log(count > 0 ? "some" : "none");        this is outside the slice, so it is not visited
+ *     name = kind + (local ? "File" : "URI");  each path knows `local`, and takes one way only
  *
  * the walk gives io.File and net.URI, where one path would give all four combinations.
  *

@@ -1,7 +1,7 @@
 /* A class that is on the class path may still fail to load or to link, and initializers test for that:
  *
- *     try { Class.forName("jdk.incubator.vector.Vector"); fast = true; } catch (Throwable t) { fast = false;
- * }
+ *     try { Class.forName("jdk.incubator.vector.Vector"); fast = true; }
+ *     catch (Throwable t) { fast = false; }
  *
  * Such a step is simulated only where no handler could go on after it. Its failure then ends the initializer,
  * and values are promised only for runs in which that completes.

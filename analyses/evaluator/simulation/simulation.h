@@ -8,10 +8,10 @@
  * the invariant that an unknown reference never leads to an object of the running initializer that has not
  * escaped. The values that remain hold if the initializer completes. For example:
  *
- *     static final List<String> NAMES = new ArrayList<>(List.of("a"));     runs
- *     static final Logger LOG = Logger.getLogger(NAMES);                   is skipped: LOG is unknown, the
- * list escapes static final int[] SIZES = {NAMES.size(), 2};                        is skipped too, as the
- * list may have changed static final String KIND = "b".toUpperCase(Locale.ROOT);             runs
+ *     static final List<String> NAMES = new ArrayList<>(List.of("a"));   runs
+ *     static final Logger LOG = Logger.getLogger(NAMES);                 is skipped, and the list escapes
+ *     static final int[] SIZES = {NAMES.size(), 2};                      so its size is unknown
+ *     static final String KIND = "b".toUpperCase(Locale.ROOT);           runs
  */
 #ifndef PHIAL_EVALUATOR_SIMULATION_H
 #define PHIAL_EVALUATOR_SIMULATION_H

@@ -37,5 +37,14 @@ ph_interval ph_interval_of(const ph_solver *intervals, ph_value v);
 /* The PH_THROWS flags that cannot apply to a reached instruction. */
 uint32_t ph_disproved_by_ranges(const ph_ranges *ranges, ph_value v);
 
+/* The kinds of number that have intervals. */
+static inline bool ph_is_integral(ph_kind kind)
+{
+    return kind == PH_KIND_INT || kind == PH_KIND_LONG;
+}
+
+/* All that a boolean, a byte, a char or a short can hold. Any other sort is unbounded. */
+ph_interval ph_interval_of_sort(ph_sort sort);
+
 PH_END_API
 #endif

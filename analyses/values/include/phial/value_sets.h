@@ -73,12 +73,6 @@ static inline bool ph_is_impossible(const ph_possible *possible)
     return !possible->count && !possible->is_open;
 }
 
-/* The kinds whose open sets have bounds. */
-static inline bool ph_is_integral(ph_kind kind)
-{
-    return kind == PH_KIND_INT || kind == PH_KIND_LONG;
-}
-
 /* The only value there is; PH_NOT_KNOWN if there may be several. */
 static inline ph_known ph_sole_value(const ph_possible *possible)
 {
