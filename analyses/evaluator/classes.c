@@ -71,7 +71,9 @@ static void lay_out(vm *m, vm_class *class_, vm_class *superclass)
     }
     class_->slots = ph_new(&m->arena, uint32_t, definition->field_count);
     class_->statics = ph_new(&m->arena, ph_datum, definition->field_count);
-    ph_each_field(field, definition) if (!(field->flags & PH_ACC_STATIC)) add_slot(m, class_, field);
+    ph_each_field(field, definition)
+        if (!(field->flags & PH_ACC_STATIC))
+            add_slot(m, class_, field);
     class_->definition = definition;
     class_->superclass = superclass;
     class_->is_loaded = true;

@@ -115,7 +115,8 @@ static bool read_annotations(void *user, unsigned worker, size_t index)
     if (file) {
         add_annotations(&r->arena, a, ph_class_annotations(file));
         a->own_count = a->annotations.count;
-        ph_each_field(field, a->class_) add_annotations(&r->arena, a, ph_field_annotations(file, field));
+        ph_each_field(field, a->class_)
+            add_annotations(&r->arena, a, ph_field_annotations(file, field));
         ph_each_method(method, a->class_) {
             add_annotations(&r->arena, a, ph_method_annotations(file, method));
             for (uint32_t i = 0; i < method->signature->parameter_count; i++)

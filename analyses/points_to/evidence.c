@@ -207,8 +207,7 @@ static void follow_evident(engine *e, const ph_class *class_)
     const ph_generic_signature *generics = ph_class_generics(file);
     for (uint32_t i = 0; generics && i < generics->classes.count; i++)
         add_evident(e, class_of(e, generics->classes.items[i]));
-    ph_each_field(field, class_)
-    {
+    ph_each_field(field, class_) {
         if (read_annotations(e, ph_field_annotations(file, field)) || !(field->flags & PH_ACC_STATIC)) {
             add_subtypes(e, field->type);
             add_type_arguments(e, ph_field_generics(file, field));

@@ -22,8 +22,7 @@ void ph_cg_expose(engine *e, const ph_class *class_)
         return;
     c->is_exposed = true;
     ph_load(e->program, class_->type, PH_SIGNATURES);
-    ph_each_field(field, class_)
-    {
+    ph_each_field(field, class_) {
         expose_field(e, ph_cg_facts_of(e, field));
         if (!(field->flags & PH_ACC_STATIC))
             ph_cg_mark_read(e, field);

@@ -268,8 +268,7 @@ static bool scan_class(void *user, unsigned worker, size_t index)
     const ph_class *class_ = ph_class_of(file);
     s->found = &a->by_class[index];
     scan_declaration(s, class_, ph_class_annotations(file), ph_class_generics(file));
-    ph_each_field(field, class_)
-    {
+    ph_each_field(field, class_) {
         scan_declaration(s, class_, ph_field_annotations(file, field), ph_field_generics(file, field));
         NOTE(s, member_types, field->type);
     }

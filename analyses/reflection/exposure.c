@@ -9,9 +9,10 @@ static bool has_name(ph_open_lookup lookup, ph_atom name)
 static void add_members(ph_exposure *e, ph_open_lookup lookup, const ph_type *type, ph_members *members)
 {
     const ph_class *class_ = ph_load(ph_program_of(e->cx), type, PH_SIGNATURES);
-    ph_each_field(field, class_) if (lookup.sort == PH_FIELDS && has_name(lookup, field->name) &&
-                                     ~field->flags & (PH_ACC_STATIC | PH_ACC_FINAL))
-        ph_push(ph_arena_of(e->cx), members, field);
+    ph_each_field(field, class_)
+        if (lookup.sort == PH_FIELDS && has_name(lookup, field->name) &&
+            ~field->flags & (PH_ACC_STATIC | PH_ACC_FINAL))
+            ph_push(ph_arena_of(e->cx), members, field);
     ph_each_method(method, class_) {
         ph_member_sort sort = method->name[0] == '<' ? PH_CONSTRUCTORS : PH_METHODS;
         bool is_lambda = method->flags & PH_ACC_SYNTHETIC && !lookup.name;

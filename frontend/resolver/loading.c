@@ -222,8 +222,9 @@ bool ph_can_describe(ph_workspace *workspace, ph_program *program, const ph_clas
     if (*described >> shift & IS_KNOWN)
         return *described >> shift & ALL_LOAD;
     bool all_load = true;
-    ph_each_field(field, class_) if (sort == PH_FIELDS && (!only_public || field->flags & PH_ACC_PUBLIC))
-        all_load = all_load && loads_by_default(program, field->type, scratch);
+    ph_each_field(field, class_)
+        if (sort == PH_FIELDS && (!only_public || field->flags & PH_ACC_PUBLIC))
+            all_load = all_load && loads_by_default(program, field->type, scratch);
     ph_each_method(method, class_)
         if (sort == (method->name[0] == '<' ? PH_CONSTRUCTORS : PH_METHODS) &&
             (!only_public || method->flags & PH_ACC_PUBLIC))

@@ -85,8 +85,7 @@ void ph_assume_worst(scan *c)
         return;
     init->is_scan_cut = true;
     init->cut_at = init->clock;
-    ph_each_field(field, init->definition)
-    {
+    ph_each_field(field, init->definition) {
         if (!(field->flags & PH_ACC_STATIC))
             continue;
         if (!ph_is_stable(&c->s->view, field))
@@ -413,8 +412,9 @@ void ph_scan_own_initializer(simulation *s)
     scan c = begin(s);
     const ph_class *definition = c.init->definition;
     ph_assume_worst(&c);
-    ph_each_field(field, definition) if (field->flags & PH_ACC_STATIC && c.init->has_code &&
-                                         !field->constant_value) may_write(&c, field);
+    ph_each_field(field, definition)
+        if (field->flags & PH_ACC_STATIC && c.init->has_code && !field->constant_value)
+            may_write(&c, field);
     const ph_method *code = ph_declared_method(s->m->program, definition, "<clinit>", "()V");
     if (code)
         ph_scan_method(&c, code);

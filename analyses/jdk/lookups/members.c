@@ -138,8 +138,9 @@ void ph_search_fields(const ph_lookup *lookup)
         if (ph_stops_at(lookup, at))
             continue;
         check_signatures(lookup, at, PH_FIELDS);
-        ph_each_field(field, at) if (is_wanted(lookup, field->flags) && !is_hidden(field))
-            ph_add_field(lookup, field);
+        ph_each_field(field, at)
+            if (is_wanted(lookup, field->flags) && !is_hidden(field))
+                ph_add_field(lookup, field);
         inherit(lookup, &ascent, at, PH_INTERFACES_FIRST);
     }
 }

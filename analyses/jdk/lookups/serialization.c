@@ -34,8 +34,9 @@ static void add_parts(closure *c, const ph_class *class_)
 {
     if (writes_other_objects(c->lookup->finder.program, class_))
         ph_add_unknown(c->lookup, class_);
-    ph_each_field(field, class_) if (!(field->flags & (PH_ACC_STATIC | PH_ACC_TRANSIENT)))
-        add_held(c, field->type);
+    ph_each_field(field, class_)
+        if (!(field->flags & (PH_ACC_STATIC | PH_ACC_TRANSIENT)))
+            add_held(c, field->type);
 }
 
 void ph_search_serialization(const ph_lookup *lookup)

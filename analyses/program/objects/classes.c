@@ -32,7 +32,8 @@ bool ph_has_default_method(ph_program *program, const ph_class *interface)
 static uint32_t count_instance_fields(const ph_class *class_)
 {
     uint32_t count = 0;
-    ph_each_field(field, class_) count += !(field->flags & PH_ACC_STATIC);
+    ph_each_field(field, class_)
+        count += !(field->flags & PH_ACC_STATIC);
     return count;
 }
 
@@ -67,8 +68,9 @@ static ph_obstacle find_changing_field(ph_program *program, const ph_class *clas
     for (const ph_class *c = class_; c; c = c->superclass) {
         if (with_members(program, c)->fault)
             return (ph_obstacle){PH_CLASS_IS_UNKNOWN, c};
-        ph_each_field(field, c) if (!(field->flags & (PH_ACC_STATIC | PH_ACC_FINAL))) return (ph_obstacle){
-            PH_FIELD_IS_NOT_FINAL, .field = field};
+        ph_each_field(field, c)
+            if (!(field->flags & (PH_ACC_STATIC | PH_ACC_FINAL)))
+                return (ph_obstacle){PH_FIELD_IS_NOT_FINAL, .field = field};
     }
     return (ph_obstacle){PH_NO_OBSTACLE};
 }
