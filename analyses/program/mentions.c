@@ -22,14 +22,25 @@ static void add_handle(reading *r, const ph_handle *handle, const ph_method *in)
     ph_push(r->arena, r, ph_mention_of_handle(handle, in));
 }
 
+/* Dynamic constants among the arguments may nest deeply and share parts, so each is taken once from a list.
+ */
 static void add_bootstrap(reading *r, const ph_bootstrap *bootstrap, const ph_method *in)
 {
-    add_handle(r, bootstrap->handle, in);
-    for (uint32_t i = 0; i < bootstrap->argument_count; i++)
-        if (bootstrap->arguments[i].op == PH_METHOD_HANDLE)
-            add_handle(r, bootstrap->arguments[i].as.handle, in);
-        else if (bootstrap->arguments[i].op == PH_CLASS)
-            ph_push(r->arena, r, (ph_mention){PH_CLASS, .named = bootstrap->arguments[i].as, in});
+    PH_VECTOR(const ph_bootstrap *) nested = {0};
+    ph_map met = {0};
+    for (; bootstrap; bootstrap = nested.count ? ph_pop(&nested) : NULL) {
+        add_handle(r, bootstrap->handle, in);
+        for (uint32_t i = 0; i < bootstrap->argument_count; i++) {
+            ph_constant argument = bootstrap->arguments[i];
+            if (argument.op == PH_METHOD_HANDLE)
+                add_handle(r, argument.as.handle, in);
+            else if (argument.op == PH_CLASS)
+                ph_push(r->arena, r, (ph_mention){PH_CLASS, .named = argument.as, in});
+            else if (argument.op == PH_DYNAMIC &&
+                     ph_map_add(r->arena, &met, (uintptr_t)argument.as.dynamic, 0))
+                ph_push(r->arena, &nested, argument.as.dynamic->bootstrap);
+        }
+    }
 }
 
 static void add_constant(reading *r, ph_constant constant, const ph_method *in)
