@@ -48,6 +48,8 @@ static ph_argument_source source_of(const ph_call *call, way w, uint32_t index)
     if (!w.adapter)
         return passed_by(call, index);
     if (w.adapter->passing == PH_PASSES_CAPTURES) {
+        if (index < w.adapter->constructs)
+            return source_at(call, PH_FROM_NEW_OBJECT, 0, 0);
         uint32_t own_count = (uint32_t)w.adapter->constructs + w.adapter->position;
         return index < own_count ? passed_by(w.adapter, index)
                : w.is_indirect   ? (ph_argument_source){0}
@@ -65,8 +67,7 @@ static ph_call_edge edge_to(const ph_call *call, way w, const ph_method *callee,
                    (call->kind == PH_CALLS_HANDLE && callee->flags & PH_ACC_VARARGS);
     bool is_seen = !gathers && (is_plain(call) || call->passing != PH_PASSES_BY_KIND);
     ph_call_edge edge = {call, callee,
-                         .gives_result = is_seen && call->kind != PH_CALLS_DYNAMIC && !w.is_indirect &&
-                                         callee->name[0] != '<'};
+                         .gives_result = is_seen && call->kind != PH_CALLS_DYNAMIC && callee->name[0] != '<'};
     for (uint32_t i = 0; i < callee->signature->parameter_count + (callee->flags & PH_ACC_STATIC ? 0U : 1U);
          i++)
         ph_push(arena, &edge.sources, gathers ? (ph_argument_source){0} : source_of(call, w, i));

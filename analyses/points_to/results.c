@@ -108,6 +108,31 @@ static void add_node(collector *c, const ph_method *method, ph_value v)
     }
 }
 
+/* The value of the plain IR that holds the objects of `v`, if `own` is where `v` came from; otherwise 0. */
+static ph_value counterpart(const ph_ir *plain, ph_value own, const ph_ir *ir, ph_value v)
+{
+    if (ph_is_constant(ir, v))
+        return ph_op(plain, own) == ph_op(ir, v) &&
+                       ph_known_equals(ph_known_of_constant(ph_constant_of(plain, own)),
+                                       ph_known_of_constant(ph_constant_of(ir, v)))
+                   ? own
+                   : 0;
+    if (!ph_definition(ir, v))
+        return own == v ? own : 0;
+    if (!ph_definition(plain, own) || ph_bci(plain, own) != ph_bci(ir, v))
+        return 0;
+    /* A newvalue stands where its constructor was called. */
+    if (ph_op(ir, v) == PH_NEWVALUE || ph_op(ir, v) == PH_ALLOCATE)
+        return ph_op(plain, own) == PH_INVOKESPECIAL ? ph_arg(plain, own, 0)
+               : ph_op(plain, own) == PH_NEW         ? own
+                                                     : 0;
+    /* All catches of one instruction have its bci. */
+    bool is_other_catch =
+        ph_op(plain, own) == PH_CATCH && ph_op(ir, v) == PH_CATCH &&
+        ph_catch_type(plain, ph_edge_of(plain, own)) != ph_catch_type(ir, ph_edge_of(ir, v));
+    return ph_op(plain, own) == ph_op(ir, v) && !is_other_catch ? own : 0;
+}
+
 /* The solver numbers values as IR without pis does, so it goes by what a value is and where it stands. */
 static void add_counterparts(collector *c, const ph_ir *ir, ph_value v)
 {
@@ -115,15 +140,10 @@ static void add_counterparts(collector *c, const ph_ir *ir, ph_value v)
     const ph_ir *plain = ph_cached_ir(ph_reader_of(c->cx), method);
     bool has_any = ph_op(ir, v) == PH_NULL;
     for (ph_value own = 1; plain && own < plain->value_count; own++) {
-        bool is_same =
-            ph_op(plain, own) == ph_op(ir, v) &&
-            (ph_definition(ir, v)    ? ph_bci(plain, own) == ph_bci(ir, v)
-             : ph_is_constant(ir, v) ? ph_known_equals(ph_known_of_constant(ph_constant_of(plain, own)),
-                                                       ph_known_of_constant(ph_constant_of(ir, v)))
-                                     : own == v);
-        if (is_same)
-            add_node(c, method, own);
-        has_any |= is_same;
+        ph_value same = counterpart(plain, own, ir, v);
+        if (same)
+            add_node(c, method, same);
+        has_any |= same != 0;
     }
     if (!has_any)
         ph_give_up(c->cx, "ph_points_to was asked about v%u, which stands for no value of the bytecode", v);

@@ -161,6 +161,7 @@ static void an_edge_says_which_operand_becomes_which_parameter(void **state)
     const char *edges = output_of(list_edges, 0);
     assert_contains(edges, "virtual plain(operand 0, operand 1) result\n");
     assert_contains(edges, "interface lambda$make$0(operand 0 in make, operand 1) result\n");
+    assert_contains(edges, "interface chained(operand 0, unseen) result\n");
     assert_contains(edges, "reflection reflected(operand 1, item 2[0], item 2[1]) result\n");
     assert_contains(edges, "reflection <init>(new, item 1[0])\n");
     assert_contains(edges, "handle handled(operand 1, operand 2) result\n");
@@ -196,6 +197,24 @@ static void points_to_sets_do_not_depend_on_pis(void **state)
     }
 }
 
+static void list_caught_objects(ph_context *cx)
+{
+    ph_context *in_main = ph_context_for(cx, fixture_method(f, "Edges.main"), NULL);
+    const ph_ir *ir = ph_ir_of(in_main);
+    ph_each_instruction(v, ir) {
+        if (!ph_callee(ir, v) || strcmp(ph_callee(ir, v)->name, "print") != 0)
+            continue;
+        ph_points_to_set set = ph_points_to(ph_need_call_graph(cx), in_main, ph_arg(ir, v, 1));
+        ph_each(object, &set.objects)
+            ph_put_format(ph_user(cx), "%s; ", (*object)->type->name);
+    }
+}
+
+static void each_handler_has_its_own_exceptions(void **state)
+{
+    assert_string_equal(output_of(list_caught_objects, PH_PI_ALL), "Edges$First; ");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -204,6 +223,7 @@ int main(void)
         cmocka_unit_test(summaries_settle_round_a_long_cycle),
         cmocka_unit_test(an_edge_says_which_operand_becomes_which_parameter),
         cmocka_unit_test(points_to_sets_do_not_depend_on_pis),
+        cmocka_unit_test(each_handler_has_its_own_exceptions),
     };
     f = fixture_java("edges");
     int failures = cmocka_run_group_tests(tests, NULL, NULL);
