@@ -1,6 +1,7 @@
 #include <phial/class_index.h>
 #include <phial/parallel.h>
 #include <phial/resolution.h>
+#include <pthread.h>
 
 /* One of the classes, or a supertype of one. */
 typedef struct node {
@@ -106,6 +107,67 @@ const ph_subtypes *ph_need_subtypes(ph_context *cx)
     return ph_need_program(cx, &pass);
 }
 
+/* Whether its superclass is a receiver too, and has the same target. Skipping it saves a walk up the
+ * hierarchy. */
+static bool selects_as_superclass(ph_context *cx, const ph_class *receiver, const ph_method_ref *ref,
+                                  const ph_method *resolved)
+{
+    if (ref->owner_is_interface || resolved->owner->flags & PH_ACC_INTERFACE || receiver->type == ref->owner)
+        return false;
+    const node *above = ph_map_get(&ph_need_subtypes(cx)->nodes, (uintptr_t)receiver->superclass->type, 0);
+    return above->number && !ph_declared_method(ph_program_of(cx), receiver, ref->name, NULL);
+}
+
+static ph_methods select_targets(ph_context *cx, const ph_method_ref *ref, const ph_method *resolved)
+{
+    ph_arena *arena = ph_arena_of(cx);
+    ph_methods targets = {0};
+    ph_push(arena, &targets, resolved);
+    ph_map listed = {0};
+    ph_classes receivers = ph_classes_below(ph_need_subtypes(cx), ref->owner, arena);
+    ph_each(receiver, &receivers) {
+        if ((*receiver)->flags & PH_ACC_INTERFACE || selects_as_superclass(cx, *receiver, ref, resolved))
+            continue;
+        const ph_method *target =
+            ph_select_virtual(ph_program_of(cx), ref, resolved, (*receiver)->type, arena).method;
+        if (target && target != resolved && ph_map_add(arena, &listed, (uintptr_t)target, 0))
+            ph_push(arena, &targets, target);
+    }
+    return targets;
+}
+
+typedef struct dispatch_cache {
+    pthread_mutex_t lock;
+    ph_arena *arena;
+    ph_map targets; /* by the type that a call names, and the method that it resolves to */
+} dispatch_cache;
+
+static const void *new_cache(ph_context *cx)
+{
+    return ph_copy(ph_arena_of(cx), &(dispatch_cache){PTHREAD_MUTEX_INITIALIZER, ph_arena_of(cx)},
+                   sizeof(dispatch_cache));
+}
+
+static ph_methods cached_targets(ph_context *cx, const ph_method_ref *ref, const ph_method *resolved)
+{
+    static const ph_pass pass = {"dispatch", .compute_program = new_cache};
+    dispatch_cache *cache = (dispatch_cache *)ph_need_program(cx, &pass);
+    pthread_mutex_lock(&cache->lock);
+    const ph_methods *known = ph_map_get(&cache->targets, (uintptr_t)ref->owner, (uintptr_t)resolved);
+    pthread_mutex_unlock(&cache->lock);
+    if (known)
+        return *known;
+    ph_methods targets = select_targets(cx, ref, resolved);
+    pthread_mutex_lock(&cache->lock);
+    ph_methods *kept = ph_map_ensure(cache->arena, &cache->targets, (uintptr_t)ref->owner,
+                                     (uintptr_t)resolved, sizeof *kept);
+    if (!kept->count)
+        *kept =
+            (ph_methods){ph_copy(cache->arena, targets.items, targets.count * sizeof(void *)), targets.count};
+    pthread_mutex_unlock(&cache->lock);
+    return *kept;
+}
+
 ph_methods ph_targets_by_hierarchy(ph_context *cx, const ph_ir *ir, ph_value call)
 {
     ph_program *program = ph_program_of(cx);
@@ -114,20 +176,10 @@ ph_methods ph_targets_by_hierarchy(ph_context *cx, const ph_ir *ir, ph_value cal
     const ph_method *resolved = ref ? ph_resolve_method(program, ref, arena).method : NULL;
     if (resolved && ph_op(ir, call) == PH_INVOKESPECIAL && resolved->name[0] != '<')
         resolved = ph_select_special(program, ref, resolved, ph_method_of(ir, call)->owner, arena).method;
+    if (resolved && !ph_is_bound(resolved) && ph_op(ir, call) != PH_INVOKESPECIAL)
+        return cached_targets(cx, ref, resolved);
     ph_methods targets = {0};
     if (resolved)
         ph_push(arena, &targets, resolved);
-    if (!resolved || ph_is_bound(resolved) || ph_op(ir, call) == PH_INVOKESPECIAL)
-        return targets;
-    ph_map listed = {0};
-    ph_classes receivers = ph_classes_below(ph_need_subtypes(cx), ref->owner, arena);
-    ph_each(receiver, &receivers) {
-        const ph_method *target =
-            (*receiver)->flags & PH_ACC_INTERFACE
-                ? NULL
-                : ph_select_virtual(program, ref, resolved, (*receiver)->type, arena).method;
-        if (target && target != resolved && ph_map_add(arena, &listed, (uintptr_t)target, 0))
-            ph_push(arena, &targets, target);
-    }
     return targets;
 }

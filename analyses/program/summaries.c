@@ -1,16 +1,21 @@
 /* Each thread iterates with a work list of its own, so a long chain of calls takes no stack. The least fixed
  * point is the same whoever finds it, and only that is shared. */
+#include <phial/class_index.h>
 #include <phial/summaries.h>
 #include <pthread.h>
+#include <string.h>
 
 typedef struct store {
     pthread_mutex_t lock;
     ph_arena *arena;
-    ph_map summaries; /* by method and kind */
+    ph_map summaries; /* by subject and kind */
 } store;
 
+/* A method, or the targets that many calls share, whose summary is the union of theirs. */
 typedef struct node {
-    const ph_method *method;
+    const void *subject; /* the method, or the targets' items */
+    ph_methods targets;
+    uint32_t number; /* in the order in which nodes were met */
     PH_VECTOR(const void *) items;
     PH_VECTOR(struct node *) readers;
     bool is_pending;
@@ -22,7 +27,7 @@ struct ph_summarizer {
     ph_arena *arena;
     ph_map nodes, pairs; /* a pair is a node, and one of its items or readers */
     PH_VECTOR(node *) all;
-    PH_VECTOR(node *) pending;
+    PH_VECTOR(node *) pending; /* those to evaluate again */
     node *current;
 };
 
@@ -36,35 +41,45 @@ static const void *new_store(ph_context *cx)
     return ph_copy(ph_arena_of(cx), &(store){PTHREAD_MUTEX_INITIALIZER, ph_arena_of(cx)}, sizeof(store));
 }
 
-static const ph_summary *find_final(const ph_summarizer *s, const ph_method *method)
+static const ph_summary *find_final(const ph_summarizer *s, const void *subject)
 {
     pthread_mutex_lock(&s->store->lock);
-    const ph_summary *final = ph_map_get(&s->store->summaries, (uintptr_t)method, (uintptr_t)s->kind);
+    const ph_summary *final = ph_map_get(&s->store->summaries, (uintptr_t)subject, (uintptr_t)s->kind);
     pthread_mutex_unlock(&s->store->lock);
     return final;
 }
 
-static void schedule(ph_summarizer *s, node *n)
+static ph_summary read_node(ph_summarizer *s, const void *subject, ph_methods targets)
 {
-    if (!n->is_pending)
-        ph_push(s->arena, &s->pending, n);
-    n->is_pending = true;
-}
-
-ph_summary ph_summary_so_far(ph_summarizer *s, const ph_method *method)
-{
-    const ph_summary *final = find_final(s, method);
+    node *n = ph_map_get(&s->nodes, (uintptr_t)subject, 0);
+    const ph_summary *final = n ? NULL : find_final(s, subject);
     if (final)
         return *final;
-    node *n = ph_map_ensure(s->arena, &s->nodes, (uintptr_t)method, 0, sizeof *n);
-    if (!n->method) {
-        n->method = method;
+    if (!n) {
+        n = ph_map_ensure(s->arena, &s->nodes, (uintptr_t)subject, 0, sizeof *n);
+        *n = (node){subject, targets, s->all.count, .is_pending = true};
         ph_push(s->arena, &s->all, n);
-        schedule(s, n);
     }
     if (s->current && ph_map_add(s->arena, &s->pairs, (uintptr_t)n, (uintptr_t)s->current))
         ph_push(s->arena, &n->readers, s->current);
     return (ph_summary){n->items.items, n->items.count};
+}
+
+ph_summary ph_summary_so_far(ph_summarizer *s, const ph_method *method)
+{
+    return read_node(s, method, (ph_methods){0});
+}
+
+ph_summary ph_summary_of_call(ph_context *cx, ph_summarizer *s, ph_value call)
+{
+    const ph_method_ref *ref = ph_callee(ph_ir_of(cx), call);
+    /* An array's clone resolves to that of Object, but it is the JVM's own and throws nothing checked. */
+    if (!ref || (ref->owner->dimensions && !strcmp(ref->name, "clone")))
+        return (ph_summary){0};
+    ph_methods targets = ph_targets_by_hierarchy(cx, ph_ir_of(cx), call);
+    if (!targets.count)
+        ph_give_up(cx, "a call does not resolve");
+    return targets.count == 1 ? ph_summary_so_far(s, targets.items[0]) : read_node(s, targets.items, targets);
 }
 
 void ph_add_to_summary(ph_summarizer *s, const void *item)
@@ -83,13 +98,37 @@ static void publish(const ph_summarizer *s, node *n)
     ph_sort_items(&n->items, s->kind->compare);
     pthread_mutex_lock(&s->store->lock);
     void **slot =
-        ph_map_slot(s->store->arena, &s->store->summaries, (uintptr_t)n->method, (uintptr_t)s->kind);
+        ph_map_slot(s->store->arena, &s->store->summaries, (uintptr_t)n->subject, (uintptr_t)s->kind);
     if (!*slot) {
         ph_summary final = {ph_copy(s->store->arena, n->items.items, n->items.count * sizeof(void *)),
                             n->items.count};
         *slot = ph_copy(s->store->arena, &final, sizeof final);
     }
     pthread_mutex_unlock(&s->store->lock);
+}
+
+static void evaluate(ph_context *cx, ph_summarizer *s, ph_visitor *visitor, node *n)
+{
+    uint32_t before = n->items.count;
+    s->current = n;
+    n->is_pending = false;
+    if (!n->targets.count && !ph_visit_method(visitor, n->subject, summarize, s, NULL))
+        s->kind->assume(cx, n->subject, s);
+    ph_each(target, &n->targets) {
+        ph_summary part = ph_summary_so_far(s, *target);
+        ph_each(item, &part)
+            ph_add_to_summary(s, *item);
+    }
+    for (uint32_t i = 0; n->items.count > before && i < n->readers.count; i++) {
+        if (!n->readers.items[i]->is_pending)
+            ph_push(s->arena, &s->pending, n->readers.items[i]);
+        n->readers.items[i]->is_pending = true;
+    }
+}
+
+static int by_number_downward(const void *a, const void *b)
+{
+    return (int)(*(node *const *)b)->number - (int)(*(node *const *)a)->number;
 }
 
 ph_summary ph_need_summary(ph_context *cx, const ph_summary_kind *kind, const ph_method *method)
@@ -100,14 +139,17 @@ ph_summary ph_need_summary(ph_context *cx, const ph_summary_kind *kind, const ph
     ph_visitor **visitor = ph_recall(cx, __func__, kind, sizeof(void *), &is_new);
     if (is_new)
         *visitor = ph_new_visitor(cx);
-    for (ph_summary_so_far(&s, method); s.pending.count;) {
-        node *n = s.current = ph_pop(&s.pending);
-        uint32_t before = n->items.count;
-        n->is_pending = false;
-        if (!ph_visit_method(*visitor, n->method, summarize, &s, NULL))
-            kind->assume(cx, n->method, &s);
-        for (uint32_t i = 0; n->items.count > before && i < n->readers.count; i++)
-            schedule(&s, n->readers.items[i]);
+    ph_summary_so_far(&s, method);
+    /* Each round takes callees, which were met later, before their callers, so that few rounds are needed. */
+    for (uint32_t met = 0; met < s.all.count || s.pending.count;) {
+        while (met < s.all.count)
+            evaluate(cx, &s, *visitor, s.all.items[met++]);
+        ph_sort_items(&s.pending, by_number_downward);
+        node **round = s.pending.items;
+        uint32_t count = s.pending.count;
+        memset(&s.pending, 0, sizeof s.pending);
+        for (uint32_t i = 0; i < count; i++)
+            evaluate(cx, &s, *visitor, round[i]);
     }
     ph_each(n, &s.all)
         publish(&s, *n);

@@ -55,8 +55,8 @@ ph_mentions ph_mentions_of_method(ph_context *cx, const ph_method *method);
 ph_mentions ph_mentions_of_field(ph_context *cx, const ph_field *field);
 
 /* The methods of those classes that a call may run, by the hierarchy alone, after the one that it resolves
- * to. That may be abstract. Unless it is bound, a lambda or an unseen class may add more. The list lives
- * likewise. */
+ * to. That may be abstract. Unless it is bound, a lambda or an unseen class may add more. A list of several
+ * is made once and lives as long as the run; others live likewise. */
 ph_methods ph_targets_by_hierarchy(ph_context *cx, const ph_ir *ir, ph_value call);
 
 /* The indices of the classes whose objects or Class may reach code that does not know their type, such as a

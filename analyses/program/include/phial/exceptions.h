@@ -6,19 +6,23 @@
 
 PH_BEGIN_API
 
-/* False if the type is known to be null, an Error or a RuntimeException. */
-bool ph_is_checked(ph_program *program, const ph_type *type);
+/* Whether the type is neither null, an Error nor a RuntimeException. */
+ph_answer ph_is_checked(ph_program *program, const ph_type *type);
 
-/* What any method declares. The list lives until the current method is done. */
+/* Whether a method has a `throws X` for a type variable X, so that what it throws depends on the caller. */
+bool ph_throws_type_variable(ph_context *cx, const ph_method *method);
+
+/* What any method declares, or Throwable if that is a variable. The list lives until the current method is
+ * done. */
 ph_type_list ph_throws_clause(ph_context *cx, const ph_method *method);
 
-/* Whether an athrow of the current method throws only what a handler has caught, as that of a `finally` does.
- */
-bool ph_is_rethrow(ph_context *cx, ph_value athrow);
+/* The types that an athrow of the current method throws anew, on any path to it. What a handler has caught,
+ * as in a `finally`, does not count. Other instructions have none. The list lives likewise. */
+ph_type_list ph_raised_types(ph_context *cx, ph_value athrow);
 
-/* Whether an exception of this type, or below it, may leave the current method if this instruction throws it:
- * either uncaught, or thrown again by a handler. */
-bool ph_may_propagate(ph_context *cx, ph_value thrower, const ph_type *type);
+/* What may leave the current method if this instruction throws an exception of this type or below it: the
+ * type if it may go uncaught, and the narrower types that handlers throw again. The list lives likewise. */
+ph_type_list ph_propagated_types(ph_context *cx, ph_value thrower, const ph_type *type);
 
 PH_END_API
 #endif

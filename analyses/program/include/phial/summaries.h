@@ -42,5 +42,9 @@ ph_summary ph_need_summary(ph_context *cx, const ph_summary_kind *kind, const ph
 ph_summary ph_summary_so_far(ph_summarizer *summarizer, const ph_method *method);
 void ph_add_to_summary(ph_summarizer *summarizer, const void *item);
 
+/* For `summarize`: the union so far over ph_targets_by_hierarchy, which calls with the same targets share. It
+ * is empty for any other instruction. If the call does not resolve, this gives up on the current method. */
+ph_summary ph_summary_of_call(ph_context *cx, ph_summarizer *summarizer, ph_value call);
+
 PH_END_API
 #endif
