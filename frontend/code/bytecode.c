@@ -79,6 +79,8 @@ ph_switch ph_switch_at(const ph_code *code, uint32_t bci)
 
 ph_case ph_switch_case(const ph_switch *table, uint32_t index)
 {
+    if (index >= table->case_count)
+        return (ph_case){0, table->default_offset};
     if (table->is_dense)
         return (ph_case){table->low + (int32_t)index, s4(table->table + 4 * (size_t)index)};
     return (ph_case){s4(table->table + 8 * (size_t)index), s4(table->table + 8 * (size_t)index + 4)};

@@ -162,6 +162,8 @@ typedef struct ph_case {
 } ph_case;
 
 ph_switch ph_switch_at(const ph_code *code, uint32_t bci);
+
+/* Past the last case, it gives the default's offset. */
 ph_case ph_switch_case(const ph_switch *table, uint32_t index);
 
 PH_END_API
