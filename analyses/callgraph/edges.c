@@ -7,7 +7,8 @@
  * The lambda's method takes (radix, text), so its sources are operand 0 of the first line and operand 1 of
  * the second.
  */
-#include <phial/call_edges.h>
+#include "finished.h"
+
 #include <phial/resolution.h>
 
 /* A node, and how the call got there. */
@@ -74,8 +75,32 @@ static ph_call_edge edge_to(const ph_call *call, way w, const ph_method *callee,
     return edge;
 }
 
-/* With `only`, just those to that method. */
-static void add_edges(const ph_call_graph *graph, const ph_call *call, const ph_method *only,
+/* The arcs that leave a node, of those that lead on to one method. */
+typedef struct arcs {
+    numbers callees, delegates;
+} arcs;
+
+/* By node plus one. A shared node may have many arcs, and a search for one method must not try them all. */
+static ph_map arcs_toward(const ph_call_graph *graph, uint32_t rank, ph_arena *arena)
+{
+    ph_map all = {0};
+    numbers met = {0};
+    ph_each_of(node, ph_successors(&graph->callers, rank)) {
+        ph_push(arena, &((arcs *)ph_map_ensure(arena, &all, node + 1, 0, sizeof(arcs)))->callees, rank);
+        ph_push(arena, &met, node);
+    }
+    for (uint32_t i = 0; i < met.count; i++)
+        ph_each_of(node, ph_successors(&graph->delegators, met.items[i])) {
+            arcs *own = ph_map_ensure(arena, &all, node + 1, 0, sizeof *own);
+            if (!own->callees.count && !own->delegates.count)
+                ph_push(arena, &met, node);
+            ph_push(arena, &own->delegates, met.items[i]);
+        }
+    return all;
+}
+
+/* With `only`, just along those arcs. */
+static void add_edges(const ph_call_graph *graph, const ph_call *call, const ph_map *only,
                       ph_call_edges *edges, ph_arena *arena)
 {
     const ph_call_graph_parts *parts = ph_parts_of(graph);
@@ -84,12 +109,16 @@ static void add_edges(const ph_call_graph *graph, const ph_call *call, const ph_
     ph_push(arena, &ways, (way){(uint32_t)((const ph_call_node *)call - parts->nodes)});
     for (uint32_t i = 0; i < ways.count; i++) {
         way w = ways.items[i];
-        ph_each_of(rank, ph_successors(&parts->callees, w.node))
-            if ((!only || parts->methods.items[rank] == only) &&
-                ph_map_add(arena, &seen, (uintptr_t)w.adapter + w.is_indirect,
+        const arcs *own = only ? ph_map_get(only, w.node + 1, 0) : NULL;
+        ph_span callees =
+            own ? (ph_span){own->callees.items, own->callees.count} : ph_successors(&parts->callees, w.node);
+        ph_span delegates = own ? (ph_span){own->delegates.items, own->delegates.count}
+                                : ph_successors(&parts->delegates, w.node);
+        ph_each_of(rank, callees)
+            if (ph_map_add(arena, &seen, (uintptr_t)w.adapter + w.is_indirect,
                            (uintptr_t)parts->methods.items[rank]))
                 ph_push(arena, edges, edge_to(call, w, parts->methods.items[rank], arena));
-        ph_each_of(node, ph_successors(&parts->delegates, w.node)) {
+        ph_each_of(node, delegates) {
             const ph_call *next = &parts->nodes[node].call;
             way on = next->passing >= PH_PASSES_CAPTURES ? (way){node, next, w.adapter}
                                                          : (way){node, w.adapter, w.is_indirect};
@@ -110,7 +139,8 @@ ph_call_edges ph_edges_to_method(const ph_call_graph *graph, const ph_method *me
 {
     ph_call_edges edges = {0};
     ph_calls callers = ph_callers(graph, method, arena);
+    ph_map only = callers.count ? arcs_toward(graph, rank_of(graph, method), arena) : (ph_map){0};
     ph_each(call, &callers)
-        add_edges(graph, *call, method, &edges, arena);
+        add_edges(graph, *call, &only, &edges, arena);
     return edges;
 }

@@ -1,15 +1,7 @@
 /* Asking a finished graph. A call's callees are its own and those of the nodes to which it delegates. */
-#include <phial/call_edges.h>
+#include "finished.h"
+
 #include <stdlib.h>
-
-struct ph_call_graph {
-    ph_call_graph_parts parts;
-    const ph_call **calls; /* by node */
-    ph_map numbers;        /* by class: for each of its methods, one more than its place in the list, or 0 */
-    ph_graph callers, delegators; /* the reverse of those in the parts */
-};
-
-typedef PH_VECTOR(uint32_t) numbers;
 
 const char *ph_call_kind_name(ph_call_kind kind)
 {
@@ -41,13 +33,6 @@ const ph_call_graph *ph_finish_call_graph(const ph_call_graph_parts *parts, ph_a
 const ph_call_graph_parts *ph_parts_of(const ph_call_graph *graph)
 {
     return &graph->parts;
-}
-
-/* PH_NO_NODE if it is not reachable. */
-static uint32_t rank_of(const ph_call_graph *graph, const ph_method *method)
-{
-    const uint32_t *row = method ? ph_map_get(&graph->numbers, (uintptr_t)method->owner, 0) : NULL;
-    return row ? row[method - method->owner->methods] - 1 : PH_NO_NODE;
 }
 
 static uint32_t node_of(const ph_call_graph *graph, const ph_call *call)
