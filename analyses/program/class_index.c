@@ -1,4 +1,6 @@
 /* Indexing the classes that can be seen, by one look at each constant pool. */
+#include "memo.h"
+
 #include <phial/class_index.h>
 #include <phial/jdk.h>
 #include <phial/named_classes.h>
@@ -226,19 +228,60 @@ const ph_class_index *ph_need_class_index(ph_context *cx)
     return ph_need_program(cx, &pass);
 }
 
+static const ph_scope *nest_at(ph_context *cx, uint32_t index)
+{
+    const ph_type *type = ph_need_class_index(cx)->classes.items[index];
+    return ph_nest_of(ph_reader_of(cx), ph_load(ph_program_of(cx), type, PH_SIGNATURES));
+}
+
+/* The classes that name a member, with one for each nest. */
+typedef struct member_namers {
+    const void *member;
+    PH_VECTOR(uint32_t) classes;
+} member_namers;
+
+/* Many members may share a name, so one search serves them all. Mentions go with the cache, so only the
+ * classes are stored. */
+static void store_namers(ph_context *cx, ph_span classes, ph_atom name)
+{
+    ph_arena *arena = ph_arena_of(cx);
+    ph_map searched = {0};
+    ph_map by_member = {0};
+    PH_VECTOR(member_namers *) all = {0};
+    ph_each_of(index, classes) {
+        const ph_scope *nest = nest_at(cx, index);
+        if (!ph_map_add(arena, &searched, (uintptr_t)nest, 0))
+            continue;
+        ph_each_mention(m, nest, name) {
+            const void *member = m->in ? ph_mentioned_member(ph_reader_of(cx), m) : NULL;
+            if (!member)
+                continue;
+            member_namers *own = ph_map_ensure(arena, &by_member, (uintptr_t)member, 0, sizeof *own);
+            if (!own->member)
+                ph_push(arena, &all, own);
+            if (!own->member || ph_last(&own->classes) != index)
+                ph_push(arena, &own->classes, index);
+            own->member = member;
+        }
+    }
+    ph_each(own, &all)
+        ph_store_memo(cx, (*own)->member, classes.items,
+                      (ph_memo_list){(*own)->classes.items, (*own)->classes.count}, sizeof(uint32_t));
+    ph_store_memo(cx, classes.items, name, (ph_memo_list){0}, 0);
+}
+
 static ph_mentions mentions_in_classes(ph_context *cx, ph_span classes, const void *member, ph_atom name)
 {
+    if (classes.count && !ph_find_memo(cx, classes.items, name))
+        store_namers(cx, classes, name);
+    const ph_memo_list *own = classes.count ? ph_find_memo(cx, member, classes.items) : NULL;
     ph_mentions found = {0};
-    ph_map searched = {0};
-    ph_each_of(index, classes) {
-        const ph_class *class_ =
-            ph_load(ph_program_of(cx), ph_need_class_index(cx)->classes.items[index], PH_SIGNATURES);
-        const ph_scope *nest = ph_nest_of(ph_reader_of(cx), class_);
-        if (ph_map_add(ph_arena_of(cx), &searched, (uintptr_t)nest, 0))
-            ph_each_mention(m, nest, name)
-                if (m->in && ph_mentioned_member(ph_reader_of(cx), m) == member)
-                    ph_push(ph_arena_of(cx), &found,
-                            (ph_mention){m->op, m->is_handle, m->named, m->in, m->lambda, member});
+    for (uint32_t i = 0; own && i < own->count; i++) {
+        const ph_scope *nest = nest_at(cx, ((const uint32_t *)own->items)[i]);
+        ph_each_mention(m, nest, name)
+            if (m->in && ph_mentioned_member(ph_reader_of(cx), m) == member)
+                ph_push(ph_arena_of(cx), &found,
+                        (ph_mention){m->op, m->is_handle, m->named, m->in, m->lambda, member});
     }
     return found;
 }

@@ -1,7 +1,8 @@
+#include "memo.h"
+
 #include <phial/class_index.h>
 #include <phial/parallel.h>
 #include <phial/resolution.h>
-#include <pthread.h>
 
 /* One of the classes, or a supertype of one. */
 typedef struct node {
@@ -136,36 +137,15 @@ static ph_methods select_targets(ph_context *cx, const ph_method_ref *ref, const
     return targets;
 }
 
-typedef struct dispatch_cache {
-    pthread_mutex_t lock;
-    ph_arena *arena;
-    ph_map targets; /* by the type that a call names, and the method that it resolves to */
-} dispatch_cache;
-
-static const void *new_cache(ph_context *cx)
-{
-    return ph_copy(ph_arena_of(cx), &(dispatch_cache){PTHREAD_MUTEX_INITIALIZER, ph_arena_of(cx)},
-                   sizeof(dispatch_cache));
-}
-
 static ph_methods cached_targets(ph_context *cx, const ph_method_ref *ref, const ph_method *resolved)
 {
-    static const ph_pass pass = {"dispatch", .compute_program = new_cache};
-    dispatch_cache *cache = (dispatch_cache *)ph_need_program(cx, &pass);
-    pthread_mutex_lock(&cache->lock);
-    const ph_methods *known = ph_map_get(&cache->targets, (uintptr_t)ref->owner, (uintptr_t)resolved);
-    pthread_mutex_unlock(&cache->lock);
-    if (known)
-        return *known;
-    ph_methods targets = select_targets(cx, ref, resolved);
-    pthread_mutex_lock(&cache->lock);
-    ph_methods *kept = ph_map_ensure(cache->arena, &cache->targets, (uintptr_t)ref->owner,
-                                     (uintptr_t)resolved, sizeof *kept);
-    if (!kept->count)
-        *kept =
-            (ph_methods){ph_copy(cache->arena, targets.items, targets.count * sizeof(void *)), targets.count};
-    pthread_mutex_unlock(&cache->lock);
-    return *kept;
+    const ph_memo_list *known = ph_find_memo(cx, ref->owner, resolved);
+    if (!known) {
+        ph_methods targets = select_targets(cx, ref, resolved);
+        known = ph_store_memo(cx, ref->owner, resolved, (ph_memo_list){targets.items, targets.count},
+                              sizeof(void *));
+    }
+    return (ph_methods){known->items, known->count};
 }
 
 ph_methods ph_targets_by_hierarchy(ph_context *cx, const ph_ir *ir, ph_value call)

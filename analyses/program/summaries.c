@@ -1,15 +1,10 @@
 /* Each thread iterates with a work list of its own, so a long chain of calls takes no stack. The least fixed
  * point is the same whoever finds it, and only that is shared. */
+#include "memo.h"
+
 #include <phial/class_index.h>
 #include <phial/summaries.h>
-#include <pthread.h>
 #include <string.h>
-
-typedef struct store {
-    pthread_mutex_t lock;
-    ph_arena *arena;
-    ph_map summaries; /* by subject and kind */
-} store;
 
 /* A method, or the targets that many calls share, whose summary is the union of theirs. */
 typedef struct node {
@@ -23,7 +18,7 @@ typedef struct node {
 
 struct ph_summarizer {
     const ph_summary_kind *kind;
-    store *store;
+    ph_context *cx;
     ph_arena *arena;
     ph_map nodes, pairs; /* a pair is a node, and one of its items or readers */
     PH_VECTOR(node *) all;
@@ -36,25 +31,12 @@ int ph_compare_types(const void *a, const void *b)
     return ph_order_of_types(*(const ph_type *const *)a, *(const ph_type *const *)b);
 }
 
-static const void *new_store(ph_context *cx)
-{
-    return ph_copy(ph_arena_of(cx), &(store){PTHREAD_MUTEX_INITIALIZER, ph_arena_of(cx)}, sizeof(store));
-}
-
-static const ph_summary *find_final(const ph_summarizer *s, const void *subject)
-{
-    pthread_mutex_lock(&s->store->lock);
-    const ph_summary *final = ph_map_get(&s->store->summaries, (uintptr_t)subject, (uintptr_t)s->kind);
-    pthread_mutex_unlock(&s->store->lock);
-    return final;
-}
-
 static ph_summary read_node(ph_summarizer *s, const void *subject, ph_methods targets)
 {
     node *n = ph_map_get(&s->nodes, (uintptr_t)subject, 0);
-    const ph_summary *final = n ? NULL : find_final(s, subject);
+    const ph_memo_list *final = n ? NULL : ph_find_memo(s->cx, subject, s->kind);
     if (final)
-        return *final;
+        return (ph_summary){final->items, final->count};
     if (!n) {
         n = ph_map_ensure(s->arena, &s->nodes, (uintptr_t)subject, 0, sizeof *n);
         *n = (node){subject, targets, s->all.count, .is_pending = true};
@@ -93,20 +75,6 @@ static void summarize(ph_context *cx, void *s)
     ((ph_summarizer *)s)->kind->summarize(cx, ph_ir_of(cx), s);
 }
 
-static void publish(const ph_summarizer *s, node *n)
-{
-    ph_sort_items(&n->items, s->kind->compare);
-    pthread_mutex_lock(&s->store->lock);
-    void **slot =
-        ph_map_slot(s->store->arena, &s->store->summaries, (uintptr_t)n->subject, (uintptr_t)s->kind);
-    if (!*slot) {
-        ph_summary final = {ph_copy(s->store->arena, n->items.items, n->items.count * sizeof(void *)),
-                            n->items.count};
-        *slot = ph_copy(s->store->arena, &final, sizeof final);
-    }
-    pthread_mutex_unlock(&s->store->lock);
-}
-
 static void evaluate(ph_context *cx, ph_summarizer *s, ph_visitor *visitor, node *n)
 {
     uint32_t before = n->items.count;
@@ -133,8 +101,7 @@ static int by_number_downward(const void *a, const void *b)
 
 ph_summary ph_need_summary(ph_context *cx, const ph_summary_kind *kind, const ph_method *method)
 {
-    static const ph_pass pass = {"summaries", .compute_program = new_store};
-    ph_summarizer s = {kind, (store *)ph_need_program(cx, &pass), ph_arena_of(cx)};
+    ph_summarizer s = {kind, cx, ph_arena_of(cx)};
     bool is_new;
     ph_visitor **visitor = ph_recall(cx, __func__, kind, sizeof(void *), &is_new);
     if (is_new)
@@ -151,7 +118,11 @@ ph_summary ph_need_summary(ph_context *cx, const ph_summary_kind *kind, const ph
         for (uint32_t i = 0; i < count; i++)
             evaluate(cx, &s, *visitor, round[i]);
     }
-    ph_each(n, &s.all)
-        publish(&s, *n);
-    return *find_final(&s, method);
+    ph_each(n, &s.all) {
+        ph_sort_items(&(*n)->items, kind->compare);
+        ph_store_memo(cx, (*n)->subject, kind, (ph_memo_list){(*n)->items.items, (*n)->items.count},
+                      sizeof(void *));
+    }
+    const ph_memo_list *final = ph_find_memo(cx, method, kind);
+    return (ph_summary){final->items, final->count};
 }
