@@ -39,25 +39,41 @@ static void number(numbering *n, site *s)
     n->first_delegate[n->count] = n->delegates.count;
 }
 
+enum { AHEAD = 2 }; /* methods, for each pointer on the way from the list to a site */
+
+static void prefetch(reached *const *next)
+{
+    __builtin_prefetch(next[(size_t)3 * AHEAD]);
+    __builtin_prefetch((const void *)next[(size_t)2 * AHEAD]->calls.items);
+    ph_each(call, &next[AHEAD]->calls) {
+        __builtin_prefetch(*call);
+        __builtin_prefetch(&((const site *)*call)->delegates);
+    }
+}
+
 static void number_calls(engine *e, numbering *n, ph_call_graph_parts *parts)
 {
+    PH_VECTOR(reached *) all = {0};
     PH_VECTOR(uint32_t) first_call = {0};
     ph_each(root, &e->roots)
         number(n, (site *)*root);
     ph_sort_items(&e->owners, by_name_and_loader);
     ph_each(owner, &e->owners)
-        for (uint32_t i = 0; i < (*owner)->type->loaded->method_count; i++) {
-            reached *m = (*owner)->methods[i];
-            if (!m)
-                continue;
-            m->rank = parts->methods.count;
-            ph_push(e->arena, &parts->methods, m->method);
-            ph_push(e->arena, &first_call, n->count);
-            if (m->has_calls_out_of_order)
-                ph_sort_items(&m->calls, by_bci);
-            ph_each(call, &m->calls)
-                number(n, (site *)*call);
-        }
+        for (uint32_t i = 0; i < (*owner)->type->loaded->method_count; i++)
+            if ((*owner)->methods[i])
+                ph_push(&n->scratch, &all, (*owner)->methods[i]);
+    for (uint32_t i = 0; i < all.count; i++) {
+        reached *m = all.items[i];
+        if (i + 3 * AHEAD < all.count)
+            prefetch(all.items + i);
+        m->rank = i;
+        ph_push(e->arena, &parts->methods, m->method);
+        ph_push(e->arena, &first_call, n->count);
+        if (m->has_calls_out_of_order)
+            ph_sort_items(&m->calls, by_bci);
+        ph_each(call, &m->calls)
+            number(n, (site *)*call);
+    }
     ph_push(e->arena, &first_call, n->count);
     parts->first_call = first_call.items;
 }
