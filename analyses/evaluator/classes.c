@@ -3,24 +3,19 @@
 
 #include <phial/hierarchy.h>
 
+// NOLINTNEXTLINE(misc-no-recursion): at most PH_MAX_DIMENSIONS deep
 vm_class *ph_vm_class(vm *m, const ph_type *type)
 {
-    vm_class *component = NULL;
-    vm_class *known = ph_map_get(&m->classes, (uintptr_t)type, 0);
-    /* Elements first, so that each array finds its component. */
-    for (const ph_type *at = ph_element_type(type); !known; at = ph_array_of(m->universe, at)) {
-        void **slot = ph_map_slot(&m->arena, &m->classes, (uintptr_t)at, 0);
-        if (!*slot) {
-            vm_class *class_ = *slot = ph_new(&m->arena, vm_class, 1);
-            class_->type = at;
-            class_->component = component;
-            class_->storage = (uint8_t)(component ? ph_vm_storage(component->type) : PH_TYPE_VOID);
-        }
-        component = *slot;
-        if (at == type)
-            known = component;
+    vm_class *class_ = ph_map_get(&m->classes, (uintptr_t)type, 0);
+    if (class_)
+        return class_;
+    class_ = ph_map_ensure(&m->arena, &m->classes, (uintptr_t)type, 0, sizeof *class_);
+    class_->type = type;
+    if (type->sort == PH_TYPE_ARRAY) {
+        class_->component = ph_vm_class(m, type->component);
+        class_->storage = (uint8_t)ph_vm_storage(type->component);
     }
-    return known;
+    return class_;
 }
 
 void ph_vm_lack(vm *m, const ph_class *missing)

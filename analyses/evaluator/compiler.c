@@ -23,7 +23,7 @@ vm_routine *ph_vm_routine(vm *m, const ph_method *method)
     vm_class *owner = ph_vm_load(m, method->owner->type);
     routine = ph_new(&m->arena, vm_routine, 1);
     *routine = (vm_routine){.native = ph_vm_find_native(method), .method = method, .caller = method->owner};
-    if (method->flags & PH_ACC_STATIC && !ph_vm_is_replaced(routine->native))
+    if (method->flags & PH_ACC_STATIC && !(routine->native && routine->native->flags & VM_REPLACES))
         routine->class_ = owner;
     return *ph_map_slot(&m->arena, &m->routines, (uintptr_t)method, 0) = routine;
 }

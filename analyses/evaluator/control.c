@@ -21,7 +21,7 @@ ph_outcome ph_vm_run(vm *m, void (*begin)(vm *m, void *user), void *user)
     case 0: begin(m, user); break;
     case STOP:
         if (m->supervisor && m->frame)
-            m->supervisor->recover(m);
+            ph_recover(m->supervisor);
         else
             abandon_frames(m);
     }
@@ -32,33 +32,32 @@ ph_outcome ph_vm_run(vm *m, void (*begin)(vm *m, void *user), void *user)
     return m->outcome;
 }
 
-void ph_vm_put_place(ph_text *text, const vm_frame *frame)
+static void put_place(ph_text *text, const char *lead, const vm_frame *frame)
 {
     const ph_ir *ir = frame->routine->ir;
     uint32_t line = ph_line_of(ir, frame->step->v);
+    ph_put(text, lead);
     ph_put_method(text, ir->method);
     ph_put_format(text, line ? ", line %u" : ", bytecode %u", line ? line : ph_bci(ir, frame->step->v));
 }
 
-/* The innermost method, and if that is the JDK's, the user's code that led there. */
-static void put_places(ph_text *text, const vm_frame *frame)
+void ph_vm_put_places(ph_text *text, const vm *m, const vm_frame *origin)
 {
-    const char *lead = " (in ";
-    for (bool is_first = true; frame; frame = frame->caller) {
-        if (!frame->routine->ir)
-            continue;
-        bool is_users = !ph_is_in_jdk(frame->routine->method->owner);
-        if (is_first || is_users) {
-            ph_put(text, lead);
-            ph_vm_put_place(text, frame);
-            lead = "; from ";
-            is_first = false;
-        }
-        if (is_users)
-            break;
-    }
-    if (lead[0] == ';')
-        ph_put_char(text, ')');
+    const vm_frame *innermost = ph_vm_frame_with_ir(m->frame);
+    if (!innermost)
+        return;
+    put_place(text, " (in ", innermost);
+    if (origin && origin != innermost)
+        put_place(text, "; from ", origin);
+    ph_put_char(text, ')');
+}
+
+/* If the innermost method is the JDK's, this is the user's code that led there. */
+static const vm_frame *frame_outside_jdk(const vm_frame *frame)
+{
+    while ((frame = ph_vm_frame_with_ir(frame)) && ph_is_in_jdk(frame->routine->method->owner))
+        frame = frame->caller;
+    return frame;
 }
 
 void ph_vm_stop(vm *m, ph_ending ending, const char *format, ...)
@@ -69,7 +68,7 @@ void ph_vm_stop(vm *m, ph_ending ending, const char *format, ...)
     ph_put_vformat(&text, format, arguments);
     va_end(arguments);
     if (!m->supervisor)
-        put_places(&text, m->frame);
+        ph_vm_put_places(&text, m, frame_outside_jdk(m->frame));
     m->outcome = (ph_outcome){ending, .reason = ph_text_chars(&text)};
     longjmp(m->exit, STOP);
 }
@@ -102,13 +101,12 @@ void ph_vm_run_first(vm *m, vm_routine *routine)
 /* The JDK's own constructor makes the exception, from a message or a cause. */
 static PH_NORETURN void throw_new(vm *m, const char *name, const char *descriptor, ph_datum argument)
 {
-    const char *owner = ph_format(&m->scratch, "java/lang/%s", name);
-    const ph_type *type = ph_vm_system_class(m, owner)->type;
+    const ph_type *type = ph_vm_system_class(m, ph_format(&m->scratch, "java/lang/%s", name))->type;
     vm_routine *thrower = *ph_vm_memo(m, type, (uintptr_t)descriptor);
     if (!thrower) {
         vm_writer w = ph_vm_begin_stub(m, 1);
         uint32_t exception = ph_vm_put(&w, PH_NEW, (ph_detail){.type = type}, NULL, 0);
-        ph_vm_put_call(&w, PH_INVOKESPECIAL, owner, "<init>", descriptor, VM_ARGS(exception, 1));
+        ph_vm_put_call(&w, PH_INVOKESPECIAL, type->name, "<init>", descriptor, VM_ARGS(exception, 1));
         ph_vm_add(&w, (vm_step){VM_THROW, .a = exception});
         thrower = *ph_vm_memo(m, type, (uintptr_t)descriptor) = ph_vm_end_stub(&w, exception);
     }
@@ -178,7 +176,7 @@ void ph_vm_unwind(vm *m, ph_object *exception)
         if (routine->ir && enter_handler(m, m->frame, exception))
             return;
         if (routine->initializes && m->supervisor)
-            m->supervisor->finish_class(m, exception);
+            ph_end_initializer(m->supervisor, exception);
         bool holds_locks = m->locks.count > m->frame->first_lock;
         if (routine->initializes)
             routine->initializes->state = VM_ERRONEOUS;

@@ -53,7 +53,9 @@ static vm_routine *write_entry(vm *m, const request *r)
 {
     const ph_method *method = r->method;
     uint32_t count = argument_count(r);
-    uint32_t *args = ph_vm_registers(m, 0, count + 1);
+    uint32_t *args = ph_new(&m->scratch, uint32_t, count + 1);
+    for (uint32_t i = 1; i <= count; i++)
+        args[i] = i;
     vm_writer w = ph_vm_begin_stub(m, count);
     ph_vm_add(&w, (vm_step){VM_INITIALIZE, .class_ = ph_vm_load(m, method->owner->type)});
     if (r->constructs)

@@ -6,9 +6,7 @@
 
 static void set_constant_fields(vm *m, vm_class *class_)
 {
-    const ph_class *definition = class_->definition;
-    for (uint32_t i = 0; i < definition->field_count; i++) {
-        const ph_field *field = &definition->fields[i];
+    ph_each_field(field, class_->definition) {
         if (!field->constant_value || !(field->flags & PH_ACC_STATIC))
             continue;
         ph_class_file *file = ph_open_class(m->workspace, class_->type, NULL);
@@ -17,7 +15,8 @@ static void set_constant_fields(vm *m, vm_class *class_)
             ph_needs_resolving(constant.op) || ph_constant_kind(constant) != field->type->kind)
             ph_vm_stop(m, PH_ILL_TYPED, "a field of %s has a malformed constant value",
                        ph_type_name(&m->scratch, class_->type));
-        class_->statics[i].number = ph_narrowed(field->type->sort, ph_vm_plain_constant(m, constant).number);
+        class_->statics[ph_vm_field_index(field)].number =
+            ph_narrowed(field->type->sort, ph_vm_plain_constant(m, constant).number);
     }
 }
 
@@ -53,7 +52,7 @@ static void finish(vm_call *call)
 {
     vm *m = call->m;
     if (m->supervisor)
-        m->supervisor->finish_class(m, NULL);
+        ph_end_initializer(m->supervisor, NULL);
     m->frame->routine->initializes->state = VM_INITIALIZED;
 }
 
@@ -77,7 +76,7 @@ vm_routine *ph_vm_prepare_initializer(vm *m, vm_class *class_)
 void ph_vm_use_class(vm *m, vm_class *class_)
 {
     if (m->supervisor) {
-        m->supervisor->use_class(m, class_);
+        ph_use_class(m->supervisor, class_);
         return;
     }
     switch (class_->state) {

@@ -290,22 +290,17 @@ void ph_vm_interpret(vm *m)
                           ph_vm_are_same(m, r[step->a].object, r[step->b].object) == (step->detail == PH_EQ));
             continue;
         case VM_SWITCH: step = choose_case(m, frame->routine, step, r[step->a]); continue;
-        case VM_LOAD_BYTE: load(m, PH_TYPE_BYTE, step, r); break;
-        case VM_LOAD_CHAR: load(m, PH_TYPE_CHAR, step, r); break;
-        case VM_LOAD_SHORT: load(m, PH_TYPE_SHORT, step, r); break;
-        case VM_LOAD_INT: load(m, PH_TYPE_INT, step, r); break;
-        case VM_LOAD_LONG: load(m, PH_TYPE_LONG, step, r); break;
-        case VM_LOAD_FLOAT: load(m, PH_TYPE_FLOAT, step, r); break;
-        case VM_LOAD_DOUBLE: load(m, PH_TYPE_DOUBLE, step, r); break;
-        case VM_LOAD_REFERENCE: load(m, PH_TYPE_CLASS, step, r); break;
-        case VM_STORE_BYTE: store(m, PH_TYPE_BYTE, step, r); break;
-        case VM_STORE_CHAR: store(m, PH_TYPE_CHAR, step, r); break;
-        case VM_STORE_SHORT: store(m, PH_TYPE_SHORT, step, r); break;
-        case VM_STORE_INT: store(m, PH_TYPE_INT, step, r); break;
-        case VM_STORE_LONG: store(m, PH_TYPE_LONG, step, r); break;
-        case VM_STORE_FLOAT: store(m, PH_TYPE_FLOAT, step, r); break;
-        case VM_STORE_DOUBLE: store(m, PH_TYPE_DOUBLE, step, r); break;
-        case VM_STORE_REFERENCE: store(m, PH_TYPE_CLASS, step, r); break;
+#define ITEMS(storage)                                                                                       \
+    case VM_LOAD + (storage): load(m, storage, step, r); break;                                              \
+    case VM_STORE + (storage): store(m, storage, step, r); break
+            ITEMS(PH_TYPE_BYTE);
+            ITEMS(PH_TYPE_CHAR);
+            ITEMS(PH_TYPE_SHORT);
+            ITEMS(PH_TYPE_INT);
+            ITEMS(PH_TYPE_LONG);
+            ITEMS(PH_TYPE_FLOAT);
+            ITEMS(PH_TYPE_DOUBLE);
+            ITEMS(PH_TYPE_CLASS);
         case VM_LENGTH: r[step->v].integer = length_of(m, r[step->a]); break;
         case VM_NEW:
             ph_vm_initialize(m, step->class_);
@@ -319,7 +314,7 @@ void ph_vm_interpret(vm *m)
         case VM_PUT_FIELD: *slot_of(m, step, r[step->a]) = narrowed(step, r[step->c]); break;
         case VM_CAST: r[step->v] = cast(m, step, r[step->a]); break;
         case VM_INSTANCE_OF: r[step->v].bits = r[step->a].object && passes(m, step, r[step->a].object); break;
-        case VM_GUARD: step += !m->supervisor->admit(m, step + 1); break;
+        case VM_GUARD: step += !ph_admit(m->supervisor, step + 1); break;
 
         case VM_CALL_STATIC:
         case VM_CALL_DIRECT:

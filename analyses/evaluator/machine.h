@@ -23,26 +23,6 @@ typedef struct vm_frame {
     ph_datum values[];
 } vm_frame;
 
-/* What turns the machine into a simulator, to which some values are unknown. See simulation/simulation.h. */
-typedef struct vm_supervisor {
-    /* Before each step that could meet something unknown. Returns false if it has done the step itself. */
-    bool (*admit)(vm *m, vm_step *step);
-    /* In place of ph_vm_initialize. */
-    void (*use_class)(vm *m, vm_class *class_);
-    /* When an initializer is over; `exception` is NULL unless it threw. It pops the frame and resumes. */
-    void (*finish_class)(vm *m, ph_object *exception);
-    /* After a stop. Leaves the machine at the step from which to go on. */
-    void (*recover)(vm *m);
-    /* These stop unless a native may read or write a slot of an object, or the items of an array. */
-    void (*check_read)(vm *m, ph_object *object, uint32_t slot);
-    void (*check_write)(vm *m, ph_object *object);
-    /* Notes that the result of a native depends on the run. */
-    void (*note_unknown)(vm *m, const ph_method *native);
-    /* These stop unless it is safe to take for granted that a lookup succeeds, or that a class links. */
-    void (*allow_failure)(vm *m);
-    void (*check_linking)(vm *m, const ph_class *class_);
-} vm_supervisor;
-
 struct ph_evaluator {
     vm_frame *frame;
     int64_t steps_left, memory_left;
@@ -56,10 +36,9 @@ struct ph_evaluator {
     const ph_common_types *common;
     ph_workspace *workspace;
     ph_evaluator_options options;
-    const vm_supervisor *supervisor; /* or NULL */
-    void *supervised;                /* its state */
-    ph_arena arena;                  /* classes, routines and tables */
-    ph_arena scratch;                /* emptied whenever the interpreter is entered */
+    ph_simulator *supervisor; /* or NULL. To a simulator, some values are unknown */
+    ph_arena arena;           /* classes, routines and tables */
+    ph_arena scratch;         /* emptied whenever the interpreter is entered */
 
     ph_map classes;    /* by type */
     ph_map routines;   /* by method */
@@ -83,6 +62,14 @@ static inline void **ph_vm_memo(vm *m, const void *key, uintptr_t maker)
 static inline bool ph_vm_is_unknown(const vm *m, ph_datum datum)
 {
     return datum.bits == PH_UNKNOWN_BITS && m->supervisor;
+}
+
+/* The innermost frame that is no stub's, or NULL. */
+static inline const vm_frame *ph_vm_frame_with_ir(const vm_frame *frame)
+{
+    while (frame && !frame->routine->ir)
+        frame = frame->caller;
+    return frame;
 }
 
 /* ---- control.c ---- */
@@ -109,8 +96,9 @@ PH_NORETURN void ph_vm_run_first(vm *m, vm_routine *routine);
 /* Moves control to the handler for an exception, or ends the evaluation if there is none. */
 void ph_vm_unwind(vm *m, ph_object *exception);
 
-/* Appends `a.B.c()V, line 3` for the step at which a frame with IR stands. */
-void ph_vm_put_place(ph_text *text, const vm_frame *frame);
+/* Appends ` (in a.B.c()V, line 3; from a.D.e()V, line 7)`: the innermost frame with IR, if there is any, and
+ * then `origin`, unless that is the same or NULL. */
+void ph_vm_put_places(ph_text *text, const vm *m, const vm_frame *origin);
 
 static inline void ph_vm_spend(vm *m, uint64_t steps)
 {
@@ -187,5 +175,32 @@ const ph_method *ph_vm_class_initializer(vm *m, const ph_class *class_);
 
 /* Stops unless the predicate of a pi of the current frame holds. */
 void ph_vm_check_pi(vm *m, ph_value pi);
+
+/* ---- What the machine asks of its supervisor. See simulation/simulation.h. ---- */
+
+/* Before each step that could meet something unknown. Returns false if it has done the step itself. */
+bool ph_admit(ph_simulator *s, vm_step *step);
+
+/* In place of ph_vm_initialize: starts the class's initializer if that has not run, and makes the running one
+ * depend on it. */
+struct initializer *ph_use_class(ph_simulator *s, vm_class *class_);
+
+/* Pops the running initializer's frames, and resumes what started it. `exception` is NULL unless it threw. */
+PH_NORETURN void ph_end_initializer(ph_simulator *s, const ph_object *exception);
+
+/* After a stop. Leaves the machine at the step from which to go on. */
+void ph_recover(ph_simulator *s);
+
+/* These stop unless a native may read or write a slot of an object, or the items of an array. Without a
+ * supervisor, it may. */
+void ph_check_read(ph_simulator *s, ph_object *object, uint32_t slot);
+void ph_check_write(ph_simulator *s, ph_object *object);
+
+/* Notes that the result of a native depends on the run. */
+void ph_note_varying(ph_simulator *s, const ph_method *native);
+
+/* These stop unless it is safe to take for granted that a lookup succeeds, or that a class links. */
+void ph_allow_linkage_error(ph_simulator *s);
+void ph_check_linking(ph_simulator *s, const ph_class *class_);
 
 #endif

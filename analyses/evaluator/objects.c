@@ -28,26 +28,16 @@ ph_object *ph_vm_new_array(vm *m, vm_class *class_, int64_t length)
     return array;
 }
 
+// NOLINTNEXTLINE(misc-no-recursion): at most PH_MAX_DIMENSIONS deep
 ph_object *ph_vm_new_arrays(vm *m, vm_class *class_, const ph_datum *lengths, uint32_t count)
 {
     for (uint32_t i = 0; i < count; i++)
         if (lengths[i].integer < 0)
             return ph_vm_new_array(m, class_, lengths[i].integer);
-    ph_object *path[PH_MAX_DIMENSIONS];
-    uint32_t filled[PH_MAX_DIMENSIONS];
-    path[0] = ph_vm_new_array(m, class_, lengths[0].integer);
-    filled[0] = 0;
-    for (uint32_t depth = 1; depth;) {
-        ph_object *array = path[depth - 1];
-        if (depth == count || filled[depth - 1] == array->length) {
-            depth--;
-            continue;
-        }
-        path[depth] = ph_vm_new_array(m, array->class_->component, lengths[depth].integer);
-        array->slots[filled[depth - 1]++].object = path[depth];
-        filled[depth++] = 0;
-    }
-    return path[0];
+    ph_object *array = ph_vm_new_array(m, class_, lengths[0].integer);
+    for (uint32_t i = 0; count > 1 && i < array->length; i++)
+        array->slots[i].object = ph_vm_new_arrays(m, class_->component, lengths + 1, count - 1);
+    return array;
 }
 
 static bool are_values_of_one_class(const ph_object *a, const ph_object *b)

@@ -20,22 +20,9 @@ typedef enum vm_operation {
     VM_RETURN,                 /* a, narrowed to the sort `detail` */
     VM_THROW,                  /* a */
 
-    VM_LOAD_BYTE, /* v = a[b]. These are in the order of ph_sort */
-    VM_LOAD_CHAR,
-    VM_LOAD_SHORT,
-    VM_LOAD_INT,
-    VM_LOAD_LONG,
-    VM_LOAD_FLOAT,
-    VM_LOAD_DOUBLE,
-    VM_LOAD_REFERENCE,
-    VM_STORE_BYTE, /* a[b] = c */
-    VM_STORE_CHAR,
-    VM_STORE_SHORT,
-    VM_STORE_INT,
-    VM_STORE_LONG,
-    VM_STORE_FLOAT,
-    VM_STORE_DOUBLE,
-    VM_STORE_REFERENCE,
+    VM_LOAD,                            /* v = a[b]. To both of these, the array's `storage` is added */
+    VM_STORE = VM_LOAD + PH_TYPE_ARRAY, /* a[b] = c */
+    VM_LAST_STORE = VM_STORE + PH_TYPE_CLASS,
     VM_LENGTH, /* a */
     VM_LOCK,   /* a */
     VM_UNLOCK, /* a */
@@ -71,7 +58,8 @@ typedef struct vm_call {
     const ph_datum *args;
     uint32_t count;
     ph_datum result;
-    struct vm_routine *instead; /* to run with the same arguments */
+    struct vm_routine *instead;     /* to run with the same arguments */
+    const struct vm_native *native; /* its row, for a function that serves several */
 } vm_call;
 
 typedef void vm_function(vm_call *call);
@@ -171,9 +159,6 @@ vm_routine *ph_vm_end_stub(vm_writer *w, uint32_t result);
 
 /* Lists registers for the functions below. */
 #define VM_ARGS(...) (const uint32_t[]){__VA_ARGS__}, PH_COUNT(((const uint32_t[]){__VA_ARGS__}))
-
-/* The registers from `first` on, in the scratch arena. */
-uint32_t *ph_vm_registers(vm *m, uint32_t first, uint32_t count);
 
 uint32_t ph_vm_put_datum(vm_writer *w, ph_datum datum);
 uint32_t ph_vm_put(vm_writer *w, ph_opcode op, ph_detail symbol, const uint32_t *args, uint32_t count);

@@ -35,25 +35,15 @@ vm_chars ph_vm_chars(vm *m, const ph_object *string)
         ph_vm_raise(m, "NullPointerException", NULL);
     if (!view(layout(m), string, &chars))
         ph_vm_stop(m, PH_ILL_TYPED, "a string is needed, and this is none that was constructed");
-    if (m->supervisor)
-        m->supervisor->check_read(m, string->slots[m->strings.value].object, 0);
+    ph_check_read(m->supervisor, string->slots[m->strings.value].object, 0);
     ph_vm_spend(m, chars.count / 8);
     return chars;
 }
 
 static void put_modified_utf8(ph_text *text, vm_chars chars)
 {
-    for (uint32_t i = 0; i < chars.count; i++) {
-        uint16_t c = ph_vm_char_at(chars, i);
-        if (c >= 1 && c < 0x80) {
-            ph_put_char(text, (char)c);
-            continue;
-        }
-        if (c >= 0x800)
-            ph_put_char(text, (char)(0xE0 | c >> 12));
-        ph_put_char(text, (char)((c >= 0x800 ? 0x80 : 0xC0) | (c >> 6 & 0x3F)));
-        ph_put_char(text, (char)(0x80 | (c & 0x3F)));
-    }
+    for (uint32_t i = 0; i < chars.count; i++)
+        ph_put_unit(text, ph_vm_char_at(chars, i));
 }
 
 bool ph_put_object_string(ph_text *text, const ph_evaluator *evaluator, const ph_object *object)

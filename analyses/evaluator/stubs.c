@@ -23,11 +23,10 @@ uint32_t ph_vm_add(vm_writer *w, vm_step step)
 
 static uint8_t operation_for(ph_opcode op)
 {
-    static const uint8_t loads[] = {VM_LOAD_INT,       VM_LOAD_LONG, VM_LOAD_FLOAT, VM_LOAD_DOUBLE,
-                                    VM_LOAD_REFERENCE, VM_LOAD_BYTE, VM_LOAD_CHAR,  VM_LOAD_SHORT};
+    static const uint8_t storages[] = {PH_TYPE_INT,   PH_TYPE_LONG, PH_TYPE_FLOAT, PH_TYPE_DOUBLE,
+                                       PH_TYPE_CLASS, PH_TYPE_BYTE, PH_TYPE_CHAR,  PH_TYPE_SHORT};
     if (ph_opcodes[op].flags & PH_INDEXES)
-        return op < PH_IASTORE ? loads[op - PH_IALOAD]
-                               : (uint8_t)(loads[op - PH_IASTORE] + VM_STORE_BYTE - VM_LOAD_BYTE);
+        return op < PH_IASTORE ? VM_LOAD + storages[op - PH_IALOAD] : VM_STORE + storages[op - PH_IASTORE];
     switch (op) {
     case PH_ARRAYLENGTH: return VM_LENGTH;
     case PH_FENCE: return VM_NOTHING;
@@ -78,14 +77,6 @@ vm_routine *ph_vm_end_stub(vm_writer *w, uint32_t result)
     routine->holds_reference = ph_copy(arena, w->holds_reference.items, w->register_count * sizeof(bool));
     routine->register_count = routine->constant_count = w->register_count;
     return routine;
-}
-
-uint32_t *ph_vm_registers(vm *m, uint32_t first, uint32_t count)
-{
-    uint32_t *registers = ph_new_uninitialized(&m->scratch, uint32_t, count);
-    for (uint32_t i = 0; i < count; i++)
-        registers[i] = first + i;
-    return registers;
 }
 
 static const uint32_t *keep(vm_writer *w, const uint32_t *args, uint32_t count)

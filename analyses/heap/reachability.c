@@ -227,12 +227,6 @@ void ph_seal_heap(ph_heap *heap)
     heap->is_sealed = true;
 }
 
-static bool is_same(ph_known a, ph_known b)
-{
-    return a.kind == b.kind && (a.as.bits == b.as.bits ||
-                                (a.kind == PH_KNOWN_STRING && ph_string_equals(*a.as.string, *b.as.string)));
-}
-
 size_t ph_verify_heap(ph_heap *heap, void (*report)(void *user, const ph_heap_change *change), void *user)
 {
     LOCKED(heap);
@@ -242,7 +236,7 @@ size_t ph_verify_heap(ph_heap *heap, void (*report)(void *user, const ph_heap_ch
         for (uint32_t i = 0; i < holder->shape.count; i++) {
             ph_heap_change change = {ph_known_of_shadow(holder), ph_field_at(holder, i), i, holder->values[i],
                                      ph_read_hosted(heap, holder, i)};
-            if (is_same(change.before, change.after))
+            if (ph_known_equals(change.before, change.after))
                 continue;
             changes++;
             if (report)

@@ -78,9 +78,7 @@ static void get_package(vm_call *call)
 
 const ph_type *ph_vm_type_for_name(vm *m, ph_string name)
 {
-    const vm_frame *asker = m->frame;
-    while (asker && !asker->routine->ir)
-        asker = asker->caller;
+    const vm_frame *asker = ph_vm_frame_with_ir(m->frame);
     const ph_loader *loader = asker ? asker->routine->method->owner->type->loader : NULL;
     return ph_type_for_name(&(ph_finder){m->program, m->workspace, &m->scratch, loader}, name);
 }
@@ -115,7 +113,7 @@ static void for_name(vm_call *call)
     }
     vm_class *class_ = ph_vm_load(m, type);
     if (m->supervisor && !ph_always_loads(m->program, ph_vm_caller(call, 0), type, &m->scratch))
-        m->supervisor->allow_failure(m);
+        ph_allow_linkage_error(m->supervisor);
     else if (element->sort == PH_TYPE_CLASS &&
              ph_loading_error(m->program, ph_load(m->program, element, PH_HIERARCHY), &m->scratch))
         ph_vm_stop(m, PH_UNMODELLED, "whether %s loads depends on how the JVM is started",
@@ -203,7 +201,7 @@ static uint32_t write_values(vm_writer *w, const void *values)
 static void share_constants(vm_call *call)
 {
     ph_object *constants = ph_vm_object_arg(call, 0);
-    ph_vm_will_read(call->m, constants);
+    ph_check_read(call->m->supervisor, constants, 0);
     if (constants->class_->storage != PH_TYPE_CLASS)
         return;
     call->result.object = ph_vm_new_array(call->m, constants->class_, constants->length);

@@ -33,11 +33,6 @@ static bool is_tuning_property(const char *key)
                                        "org.openjdk.java.util.stream.tripwire"));
 }
 
-static void get_line_separator(vm_call *call)
-{
-    call->result.object = ph_vm_literal(call->m, ph_string_of("\n"));
-}
-
 static void get_property(vm_call *call)
 {
     ph_string key = ph_vm_text(call->m, call->args[0].object);
@@ -46,7 +41,7 @@ static void get_property(vm_call *call)
     else if (ph_vm_varies(call))
         return;
     else if (ph_string_is(key, "line.separator"))
-        get_line_separator(call);
+        call->result.object = ph_vm_literal(call->m, ph_string_of("\n"));
     else
         ph_vm_stop(call->m, PH_UNMODELLED, "the system property %s depends on the world outside", key.chars);
 }
@@ -70,11 +65,6 @@ static void get_listed_property(vm_call *call)
     call->args++;
     call->count--;
     get_property(call);
-}
-
-static void give_empty_string(vm_call *call)
-{
-    call->result.object = ph_vm_literal(call->m, ph_string_of(""));
 }
 
 /* ---- Locales and charsets ---- */
@@ -134,18 +124,12 @@ static void get_locale_of_symbols(vm_call *call)
     call->result.object = ph_vm_secret(call->args[0].object, VM_STANDS_IN);
 }
 
-/* The number of processors; and a seed for the order of Set.of, for which any will do. */
-static void give_one(vm_call *call)
-{
-    call->result.integer = 1;
-}
-
 /* ConcurrentHashMap asks only in order to share out work, which leaves the same map. */
 static void count_processors(vm_call *call)
 {
     if (ph_type_is(ph_vm_caller(call, 0)->type, "java/util/concurrent/ConcurrentHashMap") ||
         !ph_vm_varies(call))
-        give_one(call);
+        call->result.integer = 1;
 }
 
 /* A ByteBuffer asks only in order to choose between two ways to the same bytes. */
@@ -172,27 +156,18 @@ static void give_singleton(vm_call *call, vm_class *class_)
     call->result.object = *object;
 }
 
-/* An anonymous class in `host` implements the interface that a getter of SharedSecrets returns. */
-static void give_access(vm_call *call, const char *host)
+/* An anonymous class in the one that the row names implements the interface that a getter of SharedSecrets
+ * returns. */
+static void get_access(vm_call *call)
 {
     vm *m = call->m;
     for (unsigned i = 1;; i++) {
-        vm_class *class_ = ph_vm_system_class(m, ph_format(&m->scratch, "%s$%u", host, i));
+        vm_class *class_ = ph_vm_system_class(m, ph_format(&m->scratch, "%s$%u", call->native->text, i));
         if (ph_vm_is_subclass(m, class_, ph_vm_class(m, call->method->signature->result))) {
             give_singleton(call, class_);
             return;
         }
     }
-}
-
-static void get_java_lang_access(vm_call *call)
-{
-    give_access(call, "java/lang/System");
-}
-
-static void get_collection_access(vm_call *call)
-{
-    give_access(call, "java/util/ImmutableCollections$Access");
 }
 
 static void get_own_instance(vm_call *call)
@@ -251,7 +226,7 @@ const vm_natives ph_vm_environment_natives[] = {
     {"java/lang/System",
      VM_NATIVES({"arraycopy", ph_vm_copy_array}, {"identityHashCode", ph_vm_identity_hash, VM_VARIES},
                 {"getSecurityManager", get_security_manager}, {"getProperty", get_property},
-                {"lineSeparator", get_line_separator, VM_VARIES}, {"getProperties", NULL, VM_VARIES},
+                {"lineSeparator", NULL, VM_VARIES, .text = "\n"}, {"getProperties", NULL, VM_VARIES},
                 {"getenv", NULL, VM_VARIES}, {"nanoTime", NULL, VM_VARIES},
                 {"currentTimeMillis", NULL, VM_VARIES}, {"gc"}, {"exit", ph_vm_refuse},
                 {"load*", ph_vm_refuse}, {"getLogger", ph_vm_refuse}),
@@ -278,19 +253,20 @@ const vm_natives ph_vm_environment_natives[] = {
     {"java/util/Properties", VM_NATIVES({"getProperty", get_listed_property})},
     {"sun/security/action/GetPropertyAction", VM_NATIVES({"privilegedGetProperties", get_properties})},
     {"jdk/internal/util/StaticProperty",
-     VM_NATIVES({"javaLocaleUseOldISOCodes", give_empty_string}, {"*", NULL, VM_VARIES}),
-     .is_set_up_outside = true},
+     VM_NATIVES({"javaLocaleUseOldISOCodes", .text = ""}, {"*", NULL, VM_VARIES}), .is_set_up_outside = true},
     {"java/util/concurrent/ForkJoinPool",
-     VM_NATIVES({"getCommonPoolParallelism", give_one, VM_VARIES}, {"*", ph_vm_refuse}),
+     VM_NATIVES({"getCommonPoolParallelism", NULL, VM_VARIES, 1}, {"*", ph_vm_refuse}),
      .is_set_up_outside = true},
     {"java/nio/ByteOrder", VM_NATIVES({"nativeOrder", get_byte_order})},
     {"java/nio/charset/Charset",
      VM_NATIVES({"defaultCharset", get_charset, VM_VARIES}, {"lookup", get_named_charset})},
     {"jdk/internal/access/SharedSecrets",
-     VM_NATIVES({"getJavaLangAccess", get_java_lang_access, VM_REPLACES},
-                {"getJavaUtilCollectionAccess", get_collection_access, VM_REPLACES})},
+     VM_NATIVES({"getJavaLangAccess", get_access, VM_REPLACES, .text = "java/lang/System"},
+                {"getJavaUtilCollectionAccess", get_access, VM_REPLACES,
+                 .text = "java/util/ImmutableCollections$Access"})},
+    /* The seed decides the order of Set.of, for which any will do. */
     {"jdk/internal/misc/CDS",
-     VM_NATIVES({"getRandomSeedForDumping", give_one, VM_VARIES}, {"initializeFromArchive"}, {"is*"}),
+     VM_NATIVES({"getRandomSeedForDumping", NULL, VM_VARIES, 1}, {"initializeFromArchive"}, {"is*"}),
      .is_set_up_outside = true},
     {"jdk/internal/misc/VM",
      VM_NATIVES({"getSavedProperty"}, {"initLevel", .constant = SYSTEM_BOOTED},

@@ -53,13 +53,13 @@ static ph_datum load(vm *m, place at)
 {
     if (is_slot(at))
         return ph_vm_read(m, at.object, (uint32_t)(at.offset / sizeof(ph_datum)));
-    ph_vm_will_read(m, at.object);
+    ph_check_read(m->supervisor, at.object, 0);
     return in_order(at, ph_vm_get_item((char *)at.object->slots + at.offset, ph_vm_storage(at.type), 0));
 }
 
 static void store(vm *m, place at, ph_datum value)
 {
-    ph_vm_will_write(m, at.object);
+    ph_check_write(m->supervisor, at.object);
     if (at.type->kind == PH_KIND_REFERENCE && value.object &&
         !ph_is_instance(m, value.object, declared_type(at)))
         ph_vm_raise(m, at.object->class_->component ? "ArrayStoreException" : "ClassCastException", NULL);
@@ -153,9 +153,11 @@ static void set_unsafe_constants(vm_call *call)
 
 /* ---- Field updaters. The JDK's constructors would ask for class loaders. ---- */
 
-static void new_updater(vm_call *call, const char *implementation, ph_sort sort)
+/* The row has the sort of the field, and the name of the nested class that implements the updater. */
+static void new_updater(vm_call *call)
 {
     vm *m = call->m;
+    ph_sort sort = call->native->constant;
     const vm_class *holder = ph_vm_class_arg(call, 0);
     const char *name = ph_vm_text(m, call->args[call->count - 1].object).chars;
     const ph_type *type = sort == PH_TYPE_CLASS ? ph_vm_class_arg(call, 1)->type : m->common->primitive[sort];
@@ -168,7 +170,7 @@ static void new_updater(vm_call *call, const char *implementation, ph_sort sort)
             PH_YES)
         ph_vm_refuse(call);
     vm_class *class_ = ph_vm_system_class(
-        m, ph_format(&m->scratch, "%s$%s", call->method->owner->type->name, implementation));
+        m, ph_format(&m->scratch, "%s$%s", call->method->owner->type->name, call->native->text));
     ph_vm_initialize(m, class_);
     ph_datum *slots = (call->result.object = ph_vm_new(m, class_))->slots;
     slots[ph_vm_slot_named(m, class_, "tclass")] = slots[ph_vm_slot_named(m, class_, "cclass")] =
@@ -178,21 +180,6 @@ static void new_updater(vm_call *call, const char *implementation, ph_sort sort)
                       : BASE_OFFSET + holder->slots[ph_vm_field_index(field)] * sizeof(ph_datum);
     if (sort == PH_TYPE_CLASS)
         slots[ph_vm_slot_named(m, class_, "vclass")] = call->args[1];
-}
-
-static void new_int_updater(vm_call *call)
-{
-    new_updater(call, "AtomicIntegerFieldUpdaterImpl", PH_TYPE_INT);
-}
-
-static void new_long_updater(vm_call *call)
-{
-    new_updater(call, "CASUpdater", PH_TYPE_LONG);
-}
-
-static void new_reference_updater(vm_call *call)
-{
-    new_updater(call, "AtomicReferenceFieldUpdaterImpl", PH_TYPE_CLASS);
 }
 
 /* ---- Lookups and variable handles ---- */
@@ -337,10 +324,12 @@ const vm_natives ph_vm_memory_natives[] = {
                 {"compareAndSet*", access_unsafely}, {"compareAndExchange*", access_unsafely})},
     {"jdk/internal/misc/ScopedMemoryAccess", VM_NATIVES({"registerNatives"})},
     {"jdk/internal/misc/UnsafeConstants", VM_NATIVES({"<clinit>", set_unsafe_constants})},
-    {"java/util/concurrent/atomic/AtomicIntegerFieldUpdater", VM_NATIVES({"newUpdater", new_int_updater})},
-    {"java/util/concurrent/atomic/AtomicLongFieldUpdater", VM_NATIVES({"newUpdater", new_long_updater})},
+    {"java/util/concurrent/atomic/AtomicIntegerFieldUpdater",
+     VM_NATIVES({"newUpdater", new_updater, 0, PH_TYPE_INT, "AtomicIntegerFieldUpdaterImpl"})},
+    {"java/util/concurrent/atomic/AtomicLongFieldUpdater",
+     VM_NATIVES({"newUpdater", new_updater, 0, PH_TYPE_LONG, "CASUpdater"})},
     {"java/util/concurrent/atomic/AtomicReferenceFieldUpdater",
-     VM_NATIVES({"newUpdater", new_reference_updater})},
+     VM_NATIVES({"newUpdater", new_updater, 0, PH_TYPE_CLASS, "AtomicReferenceFieldUpdaterImpl"})},
     {"java/util/concurrent/atomic/AtomicLong", VM_NATIVES({"VMSupportsCS8", .constant = true})},
     {"java/lang/invoke/MethodHandles",
      VM_NATIVES({"lookup", get_lookup}, {"privateLookupIn", get_private_lookup},

@@ -8,17 +8,19 @@ enum {
     VM_IF_NATIVE = 1 << 0, /* where this JDK has the method in Java, that runs */
     VM_REPLACES = 1 << 1,  /* its class is not initialised for it */
     /* The result depends on the run, and there is no other effect. Under a supervisor it is unknown. An
-     * evaluation runs the function, which gives what one run might, or stops if there is none. */
+     * evaluation gets what one run might, or stops if the row has neither a function nor a result. */
     VM_VARIES = 1 << 2,
 };
 
-/* Without a function, the result is `constant`. A function gets arguments that are known and of the declared
- * types, but that may be null. */
+/* Without a function, the result is `constant`, or the literal `text` if that is set. A function gets
+ * arguments that are known and of the declared types, but that may be null. */
 typedef struct vm_native {
     const char *name; /* a final * stands for any ending */
     vm_function *function;
     unsigned flags;
     int constant;
+    const char *text;
+    double (*real)(double);
 } vm_native;
 
 /* The natives of a class. Both lists end with a zeroed element. */
@@ -41,11 +43,6 @@ const vm_native *ph_vm_find_native(const ph_method *method);
 bool ph_vm_is_set_up_outside(const ph_class *class_);
 void ph_vm_call_native(const vm_native *native, vm_call *call);
 
-static inline bool ph_vm_is_replaced(const vm_native *native)
-{
-    return native && native->flags & VM_REPLACES;
-}
-
 /* Lets the method's own code run after all. */
 void ph_vm_decline(vm_call *call);
 
@@ -63,10 +60,6 @@ ph_object *ph_vm_object_arg(const vm_call *call, uint32_t index);
 
 /* A slot's value, which must be known. */
 ph_datum ph_vm_read(vm *m, ph_object *object, uint32_t slot);
-
-/* Ask the supervisor, if there is one, before the items of an array are read or anything is written. */
-void ph_vm_will_read(vm *m, ph_object *array);
-void ph_vm_will_write(vm *m, ph_object *object);
 
 /* ---- objects.c ---- */
 

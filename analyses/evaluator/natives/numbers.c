@@ -27,30 +27,17 @@ static void ieee_remainder(vm_call *call)
  * C library's result is as good as a JVM's. */
 static void approximate(vm_call *call)
 {
-    static const struct {
-        const char *name;
-        double (*function)(double);
-    } functions[] = {{"sin", sin},   {"cos", cos},     {"tan", tan},     {"asin", asin}, {"acos", acos},
-                     {"atan", atan}, {"log", log},     {"log10", log10}, {"sinh", sinh}, {"cosh", cosh},
-                     {"tanh", tanh}, {"expm1", expm1}, {"log1p", log1p}};
     vm *m = call->m;
-    const ph_method *method = call->method;
     const ph_method *strict = ph_declared_method(
-        m->program, ph_vm_system_class(m, "java/lang/StrictMath")->definition, method->name, NULL);
-    if (!strict || !(strict->flags & PH_ACC_NATIVE)) {
+        m->program, ph_vm_system_class(m, "java/lang/StrictMath")->definition, call->method->name, NULL);
+    if (!strict || !(strict->flags & PH_ACC_NATIVE))
         ph_vm_decline(call);
-        return;
-    }
-    if (call->count == 2) {
+    else if (call->count == 2)
         call->result.real = atan2(call->args[0].real, call->args[1].real);
-        return;
-    }
-    for (size_t i = 0; i < PH_COUNT(functions); i++)
-        if (strcmp(functions[i].name, method->name) == 0) {
-            call->result.real = functions[i].function(call->args[0].real);
-            return;
-        }
-    ph_vm_refuse(call);
+    else if (call->native->real)
+        call->result.real = call->native->real(call->args[0].real);
+    else
+        ph_vm_refuse(call);
 }
 
 /* A power of integers is exact if it can be. */
@@ -91,7 +78,7 @@ static void get_digit_buffer(vm_call *call)
 
 #define APPROXIMATE(name)                                                                                    \
     {                                                                                                        \
-        name, approximate, VM_VARIES                                                                         \
+#name, approximate, VM_VARIES, .real = (name)                                                        \
     }
 
 const vm_natives ph_vm_number_natives[] = {
@@ -99,10 +86,10 @@ const vm_natives ph_vm_number_natives[] = {
     {"java/lang/Double", VM_NATIVES({"doubleToRawLongBits", reinterpret}, {"longBitsToDouble", reinterpret})},
     {"java/lang/StrictMath", VM_NATIVES({"sqrt", square_root}, {"IEEEremainder", ieee_remainder})},
     {"java/lang/Math",
-     VM_NATIVES(APPROXIMATE("sin"), APPROXIMATE("cos"), APPROXIMATE("tan"), APPROXIMATE("asin"),
-                APPROXIMATE("acos"), APPROXIMATE("atan"), APPROXIMATE("atan2"), APPROXIMATE("log"),
-                APPROXIMATE("log10"), APPROXIMATE("log1p"), APPROXIMATE("sinh"), APPROXIMATE("cosh"),
-                APPROXIMATE("tanh"), APPROXIMATE("exp"), APPROXIMATE("expm1"), APPROXIMATE("cbrt"),
+     VM_NATIVES(APPROXIMATE(sin), APPROXIMATE(cos), APPROXIMATE(tan), APPROXIMATE(asin), APPROXIMATE(acos),
+                APPROXIMATE(atan), {"atan2", approximate, VM_VARIES}, APPROXIMATE(log), APPROXIMATE(log10),
+                APPROXIMATE(log1p), APPROXIMATE(sinh), APPROXIMATE(cosh), APPROXIMATE(tanh),
+                {"exp", approximate, VM_VARIES}, APPROXIMATE(expm1), {"cbrt", approximate, VM_VARIES},
                 {"pow", power}, {"random", NULL, VM_VARIES})},
     {"jdk/internal/math/FloatingDecimal", VM_NATIVES({"getBinaryToASCIIBuffer", get_buffer})},
     {"jdk/internal/math/FormattedFloatingDecimal", VM_NATIVES({"getBuffer", get_digit_buffer})},

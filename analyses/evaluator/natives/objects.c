@@ -22,7 +22,7 @@ static void clone_object(vm_call *call)
     if (!ph_is_instance(m, object, m->common->cloneable))
         ph_vm_raise(m, "CloneNotSupportedException", "%s", ph_type_name(&m->scratch, class_->type));
     if (class_->component) {
-        ph_vm_will_read(m, object);
+        ph_check_read(m->supervisor, object, 0);
         call->result.object = ph_vm_new_array(m, class_, object->length);
         memcpy(call->result.object->slots, object->slots, object->length * ph_vm_item_size(class_->storage));
         return;
@@ -102,8 +102,8 @@ void ph_vm_copy_array(vm_call *call)
     if (count == 0)
         return;
 
-    ph_vm_will_read(m, from);
-    ph_vm_will_write(m, to);
+    ph_check_read(m->supervisor, from, 0);
+    ph_check_write(m->supervisor, to);
     size_t size = ph_vm_item_size(storage);
     ph_vm_spend(m, (uint64_t)count * size / 32);
     if (ph_vm_is_subclass(m, from->class_, to->class_))
@@ -135,7 +135,7 @@ static void new_arrays(vm_call *call)
     ph_object *dimensions = ph_vm_object_arg(call, 1);
     vm_class *class_ = array_class(call, dimensions->length);
     ph_datum lengths[PH_MAX_DIMENSIONS];
-    ph_vm_will_read(call->m, dimensions);
+    ph_check_read(call->m->supervisor, dimensions, 0);
     for (uint32_t i = 0; i < dimensions->length; i++)
         lengths[i] = ph_array_item(dimensions, i);
     call->result.object = ph_vm_new_arrays(call->m, class_, lengths, dimensions->length);
@@ -195,7 +195,7 @@ static void fill_in_stack_trace(vm_call *call)
     if (!m->supervisor)
         return;
     vm_class *throwable = ph_vm_class(m, m->common->throwable);
-    ph_vm_will_write(m, exception);
+    ph_check_write(m->supervisor, exception);
     exception->slots[ph_vm_slot_named(m, throwable, "backtrace")].bits = PH_UNKNOWN_BITS;
     exception->slots[ph_vm_slot_named(m, throwable, "depth")].bits = PH_UNKNOWN_BITS;
 }
@@ -219,7 +219,7 @@ static void refers_to(vm_call *call)
 
 static void clear_referent(vm_call *call)
 {
-    ph_vm_will_write(call->m, call->args[0].object);
+    ph_check_write(call->m->supervisor, call->args[0].object);
     referent(call)->object = NULL;
 }
 

@@ -24,9 +24,9 @@ static ph_target look_up(vm_call *call)
     if (targets.count != 1U + may_fail || ph_last(&targets).kind == PH_TARGET_UNKNOWN)
         ph_vm_refuse(call);
     if (may_fail)
-        m->supervisor->allow_failure(m);
+        ph_allow_linkage_error(m->supervisor);
     if (m->supervisor && ph_vm_class_arg(call, 0)->definition)
-        m->supervisor->check_linking(m, ph_vm_class_arg(call, 0)->definition);
+        ph_check_linking(m->supervisor, ph_vm_class_arg(call, 0)->definition);
     return ph_last(&targets);
 }
 
@@ -42,33 +42,7 @@ void ph_vm_find_member(vm_call *call)
                               : ph_vm_new_shared(m, class_, VM_REFLECTS_METHOD, target.method);
 }
 
-typedef struct member {
-    const ph_class *owner;
-    uint16_t flags;
-} member;
-
-static member member_of(vm_call *call)
-{
-    const ph_field *field = ph_vm_secret(call->args[0].object, VM_REFLECTS_FIELD);
-    const ph_method *method = ph_vm_secret(call->args[0].object, VM_REFLECTS_METHOD);
-    if (!field && !method)
-        ph_vm_refuse(call);
-    return field ? (member){field->owner, field->flags} : (member){method->owner, method->flags};
-}
-
-static void get_modifiers(vm_call *call)
-{
-    call->result.bits = member_of(call).flags;
-}
-
-/* What the JDK's modules open depends on the command line. Nothing that is modelled heeds the flag. */
-static void set_accessible(vm_call *call)
-{
-    if (call->method->flags & PH_ACC_STATIC || ph_is_in_jdk(member_of(call).owner))
-        ph_vm_refuse(call);
-}
-
-/* ---- Types ---- */
+/* ---- Members ---- */
 
 static const ph_method *method_of(vm_call *call)
 {
@@ -76,6 +50,22 @@ static const ph_method *method_of(vm_call *call)
     if (!method)
         ph_vm_refuse(call);
     return method;
+}
+
+static void get_modifiers(vm_call *call)
+{
+    const ph_field *field = ph_vm_secret(call->args[0].object, VM_REFLECTS_FIELD);
+    call->result.bits = field ? field->flags : method_of(call)->flags;
+}
+
+/* What the JDK's modules open depends on the command line. Nothing that is modelled heeds the flag. */
+static void set_accessible(vm_call *call)
+{
+    if (call->method->flags & PH_ACC_STATIC)
+        ph_vm_refuse(call);
+    const ph_field *field = ph_vm_secret(call->args[0].object, VM_REFLECTS_FIELD);
+    if (ph_is_in_jdk(field ? field->owner : method_of(call)->owner))
+        ph_vm_refuse(call);
 }
 
 static void count_parameters(vm_call *call)

@@ -56,8 +56,11 @@ void ph_vm_call_native(const vm_native *native, vm_call *call)
         return;
     if (native->function) {
         check_arguments(call);
+        call->native = native;
         native->function(call);
-    } else if (native->flags & VM_VARIES) {
+    } else if (native->text) {
+        call->result.object = ph_vm_literal(call->m, ph_string_of(native->text));
+    } else if (native->flags & VM_VARIES && !native->constant) {
         ph_vm_stop(call->m, PH_UNMODELLED, "%s depends on the world outside",
                    ph_method_name(&call->m->scratch, call->method));
     } else {
@@ -70,7 +73,7 @@ bool ph_vm_varies(vm_call *call)
     vm *m = call->m;
     if (!m->supervisor)
         return false;
-    m->supervisor->note_unknown(m, call->method);
+    ph_note_varying(m->supervisor, call->method);
     call->result.bits = PH_UNKNOWN_BITS;
     return true;
 }
@@ -105,21 +108,8 @@ ph_object *ph_vm_object_arg(const vm_call *call, uint32_t index)
 
 ph_datum ph_vm_read(vm *m, ph_object *object, uint32_t slot)
 {
-    if (m->supervisor)
-        m->supervisor->check_read(m, object, slot);
+    ph_check_read(m->supervisor, object, slot);
     if (ph_vm_is_unknown(m, object->slots[slot]))
         ph_vm_stop(m, PH_UNMODELLED, "a native method reads an unknown value");
     return object->slots[slot];
-}
-
-void ph_vm_will_read(vm *m, ph_object *array)
-{
-    if (m->supervisor)
-        m->supervisor->check_read(m, array, 0);
-}
-
-void ph_vm_will_write(vm *m, ph_object *object)
-{
-    if (m->supervisor)
-        m->supervisor->check_write(m, object);
 }

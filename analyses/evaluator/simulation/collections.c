@@ -18,9 +18,7 @@ ph_datum ph_field_named(const ph_object *object, const char *name)
 
 static ph_object *frozen(reader *r, ph_datum reference)
 {
-    return reference.object && reference.bits != PH_UNKNOWN_BITS && ph_is_frozen(r->s, reference.object)
-               ? reference.object
-               : NULL;
+    return ph_known_referent(reference) && ph_is_frozen(r->s, reference.object) ? reference.object : NULL;
 }
 
 static const ph_object *frozen_array(reader *r, const ph_object *holder, const char *name)
@@ -36,19 +34,6 @@ static bool add(reader *r, ph_datum item, ph_datum value)
     return true;
 }
 
-/* Each of these gets the names of the fields that it needs. */
-typedef bool layout_reader(reader *r, const ph_object *object, const char *const *names);
-
-static bool read_nothing(reader *r, const ph_object *object, const char *const *names)
-{
-    return true;
-}
-
-static bool read_one(reader *r, const ph_object *object, const char *const *names)
-{
-    return add(r, ph_field_named(object, names[0]), ph_field_named(object, names[1]));
-}
-
 /* The JDK marks a missing second item with an object of its own. */
 static bool read_one_or_two(reader *r, const ph_object *object, const char *const *names)
 {
@@ -59,7 +44,7 @@ static bool read_one_or_two(reader *r, const ph_object *object, const char *cons
     bool is_missing = !second.object || (owner && second.object->class_->type == r->s->m->common->object &&
                                          ph_type_is(r->s->started.items[owner - 1]->definition->type,
                                                     "java/util/ImmutableCollections"));
-    return read_one(r, object, names) && (is_missing || add(r, second, second));
+    return add(r, ph_field_named(object, names[0]), second) && (is_missing || add(r, second, second));
 }
 
 static bool read_list(reader *r, const ph_object *object, const char *const *names)
@@ -111,11 +96,6 @@ static bool read_chained(reader *r, const ph_object *object, const char *const *
     return table || !ph_field_named(object, "table").object;
 }
 
-static bool read_tree(reader *r, const ph_object *object, const char *const *names)
-{
-    return read_nodes(r, ph_field_named(object, "root"), names);
-}
-
 static bool read_enum_map(reader *r, const ph_object *object, const char *const *names)
 {
     const ph_object *keys = frozen_array(r, object, names[0]);
@@ -124,16 +104,29 @@ static bool read_enum_map(reader *r, const ph_object *object, const char *const 
         return false;
     for (uint32_t i = 0; i < keys->length; i++) {
         ph_datum value = values->slots[i];
-        bool is_null = value.object && value.bits != PH_UNKNOWN_BITS &&
-                       ph_type_is(value.object->class_->type, "java/util/EnumMap$1");
+        bool is_null =
+            ph_known_referent(value) && ph_type_is(value.object->class_->type, "java/util/EnumMap$1");
         if (value.object)
             add(r, keys->slots[i], is_null ? (ph_datum){0} : value);
     }
     return true;
 }
 
-static layout_reader *const readers[] = {read_nothing, read_one,     read_one_or_two, read_list,
-                                         read_probed,  read_chained, read_tree,       read_enum_map};
+static bool read_storage(reader *r, const ph_object *object, const ph_collection_layout *layout)
+{
+    const char *const *names = layout->fields;
+    switch (layout->storage) {
+    case PH_STORES_NOTHING: return true;
+    case PH_STORES_ONE: return add(r, ph_field_named(object, names[0]), ph_field_named(object, names[1]));
+    case PH_STORES_ONE_OR_TWO: return read_one_or_two(r, object, names);
+    case PH_STORES_LIST: return read_list(r, object, names);
+    case PH_STORES_PROBED: return read_probed(r, object, names);
+    case PH_STORES_CHAINED: return read_chained(r, object, names);
+    case PH_STORES_TREE: return read_nodes(r, ph_field_named(object, "root"), names);
+    case PH_STORES_BY_ORDINAL: return read_enum_map(r, object, names);
+    default: return false;
+    }
+}
 
 static const ph_collection_layout *layout_of(const ph_object *object)
 {
@@ -150,13 +143,13 @@ bool ph_read_collection(simulation *s, ph_object *object, ph_arena *arena, ph_ho
         object = frozen(&r, ph_field_named(object, layout->fields[0]));
         layout = layout_of(object);
     }
-    if (!layout || layout->storage == PH_STORES_WRAPPED)
+    if (!layout)
         return false;
     *contents =
         (ph_hosted_contents){.is_map = layout->shape == PH_MAP, .is_ordered = outer->shape == PH_LIST};
     contents->goes_by_equals =
         layout->storage != PH_STORES_TREE || !ph_field_named(object, "comparator").object;
-    bool is_read = readers[layout->storage](&r, object, layout->fields);
+    bool is_read = read_storage(&r, object, layout);
     contents->is_map = outer->shape == PH_MAP;
     return is_read;
 }

@@ -37,9 +37,8 @@ typedef struct walk {
 static void reach(walk *w, ph_datum reference, ph_protection level)
 {
     ph_arena *scratch = &w->s->scratch;
-    ph_object *object = reference.object;
-    if (!object || reference.bits == PH_UNKNOWN_BITS || object->class_ == w->s->m->strings.class_ ||
-        object->marks & VM_HOLDS_STRING)
+    ph_object *object = ph_known_referent(reference);
+    if (!object || object->class_ == w->s->m->strings.class_ || object->marks & VM_HOLDS_STRING)
         return;
     if (object->owner != w->owner) {
         /* It leads to nothing of the owner's, but its methods may. */
@@ -67,17 +66,13 @@ static ph_protection protection_of_part(const simulation *s, const ph_field *fie
            (element != s->m->common->object && !ph_type_is(element, "java/util/Comparator"));
 }
 
-static bool may_be_frozen(const ph_datum value)
-{
-    return value.object && value.bits != PH_UNKNOWN_BITS &&
-           (value.object->class_->component || is_container(value.object));
-}
-
 /* Proofs take time, so none is sought where it would say nothing. Code that was skipped may be a
  * constructor's, which the proofs leave out. */
 static ph_protection protection_through(walk *w, const ph_field *field, ph_datum value)
 {
-    return w->mark == EXPOSED && may_be_frozen(value) ? ph_protection_once_made(&w->s->view, field) : 0;
+    const ph_object *object = w->mark == EXPOSED ? ph_known_referent(value) : NULL;
+    bool may_be_frozen = object && (object->class_->component || is_container(object));
+    return may_be_frozen ? ph_protection_once_made(&w->s->view, field) : 0;
 }
 
 static void visit_object(walk *w, ph_object *object, ph_protection level)
@@ -127,9 +122,8 @@ static void mark_exposed(simulation *s, initializer *owner)
 {
     ph_mark mark = ph_arena_mark(&s->scratch);
     walk w = {s, owner->number, EXPOSED};
-    for (uint32_t i = 0; i < owner->definition->field_count; i++) {
-        const ph_field *field = &owner->definition->fields[i];
-        ph_datum value = owner->class_->statics[i];
+    ph_each_field(field, owner->definition) {
+        ph_datum value = owner->class_->statics[ph_vm_field_index(field)];
         if (field->flags & PH_ACC_STATIC && field->type->kind == PH_KIND_REFERENCE)
             reach(&w, value, protection_through(&w, field, value));
     }

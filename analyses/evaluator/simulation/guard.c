@@ -66,10 +66,10 @@ static bool is_slot_readable(simulation *s, ph_object *object, uint32_t slot)
            is_readable(s, object);
 }
 
-void ph_check_read(vm *m, ph_object *object, uint32_t slot)
+void ph_check_read(simulation *s, ph_object *object, uint32_t slot)
 {
-    if (!is_slot_readable(ph_simulation_of(m), object, slot))
-        stop(ph_simulation_of(m), "it reads an object that other code may change");
+    if (s && !is_slot_readable(s, object, slot))
+        stop(s, "it reads an object that other code may change");
 }
 
 static void note_write(simulation *s, ph_object *object)
@@ -77,9 +77,10 @@ static void note_write(simulation *s, ph_object *object)
     object->hash = ++s->running->clock;
 }
 
-void ph_check_write(vm *m, ph_object *object)
+void ph_check_write(simulation *s, ph_object *object)
 {
-    simulation *s = ph_simulation_of(m);
+    if (!s)
+        return;
     if (!is_own(s, object) || object->marks & ESCAPED)
         stop(s, "it writes to an object that other code can see");
     note_write(s, object);
@@ -129,8 +130,8 @@ static bool put_field(simulation *s, const vm_step *step, const ph_datum *r)
         return true;
     else if (is_own(s, object)) {
         note_write(s, object);
-        if (object->class_ == s->m->strings.class_ && step->b == s->m->strings.value && value.object &&
-            !is_unknown(value) && is_own(s, value.object))
+        if (object->class_ == s->m->strings.class_ && step->b == s->m->strings.value &&
+            ph_known_referent(value) && is_own(s, value.object))
             value.object->marks |= VM_HOLDS_STRING;
         if (object->marks & ESCAPED)
             escape_if_reference(s, step->field->type, value);
@@ -138,7 +139,7 @@ static bool put_field(simulation *s, const vm_step *step, const ph_datum *r)
     } else if (object->owner && ph_is_frozen(s, object)) {
         /* The proof leaves only caches to be written, such as the view of a map. */
         s->running->has_overlay = true;
-        if (step->field->type->kind == PH_KIND_REFERENCE && value.object && !is_unknown(value) &&
+        if (step->field->type->kind == PH_KIND_REFERENCE && ph_known_referent(value) &&
             is_own(s, value.object))
             value.object->marks |= VM_MAY_BE_CACHED;
         *ph_map_slot(&s->m->arena, &s->overlay, (uintptr_t)s->running, (uintptr_t)&object->slots[step->b]) =
@@ -163,7 +164,7 @@ static bool load(simulation *s, const vm_step *step, const ph_datum *r)
         return give_unknown_or_throw(s, step);
     if (is_unknown(r[step->b])) {
         give_unknown_or_throw(s, step);
-        if (step->operation == VM_LOAD_REFERENCE)
+        if (step->operation == VM_LOAD + PH_TYPE_CLASS)
             ph_escape(s, r[step->a], 1);
         return false;
     }
@@ -180,10 +181,10 @@ static bool store(simulation *s, const vm_step *step, const ph_datum *r)
         stop(s, "it writes to an unknown place");
     if (!has_item(step, r))
         return true;
-    ph_check_write(s->m, array);
+    ph_check_write(s, array);
     if (!is_unknown(r[step->c]))
         return true;
-    if (step->operation != VM_STORE_REFERENCE || array->class_->storage != PH_TYPE_CLASS)
+    if (step->operation != VM_STORE + PH_TYPE_CLASS || array->class_->storage != PH_TYPE_CLASS)
         stop(s, "it writes an unknown number to an array");
     if (array->class_->component->type != s->m->common->object)
         ph_allow_exception(s, "it catches what an unknown value may cause");
@@ -238,7 +239,7 @@ static bool get_static(simulation *s, const vm_step *step, ph_datum *r)
 static bool shares_secret(const simulation *s, const ph_field *field, ph_datum value)
 {
     return s->running->is_in_jdk && ph_type_is(field->owner->type, "jdk/internal/access/SharedSecrets") &&
-           field->type->kind == PH_KIND_REFERENCE && value.object && !is_unknown(value) &&
+           field->type->kind == PH_KIND_REFERENCE && ph_known_referent(value) &&
            !value.object->class_->slot_count;
 }
 
@@ -329,9 +330,9 @@ static bool compute(simulation *s, const vm_step *step, const ph_datum *r)
                                                                       : give_unknown(s, step);
 }
 
-bool ph_admit(vm *m, vm_step *step)
+bool ph_admit(simulation *s, vm_step *step)
 {
-    simulation *s = ph_simulation_of(m);
+    vm *m = s->m;
     ph_datum *r = m->frame->values;
     vm_step *guard = step - 1; /* it remembers what linking the step once has found */
     s->steps_before_step = m->steps_left;
@@ -345,8 +346,8 @@ bool ph_admit(vm *m, vm_step *step)
         ph_allow_linkage_error(s);
     if (step->operation < VM_MOVE)
         return compute(s, step, r);
-    if (step->operation >= VM_LOAD_BYTE && step->operation <= VM_STORE_REFERENCE)
-        return step->operation < VM_STORE_BYTE ? load(s, step, r) : store(s, step, r);
+    if (step->operation >= VM_LOAD && step->operation <= VM_LAST_STORE)
+        return step->operation < VM_STORE ? load(s, step, r) : store(s, step, r);
 
     switch ((vm_operation)step->operation) {
     case VM_IF:

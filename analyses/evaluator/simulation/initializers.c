@@ -18,31 +18,15 @@ static const char *name_of(simulation *s, const initializer *init)
     return ph_type_name(&s->m->scratch, init->definition->type);
 }
 
-/* Where it happened, and which line of the initializer's own class led there. */
-static void put_places(ph_text *text, const simulation *s)
-{
-    const vm_frame *innermost = NULL;
-    const vm_frame *own = NULL;
-    for (const vm_frame *frame = s->m->frame; frame != s->running->base && !own; frame = frame->caller) {
-        if (frame->routine->ir && !innermost)
-            innermost = frame;
-        if (frame->routine->ir && frame->routine->method->owner == s->running->definition)
-            own = frame;
-    }
-    if (!own)
-        return;
-    ph_put(text, " (in ");
-    ph_vm_put_place(text, innermost);
-    if (own != innermost) {
-        ph_put(text, "; from ");
-        ph_vm_put_place(text, own);
-    }
-    ph_put_char(text, ')');
-}
-
+/* Adds where it happened, and which line of the initializer's own class led there. */
 static void set_reason(simulation *s, ph_text *text)
 {
-    put_places(text, s);
+    const vm_frame *own = s->m->frame;
+    while (own != s->running->base &&
+           !(own->routine->ir && own->routine->method->owner == s->running->definition))
+        own = own->caller;
+    if (own != s->running->base)
+        ph_vm_put_places(text, s->m, own);
     s->running->reason = ph_copy_string(&s->m->arena, ph_text_string(text));
 }
 
@@ -57,6 +41,12 @@ void ph_note_reason(simulation *s, const char *format, ...)
     ph_put_vformat(&text, format, arguments);
     va_end(arguments);
     set_reason(s, &text);
+}
+
+void ph_note_varying(simulation *s, const ph_method *native)
+{
+    if (!s->running->has_own_reason)
+        ph_note_reason(s, "%s depends on the run", ph_method_name(&s->m->scratch, native));
 }
 
 static void blame(simulation *s, const initializer *other)
@@ -139,10 +129,14 @@ static void close_group(simulation *s, const initializer *first)
     }
 }
 
-void ph_end_initializer(simulation *s)
+void ph_end_initializer(simulation *s, const ph_object *exception)
 {
     vm *m = s->m;
     initializer *init = s->running;
+    if (exception) {
+        init->has_failed = true;
+        ph_note_reason(s, "it throws %s", ph_type_name(&m->scratch, exception->class_->type));
+    }
     if (init->uses_layout)
         ph_note_reason(s, "it depends on how the JVM is set up");
     ph_end_scan(s);
@@ -156,16 +150,6 @@ void ph_end_initializer(simulation *s)
     if (init->lowest_reached == init->number)
         close_group(s, init);
     ph_vm_resume(m);
-}
-
-static void finish_class(vm *m, ph_object *exception)
-{
-    simulation *s = ph_simulation_of(m);
-    if (exception) {
-        s->running->has_failed = true;
-        ph_note_reason(s, "it throws %s", ph_type_name(&m->scratch, exception->class_->type));
-    }
-    ph_end_initializer(s);
 }
 
 /* ---- Dependencies ---- */
@@ -234,11 +218,6 @@ initializer *ph_use_class(simulation *s, vm_class *class_)
     return other;
 }
 
-static void use_class(vm *m, vm_class *class_)
-{
-    ph_use_class(ph_simulation_of(m), class_);
-}
-
 /* ---- Reads during initialisation ---- */
 
 void ph_note_early_read(simulation *s, const ph_field *field, const ph_method *reader, uint32_t time)
@@ -265,30 +244,14 @@ bool ph_reads_when_settled(simulation *s, const ph_field *field, const ph_method
 
 /* ---- The simulation ---- */
 
-static void note_unknown(vm *m, const ph_method *native)
-{
-    simulation *s = ph_simulation_of(m);
-    if (!s->running->has_own_reason)
-        ph_note_reason(s, "%s depends on the run", ph_method_name(&m->scratch, native));
-}
-
-static void allow_failure(vm *m)
-{
-    ph_allow_linkage_error(ph_simulation_of(m));
-}
-
 ph_simulator *ph_simulator_new(ph_program *program, ph_cache *cache, const ph_heap_options *options)
 {
-    static const vm_supervisor supervisor = {ph_admit,     use_class,     finish_class,
-                                             ph_recover,   ph_check_read, ph_check_write,
-                                             note_unknown, allow_failure, ph_check_linking};
     ph_budgets budgets = options->budgets;
     budgets.steps = budgets.steps ? budgets.steps : PH_INITIALIZER_STEPS;
     budgets.depth = budgets.depth ? budgets.depth : PH_INITIALIZER_DEPTH;
     budgets.memory = budgets.memory ? budgets.memory : PH_INITIALIZER_MEMORY;
     vm *m = ph_evaluator_new(program, &(ph_evaluator_options){budgets, options->assertions});
-    m->supervisor = &supervisor;
-    simulation *s = m->supervised = ph_new(&m->arena, simulation, 1);
+    simulation *s = m->supervisor = ph_new(&m->arena, simulation, 1);
     ph_cache *own_cache = cache ? NULL : ph_cache_new(program);
     *s = (simulation){m,
                       {ph_open_reader(cache ? cache : own_cache), &m->arena, &s->reflected},
@@ -330,7 +293,7 @@ ph_evaluator *ph_host_of(const simulation *s)
 
 static void begin(vm *m, void *type)
 {
-    ph_use_class(ph_simulation_of(m), ph_vm_load(m, type));
+    ph_use_class(m->supervisor, ph_vm_load(m, type));
 }
 
 initializer *ph_simulated(simulation *s, const ph_class *class_)

@@ -44,12 +44,12 @@ bool ph_may_fail_to_resolve(simulation *s, const vm_step *step)
     }
 }
 
-void ph_check_linking(vm *m, const ph_class *class_)
+void ph_check_linking(simulation *s, const ph_class *class_)
 {
-    ph_classes classes = ph_supertypes(class_, &m->scratch);
+    ph_classes classes = ph_supertypes(class_, &s->m->scratch);
     ph_each(one, &classes)
-        if (!always_links(ph_simulation_of(m), *one))
-            ph_allow_linkage_error(ph_simulation_of(m));
+        if (!always_links(s, *one))
+            ph_allow_linkage_error(s);
 }
 
 /* Those that an open initializer depends on are not all known yet, and its group is in doubt anyway. */

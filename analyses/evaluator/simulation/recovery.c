@@ -130,10 +130,9 @@ static void forget_assigned_fields(simulation *s, const vm_frame *frame, ph_valu
     const ph_ir *ir = frame->routine->ir;
     const ph_method_ref *callee = ph_callee(ir, v);
     bool constructs = is_construction(s, ir, v);
-    ph_datum receiver =
-        constructs || ph_op(ir, v) == PH_PUTFIELD ? frame->values[ph_arg(ir, v, 0)] : (ph_datum){0};
-    ph_object *object = receiver.object;
-    if (!object || receiver.bits == PH_UNKNOWN_BITS || object->owner != s->running->number)
+    ph_object *object =
+        constructs || ph_op(ir, v) == PH_PUTFIELD ? ph_known_referent(frame->values[ph_arg(ir, v, 0)]) : NULL;
+    if (!object || object->owner != s->running->number)
         return;
     uint32_t count = object->class_->slot_count;
     for (const vm_class *at = object->class_; constructs && at; at = at->superclass)
@@ -286,9 +285,9 @@ static bool skip(simulation *s, vm_frame *frame, bool is_under_way)
     return true;
 }
 
-void ph_recover(vm *m)
+void ph_recover(simulation *s)
 {
-    simulation *s = ph_simulation_of(m);
+    vm *m = s->m;
     ph_note_reason(s, "%s", m->outcome.reason);
     ph_scan_enum_constants(s);
     const vm_frame *catcher = outermost_catcher(s);
@@ -305,5 +304,5 @@ void ph_recover(vm *m)
     /* It stopped at a supertype, or at its own code before any of that ran. */
     if (!is_under_way)
         ph_scan_own_initializer(s);
-    ph_end_initializer(s);
+    ph_end_initializer(s, NULL);
 }

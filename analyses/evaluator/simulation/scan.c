@@ -154,42 +154,37 @@ static void add_lambda(scan *c, const ph_dynamic *site)
             ph_scan_start_of(c, site->bootstrap->arguments[i].as.type);
 }
 
+static void add_call(scan *c, const ph_mention *m, const ph_method *method)
+{
+    ph_scan_method(c, method);
+    if (m->named.method)
+        ph_scan_reflective_call(c, m);
+    if (method->flags & PH_ACC_STATIC)
+        ph_scan_class(c, method->owner, AS_STARTED);
+    else if (m->op != PH_INVOKESPECIAL && !c->init->is_in_jdk && ph_scan_is_new(c, method, AS_RECEIVER))
+        ph_push(scratch_of(c), &c->virtual_calls, method);
+}
+
 static void add_mention(scan *c, const ph_mention *m, bool is_direct)
 {
     if (m->op == PH_CHECKCAST) {
         ph_scan_start_of(c, m->named.type);
-        return;
-    }
-    if (m->op == PH_CLASS || m->op == PH_STRING) {
+    } else if (m->op == PH_CLASS || m->op == PH_STRING) {
         ph_scan_name(c, (ph_constant){m->op, m->named});
-        return;
-    }
-    if (m->op == PH_NEW) {
+    } else if (m->op == PH_NEW) {
         const ph_class *class_ = ph_present_class(c->s->m->program, m->named.type);
-        if (class_) {
-            class_ = ph_load(c->s->m->program, class_->type, PH_SIGNATURES);
-            ph_scan_class(c, class_, AS_STARTED);
-            ph_scan_class(c, class_, AS_RECEIVER);
-        }
-        return;
-    }
-    if (m->op == PH_GETFIELD || m->op == PH_PUTFIELD)
-        return;
-    const void *member = ph_mentioned_member(c->s->view.reader, m);
-    if (member && ph_opcodes[m->op].detail == PH_DETAIL_METHOD) {
-        const ph_method *method = member;
-        ph_scan_method(c, method);
-        if (m->named.method)
-            ph_scan_reflective_call(c, m);
-        if (method->flags & PH_ACC_STATIC)
-            ph_scan_class(c, method->owner, AS_STARTED);
-        else if (m->op != PH_INVOKESPECIAL && !c->init->is_in_jdk && ph_scan_is_new(c, method, AS_RECEIVER))
-            ph_push(scratch_of(c), &c->virtual_calls, method);
-    } else if (member) {
-        const ph_field *field = member;
-        if (field->owner == c->init->definition && field->flags & PH_ACC_STATIC)
+        class_ = class_ ? ph_load(c->s->m->program, class_->type, PH_SIGNATURES) : NULL;
+        ph_scan_class(c, class_, AS_STARTED);
+        ph_scan_class(c, class_, AS_RECEIVER);
+    } else if (m->op == PH_GETSTATIC || m->op == PH_PUTSTATIC) {
+        const ph_field *field = ph_mentioned_member(c->s->view.reader, m);
+        if (field && field->owner == c->init->definition && field->flags & PH_ACC_STATIC)
             access_own(c, m, field, is_direct);
-        ph_scan_class(c, field->owner, AS_STARTED);
+        ph_scan_class(c, field ? field->owner : NULL, AS_STARTED);
+    } else if (ph_opcodes[m->op].detail == PH_DETAIL_METHOD) {
+        const ph_method *method = ph_mentioned_member(c->s->view.reader, m);
+        if (method)
+            add_call(c, m, method);
     }
 }
 
@@ -221,7 +216,7 @@ static void add_object(scan *c, const ph_object *object)
     if (class_->lambda)
         add_handle(c, ph_lambda_target(class_->lambda->site), NULL);
     else if (ph_vm_reflected_by(object).kind)
-        ph_scan_reflective_object(c, object);
+        ph_scan_reflected(c, ph_vm_reflected_by(object));
     else if (class_->definition)
         ph_scan_class(c, class_->definition, AS_RECEIVER);
 }
@@ -300,10 +295,8 @@ static void list_effects(simulation *s, const ph_mention *m, ph_mentions *list, 
     if (m->op == PH_STRING) {
         if (!ph_may_name_class(reader, m->in, *m->named.string))
             return;
-        one.named.string =
-            ph_known_string(&s->m->arena, (ph_string){ph_copy_string(&s->m->arena, *m->named.string),
-                                                      m->named.string->length})
-                .as.string;
+        ph_string copy = {ph_copy_string(&s->m->arena, *m->named.string), m->named.string->length};
+        one.named.string = ph_copy(&s->m->arena, &copy, sizeof copy);
     } else if (m->op != PH_NEW && m->op != PH_CLASS) {
         if (m->op == PH_GETFIELD || m->op == PH_PUTFIELD || !(one.member = ph_mentioned_member(reader, m)))
             return;
@@ -337,36 +330,35 @@ static scan begin(simulation *s)
     return (scan){s, s->running, .mark = ph_arena_mark(&s->scratch)};
 }
 
+static void add_code(scan *c, const ph_method *method)
+{
+    bool is_own = method->owner == c->init->definition;
+    if (c->init->is_scan_cut && !is_own)
+        return;
+    const ph_mentions *effects = effects_of(c->s, method);
+    if (!effects)
+        ph_assume_worst(c);
+    for (uint32_t i = 0; effects && i < effects->count && (is_own || c->initializer_count <= MOST_IN_GROUP);
+         i++)
+        add_mention(c, &effects->items[i], false);
+}
+
 static void complete(scan *c)
 {
-    for (uint32_t next = 0; next < c->methods.count || c->escaped.count || c->virtual_calls.count ||
-                            c->inspected.count || ph_has_names_to_scan(c);) {
-        if (c->inspected.count) {
+    for (uint32_t next = 0;;) {
+        if (c->inspected.count)
             ph_scan_inspection(c, ph_pop(&c->inspected));
-            continue;
-        }
-        if (ph_has_names_to_scan(c)) {
-            ph_scan_next_name(c);
-            continue;
-        }
-        if (c->virtual_calls.count) {
+        else if (c->init->reflects &&
+                 c->init->names.count) /* Names wait until the code is seen to reflect. */
+            ph_scan_deferred_name(c, ph_pop(&c->init->names));
+        else if (c->virtual_calls.count)
             add_callbacks(c, ph_pop(&c->virtual_calls));
-            continue;
-        }
-        if (c->escaped.count) {
+        else if (c->escaped.count)
             add_object(c, ph_pop(&c->escaped));
-            continue;
-        }
-        const ph_method *method = c->methods.items[next++];
-        bool is_own = method->owner == c->init->definition;
-        if (c->init->is_scan_cut && !is_own)
-            continue;
-        const ph_mentions *effects = effects_of(c->s, method);
-        if (!effects)
-            ph_assume_worst(c);
-        for (uint32_t i = 0;
-             effects && i < effects->count && (is_own || c->initializer_count <= MOST_IN_GROUP); i++)
-            add_mention(c, &effects->items[i], false);
+        else if (next < c->methods.count)
+            add_code(c, c->methods.items[next++]);
+        else
+            break;
     }
     ph_arena_rewind(scratch_of(c), c->mark);
 }
@@ -435,7 +427,7 @@ void ph_scan_enum_constants(simulation *s)
 
 void ph_escape(simulation *s, ph_datum reference, ph_protection level)
 {
-    if (!reference.object || reference.bits == PH_UNKNOWN_BITS)
+    if (!ph_known_referent(reference))
         return;
     scan c = begin(s);
     if (reference.object->class_ == s->m->strings.class_)

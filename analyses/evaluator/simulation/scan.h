@@ -55,18 +55,13 @@ void ph_scan_start_of(scan *c, const ph_type *type);
 void ph_scan_inspection(scan *c, inspection inspected);
 
 /* The code has these. A name is a class or a string. */
-void ph_scan_reflective_object(scan *c, const ph_object *object);
+void ph_scan_reflected(scan *c, ph_known class_or_member);
 void ph_scan_string(scan *c, const ph_object *string);
 void ph_scan_name(scan *c, ph_constant name);
 
 bool ph_may_name_class(ph_reader *reader, const ph_method *in, ph_string text);
 
-/* Names wait until the code is seen to reflect. */
-static inline bool ph_has_names_to_scan(const scan *c)
-{
-    return c->init->reflects && c->init->names.count;
-}
-
-void ph_scan_next_name(scan *c);
+/* One of the initializer's `names`, once the code is seen to reflect. */
+void ph_scan_deferred_name(scan *c, ph_constant name);
 
 #endif

@@ -100,17 +100,12 @@ static bool may_be_used(scan *c, const ph_class *owner, const void *member, ph_a
            (owner == own && ph_is_found_by_reflection(&c->s->view, member));
 }
 
-static const ph_type *type_named_by(scan *c, ph_constant name)
-{
-    ph_finder finder = {c->s->m->program, c->s->m->workspace, scratch_of(c),
-                        c->init->definition->type->loader};
-    return name.op == PH_CLASS ? name.as.type : ph_type_for_name(&finder, *name.as.string);
-}
-
-void ph_scan_next_name(scan *c)
+void ph_scan_deferred_name(scan *c, ph_constant name)
 {
     const ph_class *own = c->init->definition;
-    const ph_class *class_ = class_of(c, type_named_by(c, ph_pop(&c->init->names)), PH_SIGNATURES);
+    ph_finder finder = {c->s->m->program, c->s->m->workspace, scratch_of(c), own->type->loader};
+    const ph_type *type = name.op == PH_CLASS ? name.as.type : ph_type_for_name(&finder, *name.as.string);
+    const ph_class *class_ = class_of(c, type, PH_SIGNATURES);
     /* A logger is given the running class, and reflects, but makes no instance of it. */
     bool may_construct = class_ != own || c->init->reflects_in_own_class;
     if (!class_ || !ph_scan_is_new(c, class_, may_construct ? AS_INSTANTIATED : AS_REFLECTED))
@@ -160,14 +155,14 @@ void ph_scan_string(scan *c, const ph_object *string)
     ph_scan_name(c, (ph_constant){PH_STRING, {.string = ph_copy(&c->init->arena, &name, sizeof name)}});
 }
 
-void ph_scan_reflective_object(scan *c, const ph_object *object)
+void ph_scan_reflected(scan *c, ph_known class_or_member)
 {
-    if (ph_mirrored_type(object))
-        ph_scan_name(c, (ph_constant){PH_CLASS, {.type = ph_mirrored_type(object)}});
-    else if (ph_vm_secret(object, VM_REFLECTS_FIELD))
-        ph_scan_reflected_field(c, ph_vm_secret(object, VM_REFLECTS_FIELD));
+    if (class_or_member.kind == PH_KNOWN_CLASS)
+        ph_scan_name(c, ph_constant_of_known(class_or_member));
+    else if (class_or_member.kind == PH_KNOWN_FIELD)
+        ph_scan_reflected_field(c, class_or_member.as.field);
     else
-        add_reflected_method(c, ph_vm_secret(object, VM_REFLECTS_METHOD));
+        add_reflected_method(c, class_or_member.as.method);
 }
 
 /* ---- Calls ---- */

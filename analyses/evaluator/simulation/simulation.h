@@ -96,9 +96,10 @@ typedef struct ph_simulator {
     ph_map annotation_types; /* by the class that they stand in */
 } simulation;
 
-static inline simulation *ph_simulation_of(const vm *m)
+/* The object that a reference leads to; NULL if it is null or unknown. */
+static inline ph_object *ph_known_referent(ph_datum reference)
 {
-    return m->supervised;
+    return reference.bits == PH_UNKNOWN_BITS ? NULL : reference.object;
 }
 
 /* ---- initializers.c ---- */
@@ -109,12 +110,6 @@ bool ph_is_core(const ph_class *class_);
 /* The class's initializer, simulated with its whole group. No other may be running. */
 initializer *ph_simulated(simulation *s, const ph_class *class_);
 
-/* Starts the class's initializer if that has not run, and makes the running one depend on it. */
-initializer *ph_use_class(simulation *s, vm_class *class_);
-
-/* Pops the running initializer's frames, and resumes what started it. */
-PH_NORETURN void ph_end_initializer(simulation *s);
-
 /* Gives the running initializer its reason, with the place, unless it has one. */
 void ph_note_reason(simulation *s, const char *format, ...) PH_PRINTF(2, 3);
 
@@ -123,12 +118,6 @@ bool ph_is_independent(const simulation *s, const initializer *other);
 
 /* Notes that a method may read a static field now, while the field's class is being initialised. */
 void ph_note_early_read(simulation *s, const ph_field *field, const ph_method *reader, uint32_t time);
-
-/* ---- guard.c ---- */
-
-bool ph_admit(vm *m, vm_step *step);
-void ph_check_read(vm *m, ph_object *object, uint32_t slot);
-void ph_check_write(vm *m, ph_object *object);
 
 /* ---- hash_order.c ---- */
 
@@ -143,8 +132,6 @@ bool ph_shows_order(const initializer *owner, const ph_object *object, const ph_
 
 /* ---- recovery.c ---- */
 
-void ph_recover(vm *m);
-
 /* Whether a handler could go on after an exception from the current step. It takes no steps. */
 bool ph_has_catcher(simulation *s);
 
@@ -152,15 +139,13 @@ bool ph_has_catcher(simulation *s);
  * initializer, and need not be thought of. */
 void ph_allow_exception(simulation *s, const char *cause);
 
-/* ---- linkage.c. These stop if a handler could go on after a LinkageError that the step may throw. ---- */
+/* ---- linkage.c ---- */
 
-void ph_allow_linkage_error(simulation *s);
-
-/* Before a class is reflected on, and before the running initializer first uses another's class. */
-void ph_check_linking(vm *m, const ph_class *class_);
+/* Before the running initializer first uses another's class. Stops if a handler could go on after a
+ * LinkageError that this may throw. */
 void ph_check_first_use(simulation *s, initializer *other);
 
-/* Whether the symbol of a step that is not linked yet is one of those causes. */
+/* Whether the symbol of a step that is not linked yet may cause such an error. */
 bool ph_may_fail_to_resolve(simulation *s, const vm_step *step);
 
 /* ---- scan.c ---- */

@@ -30,14 +30,6 @@ static uint32_t take_unit(ph_string *string)
     return ph_take_code_point(&unit);
 }
 
-static void put_unit(ph_text *text, uint32_t unit)
-{
-    if (unit)
-        ph_put_code_point(text, unit);
-    else
-        ph_put(text, "\xC0\x80");
-}
-
 /* These two clamp the index. */
 static ph_string from_unit(ph_string string, int64_t index)
 {
@@ -92,7 +84,7 @@ bool ph_put_string_value(ph_text *text, const ph_finder *finder, const ph_type *
         if (declared->sort == PH_TYPE_BOOLEAN)
             ph_put(text, value.as.integer ? "true" : "false");
         else if (declared->sort == PH_TYPE_CHAR)
-            put_unit(text, (uint32_t)value.as.integer);
+            ph_put_unit(text, (uint32_t)value.as.integer);
         else
             ph_put_int(text, value.as.integer);
         return true;
@@ -111,7 +103,7 @@ static bool put_last_operand(ph_text *text, const ph_model_call *call)
     if (value.kind != PH_KNOWN_ARRAY)
         return false;
     ph_each(item, value.as.array)
-        put_unit(text, (uint32_t)item->as.integer);
+        ph_put_unit(text, (uint32_t)item->as.integer);
     return true;
 }
 
@@ -215,7 +207,7 @@ static bool take_pattern(const ph_model_call *call, uint32_t index, ph_string *p
     if (operand(call, index).kind == PH_KNOWN_STRING)
         put_string(&text, string_at(call, index));
     else if ((uint64_t)int_at(call, index) <= UINT16_MAX)
-        put_unit(&text, (uint32_t)int_at(call, index));
+        ph_put_unit(&text, (uint32_t)int_at(call, index));
     else
         return false;
     *pattern = ph_text_string(&text);

@@ -90,6 +90,17 @@ static inline ph_known ph_known_string(ph_arena *arena, ph_string string)
     return value;
 }
 
+/* Appends a UTF-16 unit in modified UTF-8. */
+static inline void ph_put_unit(ph_text *text, uint32_t unit)
+{
+    if (unit >= 0x80)
+        ph_put_code_point(text, unit);
+    else if (unit)
+        ph_put_char(text, (char)unit);
+    else
+        ph_put(text, "\xC0\x80");
+}
+
 /* A method handle or a dynamic constant is not known. */
 ph_known ph_known_of_constant(ph_constant constant);
 
