@@ -55,26 +55,24 @@ static uint32_t put_invocation(vm_writer *w, const ph_dynamic *constant, const p
     vm *m = w->m;
     const ph_bootstrap *bootstrap = constant->bootstrap;
     const ph_handle *handle = bootstrap->handle;
-    PH_VECTOR(ph_constant) constants = {0};
     uint32_t *args = ph_new(&m->scratch, uint32_t, 3 + bootstrap->argument_count);
     const ph_type **types = ph_new(&m->scratch, const ph_type *, 3 + bootstrap->argument_count);
     uint32_t count = 0;
-    ph_string name = ph_atom_string(constant->name);
     bool invokes = is_built_in(bootstrap, "invoke") && bootstrap->argument_count &&
                    bootstrap->arguments[0].op == PH_METHOD_HANDLE;
     if (invokes) {
         handle = bootstrap->arguments[0].as.handle;
     } else {
-        types[count] = m->common->object;
-        args[count++] = ph_vm_put_datum(w, (ph_datum){.object = ph_vm_lookup(m, host)});
-        ph_push(&m->scratch, &constants, (ph_constant){PH_STRING, {.string = &name}});
-        ph_push(&m->scratch, &constants, (ph_constant){PH_CLASS, {.type = constant->type}});
+        ph_object *const leading[] = {ph_vm_lookup(m, host), ph_vm_literal(m, ph_atom_string(constant->name)),
+                                      ph_vm_mirror(m, ph_vm_class(m, constant->type))};
+        for (; count < PH_COUNT(leading); count++) {
+            types[count] = m->common->object;
+            args[count] = ph_vm_put_datum(w, (ph_datum){.object = leading[count]});
+        }
     }
-    for (uint32_t i = invokes; i < bootstrap->argument_count; i++)
-        ph_push(&m->scratch, &constants, bootstrap->arguments[i]);
-    ph_each(argument, &constants) {
-        types[count] = ph_vm_constant_type(m, *argument);
-        args[count++] = ph_vm_put_datum(w, ready_constant(m, *argument));
+    for (uint32_t i = invokes; i < bootstrap->argument_count; i++) {
+        types[count] = ph_vm_constant_type(m, bootstrap->arguments[i]);
+        args[count++] = ph_vm_put_datum(w, ready_constant(m, bootstrap->arguments[i]));
     }
 
     const ph_method *target =

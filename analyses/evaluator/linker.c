@@ -43,7 +43,6 @@ static vm_class *resolve_class(vm *m, const ph_type *type)
 
 static bool may_assign_final(const vm *m, const ph_field *field)
 {
-
     const ph_method *author = author_of_step(m);
     return ph_vm_rights(m) == field->owner &&
            (!ph_guards_finals(field->owner) ||

@@ -9,8 +9,7 @@ ph_known ph_fold_static(ph_heap *heap, const ph_field *field, const ph_method *r
 
     if (!(field->flags & PH_ACC_STATIC) || !ph_is_stable(ph_view_of_simulator(heap->simulator), field))
         return (ph_known){0};
-    shadow *holder = ph_statics_of(heap, field->owner);
-    ph_known value = ph_values_of(heap, holder)[(uint32_t)(field - field->owner->fields)];
+    ph_known value = ph_initial_static(heap, field);
     if (!value.kind || (reader && !ph_reads_when_settled(heap->simulator, field, reader)))
         return (ph_known){0};
     ph_reach_field(heap, field);
@@ -69,18 +68,15 @@ static const ph_known *shadows_of(ph_heap *heap, const ph_datum *hosted, uint32_
 static const ph_contents *read_collection(ph_heap *heap, const shadow *own)
 {
     ph_hosted_contents hosted;
-    ph_contents *contents = NULL;
-    if (!heap->transforms_collections &&
-        ph_read_collection(heap->simulator, own->hosted, heap->arena, &hosted)) {
-        uint32_t count = hosted.items.count;
-        contents = ph_new(heap->arena, ph_contents, 1);
-        *contents = (ph_contents){shadows_of(heap, hosted.items.items, count), NULL, count, hosted.is_ordered,
-                                  hosted.goes_by_equals};
-        if (hosted.is_map)
-            contents->values = shadows_of(heap, hosted.values.items, count);
-    }
-
-    return contents;
+    if (heap->transforms_collections ||
+        !ph_read_collection(heap->simulator, own->hosted, heap->arena, &hosted))
+        return NULL;
+    uint32_t count = hosted.items.count;
+    ph_contents contents = {shadows_of(heap, hosted.items.items, count), NULL, count, hosted.is_ordered,
+                            hosted.goes_by_equals};
+    if (hosted.is_map)
+        contents.values = shadows_of(heap, hosted.values.items, count);
+    return ph_copy(heap->arena, &contents, sizeof contents);
 }
 
 bool ph_fold_contents(ph_heap *heap, ph_known object, ph_contents *contents)

@@ -81,33 +81,28 @@ static ph_known make_shadow(ph_heap *heap, ph_object *hosted)
     return ph_known_of_shadow(made);
 }
 
+static ph_object *replace(ph_heap *heap, ph_object *hosted)
+{
+    for (uint32_t i = 0; hosted && i < heap->replacers.count; i++)
+        hosted = heap->replacers.items[i].replace(heap->replacers.items[i].user, ph_host_of(heap->simulator),
+                                                  hosted);
+    return hosted;
+}
+
 /* The map knows each object as it is, and as it is once replaced. */
 enum { AS_IT_IS, REPLACED };
 
-static ph_known remember(ph_heap *heap, const ph_object *hosted, uintptr_t as, ph_known value)
+// NOLINTNEXTLINE(misc-no-recursion): a replacement is taken as it is
+static ph_known value_of(ph_heap *heap, ph_object *hosted, uintptr_t as)
 {
+    const ph_known *known = ph_map_get(&heap->values, (uintptr_t)hosted, as);
+    if (known || !hosted)
+        return known ? *known : (ph_known){PH_KNOWN_NULL};
+    ph_known value =
+        as == AS_IT_IS ? make_shadow(heap, hosted) : value_of(heap, replace(heap, hosted), AS_IT_IS);
     *ph_map_slot(heap->arena, &heap->values, (uintptr_t)hosted, as) =
         ph_copy(heap->arena, &value, sizeof value);
     return value;
-}
-
-static ph_known value_as_it_is(ph_heap *heap, ph_object *hosted)
-{
-    const ph_known *known = ph_map_get(&heap->values, (uintptr_t)hosted, AS_IT_IS);
-    return known ? *known : remember(heap, hosted, AS_IT_IS, make_shadow(heap, hosted));
-}
-
-static ph_known replaced_value(ph_heap *heap, ph_object *hosted)
-{
-    const ph_known *known = ph_map_get(&heap->values, (uintptr_t)hosted, REPLACED);
-    if (known)
-        return *known;
-    ph_object *replacement = hosted;
-    for (uint32_t i = 0; replacement && i < heap->replacers.count; i++)
-        replacement = heap->replacers.items[i].replace(heap->replacers.items[i].user,
-                                                       ph_host_of(heap->simulator), replacement);
-    return remember(heap, hosted, REPLACED,
-                    replacement ? value_as_it_is(heap, replacement) : (ph_known){PH_KNOWN_NULL});
 }
 
 ph_known ph_shadow_value(ph_heap *heap, ph_kind kind, ph_datum value)
@@ -116,9 +111,7 @@ ph_known ph_shadow_value(ph_heap *heap, ph_kind kind, ph_datum value)
         return (ph_known){0};
     if (kind != PH_KIND_REFERENCE)
         return ph_known_of_constant((ph_constant){ph_number_opcode(kind), value.number});
-    if (!value.object)
-        return (ph_known){PH_KNOWN_NULL};
-    return heap->replacers.count ? replaced_value(heap, value.object) : value_as_it_is(heap, value.object);
+    return value_of(heap, value.object, heap->replacers.count ? REPLACED : AS_IT_IS);
 }
 
 /* ---- Reading ---- */
@@ -132,17 +125,14 @@ const ph_field *ph_field_at(const shadow *holder, uint32_t index)
 
 uint32_t ph_index_of(const shadow *holder, const ph_field *field)
 {
-    uint32_t index = holder->class_         ? (uint32_t)(field - holder->class_->fields)
-                     : holder->shape.fields ? 0
-                                            : holder->shape.count;
-    while (index < holder->shape.count && ph_field_at(holder, index) != field)
+    uint32_t index = holder->shape.fields ? 0 : holder->shape.count;
+    while (index < holder->shape.count && holder->shape.fields[index] != field)
         index++;
     return index;
 }
 
 ph_known ph_read_hosted(ph_heap *heap, const shadow *holder, uint32_t index)
 {
-
     const ph_field *field = ph_field_at(holder, index);
     ph_object *hosted = holder->hosted;
     const ph_transformer *transformer = field ? ph_map_get(&heap->transformers, (uintptr_t)field, 0) : NULL;
@@ -183,7 +173,6 @@ ph_known ph_initial_static(ph_heap *heap, const ph_field *field)
 
 ph_snapshot ph_snapshot_of(ph_heap *heap, ph_known object)
 {
-
     LOCKED(heap);
     shadow *own = ph_shadow_of(heap, object);
     return own ? (ph_snapshot){own->shape.fields, ph_values_of(heap, own), own->shape.count}

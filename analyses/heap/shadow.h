@@ -77,7 +77,7 @@ ph_known ph_shadow_value(ph_heap *heap, ph_kind kind, ph_datum value);
 /* The field for one of a shadow's values, or NULL for an item. */
 const ph_field *ph_field_at(const shadow *holder, uint32_t index);
 
-/* The place of a field among the values; past them if the shadow has no such field. */
+/* The place of an instance field among an object's values; past them if it has no such field. */
 uint32_t ph_index_of(const shadow *holder, const ph_field *field);
 
 /* Reads all the values, unless that is done. */

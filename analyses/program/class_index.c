@@ -51,16 +51,13 @@ ph_span ph_classes_naming(const ph_class_index *all, const ph_method *method)
     return ph_successors(&all->namers, hash % all->namers.node_count);
 }
 
-static const ph_entry *entry_of(ph_program *program, const ph_type *type)
-{
-    return type && type->sort == PH_TYPE_CLASS
-               ? ph_find_through(ph_program_class_path(program), type->loader, ph_atom_string(type->name))
-               : NULL;
-}
-
 static bool is_in_library(ph_program *program, const ph_type *type)
 {
-    return entry_of(program, type) && ph_entry_role(entry_of(program, type)) == PH_FROM_LIBRARY;
+    if (!type || type->sort != PH_TYPE_CLASS)
+        return false;
+    const ph_entry *entry =
+        ph_find_through(ph_program_class_path(program), type->loader, ph_atom_string(type->name));
+    return entry && ph_entry_role(entry) == PH_FROM_LIBRARY;
 }
 
 /* A document that the program holds as a string may name classes, as a resource may. */

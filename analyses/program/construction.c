@@ -143,7 +143,6 @@ static bool assigns(proof *p, const ph_ir *ir, ph_value v)
 
 static bool is_safe_until_assigned(proof *p, const ph_method *method, bool must_assign, unsigned depth)
 {
-
     const ph_ir *ir = depth < DEEPEST_CALL && p->steps < MOST_STEPS ? ph_cached_ir(p->reader, method) : NULL;
     if (!ir)
         return false;

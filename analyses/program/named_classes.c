@@ -26,7 +26,7 @@ typedef struct search {
     ph_dictionary names, simple_names, packages;
     size_t longest;
     bool has_unnamed_package;
-    ph_arena *arenas; /* by worker */
+    const ph_allocator *allocator;
     bool *has_failed; /* by resource */
 } search;
 
@@ -183,15 +183,15 @@ static bool read_resource(void *user, unsigned worker, size_t index)
 {
     const search *s = user;
     const ph_resource *resource = &s->resources.items[index];
-    ph_arena *arena = &s->arenas[worker];
+    ph_arena arena = {.allocator = s->allocator};
     ph_string text = {0};
     s->has_failed[index] =
-        !is_java_source(resource->name) && !ph_resource_read_text(resource, arena, &text, NULL);
+        !is_java_source(resource->name) && !ph_resource_read_text(resource, &arena, &text, NULL);
     if (text.length)
-        read_text(&(scan){s, arena, is_packed_with_input(resource) ? BY_INPUT : BY_LIBRARY,
-                          .spelling = ph_new(arena, char, s->longest)},
+        read_text(&(scan){s, &arena, is_packed_with_input(resource) ? BY_INPUT : BY_LIBRARY,
+                          .spelling = ph_new(&arena, char, s->longest)},
                   resource->name, text);
-    ph_arena_reset(arena);
+    ph_arena_free(&arena);
     return true;
 }
 
@@ -199,12 +199,8 @@ static bool read_resource(void *user, unsigned worker, size_t index)
 static void read_all(search *s, ph_program *program, unsigned threads, ph_arena *scratch)
 {
     s->has_failed = ph_new(scratch, bool, s->resources.count);
-    s->arenas = ph_new(scratch, ph_arena, threads);
-    for (unsigned i = 0; i < threads; i++)
-        s->arenas[i].allocator = scratch->allocator;
+    s->allocator = scratch->allocator;
     ph_parallel_for(threads, s->resources.count, read_resource, s);
-    for (unsigned i = 0; i < threads; i++)
-        ph_arena_free(&s->arenas[i]);
     for (uint32_t i = 0; i < s->resources.count; i++) {
         ph_error error;
         if (s->has_failed[i] &&
@@ -223,16 +219,15 @@ ph_named_classes ph_classes_named_by_resources(ph_program *program, unsigned thr
                                  ? ph_application_class_files(ph_program_class_path(program), &scratch)
                                  : (ph_input_classes){0};
     candidate *candidates = ph_new(&scratch, candidate, files.count);
-    size_t count = 0;
-    ph_each(file, &files) {
-        candidates[count].file = file;
-        index_class(&s, &candidates[count++], &scratch);
+    for (size_t i = 0; i < files.count; i++) {
+        candidates[i].file = &files.items[i];
+        index_class(&s, &candidates[i], &scratch);
     }
-    if (count)
-        read_all(&s, program, ph_thread_count(threads), &scratch);
+    if (files.count)
+        read_all(&s, program, threads, &scratch);
 
     PH_VECTOR(ph_named_class) named = {0};
-    for (size_t i = 0; i < count; i++) {
+    for (size_t i = 0; i < files.count; i++) {
         const ph_class *class_ =
             candidates[i].named_by ? ph_class_defined_by(program, candidates[i].file) : NULL;
         if (class_)

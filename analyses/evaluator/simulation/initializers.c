@@ -77,13 +77,6 @@ static void choose_memory_budget(simulation *s, const initializer *init)
     s->m->options.budgets.memory = init && !init->is_in_jdk ? s->memory_outside_jdk : s->memory;
 }
 
-static void refill_budgets(vm *m)
-{
-    m->steps_left = (int64_t)m->options.budgets.steps;
-    m->memory_left = (int64_t)m->options.budgets.memory;
-    m->depth_left = m->options.budgets.depth;
-}
-
 static PH_NORETURN void start(simulation *s, vm_class *class_)
 {
     vm *m = s->m;
@@ -100,8 +93,9 @@ static PH_NORETURN void start(simulation *s, vm_class *class_)
     init->outer_memory = m->memory_left;
     init->outer_depth = m->depth_left;
     choose_memory_budget(s, init);
-    refill_budgets(m);
-    m->memory_left += (int64_t)ph_vm_frame_size(routine);
+    m->steps_left = (int64_t)m->options.budgets.steps;
+    m->memory_left = (int64_t)(m->options.budgets.memory + ph_vm_frame_size(routine));
+    m->depth_left = m->options.budgets.depth;
     init->base = ph_vm_push(m, routine);
     m->owner = init->number;
     s->running = init;

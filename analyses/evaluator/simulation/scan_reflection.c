@@ -212,7 +212,6 @@ bool ph_may_scan_reflectively(const ph_method_ref *callee)
 
 void ph_scan_reflective_call(scan *c, const ph_mention *call)
 {
-
     initializer *init = c->init;
     const ph_reflective_api *api = api_of(c, call);
     const ph_type *owner = call->named.method->owner;

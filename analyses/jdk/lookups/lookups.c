@@ -24,11 +24,6 @@ static void search_array(const ph_lookup *lookup)
         ph_add_exception(lookup, ILLEGAL_ARGUMENT);
 }
 
-static void search_service(const ph_lookup *lookup)
-{
-    ph_add_class(lookup, lookup->type);
-}
-
 /* Class.getResource takes a name without a leading slash as relative to the class's package. */
 static void search_resource(const ph_lookup *lookup)
 {
@@ -49,81 +44,85 @@ static void search_resource(const ph_lookup *lookup)
     ph_add_target(lookup, (ph_target){PH_TARGET_RESOURCE, .name = name});
 }
 
-static void search_bundle(const ph_lookup *lookup)
+static void search(const ph_lookup *lookup)
 {
-    ph_add_target(lookup, (ph_target){PH_TARGET_BUNDLE, .name = lookup->name});
+    switch (lookup->api->search) {
+    case PH_SEARCH_CLASS: ph_search_class(lookup); break;
+    case PH_SEARCH_FIELD: ph_search_field(lookup); break;
+    case PH_SEARCH_METHOD: ph_search_method(lookup); break;
+    case PH_SEARCH_CONSTRUCTOR: ph_search_constructor(lookup); break;
+    case PH_SEARCH_FIELDS: ph_search_fields(lookup); break;
+    case PH_SEARCH_METHODS: ph_search_methods(lookup); break;
+    case PH_SEARCH_CONSTRUCTORS: ph_search_constructors(lookup); break;
+    case PH_SEARCH_MEMBER_CLASSES: ph_search_member_classes(lookup); break;
+    case PH_SEARCH_NEST_MEMBERS: ph_search_nest_members(lookup); break;
+    case PH_SEARCH_PERMITTED_SUBCLASSES: ph_search_permitted_subclasses(lookup); break;
+    case PH_SEARCH_RECORD_COMPONENTS: ph_search_record_components(lookup); break;
+    case PH_SEARCH_CLASS_HANDLE: ph_search_class_handle(lookup); break;
+    case PH_SEARCH_FIELD_HANDLE: ph_search_field_handle(lookup); break;
+    case PH_SEARCH_METHOD_HANDLE: ph_search_method_handle(lookup); break;
+    case PH_SEARCH_CONSTRUCTOR_HANDLE: ph_search_constructor_handle(lookup); break;
+    case PH_SEARCH_UPDATER: ph_search_updater(lookup); break;
+    case PH_SEARCH_DEFAULT_CONSTRUCTOR: ph_search_default_constructor(lookup); break;
+    case PH_SEARCH_ALLOCATION: search_allocation(lookup); break;
+    case PH_SEARCH_ARRAY: search_array(lookup); break;
+    case PH_SEARCH_PROXY: ph_search_proxy(lookup); break;
+    case PH_SEARCH_SERVICE: ph_add_class(lookup, lookup->type); break;
+    case PH_SEARCH_RESOURCE: search_resource(lookup); break;
+    case PH_SEARCH_BUNDLE: ph_add_target(lookup, (ph_target){PH_TARGET_BUNDLE, .name = lookup->name}); break;
+    case PH_SEARCH_OPERAND: ph_add_target(lookup, lookup->member); break;
+    case PH_SEARCH_DESCRIPTOR: ph_search_descriptor(lookup); break;
+    case PH_SEARCH_WRAPPER: ph_search_wrapper(lookup); break;
+    case PH_SEARCH_SERIALIZATION: ph_search_serialization(lookup); break;
+    case PH_SEARCH_SIGNERS: /* They are certificates, and no part of the program. */
+    case PH_SEARCH_DATA: break;
+    }
 }
 
-static void search_operand(const ph_lookup *lookup)
-{
-    ph_add_target(lookup, lookup->member);
-}
-
-static ph_searcher *const searchers[PH_SEARCH_COUNT] = {
-    [PH_SEARCH_CLASS] = ph_search_class,
-    [PH_SEARCH_FIELD] = ph_search_field,
-    [PH_SEARCH_METHOD] = ph_search_method,
-    [PH_SEARCH_CONSTRUCTOR] = ph_search_constructor,
-    [PH_SEARCH_FIELDS] = ph_search_fields,
-    [PH_SEARCH_METHODS] = ph_search_methods,
-    [PH_SEARCH_CONSTRUCTORS] = ph_search_constructors,
-    [PH_SEARCH_MEMBER_CLASSES] = ph_search_member_classes,
-    [PH_SEARCH_NEST_MEMBERS] = ph_search_nest_members,
-    [PH_SEARCH_PERMITTED_SUBCLASSES] = ph_search_permitted_subclasses,
-    [PH_SEARCH_RECORD_COMPONENTS] = ph_search_record_components,
-    [PH_SEARCH_SIGNERS] = NULL, /* they are certificates, and no part of the program */
-    [PH_SEARCH_CLASS_HANDLE] = ph_search_class_handle,
-    [PH_SEARCH_FIELD_HANDLE] = ph_search_field_handle,
-    [PH_SEARCH_METHOD_HANDLE] = ph_search_method_handle,
-    [PH_SEARCH_CONSTRUCTOR_HANDLE] = ph_search_constructor_handle,
-    [PH_SEARCH_UPDATER] = ph_search_updater,
-    [PH_SEARCH_DEFAULT_CONSTRUCTOR] = ph_search_default_constructor,
-    [PH_SEARCH_ALLOCATION] = search_allocation,
-    [PH_SEARCH_ARRAY] = search_array,
-    [PH_SEARCH_PROXY] = ph_search_proxy,
-    [PH_SEARCH_SERVICE] = search_service,
-    [PH_SEARCH_RESOURCE] = search_resource,
-    [PH_SEARCH_BUNDLE] = search_bundle,
-    [PH_SEARCH_OPERAND] = search_operand,
-    [PH_SEARCH_DESCRIPTOR] = ph_search_descriptor,
-    [PH_SEARCH_WRAPPER] = ph_search_wrapper,
-    [PH_SEARCH_SERIALIZATION] = ph_search_serialization,
+/* What each role is called, and the kind of value that it takes if that is just one. */
+static const struct {
+    const char *name;
+    ph_known_kind kind;
+} roles[] = {
+    [PH_OPERAND_IGNORED] = {"operand"},
+    [PH_OPERAND_CLASS] = {"class", PH_KNOWN_CLASS},
+    [PH_OPERAND_RECEIVER] = {"receiver"},
+    [PH_OPERAND_FIELD_TYPE] = {"field type", PH_KNOWN_CLASS},
+    [PH_OPERAND_NAME] = {"name", PH_KNOWN_STRING},
+    [PH_OPERAND_FLAG] = {"flag", PH_KNOWN_INT},
+    [PH_OPERAND_PARAMETERS] = {"parameter types", PH_KNOWN_ARRAY},
+    [PH_OPERAND_INTERFACES] = {"interfaces", PH_KNOWN_ARRAY},
+    [PH_OPERAND_DIMENSIONS] = {"dimensions", PH_KNOWN_ARRAY},
+    [PH_OPERAND_METHOD_TYPE] = {"method type", PH_KNOWN_METHOD_TYPE},
+    [PH_OPERAND_LOOKUP] = {"lookup", PH_KNOWN_LOOKUP},
+    [PH_OPERAND_FIELD] = {"member", PH_KNOWN_FIELD},
+    [PH_OPERAND_METHOD] = {"member", PH_KNOWN_METHOD},
 };
 
-static bool is_array_of_classes(ph_known value)
+const char *ph_operand_name(const ph_reflective_api *api, uint32_t position)
 {
-    if (value.kind != PH_KNOWN_ARRAY)
-        return false;
-    ph_each(item, value.as.array) {
-        if (item->kind != PH_KNOWN_CLASS && item->kind != PH_KNOWN_NULL)
-            return false;
-    }
-    return true;
+    ph_operand_role role = position < strlen(api->operands) ? api->operands[position] : PH_OPERAND_IGNORED;
+    if (role == PH_OPERAND_CONTEXT)
+        return position ? "flag" : strstr(api->owner, "ClassLoader") ? "loader" : "module";
+    return roles[role].name;
 }
 
 bool ph_fits_operand(char role, ph_known value)
 {
     if (value.kind == PH_KNOWN_NULL)
         return role != PH_OPERAND_FLAG;
-    switch ((ph_operand_role)role) {
-    case PH_OPERAND_IGNORED: return true;
-    case PH_OPERAND_CONTEXT: return value.kind != PH_NOT_KNOWN;
-    case PH_OPERAND_CLASS:
-    case PH_OPERAND_FIELD_TYPE: return value.kind == PH_KNOWN_CLASS;
-    case PH_OPERAND_RECEIVER:
+    if (!ph_operand_matters(role))
+        return role == PH_OPERAND_IGNORED || value.kind != PH_NOT_KNOWN;
+    if (role == PH_OPERAND_RECEIVER)
         return value.kind == PH_KNOWN_OBJECT ? value.as.object->is_exact
                                              : value.kind >= PH_KNOWN_STRING && value.kind <= PH_KNOWN_LOOKUP;
-    case PH_OPERAND_NAME: return value.kind == PH_KNOWN_STRING;
-    case PH_OPERAND_FLAG: return value.kind == PH_KNOWN_INT;
-    case PH_OPERAND_PARAMETERS:
-    case PH_OPERAND_INTERFACES: return is_array_of_classes(value);
-    case PH_OPERAND_DIMENSIONS: return value.kind == PH_KNOWN_ARRAY;
-    case PH_OPERAND_METHOD_TYPE: return value.kind == PH_KNOWN_METHOD_TYPE;
-    case PH_OPERAND_LOOKUP: return value.kind == PH_KNOWN_LOOKUP;
-    case PH_OPERAND_FIELD: return value.kind == PH_KNOWN_FIELD;
-    case PH_OPERAND_METHOD: return value.kind == PH_KNOWN_METHOD;
-    }
-    return false;
+    if ((size_t)role >= PH_COUNT(roles) || !value.kind || value.kind != roles[(size_t)role].kind)
+        return false;
+    if (role == PH_OPERAND_PARAMETERS || role == PH_OPERAND_INTERFACES)
+        ph_each(item, value.as.array)
+            if (item->kind != PH_KNOWN_CLASS && item->kind != PH_KNOWN_NULL)
+                return false;
+    return true;
 }
 
 ph_known ph_as_operand(const ph_finder *finder, char role, ph_known value)
@@ -166,8 +165,7 @@ void ph_look_up(const ph_finder *finder, const ph_reflective_api *api, ph_tuple 
             return;
         }
     }
-    if (searchers[api->search])
-        searchers[api->search](&lookup);
+    search(&lookup);
 }
 
 void ph_put_target_loader(ph_text *text, ph_target target)

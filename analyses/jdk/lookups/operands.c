@@ -33,14 +33,6 @@ static ph_known private_lookup(ph_known class_, ph_known caller)
 
 typedef PH_VECTOR(const ph_type *) type_list;
 
-static bool add_parameter(ph_arena *arena, type_list *parameters, ph_known class_)
-{
-    if (class_.kind != PH_KNOWN_CLASS || class_.as.type->sort == PH_TYPE_VOID)
-        return false;
-    ph_push(arena, parameters, class_.as.type);
-    return true;
-}
-
 /* After the result, every form of methodType takes its parameters as classes, an array or a method type. */
 static bool add_parameters(ph_arena *arena, type_list *parameters, ph_known operand)
 {
@@ -49,11 +41,12 @@ static bool add_parameters(ph_arena *arena, type_list *parameters, ph_known oper
             ph_push(arena, parameters, operand.as.signature->parameters[i]);
         return true;
     }
-    if (operand.kind != PH_KNOWN_ARRAY)
-        return add_parameter(arena, parameters, operand);
-    ph_each(item, operand.as.array) {
-        if (!add_parameter(arena, parameters, *item))
+    ph_known_array classes =
+        operand.kind == PH_KNOWN_ARRAY ? *operand.as.array : (ph_known_array){NULL, &operand, 1};
+    ph_each(class_, &classes) {
+        if (class_->kind != PH_KNOWN_CLASS || class_->as.type->sort == PH_TYPE_VOID)
             return false;
+        ph_push(arena, parameters, class_->as.type);
     }
     return true;
 }

@@ -205,26 +205,3 @@ void ph_put_short_api(ph_text *text, const ph_reflective_api *api)
     }
     ph_put_char(text, ')');
 }
-
-const char *ph_operand_name(const ph_reflective_api *api, uint32_t position)
-{
-    switch (position < strlen(api->operands) ? (ph_operand_role)api->operands[position]
-                                             : PH_OPERAND_IGNORED) {
-    case PH_OPERAND_IGNORED: break;
-    case PH_OPERAND_CONTEXT:
-        return position ? "flag" : strstr(api->owner, "ClassLoader") ? "loader" : "module";
-    case PH_OPERAND_CLASS: return "class";
-    case PH_OPERAND_RECEIVER: return "receiver";
-    case PH_OPERAND_FIELD_TYPE: return "field type";
-    case PH_OPERAND_NAME: return "name";
-    case PH_OPERAND_FLAG: return "flag";
-    case PH_OPERAND_PARAMETERS: return "parameter types";
-    case PH_OPERAND_INTERFACES: return "interfaces";
-    case PH_OPERAND_DIMENSIONS: return "dimensions";
-    case PH_OPERAND_METHOD_TYPE: return "method type";
-    case PH_OPERAND_LOOKUP: return "lookup";
-    case PH_OPERAND_FIELD:
-    case PH_OPERAND_METHOD: return "member";
-    }
-    return "operand";
-}

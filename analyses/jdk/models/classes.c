@@ -46,7 +46,8 @@ static ph_prediction gives_classes(const ph_model_call *call, const ph_type *con
 
 /* ---- Names ---- */
 
-void ph_put_binary_name(ph_text *text, const ph_type *type)
+/* Appends what Class.getName gives. */
+static void put_binary_name(ph_text *text, const ph_type *type)
 {
     size_t start = text->length;
     if (type->sort == PH_TYPE_ARRAY)
@@ -63,7 +64,7 @@ bool ph_put_class_string(ph_text *text, const ph_finder *finder, const ph_type *
     const ph_class *class_ = ph_present_class(finder->program, type);
     if (type->kind == PH_KIND_REFERENCE)
         ph_put(text, class_ && class_->flags & PH_ACC_INTERFACE ? "interface " : "class ");
-    ph_put_binary_name(text, type);
+    put_binary_name(text, type);
     return class_ || type->sort != PH_TYPE_CLASS;
 }
 
@@ -77,14 +78,14 @@ static ph_prediction with_brackets(const ph_model_call *call, ph_text *text)
 static ph_prediction get_name(const ph_model_call *call)
 {
     ph_text text = new_text(call);
-    ph_put_binary_name(&text, type_of(call));
+    put_binary_name(&text, type_of(call));
     return gives_text(call, &text);
 }
 
 static ph_prediction get_type_name(const ph_model_call *call)
 {
     ph_text text = new_text(call);
-    ph_put_binary_name(&text, ph_element_type(type_of(call)));
+    put_binary_name(&text, ph_element_type(type_of(call)));
     return with_brackets(call, &text);
 }
 
@@ -100,7 +101,7 @@ static ph_prediction get_package_name(const ph_model_call *call)
     if (element->sort != PH_TYPE_CLASS)
         return gives_string(call, ph_string_of("java.lang"));
     ph_text text = new_text(call);
-    ph_put_binary_name(&text, element);
+    put_binary_name(&text, element);
     size_t with_dot = (size_t)(without_package(element) - element->name);
     text.length = with_dot ? with_dot - 1 : 0;
     return gives_text(call, &text);
@@ -155,7 +156,7 @@ static ph_prediction get_canonical_name(const ph_model_call *call)
     if (found.place != TOP_LEVEL)
         return found.place == LOCAL ? gives_class(NULL) : SILENT;
     ph_text text = new_text(call);
-    ph_put_binary_name(&text, type);
+    put_binary_name(&text, type);
     while (depth-- > 0) {
         ph_put_char(&text, '.');
         ph_put_bytes(&text, names[depth].chars, names[depth].length);

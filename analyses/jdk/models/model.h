@@ -9,10 +9,7 @@ extern const ph_model ph_string_models[], ph_static_string_models[], ph_builder_
 extern const ph_model ph_static_integer_models[], ph_static_character_models[];
 extern const ph_model ph_class_models[], ph_member_models[], ph_package_models[];
 
-/* Appends what Class.getName gives, in modified UTF-8. */
-void ph_put_binary_name(ph_text *text, const ph_type *type);
-
-/* The same for Class.toString. Returns false if the class is missing. */
+/* Appends what Class.toString gives, in modified UTF-8. Returns false if the class is missing. */
 bool ph_put_class_string(ph_text *text, const ph_finder *finder, const ph_type *type);
 
 #define SILENT ((ph_prediction){{PH_NOT_KNOWN}})

@@ -2,7 +2,6 @@
 #include "summary.h"
 
 enum {
-
     FIRST_WITH_VALUE_CLASSES = 72,
     PREVIEW_MINOR_VERSION = 65535,
     ACC_IDENTITY = 0x0020,

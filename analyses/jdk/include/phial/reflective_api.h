@@ -70,7 +70,6 @@ typedef enum ph_search {
     PH_SEARCH_SERIALIZATION, /* the classes that a stream describes */
     PH_SEARCH_DATA, /* what a stream, a document or a bean leads to. No operand tells, so it is never resolved
                      */
-    PH_SEARCH_COUNT
 } ph_search;
 
 /* What Native Image must be told for a call to work. */
