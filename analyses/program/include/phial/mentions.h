@@ -32,26 +32,16 @@ const void *ph_mentioned_member(ph_reader *reader, const ph_mention *m);
 /* Whether an instruction names this field. */
 bool ph_accesses(ph_reader *reader, const ph_ir *ir, ph_value v, const ph_field *field);
 
-typedef struct ph_listed_mention {
-    ph_atom name;
-    const ph_mention *mention;
-    const struct ph_listed_mention *next;
-} ph_listed_mention;
+typedef PH_VECTOR(const ph_mention *) ph_mention_list;
 
 /* The code of some classes, with its mentions of members by their names. */
 typedef struct ph_scope {
     bool is_complete; /* all of them could be read */
     PH_VECTOR(const ph_class *) classes;
-    ph_dictionary strings;            /* their constants */
-    ph_map nestmates;                 /* a set of types */
-    const ph_listed_mention **chains; /* by the hash of a name */
-    uint32_t chain_count;
+    ph_dictionary strings; /* their constants */
+    ph_map nestmates;      /* a set of types */
+    ph_map mentions;       /* a ph_mention_list by name */
 } ph_scope;
-
-static inline const ph_listed_mention **ph_chain_in(const ph_scope *scope, ph_atom name)
-{
-    return &scope->chains[((uintptr_t)name * UINT64_C(0x9E3779B97F4A7C15) >> 32) * scope->chain_count >> 32];
-}
 
 /* The class and its nestmates, which alone can name its private members; and the inputs in its package. */
 const ph_scope *ph_nest_of(ph_reader *reader, const ph_class *class_);
@@ -59,8 +49,11 @@ const ph_scope *ph_package_of(ph_reader *reader, const ph_class *class_);
 
 /* Loops over the mentions of any member of this name, in the order of the code. */
 #define ph_each_mention(m, scope, atom)                                                                      \
-    for (const ph_listed_mention *listed = *ph_chain_in(scope, atom); listed; listed = listed->next)         \
-        for (const ph_mention *m = listed->name == (atom) ? listed->mention : NULL; m; (m) = NULL)
+    for (const ph_mention_list *m##_list =                                                                   \
+             (const ph_mention_list *)ph_map_get(&(scope)->mentions, (uintptr_t)(atom), 0);                  \
+         m##_list; m##_list = NULL)                                                                          \
+        for (const ph_mention **m##_at = m##_list->items, *m = NULL;                                         \
+             m##_at < m##_list->items + m##_list->count && ((m) = *m##_at); m##_at++)
 
 PH_END_API
 #endif
