@@ -20,11 +20,17 @@ static json_t *spelled_type(const registrar *r, const ph_type *type)
     return json_string(ph_type_name(r->finder.arena, type));
 }
 
+/* The caller holds the lock. */
+static void add(const registrar *r, ph_wanted_entry wanted)
+{
+    wanted.reached_type = r->caller;
+    ph_push(&r->metadata->arena, &r->metadata->wanted, wanted);
+}
+
 static void add_to_type(const registrar *r, const ph_type *type, const char *list, json_t *member,
                         bool is_public)
 {
-    ph_register(r->metadata, r->caller,
-                (ph_wanted_entry){"reflection", "type", spelled_type(r, type), list, member, is_public});
+    add(r, (ph_wanted_entry){"reflection", "type", spelled_type(r, type), list, member, is_public});
 }
 
 static void add_type(const registrar *r, const ph_type *type)
@@ -69,8 +75,7 @@ static void add_resource(const registrar *r, ph_string path)
         ph_put_char(&glob, path.chars[i]);
     }
     if (glob.length)
-        ph_register(r->metadata, r->caller,
-                    (ph_wanted_entry){"resources", "glob", spelled_name(r, ph_text_string(&glob))});
+        add(r, (ph_wanted_entry){"resources", "glob", spelled_name(r, ph_text_string(&glob))});
 }
 
 /* The schema has no way to write any other proxy. */
@@ -87,9 +92,8 @@ static bool names_classes(ph_known list)
 static void add_proxy(const registrar *r, ph_known interfaces)
 {
     if (names_classes(interfaces))
-        ph_register(r->metadata, r->caller,
-                    (ph_wanted_entry){"reflection", "type",
-                                      json_pack("{s:o}", "proxy", spelled_types(r, interfaces))});
+        add(r, (ph_wanted_entry){"reflection", "type",
+                                 json_pack("{s:o}", "proxy", spelled_types(r, interfaces))});
 }
 
 /* The first operand with one of these roles; not known if there is none. */
@@ -175,8 +179,7 @@ static void add_tuple(const registrar *r, const ph_reflective_api *api, ph_tuple
         else if (target->kind == PH_TARGET_RESOURCE)
             add_resource(r, *target->name);
         else if (target->kind == PH_TARGET_BUNDLE)
-            ph_register(r->metadata, r->caller,
-                        (ph_wanted_entry){"resources", "bundle", spelled_name(r, *target->name)});
+            add(r, (ph_wanted_entry){"resources", "bundle", spelled_name(r, *target->name)});
     }
 }
 
@@ -213,10 +216,9 @@ static bool may_use_member(ph_context *cx, const ph_reflective_call *call)
 
 void ph_metadata_add(ph_metadata *metadata, ph_context *cx, const ph_reflective_calls *calls)
 {
-    registrar r = {metadata,
-                   {ph_program_of(cx), ph_workspace_of(cx), ph_arena_of(cx)},
-                   ph_type_name(ph_arena_of(cx), ph_ir_of(cx)->method->owner->type)};
+    registrar r = {metadata, {ph_program_of(cx), ph_workspace_of(cx), ph_arena_of(cx)}};
     pthread_mutex_lock(&metadata->lock);
+    r.caller = ph_type_name(&metadata->arena, ph_ir_of(cx)->method->owner->type);
     ph_each(call, calls) {
         bool uses_member = call->values.count && may_use_member(cx, call);
         metadata->calls[call->status] += !call->via.count;

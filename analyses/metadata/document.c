@@ -17,19 +17,19 @@ static char *identity_of(const json_t *entry)
 
 /* The entry in the document with the same identity. If there is none and `adds`, it is `entry` from now on.
  */
-static json_t *look_up(ph_metadata *metadata, json_t *entry, bool adds)
+static json_t *look_up(json_t *index, json_t *entry, bool adds)
 {
     char *key = identity_of(entry);
-    json_t *found = json_object_get(metadata->index, key);
+    json_t *found = json_object_get(index, key);
     if (!found && adds)
-        json_object_set(metadata->index, key, found = entry);
+        json_object_set(index, key, found = entry);
     free(key);
     return found;
 }
 
-static bool index_section(ph_metadata *metadata, const char *name, ph_error *error)
+static bool index_section(json_t *index, const json_t *root, const char *name, ph_error *error)
 {
-    json_t *section = json_object_get(metadata->root, name);
+    json_t *section = json_object_get(root, name);
     if (section && !json_is_array(section))
         return ph_set_error(error, "\"%s\" is not a list", name);
     for (size_t i = 0; i < json_array_size(section); i++) {
@@ -40,12 +40,12 @@ static bool index_section(ph_metadata *metadata, const char *name, ph_error *err
             (fields && !json_is_array(fields)))
             return ph_set_error(
                 error, "entry %zu of \"%s\" is not an object, or its members are not in lists", i + 1, name);
-        look_up(metadata, entry, true);
+        look_up(index, entry, true);
     }
     return true;
 }
 
-ph_metadata *ph_metadata_new(ph_string existing, ph_error *error)
+bool ph_metadata_rebase(ph_metadata *metadata, ph_string existing, ph_error *error)
 {
     size_t blanks = 0;
     while (blanks < existing.length && existing.chars[blanks] && strchr(" \t\r\n", existing.chars[blanks]))
@@ -54,22 +54,31 @@ ph_metadata *ph_metadata_new(ph_string existing, ph_error *error)
     json_t *root = blanks == existing.length ? json_object()
                                              : json_loadb(existing.chars, existing.length,
                                                           JSON_REJECT_DUPLICATES | JSON_ALLOW_NUL, &fault);
-    if (!root) {
-        ph_set_error(error, "line %d, column %d: %s", fault.line, fault.column, fault.text);
-        return NULL;
-    }
-    ph_metadata *metadata = calloc(1, sizeof *metadata);
-    if (!metadata)
-        abort();
-    *metadata = (ph_metadata){PTHREAD_MUTEX_INITIALIZER, root, json_object()};
+    if (!root)
+        return ph_set_error(error, "line %d, column %d: %s", fault.line, fault.column, fault.text);
+    json_t *index = json_object();
     bool is_sound =
         json_is_object(root) ||
         ph_set_error(error, "it is a list, like the older reflect-config.json, and not an object");
     for (size_t i = 0; i < PH_COUNT(sections) && is_sound; i++)
-        is_sound = index_section(metadata, sections[i], error);
-    if (is_sound)
+        is_sound = index_section(index, root, sections[i], error);
+    json_decref(is_sound ? metadata->root : root);
+    json_decref(is_sound ? metadata->index : index);
+    if (is_sound) {
+        metadata->root = root;
+        metadata->index = index;
+    }
+    return is_sound;
+}
+
+ph_metadata *ph_metadata_new(ph_string existing, ph_error *error)
+{
+    ph_arena arena = {0};
+    ph_metadata *metadata = ph_new(&arena, ph_metadata, 1);
+    *metadata = (ph_metadata){PTHREAD_MUTEX_INITIALIZER, .arena = arena};
+    if (ph_metadata_rebase(metadata, existing, error))
         return metadata;
-    ph_metadata_free(metadata);
+    ph_arena_free(&arena);
     return NULL;
 }
 
@@ -77,14 +86,14 @@ void ph_metadata_free(ph_metadata *metadata)
 {
     if (!metadata)
         return;
-    ph_each(one, &metadata->history) {
-        json_decref(one->wanted.subject);
-        json_decref(one->wanted.member);
+    ph_each(one, &metadata->wanted) {
+        json_decref(one->subject);
+        json_decref(one->member);
     }
-    ph_arena_free(&metadata->arena);
     json_decref(metadata->root);
     json_decref(metadata->index);
-    free(metadata);
+    ph_arena arena = metadata->arena;
+    ph_arena_free(&arena);
 }
 
 size_t ph_metadata_call_count(const ph_metadata *metadata, ph_call_status status)
@@ -123,13 +132,14 @@ static json_t *list_in(json_t *object, const char *name)
     return json_object_get(object, name);
 }
 
-static void add_entry(ph_metadata *metadata, const char *reached_type, ph_wanted_entry wanted)
+/* Adds what the entries with this condition, or with none, do not cover yet. */
+static void add_entry(ph_metadata *metadata, ph_wanted_entry wanted)
 {
     json_t *always = json_pack("{s:O}", wanted.key, wanted.subject);
-    json_t *fresh =
-        json_pack("{s:{s:s}, s:O}", "condition", "typeReached", reached_type, wanted.key, wanted.subject);
-    if (!covers(look_up(metadata, always, false), wanted)) {
-        json_t *entry = look_up(metadata, fresh, true);
+    json_t *fresh = json_pack("{s:{s:s}, s:O}", "condition", "typeReached", wanted.reached_type, wanted.key,
+                              wanted.subject);
+    if (!covers(look_up(metadata->index, always, false), wanted)) {
+        json_t *entry = look_up(metadata->index, fresh, true);
         if (entry == fresh)
             json_array_append(list_in(metadata->root, wanted.section), entry);
         if (!covers(entry, wanted) && wanted.member)
@@ -139,28 +149,6 @@ static void add_entry(ph_metadata *metadata, const char *reached_type, ph_wanted
     }
     json_decref(fresh);
     json_decref(always);
-}
-
-void ph_register(ph_metadata *metadata, const char *reached_type, ph_wanted_entry wanted)
-{
-    add_entry(metadata, reached_type, wanted);
-    ph_past_entry kept = {ph_copy_string(&metadata->arena, ph_string_of(reached_type)), wanted};
-    ph_push(&metadata->arena, &metadata->history, kept);
-}
-
-bool ph_metadata_rebase(ph_metadata *metadata, ph_string existing, ph_error *error)
-{
-    ph_metadata *base = ph_metadata_new(existing, error);
-    if (!base)
-        return false;
-    json_decref(metadata->root);
-    json_decref(metadata->index);
-    metadata->root = json_incref(base->root);
-    metadata->index = json_incref(base->index);
-    ph_metadata_free(base);
-    ph_each(one, &metadata->history)
-        add_entry(metadata, one->reached_type, one->wanted);
-    return true;
 }
 
 typedef struct keyed {
@@ -215,6 +203,8 @@ static int append(const char *chars, size_t length, void *text)
 void ph_put_metadata(ph_text *text, ph_metadata *metadata)
 {
     ph_arena arena = {.allocator = text->arena->allocator};
+    ph_each(wanted, &metadata->wanted)
+        add_entry(metadata, *wanted);
     for (size_t s = 0; s < PH_COUNT(sections); s++) {
         json_t *section = json_object_get(metadata->root, sections[s]);
         sort(section, identity_of, &arena);

@@ -7,30 +7,23 @@
 #include <phial/metadata.h>
 #include <pthread.h>
 
-/* One thing to register. `subject` and `member` are taken over, and the strings must be static. */
+/* One thing to register. The metadata owns `subject` and `member`, and the strings must live as long. */
 typedef struct ph_wanted_entry {
     const char *section, *key; /* "reflection" and "type", or "resources" and "glob" or "bundle" */
     json_t *subject;
     const char *list; /* "methods" or "fields", which is to hold `member`; or a flag to set; or NULL */
     json_t *member;
     bool is_public;
+    const char *reached_type; /* its condition */
 } ph_wanted_entry;
-
-typedef struct ph_past_entry {
-    const char *reached_type;
-    ph_wanted_entry wanted;
-} ph_past_entry;
 
 struct ph_metadata {
     pthread_mutex_t lock;
     json_t *root;
     json_t *index; /* the first entry for each subject and condition */
     size_t calls[PH_CALL_STATUS_COUNT];
-    ph_arena arena;
-    PH_VECTOR(ph_past_entry) history; /* all that was asked for, covered or not */
+    ph_arena arena;                    /* holds itself */
+    PH_VECTOR(ph_wanted_entry) wanted; /* covered or not; they join the document only when that is written */
 };
-
-/* Adds what the entries with this condition, or with none, do not cover yet. The caller holds the lock. */
-void ph_register(ph_metadata *metadata, const char *reached_type, ph_wanted_entry wanted);
 
 #endif
