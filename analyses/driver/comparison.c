@@ -1,4 +1,6 @@
 /* The levels side by side: the calls that each gains, and then counts and times. */
+#include "driver.h"
+
 #include <phial/reflection.h>
 #include <time.h>
 
@@ -18,24 +20,11 @@ typedef enum column {
 static const char *const column_names[COLUMN_COUNT] = {
     "resolved", "partial", "unresolved", "unreachable", "core_resolved", "gained", "via_resolved"};
 
+/* The pass's state is one for each level. */
 typedef struct row {
     size_t counts[COLUMN_COUNT];
     int64_t nanoseconds; /* in this level itself */
 } row;
-
-typedef struct table {
-    row rows[MOST_LEVELS];
-} table;
-
-static bool wants_class(ph_context *cx, ph_class_file *file)
-{
-    return ph_reflection_pass.wants_class(cx, file);
-}
-
-static bool wants_method(ph_context *cx, ph_class_file *file, const ph_method *method)
-{
-    return ph_reflection_pass.wants_method(cx, file, method);
-}
 
 static int64_t thread_time(void)
 {
@@ -82,14 +71,14 @@ static void count_calls(ph_context *cx, const char *level, row *r, const ph_refl
 
 static void run(ph_context *cx, const ph_ir *ir)
 {
-    table *t = ph_state(cx);
+    row *rows = ph_state(cx);
     ph_reflection_levels levels = ph_all_reflection_levels();
     const ph_reflective_calls *lower = NULL;
     for (uint32_t i = 0; i < levels.count; i++) {
         int64_t start = thread_time();
         const ph_reflective_calls *calls = ph_need(cx, levels.items[i].pass);
-        t->rows[i].nanoseconds += thread_time() - start;
-        count_calls(cx, levels.items[i].name, &t->rows[i], calls, lower);
+        rows[i].nanoseconds += thread_time() - start;
+        count_calls(cx, levels.items[i].name, &rows[i], calls, lower);
         lower = calls;
     }
 }
@@ -97,8 +86,8 @@ static void run(ph_context *cx, const ph_ir *ir)
 static void merge(ph_context *cx, void *total, const void *part)
 {
     for (uint32_t i = 0; i < MOST_LEVELS; i++) {
-        row *sum = &((table *)total)->rows[i];
-        const row *other = &((const table *)part)->rows[i];
+        row *sum = (row *)total + i;
+        const row *other = (const row *)part + i;
         sum->nanoseconds += other->nanoseconds;
         for (column c = 0; c < COLUMN_COUNT; c++)
             sum->counts[c] += other->counts[c];
@@ -134,9 +123,9 @@ static void finish(ph_context *cx, void *total)
     }
     ph_reflection_levels levels = ph_all_reflection_levels();
     for (uint32_t i = 0; i < levels.count; i++)
-        write_row(cx, levels.items[i].name, &((const table *)total)->rows[i]);
+        write_row(cx, levels.items[i].name, (const row *)total + i);
 }
 
-PH_PASS(reflection_comparison, .doc = "the levels of reflection side by side", .wants_class = wants_class,
-        .wants_method = wants_method, .run = run, .state_size = sizeof(table), .merge = merge,
-        .finish = finish);
+PH_PASS(reflection_comparison, .doc = "the levels of reflection side by side",
+        .wants_class = ph_class_may_reach_reflection, .wants_method = ph_method_may_reach_reflection,
+        .run = run, .state_size = sizeof(row[MOST_LEVELS]), .merge = merge, .finish = finish);

@@ -40,7 +40,7 @@ static const void *compute_program(ph_context *cx, const ph_ir *ir)
     return calls;
 }
 
-static bool class_may_reach_reflection(ph_context *cx, ph_class_file *file)
+bool ph_class_may_reach_reflection(ph_context *cx, ph_class_file *file)
 {
     return ph_selection_may_reach_reflection(cx) &&
            (ph_map_get(&ph_need_survey(cx)->callers, (uintptr_t)ph_class_of(file)->type, 0) ||
@@ -58,44 +58,27 @@ bool ph_may_be_used_by_inputs(ph_context *cx, const ph_method *method)
            ph_map_get(&ph_need_class_index(cx)->own_indices, (uintptr_t)method->owner->type, 0);
 }
 
-static bool method_may_reach_reflection(ph_context *cx, ph_class_file *file, const ph_method *method)
+bool ph_method_may_reach_reflection(ph_context *cx, ph_class_file *file, const ph_method *method)
 {
     return ph_calls_reflective_wrapper(cx, method) || ph_method_may_reflect(cx, file, method);
 }
 
-static void run_strict(ph_context *cx, const ph_ir *ir)
-{
-    ph_write_reflective_calls(cx, ph_need(cx, &strict_pass));
-}
-
-static void run_flow(ph_context *cx, const ph_ir *ir)
-{
-    ph_write_reflective_calls(cx, ph_need(cx, &flow_pass));
-}
-
-static void run_path(ph_context *cx, const ph_ir *ir)
-{
-    ph_write_reflective_calls(cx, ph_need(cx, &path_pass));
-}
-
 static void run(ph_context *cx, const ph_ir *ir)
 {
-    ph_write_reflective_calls(cx, ph_need_reflection(cx));
+    ph_write_reflective_calls(cx, ph_need(cx, ph_current_pass(cx)));
 }
 
 #define DOC "reflective calls, and the classes, members and resources that they find"
 #define WITHIN_A_METHOD                                                                                      \
-    .doc = DOC, .is_local = true, .wants_class = ph_class_may_reflect, .wants_method = ph_method_may_reflect
+    .doc = DOC, .is_local = true, .wants_class = ph_class_may_reflect,                                       \
+    .wants_method = ph_method_may_reflect, .run = run
 
-static const ph_pass strict_pass = {"strict_reflection", WITHIN_A_METHOD, .compute = compute_strict,
-                                    .run = run_strict};
-static const ph_pass flow_pass = {"flow_reflection", WITHIN_A_METHOD, .compute = compute_flow,
-                                  .run = run_flow};
-static const ph_pass path_pass = {"path_reflection", WITHIN_A_METHOD, .compute = compute_path,
-                                  .run = run_path};
+static const ph_pass strict_pass = {"strict_reflection", WITHIN_A_METHOD, .compute = compute_strict};
+static const ph_pass flow_pass = {"flow_reflection", WITHIN_A_METHOD, .compute = compute_flow};
+static const ph_pass path_pass = {"path_reflection", WITHIN_A_METHOD, .compute = compute_path};
 
-PH_PASS(reflection, .doc = DOC, .wants_class = class_may_reach_reflection,
-        .wants_method = method_may_reach_reflection, .compute = compute_program, .run = run);
+PH_PASS(reflection, .doc = DOC, .wants_class = ph_class_may_reach_reflection,
+        .wants_method = ph_method_may_reach_reflection, .compute = compute_program, .run = run);
 
 ph_reflection_levels ph_all_reflection_levels(void)
 {

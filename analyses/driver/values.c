@@ -67,11 +67,6 @@ static void annotate(ph_text *text, const void *facts, ph_value v)
     ph_put_possible(text, ph_possible_of(facts, v));
 }
 
-static void run(ph_context *cx, const ph_ir *ir)
-{
-    ph_report_facts(cx, &ph_values_pass);
-}
-
 static const ph_option options[] = {
     {"level", "flow, path or program; reflect has --level instead", PH_OPTION_TEXT, PH_BY_PATH, "path",
      (const char *const[]){"flow", "path", "program", NULL}},
@@ -87,7 +82,7 @@ static const ph_option options[] = {
 };
 
 PH_PASS(values, .doc = "the set of values that each variable can have", .options = options,
-        .compute = compute, .annotate = annotate, .run = run);
+        .compute = compute, .annotate = annotate, .run = ph_report_own_facts);
 
 /* Loads from newvalues give more to fold, and folding leaves more newvalues unused. */
 static const ph_ir *derive(ph_context *cx, const ph_ir *ir)

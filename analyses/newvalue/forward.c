@@ -18,7 +18,7 @@ typedef struct field_phi {
 } field_phi;
 
 typedef struct forwarder {
-    ph_editing *editing;
+    ph_context *cx;
     const ph_ir *ir;
     source *sources;
     ph_map fields; /* from an object and a field to its value */
@@ -79,8 +79,8 @@ static ph_value field_of(forwarder *f, ph_value object, const ph_layout *layout,
 {
     const ph_ir *ir = f->ir;
     const ph_field *field = layout->fields[index];
-    ph_arena *arena = ph_arena_of(f->editing->cx);
-    ph_rewriter *r = ph_editor(f->editing);
+    ph_arena *arena = ph_arena_of(f->cx);
+    ph_rewriter *r = ph_editor(f->cx);
     while (ph_op(ir, object) == PH_PI || ph_op(ir, object) == PH_CHECKCAST)
         object = ph_arg(ir, object, 0);
     void **known = ph_map_slot(arena, &f->fields, object, (uintptr_t)field);
@@ -94,7 +94,7 @@ static ph_value field_of(forwarder *f, ph_value object, const ph_layout *layout,
     } else if (ph_op(ir, object) == PH_NEWVALUE) {
         value = ph_narrow_before(r, object, field->type, ph_arg(ir, object, index));
     } else { /* A null, which gets to no load. */
-        value = ph_zero_for(f->editing, field);
+        value = ph_zero_for(f->cx, field);
     }
     *known = ph_copy(arena, &value, sizeof value);
     return value;
@@ -105,7 +105,7 @@ static void finish_phis(forwarder *f)
     while (f->unfinished.count) {
         field_phi next = ph_pop(&f->unfinished);
         for (uint32_t i = 0; i < ph_arg_count(f->ir, next.of_objects); i++)
-            ph_replace_arg(ph_editor(f->editing), next.phi, i,
+            ph_replace_arg(ph_editor(f->cx), next.phi, i,
                            field_of(f, ph_arg(f->ir, next.of_objects, i), next.layout, next.index));
     }
 }
@@ -115,7 +115,7 @@ static void finish_phis(forwarder *f)
 /* PH_UNKNOWN also if naming the type may fail. */
 static ph_answer passes_type_test(const forwarder *f, ph_value test, const ph_type *type)
 {
-    ph_program *program = ph_program_of(f->editing->cx);
+    ph_program *program = ph_program_of(f->cx);
     const ph_type *named = ph_named_type(f->ir, test);
     if (named->sort != PH_TYPE_CLASS)
         return PH_UNKNOWN;
@@ -135,29 +135,28 @@ static ph_value result_of(forwarder *f, ph_value v, const ph_layout *layout)
         ph_answer answer = passes_type_test(f, v, layout->type);
         return answer == PH_UNKNOWN
                    ? 0
-                   : ph_rewriter_constant(ph_editor(f->editing), ph_int_constant(answer == PH_YES));
+                   : ph_rewriter_constant(ph_editor(f->cx), ph_int_constant(answer == PH_YES));
     }
     if (ph_is_null_check(ir, v))
         return ph_arg(ir, v, 0);
-    const ph_field *field = ph_loaded_field(f->editing->cx, ir, v, layout->type);
+    const ph_field *field = ph_loaded_field(f->cx, ir, v, layout->type);
     for (uint32_t i = 0; field && i < layout->field_count; i++)
         if (layout->fields[i] == field)
             return field_of(f, ph_arg(ir, v, 0), layout, i);
     return 0;
 }
 
-void ph_forward_loads(ph_editing *e)
+void ph_forward_loads(ph_context *cx, const ph_ir *ir)
 {
-    const ph_ir *ir = e->ir;
-    forwarder f = {e, ir, ph_new(ph_arena_of(e->cx), source, ir->value_count)};
+    forwarder f = {cx, ir, ph_new(ph_arena_of(cx), source, ir->value_count)};
     find_sources(&f);
     ph_each_instruction(v, ir) {
         source from = ph_arg_count(ir, v) ? f.sources[ph_arg(ir, v, 0)] : (source){0};
         ph_value result =
             from.layout && !from.may_be_null && !from.may_be_other ? result_of(&f, v, from.layout) : 0;
         if (result) {
-            ph_replace_value(ph_editor(e), v, result);
-            ph_remove_instruction(ph_editor(e), v);
+            ph_replace_value(ph_editor(cx), v, result);
+            ph_remove_instruction(ph_editor(cx), v);
         }
     }
     finish_phis(&f);

@@ -1,20 +1,11 @@
 /* Fusion. The constructors are inlined where they were called, each store to `this` becomes an assignment to
  * a variable, and a newvalue of those variables takes the place of the call. */
 #include "editing.h"
-#include <phial/dominators.h>
 #include <phial/escape.h>
 #include <phial/resolution.h>
 
 /* A constructor may make more objects, even of its own class, so growth needs limits. */
 enum { MOST_ROUNDS = 3, MOST_ADDED_VALUES = 1 << 16, THIS = 1 };
-
-/* An IR, and what has been needed of it so far. */
-typedef struct method_facts {
-    ph_context *cx;
-    const ph_ir *ir;
-    ph_uses uses;
-    const ph_dominators *dominators;
-} method_facts;
 
 typedef struct site {
     ph_value allocation, call;
@@ -23,26 +14,22 @@ typedef struct site {
 
 /* ---- Whether to fuse ---- */
 
-static bool completes_before(method_facts *s, ph_value call, ph_value user, uint32_t index)
+static bool completes_before(ph_context *cx, ph_value call, ph_value user, uint32_t index)
 {
-    const ph_ir *ir = s->ir;
+    const ph_ir *ir = ph_ir_of(cx);
     ph_block b = ph_block_of(ir, call);
     bool is_straight = ph_block_of(ir, ph_arg(ir, call, 0)) == b &&
                        (call != ph_last_instruction(ir, b) || !ph_has_handlers(ir, b));
     if (is_straight)
         return user > call || user < ph_arg(ir, call, 0);
-    if (!s->dominators)
-        s->dominators = ph_compute_dominators(ph_view_all(ir, ph_arena_of(s->cx)), ph_arena_of(s->cx));
-    return ph_dominates_use(s->dominators, call, user, index);
+    return ph_dominates_use(ph_need_dominators(cx), call, user, index);
 }
 
 /* Whether the object's first use, on every path, is one call to a constructor of its class. */
-static bool find_construction(method_facts *s, site *at)
+static bool find_construction(ph_context *cx, site *at)
 {
-    const ph_ir *ir = s->ir;
-    if (!s->uses.first)
-        s->uses = ph_compute_uses(ir, ph_arena_of(s->cx));
-    ph_each_use(user, &s->uses, at->allocation) {
+    const ph_ir *ir = ph_ir_of(cx);
+    ph_each_use(user, ph_need_uses(cx), at->allocation) {
         if (!ph_is_constructor_call(ir, user) || ph_arg(ir, user, 0) != at->allocation)
             continue;
         if (at->call)
@@ -52,54 +39,47 @@ static bool find_construction(method_facts *s, site *at)
     if (!at->call || ph_callee(ir, at->call)->owner != ph_named_type(ir, at->allocation))
         return false;
     ph_value previous = 0;
-    ph_each_use(user, &s->uses, at->allocation) {
+    ph_each_use(user, ph_need_uses(cx), at->allocation) {
         for (uint32_t i = 0; user != at->call && user != previous && i < ph_arg_count(ir, user); i++)
-            if (ph_arg(ir, user, i) == at->allocation && !completes_before(s, at->call, user, i))
+            if (ph_arg(ir, user, i) == at->allocation && !completes_before(cx, at->call, user, i))
                 return false;
         previous = user;
     }
     return true;
 }
 
-static ph_obstacle find_obstacle(method_facts *s, site *at)
+static ph_obstacle find_obstacle(ph_context *cx, const ph_ir *ir, site *at)
 {
-    ph_program *program = ph_program_of(s->cx);
-    const ph_class *class_ = ph_load(program, ph_named_type(s->ir, at->allocation), PH_HIERARCHY);
-    ph_obstacle obstacle = ph_obstacle_to_immutability(s->cx, class_);
+    ph_program *program = ph_program_of(cx);
+    const ph_class *class_ = ph_load(program, ph_named_type(ir, at->allocation), PH_HIERARCHY);
+    ph_obstacle obstacle = ph_obstacle_to_immutability(cx, class_);
     if (obstacle.kind)
         return obstacle;
     if (class_->flags & (PH_ACC_ABSTRACT | PH_ACC_INTERFACE))
         return (ph_obstacle){PH_CLASS_IS_ABSTRACT, class_};
     if (!class_->superclass)
         return (ph_obstacle){PH_CLASS_IS_ONLY_IDENTITY, class_};
-    if (!find_construction(s, at))
+    if (!find_construction(cx, at))
         return (ph_obstacle){PH_CONSTRUCTION_IS_IRREGULAR};
-    at->constructor = ph_called_constructor(s->cx, s->ir, at->call);
+    at->constructor = ph_called_constructor(cx, ir, at->call);
     if (!at->constructor)
         return (ph_obstacle){PH_CONSTRUCTOR_IS_UNKNOWN};
-    const ph_class *from = ph_method_of(s->ir, at->call)->owner;
+    const ph_class *from = ph_method_of(ir, at->call)->owner;
     if (ph_is_accessible(program, from, class_->type, class_, class_->flags & PH_ACC_PUBLIC) != PH_YES ||
         ph_is_accessible(program, from, class_->type, class_, at->constructor->flags) != PH_YES)
         return (ph_obstacle){PH_CONSTRUCTOR_IS_INACCESSIBLE, .method = at->constructor};
-    return ph_obstacle_to_inlining(s->cx, at->constructor);
-}
-
-static const void *new_method_facts(ph_context *cx, const ph_ir *ir)
-{
-    return ph_copy(ph_arena_of(cx), &(method_facts){cx, ir}, sizeof(method_facts));
+    return ph_obstacle_to_inlining(cx, at->constructor);
 }
 
 ph_obstacle ph_obstacle_to_fusion(ph_context *cx, ph_value allocation)
 {
-    static const ph_pass pass = {"fusion", .compute = new_method_facts};
-    return find_obstacle((method_facts *)ph_need(cx, &pass), &(site){allocation});
+    return find_obstacle(cx, ph_ir_of(cx), &(site){allocation});
 }
 
 /* ---- Fusing ---- */
 
 typedef struct fusion {
-    ph_editing editing;
-    const ph_escapes *escapes;
+    ph_context *cx;
     ph_map variables; /* by field. No two constructions overlap, so they share them */
     uint32_t added_values;
     bool has_new_allocations;
@@ -107,20 +87,17 @@ typedef struct fusion {
 
 static ph_value variable_for(fusion *f, const ph_field *field)
 {
-    ph_arena *arena = ph_arena_of(f->editing.cx);
-    void **variable = ph_map_slot(arena, &f->variables, (uintptr_t)field, 0);
+    void **variable = ph_map_slot(ph_arena_of(f->cx), &f->variables, (uintptr_t)field, 0);
     if (!*variable)
-        *variable =
-            ph_copy(arena, &(ph_value){ph_rewriter_variable(ph_editor(&f->editing), field->type->kind)},
-                    sizeof(ph_value));
-    return *(ph_value *)*variable;
+        *variable = (void *)(uintptr_t)ph_rewriter_variable(ph_editor(f->cx), field->type->kind);
+    return (ph_value)(uintptr_t)*variable;
 }
 
 /* Inlines one constructor of the chain, and moves `at` on to its call of the next, if it has one. */
 static void inline_constructor(fusion *f, site *at)
 {
-    ph_context *cx = f->editing.cx;
-    ph_rewriter *r = ph_editor(&f->editing);
+    ph_context *cx = f->cx;
+    ph_rewriter *r = ph_editor(f->cx);
     ph_error error;
     ph_context *own = ph_context_for(cx, at->constructor, &error);
     if (!own)
@@ -157,26 +134,19 @@ static bool has_initializer(ph_context *cx, const ph_class *class_)
     return false;
 }
 
-static const ph_escapes *escapes_of(fusion *f)
-{
-    if (!f->escapes)
-        f->escapes = ph_analyze_escapes(f->editing.cx, f->editing.ir);
-    return f->escapes;
-}
-
 static void fuse(fusion *f, site at)
 {
-    ph_context *cx = f->editing.cx;
-    const ph_ir *ir = f->editing.ir;
-    ph_rewriter *r = ph_editor(&f->editing);
+    ph_context *cx = f->cx;
+    const ph_ir *ir = ph_ir_of(cx);
+    ph_rewriter *r = ph_editor(f->cx);
     const ph_class *class_ = at.constructor->owner;
     ph_layout layout = *ph_layout_of_class(ph_program_of(cx), class_->type, ph_arena_of(cx));
-    layout.is_identityless |= !ph_identity_shows_at(escapes_of(f), at.allocation);
+    layout.is_identityless |= !ph_identity_shows_at(ph_need_escapes(cx), at.allocation);
 
     ph_value *fields = ph_new_uninitialized(ph_arena_of(cx), ph_value, layout.field_count);
     for (uint32_t i = 0; i < layout.field_count; i++) {
         fields[i] = variable_for(f, layout.fields[i]);
-        ph_assign_before(r, at.call, fields[i], ph_zero_for(&f->editing, layout.fields[i]));
+        ph_assign_before(r, at.call, fields[i], ph_zero_for(f->cx, layout.fields[i]));
     }
     /* A copy of the call is inlined, so that the call itself marks the place after it. */
     site link = at;
@@ -196,26 +166,26 @@ static void fuse(fusion *f, site at)
 }
 
 /* Field.set writes the final fields of any object that it is given, but for a record or a value object. */
-static bool is_safe_from_reflection(fusion *f, site at)
+static bool is_safe_from_reflection(ph_context *cx, site at)
 {
     const ph_class *class_ = at.constructor->owner;
     return ph_type_is(class_->superclass->type, "java/lang/Record") || ph_is_value_class(class_) ||
-           !ph_escapes_at(escapes_of(f), at.allocation);
+           !ph_escapes_at(ph_need_escapes(cx), at.allocation);
 }
 
 static const ph_ir *fuse_all(ph_context *cx, const ph_ir *ir, bool trusts_final_fields)
 {
     fusion f = {.has_new_allocations = true};
     for (unsigned round = 0; round < MOST_ROUNDS && f.has_new_allocations; round++) {
-        f = (fusion){{cx, ir}, .added_values = f.added_values};
-        method_facts s = {cx, ir};
+        cx = ph_context_with(cx, ir);
+        f = (fusion){cx, .added_values = f.added_values};
         ph_each_instruction(v, ir) {
             site at = {v};
             if (ph_op(ir, v) == PH_NEW && f.added_values < MOST_ADDED_VALUES &&
-                !find_obstacle(&s, &at).kind && (trusts_final_fields || is_safe_from_reflection(&f, at)))
+                !find_obstacle(cx, ir, &at).kind && (trusts_final_fields || is_safe_from_reflection(cx, at)))
                 fuse(&f, at);
         }
-        ir = ph_edited(&f.editing);
+        ir = ph_edited(cx);
     }
     return ir;
 }

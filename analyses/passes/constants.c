@@ -97,10 +97,5 @@ static void annotate(ph_text *text, const void *facts, ph_value v)
     }
 }
 
-static void run(ph_context *cx, const ph_ir *ir)
-{
-    ph_report_facts(cx, &ph_constants_pass);
-}
-
 PH_PASS(constants, .doc = "values that are always the same constant", .is_local = true, .pi = PH_PI_CONSTANTS,
-        .compute = compute, .annotate = annotate, .run = run);
+        .compute = compute, .annotate = annotate, .run = ph_report_own_facts);

@@ -182,6 +182,18 @@ ph_interval ph_interval_of_result(ph_opcode op, ph_interval a, ph_interval b)
     return lies_in(exact, all) ? exact : all;
 }
 
+ph_interval ph_interval_where(ph_interval x, ph_rel rel, ph_interval y)
+{
+    rel &= PH_NE | PH_EQ;
+    if (rel == PH_NE && y.low == y.high && (x.low == y.low || x.high == y.low))
+        rel = x.low == y.low ? PH_GT : PH_LT;
+    if (!rel || (rel == PH_LT && y.high == INT64_MIN) || (rel == PH_GT && y.low == INT64_MAX))
+        return (ph_interval){1, 0};
+    bool is_strict = !(rel & PH_EQ);
+    return met(x, (ph_interval){rel & PH_LT ? INT64_MIN : y.low + is_strict,
+                                rel & PH_GT ? INT64_MAX : y.high - is_strict});
+}
+
 /* ---- Instructions ---- */
 
 static ph_interval of_operation(const ph_solver *s, ph_value v)
@@ -255,18 +267,11 @@ static ph_fact of_constant(const ph_solver *s, ph_constant constant)
 
 static ph_fact assume(const ph_solver *s, ph_fact fact, ph_rel rel, ph_fact bound)
 {
-    if (!ph_is_integral(range_in(fact)->kind))
+    const range *x = range_in(fact);
+    if (!ph_is_integral(x->kind))
         return fact;
-    ph_interval x = range_in(fact)->of;
-    ph_interval y = range_in(bound)->of;
-    if (rel == PH_NE && y.low == y.high && (x.low == y.low || x.high == y.low))
-        rel = x.low == y.low ? PH_GT : PH_LT;
-    if ((rel == PH_LT && y.high == INT64_MIN) || (rel == PH_GT && y.low == INT64_MAX))
-        return 0;
-    bool is_strict = !(rel & PH_EQ);
-    ph_interval allowed = {rel & PH_LT ? INT64_MIN : y.low + is_strict,
-                           rel & PH_GT ? INT64_MAX : y.high - is_strict};
-    return lies_in(x, allowed) ? fact : fact_of(s, range_in(fact)->kind, met(x, allowed));
+    ph_interval rest = ph_interval_where(x->of, rel, range_in(bound)->of);
+    return lies_in(x->of, rest) ? fact : fact_of(s, x->kind, rest);
 }
 
 static ph_fact join(const ph_solver *s, ph_fact a, ph_fact b)

@@ -6,7 +6,6 @@
 #include <phial/authorship.h>
 #include <phial/copies.h>
 #include <phial/counts.h>
-#include <phial/dominators.h>
 #include <phial/ranges.h>
 
 /* These bound the work for one access, and so the depth of the search. */
@@ -25,8 +24,7 @@ typedef struct prover {
     ph_context *cx;
     const ph_ir *ir;
     const ph_solver *intervals;
-    const ph_dominators *dominators; /* once they are needed */
-    ph_map guards;                   /* by array */
+    ph_map guards; /* by array */
 } prover;
 
 /* What is asked about one access. */
@@ -176,15 +174,13 @@ static void add_length_tests(prover *p, ph_value branch)
     }
 }
 
-static bool protects(prover *p, const guard *g, ph_value access)
+static bool protects(const prover *p, const guard *g, ph_value access)
 {
-    ph_arena *arena = ph_arena_of(p->cx);
-    if (g->access && ph_block_of(p->ir, g->access) == ph_block_of(p->ir, access))
-        return true;
-    if (!p->dominators)
-        p->dominators = ph_compute_dominators(ph_view_all(p->ir, arena), arena);
-    return g->access ? ph_is_defined_before(p->dominators, g->access, access)
-                     : ph_edge_dominates(p->dominators, g->edge, ph_block_of(p->ir, access));
+    ph_block b = ph_block_of(p->ir, access);
+    if (!g->access)
+        return ph_edge_dominates(ph_need_dominators(p->cx), g->edge, b);
+    return ph_block_of(p->ir, g->access) == b ||
+           ph_is_defined_before(ph_need_dominators(p->cx), g->access, access);
 }
 
 /* ---- Accesses ---- */

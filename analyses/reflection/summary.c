@@ -4,7 +4,7 @@
 enum { REASONS_IN_TEXT = 15, LABEL_WIDTH = 68 };
 
 typedef struct {
-    size_t of[PH_CALL_STATUS_COUNT];
+    size_t all, of[PH_CALL_STATUS_COUNT];
 } counts;
 
 typedef struct {
@@ -31,16 +31,9 @@ static counts *counts_of(ph_context *cx, tally *t, const ph_reflective_api *api)
 
 static void add_counts(counts *sum, const counts *part)
 {
+    sum->all += part->all;
     for (size_t status = 0; status < PH_CALL_STATUS_COUNT; status++)
         sum->of[status] += part->of[status];
-}
-
-static size_t total_of(const counts *row)
-{
-    size_t total = 0;
-    for (size_t status = 0; status < PH_CALL_STATUS_COUNT; status++)
-        total += row->of[status];
-    return total;
 }
 
 static void add_reason(ph_context *cx, tally *t, reason_count part)
@@ -77,12 +70,10 @@ static void run(ph_context *cx, const ph_ir *ir)
     const ph_reflective_calls *calls = ph_need(cx, level_of(cx)->pass);
     tally *t = ph_state(cx);
     ph_each(call, calls) {
-        if (call->via.count) {
-            t->through_wrappers.of[call->status]++;
-            continue;
-        }
-        counts_of(cx, t, call->api)->of[call->status]++;
-        if (call->reason.cause)
+        counts *row = call->via.count ? &t->through_wrappers : counts_of(cx, t, call->api);
+        row->all++;
+        row->of[call->status]++;
+        if (call->reason.cause && !call->via.count)
             add_reason(cx, t, (reason_count){call->reason.cause, !!(call->api->flags & PH_API_CORE), 1});
     }
 }
@@ -131,19 +122,18 @@ static void write_row(ph_context *cx, const char *key, const char *label, const 
 {
     if (is_text(cx)) {
         ph_text *text = ph_output(cx);
-        ph_put_format(text, "%-*s %6zu", LABEL_WIDTH, label, total_of(row));
+        ph_put_format(text, "%-*s %6zu", LABEL_WIDTH, label, row->all);
         for (ph_call_status status = 0; status < PH_CALL_STATUS_COUNT; status++)
             ph_put_format(text, "  %*zu", (int)strlen(ph_call_status_name(status)), row->of[status]);
         ph_put_char(text, '\n');
         return;
     }
     ph_json record = ph_begin_record(cx);
-    ph_json *json = &record;
-    ph_json_chars(ph_json_key(json, key), label);
-    ph_json_int(ph_json_key(json, "calls"), (int64_t)total_of(row));
+    ph_json_chars(ph_json_key(&record, key), label);
+    ph_json_int(ph_json_key(&record, "calls"), (int64_t)row->all);
     for (ph_call_status status = 0; status < PH_CALL_STATUS_COUNT; status++)
-        ph_json_int(ph_json_key(json, ph_call_status_name(status)), (int64_t)row->of[status]);
-    ph_json_end_record(json);
+        ph_json_int(ph_json_key(&record, ph_call_status_name(status)), (int64_t)row->of[status]);
+    ph_json_end_record(&record);
 }
 
 /* Writes a row for each core call, or for each other call that occurs, and adds them to `sum`. */
@@ -152,7 +142,7 @@ static void write_apis(ph_context *cx, tally *t, bool is_core, counts *sum)
     ph_reflective_apis apis = ph_all_reflective_apis();
     ph_each(api, &apis) {
         const counts *row = counts_of(cx, t, api);
-        if (is_core != !!(api->flags & PH_API_CORE) || !(is_core || total_of(row)))
+        if (is_core != !!(api->flags & PH_API_CORE) || !(is_core || row->all))
             continue;
         ph_text label = {ph_arena_of(cx)};
         (is_text(cx) ? ph_put_short_api : ph_put_api)(&label, api);
@@ -169,11 +159,10 @@ static void write_reason(ph_context *cx, const reason_count *reason)
         return;
     }
     ph_json record = ph_begin_record(cx);
-    ph_json *json = &record;
-    ph_json_chars(ph_json_key(json, "reason"), reason->cause);
-    ph_json_int(ph_json_key(json, "core"), (int64_t)reason->core);
-    ph_json_int(ph_json_key(json, "all"), (int64_t)reason->all);
-    ph_json_end_record(json);
+    ph_json_chars(ph_json_key(&record, "reason"), reason->cause);
+    ph_json_int(ph_json_key(&record, "core"), (int64_t)reason->core);
+    ph_json_int(ph_json_key(&record, "all"), (int64_t)reason->all);
+    ph_json_end_record(&record);
 }
 
 static void write_reasons(ph_context *cx, tally *t)
@@ -209,7 +198,7 @@ static void finish(ph_context *cx, void *total)
     write_apis(cx, total, false, &sum);
     write_row(cx, "total", is_text(cx) ? "total of all calls" : "all", &sum);
     const counts *through_wrappers = &((tally *)total)->through_wrappers;
-    if (total_of(through_wrappers))
+    if (through_wrappers->all)
         write_row(cx, "total", is_text(cx) ? "besides, calls to wrappers" : "via", through_wrappers);
     write_reasons(cx, total);
 }

@@ -1,6 +1,11 @@
 /* What a pass can ask of its context, besides facts. */
 #include "context.h"
 
+const ph_pass *ph_current_pass(const ph_context *cx)
+{
+    return cx->worker->activity.pass;
+}
+
 const ph_ir *ph_ir_of(const ph_context *cx)
 {
     return cx->ir;
@@ -46,7 +51,7 @@ void ph_refuse_if_local(ph_context *cx, const char *what)
 
 void *ph_state(ph_context *cx)
 {
-    const ph_pass *owner = cx->worker->activity.pass;
+    const ph_pass *owner = ph_current_pass(cx);
     if (!owner->is_local)
         ph_refuse_if_local(cx, "the state of a pass that is not");
     return ph_state_for(cx->worker, owner);

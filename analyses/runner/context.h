@@ -3,6 +3,7 @@
 #ifndef PHIAL_ANALYSES_RUNNER_CONTEXT_H
 #define PHIAL_ANALYSES_RUNNER_CONTEXT_H
 
+#include <phial/rewriter.h>
 #include <phial/runner.h>
 #include <pthread.h>
 
@@ -39,6 +40,8 @@ struct ph_context {
     PH_VECTOR(ph_facts) facts;
     const ph_uses *uses;
     const ph_names *names;
+    const ph_dominators *dominators;
+    ph_rewriter *rewriter;
     const char *
         *captured; /* by value: findings that are to be annotations; NULL while they are to be output */
 };

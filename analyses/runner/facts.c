@@ -60,6 +60,11 @@ void ph_report_facts(ph_context *cx, const ph_pass *pass)
     }
 }
 
+void ph_report_own_facts(ph_context *cx, const ph_ir *ir)
+{
+    ph_report_facts(cx, ph_current_pass(cx));
+}
+
 static void put_captured(ph_text *text, const void *facts, ph_value v)
 {
     const char *const *captured = facts;

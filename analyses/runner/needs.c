@@ -42,6 +42,30 @@ const ph_names *ph_need_names(ph_context *cx)
     return cx->names;
 }
 
+const ph_dominators *ph_need_dominators(ph_context *cx)
+{
+    if (!cx->dominators)
+        cx->dominators = ph_compute_dominators(ph_view_all(cx->ir, ph_arena_of(cx)), ph_arena_of(cx));
+    return cx->dominators;
+}
+
+ph_rewriter *ph_editor(ph_context *cx)
+{
+    if (!cx->rewriter)
+        cx->rewriter = ph_rewriter_new(cx->ir, ph_arena_of(cx));
+    return cx->rewriter;
+}
+
+const ph_ir *ph_edited(ph_context *cx)
+{
+    ph_error error;
+    const ph_ir *ir = cx->rewriter ? ph_rewriter_finish(cx->rewriter, ph_arena_of(cx), &error) : cx->ir;
+    cx->rewriter = NULL;
+    if (!ir)
+        ph_give_up(cx, "its IR cannot be derived: %s", error.cause);
+    return ir;
+}
+
 static void derive(ph_context *cx)
 {
     ph_worker *worker = cx->worker;

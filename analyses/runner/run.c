@@ -161,23 +161,6 @@ static bool do_job(void *user, unsigned thread, size_t index)
     return goes_on;
 }
 
-/* The passes to run, and then the derivations; NULL past the last. */
-static const ph_pass *pass_at(const ph_run_options *options, size_t index)
-{
-    if (index < options->pass_count)
-        return options->passes[index];
-    index -= options->pass_count;
-    return index < options->derivation_count ? options->derivations[index] : NULL;
-}
-
-static bool is_local(const ph_run_options *options)
-{
-    bool all_are = !options->selects;
-    for (size_t i = 0; pass_at(options, i); i++)
-        all_are &= pass_at(options, i)->is_local;
-    return all_are;
-}
-
 static ph_input_classes classes_of(const ph_run_state *run, ph_arena *arena)
 {
     ph_class_path *path = ph_program_class_path(run->program);
@@ -204,7 +187,6 @@ static ph_run_result sweep_methods(ph_run_state *run, ph_arena *arena)
     s.forgets = run->is_local && !options->keep && s.classes.count >= FEWEST_CLASSES_TO_FORGET;
     ph_sequencer_init(&s.sequencer, run->program, options, s.classes.count, arena);
     ph_parallel_for(threads, s.classes.count, do_job, &s);
-    ph_sequencer_free(&s.sequencer);
 
     ph_run_result total = {.stopped = s.sequencer.stopped};
     ph_each(w, &run->workers) {
@@ -257,17 +239,22 @@ static ph_run_result conclude(ph_run_state *run, ph_run_result total)
     return last->tally;
 }
 
-static ph_pi_options pis_for(const ph_run_options *options, ph_arena *arena)
+/* Gives the run the pis that its passes and derivations need, and notes whether they are all local. */
+static void plan(ph_run_state *run)
 {
+    const ph_run_options *options = run->options;
     PH_VECTOR(ph_pi_policy) policies = {0};
     unsigned built_in = options->pi;
-    for (size_t i = 0; pass_at(options, i); i++) {
-        const ph_pass *pass = pass_at(options, i);
+    run->is_local = !options->selects;
+    for (size_t i = 0; i < options->pass_count + options->derivation_count; i++) {
+        const ph_pass *pass =
+            i < options->pass_count ? options->passes[i] : options->derivations[i - options->pass_count];
+        run->is_local &= pass->is_local;
         built_in |= pass->pi;
         if (pass->pi_policy)
-            ph_push(arena, &policies, *pass->pi_policy);
+            ph_push(&run->arena, &policies, *pass->pi_policy);
     }
-    return (ph_pi_options){built_in, policies.items, policies.count};
+    run->pis = (ph_pi_options){built_in, policies.items, policies.count};
 }
 
 static bool needs_sweep(const ph_run_options *options)
@@ -283,12 +270,11 @@ ph_run_result ph_run(ph_program *program, const ph_run_options *options)
     ph_arena arena = {.allocator = ph_program_allocator(program)};
     ph_run_state run = {program,
                         options,
-                        pis_for(options, &arena),
-                        is_local(options),
-                        ph_cache_new(program),
-                        PTHREAD_MUTEX_INITIALIZER,
-                        PTHREAD_COND_INITIALIZER,
-                        {.allocator = arena.allocator}};
+                        .cache = ph_cache_new(program),
+                        .lock = PTHREAD_MUTEX_INITIALIZER,
+                        .has_facts = PTHREAD_COND_INITIALIZER,
+                        .arena = arena};
+    plan(&run);
     ph_run_result result = needs_sweep(options) ? sweep_methods(&run, &arena) : (ph_run_result){0};
     if (!result.stopped && (result.classes || !result.unmatched))
         result = conclude(&run, result);

@@ -1,21 +1,17 @@
-/* Findings as SARIF 2.1.0, with the members that GitHub code scanning requires. */
+/* Findings as SARIF 2.1.0, with the members that GitHub code scanning requires. The shape of the log is
+ * fixed, so it stands in formats, and each string that goes into one is quoted first. */
 #include "context.h"
 #include <ctype.h>
 
-static void open_member(ph_json *json, const char *key, char bracket)
+static const char *quoted(ph_arena *arena, const char *chars)
 {
-    ph_json_open(ph_json_key(json, key), bracket);
-}
-
-static void put_message(ph_json *json, const char *key, const char *text)
-{
-    open_member(json, key, '{');
-    ph_json_chars(ph_json_key(json, "text"), text);
-    ph_json_close(json, '}');
+    ph_text text = {arena};
+    ph_json_chars(&(ph_json){&text}, chars);
+    return ph_text_chars(&text);
 }
 
 /* Even in plain text, SARIF reads {0} as a placeholder and [a](b) as a link. */
-static const char *inert(ph_arena *arena, ph_string message)
+static const char *message_object(ph_arena *arena, ph_string message)
 {
     ph_text visible = {arena};
     ph_text text = {arena};
@@ -27,7 +23,8 @@ static const char *inert(ph_arena *arena, ph_string message)
         else if (*c == ']' && c[1] == '(')
             ph_put_char(&text, ' ');
     }
-    return text.length ? ph_text_chars(&text) : "(no message)";
+    return ph_format(arena, "{\"text\":%s}",
+                     quoted(arena, text.length ? ph_text_chars(&text) : "(no message)"));
 }
 
 static const char *uri_of_source(ph_context *cx)
@@ -43,74 +40,38 @@ static const char *uri_of_source(ph_context *cx)
     return ph_text_chars(&uri);
 }
 
-static void put_location(ph_context *cx, ph_json *json, uint32_t line)
-{
-    ph_json_open(json, '{');
-    open_member(json, "physicalLocation", '{');
-    open_member(json, "artifactLocation", '{');
-    ph_json_chars(ph_json_key(json, "uri"), uri_of_source(cx));
-    ph_json_close(json, '}');
-    open_member(json, "region", '{');
-    ph_json_int(ph_json_key(json, "startLine"), PH_MAX(line, 1));
-    ph_json_close(json, '}');
-    ph_json_close(json, '}');
-    open_member(json, "logicalLocations", '[');
-    ph_json_open(json, '{');
-    ph_json_chars(ph_json_key(json, "fullyQualifiedName"), ph_method_name(ph_arena_of(cx), cx->ir->method));
-    ph_json_chars(ph_json_key(json, "kind"), "function");
-    ph_json_close(json, '}');
-    ph_json_close(json, ']');
-    ph_json_close(json, '}');
-}
-
 void ph_put_sarif_result(ph_context *cx, uint32_t line, ph_string message)
 {
-    ph_json json = {&cx->worker->output};
-    ph_put(json.text, ",\n");
-    ph_json_open(&json, '{');
-    ph_json_chars(ph_json_key(&json, "ruleId"), cx->worker->running->name);
-    ph_json_chars(ph_json_key(&json, "level"), "warning");
-    put_message(&json, "message", inert(ph_arena_of(cx), message));
-    if (cx->ir) {
-        open_member(&json, "locations", '[');
-        put_location(cx, &json, line);
-        ph_json_close(&json, ']');
-    }
-    ph_json_close(&json, '}');
-}
-
-static void put_rule(ph_json *json, const ph_pass *pass)
-{
-    const char *doc = inert(json->text->arena, ph_string_of(pass->doc ? pass->doc : pass->name));
-    ph_json_open(json, '{');
-    ph_json_chars(ph_json_key(json, "id"), pass->name);
-    put_message(json, "shortDescription", doc);
-    put_message(json, "fullDescription", doc);
-    put_message(json, "help", doc);
-    ph_json_close(json, '}');
+    ph_arena *arena = ph_arena_of(cx);
+    ph_text *out = &cx->worker->output;
+    ph_put_format(out, ",\n{\"ruleId\":%s,\"level\":\"warning\",\"message\":%s",
+                  quoted(arena, cx->worker->running->name), message_object(arena, message));
+    if (cx->ir)
+        ph_put_format(
+            out,
+            ",\"locations\":[{"
+            "\"physicalLocation\":{\"artifactLocation\":{\"uri\":%s},\"region\":{\"startLine\":%u}},"
+            "\"logicalLocations\":[{\"fullyQualifiedName\":%s,\"kind\":\"function\"}]}]",
+            quoted(arena, uri_of_source(cx)), PH_MAX(line, 1),
+            quoted(arena, ph_method_name(arena, cx->ir->method)));
+    ph_put_char(out, '}');
 }
 
 static bool write_head(const ph_sarif_log *log)
 {
     ph_arena arena = {0};
     ph_text text = {&arena};
-    ph_json json = {&text};
-    ph_json_open(&json, '{');
-    ph_json_chars(ph_json_key(&json, "$schema"), "https://json.schemastore.org/sarif-2.1.0.json");
-    ph_json_chars(ph_json_key(&json, "version"), "2.1.0");
-    open_member(&json, "runs", '[');
-    ph_json_open(&json, '{');
-    open_member(&json, "tool", '{');
-    open_member(&json, "driver", '{');
-    ph_json_chars(ph_json_key(&json, "name"), "phial");
-    ph_json_chars(ph_json_key(&json, "semanticVersion"), ph_version());
-    open_member(&json, "rules", '[');
-    for (size_t i = 0; i < log->pass_count; i++)
-        put_rule(&json, log->passes[i]);
-    ph_json_close(&json, ']');
-    ph_json_close(&json, '}');
-    ph_json_close(&json, '}');
-    open_member(&json, "results", '[');
+    ph_put_format(&text,
+                  "{\"$schema\":\"https://json.schemastore.org/sarif-2.1.0.json\",\"version\":\"2.1.0\","
+                  "\"runs\":[{\"tool\":{\"driver\":{\"name\":\"phial\",\"semanticVersion\":%s,\"rules\":[",
+                  quoted(&arena, ph_version()));
+    for (size_t i = 0; i < log->pass_count; i++) {
+        const ph_pass *pass = log->passes[i];
+        const char *doc = message_object(&arena, ph_string_of(pass->doc ? pass->doc : pass->name));
+        ph_put_format(&text, "%s{\"id\":%s,\"shortDescription\":%s,\"fullDescription\":%s,\"help\":%s}",
+                      i ? "," : "", quoted(&arena, pass->name), doc, doc, doc);
+    }
+    ph_put(&text, "]}},\"results\":[");
     bool is_written = log->destination.write(log->destination.user, text.chars, text.length);
     ph_arena_free(&arena);
     return is_written;

@@ -13,15 +13,12 @@ static const parked_result nothing;
 void ph_sequencer_init(ph_sequencer *sequencer, const ph_program *program, const ph_run_options *options,
                        size_t count, ph_arena *arena)
 {
-    *sequencer = (ph_sequencer){program, options, count, .parked = ph_new(arena, parked_result *, count + 1)};
-    pthread_mutex_init(&sequencer->lock, NULL);
-    pthread_cond_init(&sequencer->advanced, NULL);
-}
-
-void ph_sequencer_free(ph_sequencer *sequencer)
-{
-    pthread_mutex_destroy(&sequencer->lock);
-    pthread_cond_destroy(&sequencer->advanced);
+    *sequencer = (ph_sequencer){program,
+                                options,
+                                count,
+                                PTHREAD_MUTEX_INITIALIZER,
+                                PTHREAD_COND_INITIALIZER,
+                                ph_new(arena, parked_result *, count + 1)};
 }
 
 /* What it takes to park it: even one byte needs a page. */

@@ -28,7 +28,6 @@ typedef struct ph_sequencer {
 
 void ph_sequencer_init(ph_sequencer *sequencer, const ph_program *program, const ph_run_options *options,
                        size_t count, ph_arena *arena);
-void ph_sequencer_free(ph_sequencer *sequencer);
 
 /* Every job that starts must deliver, and jobs must start in order. Returns false once the sink has refused.
  */

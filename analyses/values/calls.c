@@ -2,9 +2,6 @@
  * them to sets. */
 #include "program/program.h"
 
-/* With more tuples of operands than this for each value that a set may have, a call is not tried. */
-enum { TUPLES_PER_VALUE = 4 };
-
 static const ph_type *result_type(const ph_ir *ir, ph_value call)
 {
     return ph_callee(ir, call) ? ph_callee(ir, call)->signature->result
@@ -29,14 +26,9 @@ static bool is_any_text(const ph_type *type)
 static bool may_fail_midway(ph_walk *w, ph_value call)
 {
     uint32_t last = ph_arg_count(w->ir, call) - 1;
-    if (!last || !ph_type_is(declared_type(w->ir, call, last), "java/lang/CharSequence"))
-        return false;
-    const ph_possible *text = ph_with_builders_read(w, ph_current_arg(w, call, last));
-    ph_each(item, text) {
-        if (item->kind != PH_KNOWN_STRING && item->kind != PH_KNOWN_NULL)
-            return true;
-    }
-    return text->is_open && text->type != w->q->common->string;
+    return last && ph_type_is(declared_type(w->ir, call, last), "java/lang/CharSequence") &&
+           !ph_are_all(ph_with_builders_read(w, ph_current_arg(w, call, last)), PH_KNOWN_STRING,
+                       w->q->common->string);
 }
 
 bool ph_call_spares(ph_walk *w, ph_value call, uint32_t index)
@@ -74,10 +66,8 @@ static const ph_possible *as_language(ph_walk *w, ph_value locale)
     if (!field || !ph_type_is(field->owner, "java/util/Locale"))
         return ph_anything(w->q, PH_KIND_REFERENCE, ph_loss_here(w->q, PH_LOST_AT_SOURCE));
     bool is_english = ph_is_listed(field->name, PH_ONE_OF("ENGLISH", "US", "UK"));
-    return ph_just(w->q,
-                   ph_known_string(w->q->arena, ph_string_of(is_english                         ? "en"
-                                                             : strcmp(field->name, "ROOT") == 0 ? ""
-                                                                                                : "und")));
+    const char *language = is_english ? "en" : strcmp(field->name, "ROOT") == 0 ? "" : "und";
+    return ph_just(w->q, ph_known_string(w->q->arena, ph_string_of(language)));
 }
 
 static const ph_possible *model_operand(ph_walk *w, ph_value call, const ph_model *model, uint32_t index)
@@ -135,14 +125,13 @@ static const ph_possible *predict(ph_walk *w, ph_value call, const ph_model *mod
         sets[i] = i == 0 && receiver ? receiver : model_operand(w, call, model, i);
     ph_sets operands = {sets, count};
     ph_product product = ph_product_of(sets, count, q->arena);
-    if (product.size > (uint64_t)TUPLES_PER_VALUE * q->most_values)
+    if (ph_are_too_many(q, product.size))
         return unpredicted(w, call, model, ph_loss_here(q, PH_LOST_TO_SIZE));
     const ph_possible *unknown = unpredicted(w, call, model, ph_loss_among(q, operands));
     ph_union results = ph_begin_union(q, unknown->kind);
     ph_model_call model_call = {&q->finder, ph_method_of(w->ir, call)->owner, ph_callee(w->ir, call),
                                 product.tuple};
     while (ph_next_tuple(&product)) {
-
         ph_prediction prediction = ph_predict(model, &model_call);
         ph_charge(q, 1 + steps_for(prediction.result));
         ph_each(operand, &product.tuple)
@@ -234,9 +223,8 @@ static void look_up_member(ph_union *found, const ph_finder *finder, const ph_re
 static const ph_possible *found_anything(ph_walk *w, ph_value call, const ph_reflective_api *api,
                                          ph_loss loss)
 {
-    ph_possible any = *ph_anything_of(w->q, result_type(w->ir, call), loss);
-    any.may_be_null = api->operands[0] == PH_OPERAND_CONTEXT;
-    return ph_keep(w->q, any);
+    const ph_possible *any = ph_anything_of(w->q, result_type(w->ir, call), loss);
+    return ph_with_nullness(w->q, any, api->operands[0] == PH_OPERAND_CONTEXT);
 }
 
 /* The result is empty if each lookup fails. The path goes on all the same, until something uses it: code that
@@ -254,7 +242,7 @@ static const ph_possible *look_up(ph_walk *w, ph_value call, const ph_reflective
         sets[operands.count++] = spelled_operand(w, call, i);
     }
     ph_product product = ph_product_of(sets, operands.count, q->arena);
-    if (product.size > (uint64_t)TUPLES_PER_VALUE * q->most_values)
+    if (ph_are_too_many(q, product.size))
         return found_anything(w, call, api, ph_loss_here(q, PH_LOST_TO_SIZE));
     ph_union found = ph_begin_union(q, PH_KIND_REFERENCE);
     const ph_possible *missing =
@@ -296,9 +284,9 @@ static const ph_possible *get_class(ph_walk *w, ph_value call)
 {
     ph_query *q = w->q;
     const ph_possible *objects = ph_current_arg(w, call, 0);
-    ph_possible unknown = *ph_unknown_of(q, q->common->class_);
-    unknown.may_be_null = false;
-    unknown.loss.parameter = objects->loss.parameter;
+    ph_possible unknown = {.is_open = true,
+                           .type = q->common->class_,
+                           .loss = {.parameter = objects->loss.parameter, .at = q->focus}};
     ph_union classes = ph_begin_union(q, PH_KIND_REFERENCE);
     ph_each(item, objects) {
         if (ph_exact_type(q, *item))

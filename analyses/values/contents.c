@@ -1,9 +1,6 @@
 /* The arrays and builders that only this method can reach. */
 #include "walk.h"
 
-/* More ways to fill an array are not spelled out. */
-enum { ARRAYS_PER_VALUE = 4 };
-
 const ph_local_state *ph_find_contents(ph_query *q, const ph_local_state *list, const ph_instance *object)
 {
     for (; list && !(list->object->site == object->site && ph_same_instance(list->object, object));
@@ -12,14 +9,19 @@ const ph_local_state *ph_find_contents(ph_query *q, const ph_local_state *list, 
     return list;
 }
 
+static const ph_local_state *prepended(ph_query *q, ph_local_state state, const ph_local_state *list)
+{
+    state.next = list;
+    return ph_copy(q->arena, &state, sizeof state);
+}
+
 static const ph_local_state *with_contents(ph_query *q, const ph_local_state *list, ph_local_state changed)
 {
     const ph_local_state *old = ph_find_contents(q, list, changed.object);
-    changed.next = old ? old->next : list;
+    const ph_local_state *rest = old ? old->next : list;
     for (; old && list != old; list = list->next)
-        changed.next = ph_copy(
-            q->arena, &(ph_local_state){list->object, list->cells, list->escape, changed.next}, sizeof *list);
-    return ph_copy(q->arena, &changed, sizeof changed);
+        rest = prepended(q, *list, rest);
+    return prepended(q, changed, rest);
 }
 
 static ph_loss loss_by_escape(const ph_walk *w, const ph_instance *object, ph_value at)
@@ -62,9 +64,10 @@ static void push_locals(ph_query *q, instances *pending, ph_sets sets)
     }
 }
 
-static ph_sets cells_as_sets(const ph_local_state *contents)
+static void push_held(ph_query *q, instances *pending, const ph_local_state *holder)
 {
-    return (ph_sets){contents->cells, contents->cells ? ph_cell_count(contents->object) : 0};
+    if (holder && holder->cells)
+        push_locals(q, pending, (ph_sets){holder->cells, ph_cell_count(holder->object)});
 }
 
 static const ph_local_state *escaped(ph_query *q, const ph_local_state *list, instances pending, ph_value at)
@@ -73,7 +76,7 @@ static const ph_local_state *escaped(ph_query *q, const ph_local_state *list, in
         const ph_local_state *found = ph_find_contents(q, list, ph_pop(&pending));
         if (!found || !found->cells)
             continue;
-        push_locals(q, &pending, cells_as_sets(found));
+        push_held(q, &pending, found);
         list = with_contents(q, list, (ph_local_state){found->object, NULL, at});
     }
     return list;
@@ -95,12 +98,9 @@ void ph_let_escape(ph_walk *w, const ph_possible *possible, ph_value at)
 void ph_let_elements_escape(ph_walk *w, const ph_possible *arrays, ph_value at)
 {
     instances pending = {0};
-    ph_each(item, arrays) {
-        const ph_local_state *found =
-            ph_local_of(*item) ? ph_find_contents(w->q, w->now.contents, ph_local_of(*item)) : NULL;
-        if (found)
-            push_locals(w->q, &pending, cells_as_sets(found));
-    }
+    ph_each(item, arrays)
+        if (ph_local_of(*item))
+            push_held(w->q, &pending, ph_find_contents(w->q, w->now.contents, ph_local_of(*item)));
     w->now.contents = escaped(w->q, w->now.contents, pending, at);
 }
 
@@ -118,9 +118,7 @@ ph_known ph_allocate_local(ph_walk *w, ph_instance object, const ph_possible *co
         w->now.contents = escaped(q, escaped_one(q, w->now.contents, ph_instance_of(item), object.site),
                                   inside, object.site);
     } else {
-        w->now.contents =
-            ph_copy(q->arena, &(ph_local_state){ph_instance_of(item), cells, 0, w->now.contents},
-                    sizeof(ph_local_state));
+        w->now.contents = prepended(q, (ph_local_state){ph_instance_of(item), cells}, w->now.contents);
     }
     return item;
 }
@@ -141,10 +139,9 @@ const ph_local_state *ph_reachable_contents(ph_walk *w, ph_sets roots)
             ph_find_contents(q, reached, object) ? NULL : ph_find_contents(q, w->now.contents, object);
         if (!found)
             continue;
-        reached = ph_copy(q->arena, &(ph_local_state){found->object, found->cells, found->escape, reached},
-                          sizeof *found);
+        reached = prepended(q, *found, reached);
         if (w->slice.marks[object->site].holding == PH_HOLDS_NESTED_OBJECTS)
-            push_locals(q, &pending, cells_as_sets(found));
+            push_held(q, &pending, found);
     }
     return reached;
 }
@@ -197,27 +194,16 @@ static ph_possible aliased_among(ph_walk *w, ph_sets sets)
             continue;
         }
         ph_push(q->arena, &met, item);
-        const ph_local_state *found = ph_find_contents(q, w->before_release, object);
-        if (found)
-            push_locals(q, &pending, cells_as_sets(found));
+        push_held(q, &pending, ph_find_contents(q, w->before_release, object));
     }
     return (ph_possible){aliased.items, aliased.count};
-}
-
-static bool has_locals(const ph_possible *possible)
-{
-    ph_each(item, possible) {
-        if (ph_local_of(*item))
-            return true;
-    }
-    return false;
 }
 
 // NOLINTNEXTLINE(misc-no-recursion): the cells go without contents of their own
 static const ph_possible *exported(ph_walk *w, const ph_possible *possible, ph_destination destination,
                                    const ph_possible *aliased)
 {
-    if (!has_locals(possible))
+    if (!ph_has_locals(possible))
         return possible;
     ph_query *q = w->q;
     ph_union u = ph_begin_mapping(q, possible);
@@ -305,7 +291,7 @@ static void spell_out(ph_union *u, const ph_instance *array, ph_loss *loss)
     ph_sets cells = {array->cells, array->cells ? (uint32_t)array->length : 0};
     ph_product product = ph_product_of(cells.items, cells.count, q->arena);
     ph_known_array spelled = {array->head.type, .count = (uint32_t)array->length};
-    if (!array->cells || product.size > (uint64_t)ARRAYS_PER_VALUE * q->most_values) {
+    if (!array->cells || ph_are_too_many(q, product.size)) {
         spelled.items = ph_new(q->arena, ph_known, spelled.count);
         *loss = array->cells || !array->loss.at.ir
                     ? ph_loss_here(q, array->cells ? PH_LOST_TO_SIZE : PH_LOST_AT_SOURCE)

@@ -1,7 +1,6 @@
 /* Deriving the method that the value analysis leaves: constants for values, no dead edges, and a copy of each
  * branch for the ways in that decide it (jump threading). */
 #include "walk.h"
-#include <math.h>
 #include <phial/arithmetic.h>
 #include <phial/rewriter.h>
 
@@ -9,19 +8,12 @@
 enum { MOST_COPIED = 64 };
 
 typedef struct folder {
+    ph_context *cx;
     const ph_ir *ir;
     const ph_values *values;
-    ph_rewriter *rewriter; /* NULL until there is something to edit */
-    ph_walk trial;         /* a second walk, to pass the paths of one edge through blocks alone */
+    ph_walk trial; /* a second walk, to pass the paths of one edge through blocks alone */
     int64_t room;
 } folder;
-
-static ph_rewriter *editor(folder *f)
-{
-    if (!f->rewriter)
-        f->rewriter = ph_rewriter_new(f->ir, f->trial.q->arena);
-    return f->rewriter;
-}
 
 /* ---- Constants ---- */
 
@@ -41,8 +33,7 @@ static bool cannot_throw(const folder *f, ph_value v)
     if (!ph_has(f->ir, v, PH_THROWS))
         return true;
     const ph_possible *divisor = ph_possible_of(f->values, ph_arg(f->ir, v, 1));
-    return !divisor->is_open &&
-           !ph_lists(divisor, (ph_known){divisor->kind == PH_KIND_INT ? PH_KNOWN_INT : PH_KNOWN_LONG});
+    return !divisor->is_open && !ph_lists(divisor, ph_known_number(divisor->kind, 0));
 }
 
 static void replace_constants(folder *f, ph_arena *arena)
@@ -55,9 +46,9 @@ static void replace_constants(folder *f, ph_arena *arena)
         ph_constant constant = constant_for(ph_possible_of(f->values, v));
         if (constant.op == PH_NONE)
             continue;
-        ph_replace_value(editor(f), v, ph_rewriter_constant(editor(f), constant));
+        ph_replace_value(ph_editor(f->cx), v, ph_rewriter_constant(ph_editor(f->cx), constant));
         if (ph_is_arithmetic(ph_op(f->ir, v)) && cannot_throw(f, v) && !ph_bitset_has(causes, v))
-            ph_remove_instruction(editor(f), v);
+            ph_remove_instruction(ph_editor(f->cx), v);
     }
 }
 
@@ -113,12 +104,12 @@ static void thread_edge(folder *f, ph_edge entry)
     ph_edge thread[MOST_COPIED];
     for (uint32_t i = 0, length = find_thread(f, entry, thread); i < length; i++) {
         ph_block original = f->ir->edges[thread[i]].from;
-        ph_block clone = ph_clone_block(editor(f), original);
-        ph_redirect_edge(editor(f), entry, clone);
+        ph_block clone = ph_clone_block(ph_editor(f->cx), original);
+        ph_redirect_edge(ph_editor(f->cx), entry, clone);
         ph_each_out_edge(e, f->ir, original)
             if (e != thread[i] && !ph_is_exceptional(f->ir, e))
-                ph_remove_edge(editor(f), ph_edge_of_clone(editor(f), clone, e));
-        entry = ph_edge_of_clone(editor(f), clone, thread[i]);
+                ph_remove_edge(ph_editor(f->cx), ph_edge_of_clone(ph_editor(f->cx), clone, e));
+        entry = ph_edge_of_clone(ph_editor(f->cx), clone, thread[i]);
         f->room -= size_of(f->ir, original);
     }
 }
@@ -140,9 +131,8 @@ static void edit_edges(folder *f)
                 thread_edge(f, e);
     }
     ph_each_edge(e, f->ir)
-        if (e != ph_way_out(f->ir, f->ir->edges[e].from) && !ph_may_take(f->values, e)) {
-            ph_remove_edge(editor(f), e);
-        }
+        if (e != ph_way_out(f->ir, f->ir->edges[e].from) && !ph_may_take(f->values, e))
+            ph_remove_edge(ph_editor(f->cx), e);
 }
 
 const ph_ir *ph_fold_values(ph_context *cx, const ph_values *values)
@@ -152,14 +142,10 @@ const ph_ir *ph_fold_values(ph_context *cx, const ph_values *values)
 
     if (!values->walk)
         return ir;
-    folder f = {ir, values, NULL, *values->walk, (int64_t)ir->value_count + MOST_COPIED};
+    folder f = {cx, ir, values, *values->walk, (int64_t)ir->value_count + MOST_COPIED};
     f.trial.observed = NULL;
     f.trial.on_edge = ph_new(arena, ph_paths, ir->edge_count);
     replace_constants(&f, arena);
     edit_edges(&f);
-    ph_error error;
-    const ph_ir *folded = f.rewriter ? ph_rewriter_finish(f.rewriter, arena, &error) : ir;
-    if (!folded)
-        ph_give_up(cx, "folding broke the IR: %s", error.cause);
-    return folded;
+    return ph_edited(cx);
 }

@@ -2,11 +2,6 @@
 #include "program/program.h"
 #include <phial/arithmetic.h>
 
-static bool stores_element(const ph_ir *ir, ph_value v)
-{
-    return ph_has(ir, v, PH_INDEXES) && ph_has(ir, v, PH_WRITES);
-}
-
 /* ---- Escape ---- */
 
 static bool spares(ph_walk *w, ph_value v, uint32_t index)
@@ -56,11 +51,6 @@ static const ph_possible *lengths_of(ph_query *q, const ph_possible *arrays)
     return arrays->is_open ? any : ph_end_union(&lengths);
 }
 
-static const ph_possible *zero_like(ph_query *q, const ph_possible *number)
-{
-    return ph_just(q, (ph_known){number->kind == PH_KIND_INT ? PH_KNOWN_INT : PH_KNOWN_LONG});
-}
-
 static bool may_be(ph_query *q, const ph_possible *x, ph_rel rel, const ph_possible *y)
 {
     return !ph_is_impossible(ph_where_ordered(q, x, rel, y));
@@ -81,7 +71,7 @@ uint32_t ph_may_throw(ph_walk *w, ph_value v)
     if (!(flags & (PH_THROWS_ARITHMETIC | PH_THROWS_OUT_OF_BOUNDS)))
         return flags;
     const ph_possible *number = ph_current_arg(w, v, 1);
-    const ph_possible *zero = zero_like(q, number);
+    const ph_possible *zero = ph_default_of(q, number->kind);
     bool may_fail = flags & PH_THROWS_ARITHMETIC
                         ? may_be(q, number, PH_EQ, zero)
                         : may_be(q, number, PH_LT, zero) ||
@@ -89,23 +79,13 @@ uint32_t ph_may_throw(ph_walk *w, ph_value v)
     return may_fail ? flags : flags & ~(PH_THROWS_ARITHMETIC | PH_THROWS_OUT_OF_BOUNDS);
 }
 
-static bool narrow_to(ph_walk *w, ph_value v, const ph_possible *rest)
-{
-    if (w->q->precision != PH_BY_FLOW)
-        ph_set_current(w, v, rest);
-    return !ph_is_impossible(rest);
-}
-
 static bool passes_cast(ph_walk *w, ph_value cast)
 {
     ph_query *q = w->q;
     const ph_possible *before = ph_current(w, cast);
     const ph_possible *after = ph_where_instance(q, before, ph_named_type(w->ir, cast), true);
-    if (before->is_open && before->may_be_null && after->is_open) {
-        ph_possible nullable = *after;
-        nullable.may_be_null = true;
-        after = ph_keep(q, nullable);
-    }
+    if (before->is_open && before->may_be_null && after->is_open)
+        after = ph_with_nullness(q, after, true);
     if (ph_lists(before, (ph_known){PH_KNOWN_NULL}) || (ph_may_be_null(before) && !ph_may_be_null(after)))
         after = ph_either(q, after, ph_just(q, (ph_known){PH_KNOWN_NULL}));
     ph_set_current(w, cast, after);
@@ -116,11 +96,11 @@ static bool passes_bounds_check(ph_walk *w, ph_value v)
 {
     ph_query *q = w->q;
     const ph_possible *lengths = lengths_of(q, ph_current_arg(w, v, 0));
-    const ph_possible *index = ph_current_arg(w, v, 1);
-    return lengths->is_open ||
-           narrow_to(
-               w, ph_arg(w->ir, v, 1),
-               ph_where_ordered(q, ph_where_ordered(q, index, PH_GE, zero_like(q, index)), PH_LT, lengths));
+    if (lengths->is_open)
+        return true;
+    const ph_possible *natural =
+        ph_where_ordered(q, ph_current_arg(w, v, 1), PH_GE, ph_default_of(q, PH_KIND_INT));
+    return ph_narrow_to(w, ph_arg(w->ir, v, 1), ph_where_ordered(q, natural, PH_LT, lengths));
 }
 
 bool ph_assume_checks_pass(ph_walk *w, ph_value v)
@@ -132,7 +112,7 @@ bool ph_assume_checks_pass(ph_walk *w, ph_value v)
     if (ph_op(ir, v) == PH_CHECKCAST)
         return passes_cast(w, v);
     ph_value reference = ph_op(ir, v) == PH_INVOKESTATIC ? ph_passed_through(ir, v) : ph_dereferenced(ir, v);
-    if (reference && !narrow_to(w, reference, ph_where_not_null(w->q, ph_current(w, reference))))
+    if (reference && !ph_narrow_to(w, reference, ph_where_not_null(w->q, ph_current(w, reference))))
         return false;
     return !ph_has(ir, v, PH_INDEXES) || passes_bounds_check(w, v);
 }
@@ -147,24 +127,20 @@ static const ph_possible *compute_each(ph_walk *w, ph_value v, ph_product produc
         ph_detail a = {product.tuple.items[0].as.bits};
         ph_detail b = {ph_last(&product.tuple).as.bits};
         if (!ph_divides_by_zero(op, b))
-            ph_unite_item(
-                &results,
-                ph_known_of_constant((ph_constant){ph_number_opcode(results.all.kind), ph_compute(op, a, b)}),
-                true);
+            ph_unite_item(&results, ph_known_number(results.all.kind, ph_compute(op, a, b).integer), true);
     }
     return ph_end_union(&results);
 }
 
 static const ph_possible *compute(ph_walk *w, ph_value v)
 {
-    enum { PAIRS_PER_VALUE = 4 };
     ph_query *q = w->q;
     ph_kind kind = ph_kind_of(w->ir, v);
     const ph_possible *both[] = {ph_current_arg(w, v, 0), ph_current_arg(w, v, ph_arg_count(w->ir, v) - 1)};
     ph_sets operands = {both, ph_arg_count(w->ir, v)};
     const ph_possible *result;
     if (!both[0]->is_open && !both[1]->is_open &&
-        (operands.count == 1 || both[0]->count * both[1]->count <= PAIRS_PER_VALUE * q->most_values)) {
+        (operands.count == 1 || !ph_are_too_many(q, (uint64_t)both[0]->count * both[1]->count))) {
         result = compute_each(w, v, ph_product_of(both, operands.count, q->arena));
     } else if (ph_is_integral(kind) && ph_is_integral(both[0]->kind)) {
         ph_interval range =
@@ -195,7 +171,7 @@ static ph_known new_array(ph_walk *w, ph_value v, int64_t length)
             w->q,
             (ph_instance){{type, true}, (int32_t)length, .loss = ph_loss_here(w->q, PH_LOST_AT_SOURCE)});
     const ph_possible **cells = ph_new_uninitialized(w->q->arena, const ph_possible *, length);
-    const ph_possible *initial = ph_default_of(w->q, type->component);
+    const ph_possible *initial = ph_default_of(w->q, type->component->kind);
     for (int64_t i = 0; i < length; i++)
         cells[i] = initial;
     return ph_allocate_local(w, (ph_instance){{type, true}, (int32_t)length, v}, cells);
@@ -333,7 +309,6 @@ static void store(ph_walk *w, ph_value v)
     ph_each(item, arrays) {
         const ph_possible *const *old = own_cells(w, *item);
         const ph_instance *array = ph_local_of(*item);
-
         if (!old)
             continue;
         const ph_possible **cells = ph_copy(q->arena, old, ph_cell_count(array) * sizeof *old);
@@ -378,7 +353,7 @@ bool ph_execute(ph_walk *w, ph_value v)
 {
     const ph_ir *ir = w->ir;
     bool defines = ph_kind_of(ir, v) != PH_KIND_VOID && w->slice.marks[v].interest;
-    if (stores_element(ir, v))
+    if (ph_has(ir, v, PH_INDEXES) && ph_has(ir, v, PH_WRITES))
         store(w, v);
     if (!defines && !ph_has(ir, v, PH_IS_CALL))
         return true;

@@ -84,7 +84,7 @@ bool ph_items_differ(const ph_possible *a, const ph_possible *b)
     return false;
 }
 
-bool ph_same_possible(const ph_possible *a, const ph_possible *b)
+static bool is_same_set(const ph_possible *a, const ph_possible *b)
 {
     if (a == b)
         return true;
@@ -99,7 +99,7 @@ bool ph_same_possible(const ph_possible *a, const ph_possible *b)
 bool ph_same_sets(ph_sets a, ph_sets b)
 {
     for (uint32_t i = 0; i < a.count && a.count == b.count; i++)
-        if (!ph_same_possible(a.items[i], b.items[i]))
+        if (!is_same_set(a.items[i], b.items[i]))
             return false;
     return a.count == b.count;
 }
@@ -151,17 +151,30 @@ bool ph_may_be_null(const ph_possible *possible)
     return possible->is_open && possible->may_be_null;
 }
 
+bool ph_has_locals(const ph_possible *possible)
+{
+    ph_each(item, possible) {
+        if (ph_local_of(*item))
+            return true;
+    }
+    return false;
+}
+
+bool ph_are_all(const ph_possible *possible, ph_known_kind kind, const ph_type *type)
+{
+    ph_each(item, possible) {
+        if (item->kind != kind && item->kind != PH_KNOWN_NULL)
+            return false;
+    }
+    return !possible->is_open || possible->type == type;
+}
+
 /* ---- Making ---- */
 
 static ph_kind kind_of_item(ph_known item)
 {
     bool is_number = item.kind >= PH_KNOWN_INT && item.kind <= PH_KNOWN_DOUBLE;
     return is_number ? (ph_kind)(PH_KIND_INT + (item.kind - PH_KNOWN_INT)) : PH_KIND_REFERENCE;
-}
-
-static ph_known number_of(ph_kind kind, int64_t bits)
-{
-    return (ph_known){(ph_known_kind)(PH_KNOWN_INT + (kind - PH_KIND_INT)), {.integer = bits}};
 }
 
 const ph_possible *ph_nothing(ph_kind kind)
@@ -188,9 +201,9 @@ const ph_possible *ph_just_constant(ph_query *q, ph_constant constant)
     return ph_anything(q, ph_constant_kind(constant), ph_loss_here(q, PH_LOST_AT_SOURCE));
 }
 
-const ph_possible *ph_default_of(ph_query *q, const ph_type *type)
+const ph_possible *ph_default_of(ph_query *q, ph_kind kind)
 {
-    return ph_just(q, type->kind == PH_KIND_REFERENCE ? (ph_known){PH_KNOWN_NULL} : number_of(type->kind, 0));
+    return ph_just(q, kind == PH_KIND_REFERENCE ? (ph_known){PH_KNOWN_NULL} : ph_known_number(kind, 0));
 }
 
 static ph_possible open_set(ph_kind kind, ph_loss loss)
@@ -230,7 +243,7 @@ static const ph_possible *range_of(ph_query *q, ph_possible range, uint32_t most
         return ph_keep(q, range);
     ph_known *items = ph_new_uninitialized(q->arena, ph_known, width + 1);
     for (uint32_t i = 0; i <= width; i++)
-        items[i] = number_of(range.kind, range.low + i);
+        items[i] = ph_known_number(range.kind, range.low + i);
     return ph_keep(q, (ph_possible){items, (uint32_t)width + 1, range.kind, .lineage = range.lineage});
 }
 
@@ -248,6 +261,23 @@ const ph_possible *ph_listed(ph_query *q, const ph_possible *possible)
     return is_short_range ? range_of(q, *possible, q->most_values) : possible;
 }
 
+const ph_possible *ph_with_nullness(ph_query *q, const ph_possible *possible, bool may_be_null)
+{
+    ph_possible changed = *possible;
+    changed.may_be_null = may_be_null;
+    return ph_keep(q, changed);
+}
+
+const ph_possible *ph_alternative(ph_query *q, const ph_possible *possible, uint32_t index)
+{
+    ph_possible one = *possible;
+    one.is_open = index == possible->count;
+    one.count = !one.is_open;
+    one.items = one.is_open ? NULL : &possible->items[index];
+    one.loss = one.is_open ? one.loss : (ph_loss){0};
+    return ph_keep(q, one);
+}
+
 /* ---- Unions ---- */
 
 static const ph_lineage *both_lineages(ph_query *q, const ph_lineage *a, const ph_lineage *b)
@@ -263,19 +293,11 @@ void ph_unite_others(ph_union *u, const ph_possible *possible)
     if (!possible->is_open)
         return;
     if (!all->is_open) {
-        *all = (ph_possible){NULL,
-                             0,
-                             all->kind,
-                             true,
-                             all->are_literals,
-                             possible->may_be_null,
-                             possible->low,
-                             possible->high,
-                             possible->type,
-                             possible->prefix,
-                             possible->suffix,
-                             possible->loss,
-                             all->lineage};
+        ph_possible before = *all;
+        *all = *possible;
+        all->kind = before.kind;
+        all->are_literals = before.are_literals;
+        all->lineage = before.lineage;
         return;
     }
     all->may_be_null |= possible->may_be_null;

@@ -73,7 +73,6 @@ bool ph_same_instance(const ph_instance *a, const ph_instance *b);
 bool ph_lists(const ph_possible *possible, ph_known item);
 
 /* Order, losses and lineage do not count. */
-bool ph_same_possible(const ph_possible *a, const ph_possible *b);
 bool ph_same_sets(ph_sets a, ph_sets b);
 
 /* Whether uniting `b` with `a` would add nothing. */
@@ -94,8 +93,17 @@ static inline bool ph_item_may_be_null(ph_known item)
 }
 
 bool ph_may_be_null(const ph_possible *possible);
+bool ph_has_locals(const ph_possible *possible);
+
+/* Whether each value is null, or of this kind and type. */
+bool ph_are_all(const ph_possible *possible, ph_known_kind kind, const ph_type *type);
 
 /* ---- Making ---- */
+
+static inline ph_known ph_known_number(ph_kind kind, int64_t bits)
+{
+    return (ph_known){(ph_known_kind)(PH_KNOWN_INT + (kind - PH_KIND_INT)), {.integer = bits}};
+}
 
 static inline const ph_possible *ph_keep(ph_query *q, ph_possible possible)
 {
@@ -111,8 +119,8 @@ const ph_possible *ph_nothing(ph_kind kind);
 const ph_possible *ph_just(ph_query *q, ph_known item);
 const ph_possible *ph_just_constant(ph_query *q, ph_constant constant);
 
-/* What a field or an element of this type starts as. */
-const ph_possible *ph_default_of(ph_query *q, const ph_type *type);
+/* Zero or null, which a field or an element of this kind starts as. */
+const ph_possible *ph_default_of(ph_query *q, ph_kind kind);
 
 const ph_possible *ph_anything(ph_query *q, ph_kind kind, ph_loss loss);
 
@@ -130,6 +138,19 @@ const ph_possible *ph_between(ph_query *q, ph_kind kind, ph_interval bounds, ph_
 
 /* The same set, with its range listed if the budget for values allows. */
 const ph_possible *ph_listed(ph_query *q, const ph_possible *possible);
+
+/* The same set, in which those that are not listed may be null, or may not. */
+const ph_possible *ph_with_nullness(ph_query *q, const ph_possible *possible, bool may_be_null);
+
+/* The set of just the item at `index`; or, at the index after the last, of all that is not listed. */
+const ph_possible *ph_alternative(ph_query *q, const ph_possible *possible, uint32_t index);
+
+/* Whether there are too many tuples to try each. */
+static inline bool ph_are_too_many(const ph_query *q, uint64_t tuples)
+{
+    enum { TUPLES_PER_VALUE = 4 };
+    return tuples > (uint64_t)TUPLES_PER_VALUE * q->most_values;
+}
 
 /* A union in progress. Past `room` items it opens, but it never forgets a local object. */
 typedef struct ph_union {

@@ -149,36 +149,12 @@ static const ph_possible *range_where(ph_query *q, const ph_possible *x, ph_rel 
         }
         return ph_end_union(&u);
     }
-    ph_interval bound = ph_bounds_of(y);
-    ph_interval range = {rel & PH_LT ? x->low : PH_MAX(x->low, bound.low),
-                         rel & PH_GT ? x->high : PH_MIN(x->high, bound.high)};
-    if (!(rel & EITHER) || range.low > range.high)
+    ph_interval range = ph_interval_where((ph_interval){x->low, x->high}, rel, ph_bounds_of(y));
+    if (range.low > range.high)
         return ph_nothing(x->kind);
-    /* Each end goes if only equality could have kept it. */
-    bool drops_low =
-        !(compare_with_others((ph_known){.as.integer = range.low},
-                              &(ph_possible){.kind = x->kind, .low = bound.low, .high = bound.high}) &
-          rel);
-    bool drops_high =
-        !(compare_with_others((ph_known){.as.integer = range.high},
-                              &(ph_possible){.kind = x->kind, .low = bound.low, .high = bound.high}) &
-          rel);
-    if (range.low == range.high && drops_low)
-        return ph_nothing(x->kind);
-    range = (ph_interval){range.low + drops_low, range.high - drops_high};
     return range.low == x->low && range.high == x->high
                ? x
                : ph_derived_from(q, ph_between(q, x->kind, range, x->loss), (ph_sets){&x, 1});
-}
-
-/* A value that was not known cannot be taken for a local object: nothing follows it to its uses. */
-static bool can_name_others(const ph_possible *y)
-{
-    ph_each(item, y) {
-        if (ph_local_of(*item))
-            return false;
-    }
-    return !y->is_open;
 }
 
 /* Most tests are of a set that lists nothing. They can only rule out null, and need no union. */
@@ -200,7 +176,9 @@ static const ph_possible *where_related(ph_query *q, const ph_possible *x, ph_re
         return ph_nothing(x->kind);
     if (x->is_open && ph_is_integral(x->kind))
         return range_where(q, x, rel, y);
-    bool names_others = x->is_open && x->kind == PH_KIND_REFERENCE && rel == PH_EQ && can_name_others(y);
+    /* A value that was not known cannot be taken for a local object: nothing follows it to its uses. */
+    bool names_others =
+        x->is_open && x->kind == PH_KIND_REFERENCE && rel == PH_EQ && !y->is_open && !ph_has_locals(y);
     if (x->is_open && !x->count && !names_others)
         return unlisted_where(q, x, rel, y);
     ph_union u = nothing_of(q, x);
@@ -238,11 +216,9 @@ const ph_possible *ph_where_not_null(ph_query *q, const ph_possible *x)
 static const ph_possible *where_no_case(ph_walk *w, const ph_possible *x, ph_value branch)
 {
     ph_block b = ph_block_of(w->ir, branch);
-    if (x->is_open) {
-        x = ph_listed(w->q, x);
-        if (x->is_open)
-            return x;
-    }
+    x = ph_listed(w->q, x);
+    if (x->is_open)
+        return x;
     ph_union u = nothing_of(w->q, x);
     ph_each(item, x) {
         if (w->ir->edges[ph_switch_edge(w->ir, b, (int32_t)item->as.integer)].kind == PH_EDGE_DEFAULT)
@@ -258,15 +234,6 @@ static bool is_about_equals(ph_rel rel)
     return rel == PH_EQUALS || rel == PH_NOT_EQUALS;
 }
 
-static bool are_all(const ph_possible *x, ph_known_kind kind, const ph_type *type)
-{
-    ph_each(item, x) {
-        if (item->kind != kind && item->kind != PH_KNOWN_NULL)
-            return false;
-    }
-    return !x->is_open || x->type == type;
-}
-
 /* `equals` means something only if its receiver is known to be a string or a class. For a class it is
  * identity.
  */
@@ -277,10 +244,10 @@ static bool pin_down_equals(ph_walk *w, ph_predicate *test)
     const ph_type *owner = ph_callee(w->ir, test->cause)->owner;
     if (ph_op(w->ir, test->cause) == PH_INVOKESPECIAL)
         return false;
-    if (owner == common->string || are_all(receiver, PH_KNOWN_STRING, common->string))
+    if (owner == common->string || ph_are_all(receiver, PH_KNOWN_STRING, common->string))
         return true;
     test->relation = test->relation == PH_EQUALS ? PH_EQ : PH_NE;
-    return are_all(receiver, PH_KNOWN_CLASS, common->class_);
+    return ph_are_all(receiver, PH_KNOWN_CLASS, common->class_);
 }
 
 static const ph_possible *bound_of(ph_walk *w, const ph_predicate *test)
@@ -332,12 +299,16 @@ static bool contradicts(ph_query *q, const ph_predicate *a, const ph_predicate *
     return a->relation == PH_EQUALS && b->relation == PH_NOT_EQUALS && have_same_operands(a, b);
 }
 
+bool ph_narrow_to(ph_walk *w, ph_value v, const ph_possible *rest)
+{
+    if (w->q->precision != PH_BY_FLOW)
+        ph_set_current(w, v, rest);
+    return !ph_is_impossible(rest);
+}
+
 static bool narrow(ph_walk *w, const ph_predicate *test)
 {
-    const ph_possible *rest = passing(w, test);
-    if (w->q->precision != PH_BY_FLOW)
-        ph_set_current(w, test->value, rest);
-    return !ph_is_impossible(rest);
+    return ph_narrow_to(w, test->value, passing(w, test));
 }
 
 /* Whether the sets now say all that the test does. */

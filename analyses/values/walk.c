@@ -72,13 +72,11 @@ void ph_set_current(ph_walk *w, ph_value v, const ph_possible *possible)
     w->sets[root] = possible;
 }
 
-void ph_decide(ph_walk *w, ph_decision decision)
+const ph_decision *ph_with_decision(ph_query *q, const ph_decision *earlier, ph_decision decision)
 {
-    if (!w->q->explains)
-        return;
-    decision.earlier = w->now.decisions;
-    decision.depth = decision.earlier ? decision.earlier->depth + 1 : 0;
-    w->now.decisions = ph_copy(w->q->arena, &decision, sizeof decision);
+    decision.earlier = earlier;
+    decision.depth = earlier ? earlier->depth + 1 : 0;
+    return q->explains ? ph_copy(q->arena, &decision, sizeof decision) : NULL;
 }
 
 typedef struct checkpoint {
@@ -142,14 +140,13 @@ static const ph_possible *set_across(ph_walk *w, ph_value root, ph_edge e)
     const ph_ir *ir = w->ir;
     if (!ph_is_phi_of(ir, root, ir->edges[e].to))
         return w->sets[root];
-    const ph_possible *set = ph_current(w, ph_phi_arg(ir, root, e));
-    if (!w->q->explains || !ph_is_constant(ir, ph_phi_arg(ir, root, e)))
+    ph_value arg = ph_phi_arg(ir, root, e);
+    const ph_possible *set = ph_current(w, arg);
+    if (!w->q->explains || !ph_is_constant(ir, arg))
         return set;
     ph_block from = ir->edges[e].from;
-    uint32_t line = ir->source.binding_count
-                        ? line_of_constant(ir, ph_without_pis(ir, ph_phi_arg(ir, root, e)), from)
-                        : 0;
-    return ph_through_line(w->q, w->sets[ph_root_of(&w->slice, ph_phi_arg(ir, root, e))], ir->method,
+    uint32_t line = ir->source.binding_count ? line_of_constant(ir, ph_without_pis(ir, arg), from) : 0;
+    return ph_through_line(w->q, w->sets[ph_root_of(&w->slice, arg)], ir->method,
                            line ? line : ph_line_at(&ir->source, ir->blocks[from].bci));
 }
 
@@ -192,7 +189,7 @@ static void leave_for_handlers(ph_walk *w, ph_block b, ph_value thrower)
             !ph_may_catch(w->q->finder.program, ph_catch_type(w->ir, e), thrown))
             continue;
         checkpoint saved = save(w);
-        ph_decide(w, (ph_decision){{w->ir, thrower}, e});
+        w->now.decisions = ph_with_decision(w->q, w->now.decisions, (ph_decision){{w->ir, thrower}, e});
         cross(w, e);
         restore(w, saved);
     }
@@ -231,7 +228,7 @@ static void leave_normally(ph_walk *w, ph_block b)
             continue;
         checkpoint saved = save(w);
         if (w->q->explains && has_choice(w, b, last, e))
-            ph_decide(w, (ph_decision){{w->ir, last}, e});
+            w->now.decisions = ph_with_decision(w->q, w->now.decisions, (ph_decision){{w->ir, last}, e});
         if (assume_edge(w, last, e))
             cross(w, e);
         restore(w, saved);
@@ -292,15 +289,10 @@ static void fork_on(ph_walk *w, ph_value root, position at)
     uint32_t ways = set->count + set->is_open;
     for (uint32_t i = 0; i < ways; i++) {
         checkpoint saved = save(w);
-        ph_possible one = *set;
-        one.is_open = i == set->count;
-        one.count = !one.is_open;
-        one.items += i;
-        if (!one.is_open) {
-            one.loss = (ph_loss){0};
-            ph_decide(w, (ph_decision){{w->ir, root}, PH_NO_EDGE, *one.items});
-        }
-        ph_set_current(w, root, ph_keep(w->q, one));
+        if (i < set->count)
+            w->now.decisions = ph_with_decision(w->q, w->now.decisions,
+                                                (ph_decision){{w->ir, root}, PH_NO_EDGE, set->items[i]});
+        ph_set_current(w, root, ph_alternative(w->q, set, i));
         w->share /= ways;
         proceed(w, at);
         restore(w, saved);
@@ -390,13 +382,11 @@ void ph_pass_through(ph_walk *w, ph_block b, ph_paths paths)
 static const ph_possible *any_argument(ph_walk *w, ph_value v)
 {
     bool is_this = ph_op(w->ir, v) == PH_THIS;
-    ph_possible any =
-        *ph_anything(w->q, ph_kind_of(w->ir, v),
-                     (ph_loss){.parameter = is_this ? 0 : v, .at = {w->ir, v}, .remark = w->remark});
-    const ph_type *type = ph_type_of_parameter(w->ir->method, v);
-    any.type = any.kind == PH_KIND_REFERENCE && type != w->q->common->object ? type : NULL;
-    any.may_be_null &= !is_this;
-    return ph_keep(w->q, any);
+    ph_loss loss = {.parameter = is_this ? 0 : v, .at = {w->ir, v}, .remark = w->remark};
+    if (ph_kind_of(w->ir, v) != PH_KIND_REFERENCE)
+        return ph_anything(w->q, ph_kind_of(w->ir, v), loss);
+    const ph_possible *any = ph_anything_of(w->q, ph_type_of_parameter(w->ir->method, v), loss);
+    return is_this ? ph_with_nullness(w->q, any, false) : any;
 }
 
 static void enter(ph_walk *w, ph_scenario entry)

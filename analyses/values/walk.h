@@ -125,7 +125,8 @@ static inline bool ph_is_phi_of(const ph_ir *ir, ph_value v, ph_block b)
     return v >= ir->blocks[b].first_phi && v < ir->blocks[b].first_instruction;
 }
 
-void ph_decide(ph_walk *w, ph_decision decision);
+/* The list with one more decision; NULL unless the query explains. */
+const ph_decision *ph_with_decision(ph_query *q, const ph_decision *earlier, ph_decision decision);
 
 /* Notes that the current path knows less because a budget merged paths, unless that is NULL. */
 static inline void ph_note_merge(ph_walk *w, const char *budget)
@@ -152,6 +153,9 @@ bool ph_gather_paths(ph_walk *w, ph_block b, ph_paths *paths);
 
 /* Narrows the current path to where the test holds. Returns false if it cannot. */
 bool ph_assume(ph_walk *w, ph_predicate test);
+
+/* The same, given what remains of a value. */
+bool ph_narrow_to(ph_walk *w, ph_value v, const ph_possible *rest);
 
 /* These give what remains of a set, which may be empty. */
 const ph_possible *ph_where_ordered(ph_query *q, const ph_possible *x, ph_rel rel, const ph_possible *y);

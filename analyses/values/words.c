@@ -202,15 +202,13 @@ static const char *way_of_escape(const ph_ir *ir, ph_value v)
 
 ph_loss_words ph_describe_loss(ph_loss loss, ph_arena *arena)
 {
+    const ph_ir *ir = loss.at.ir;
+    ph_value v = loss.at.value;
     ph_loss_words words = {0};
     switch (loss.kind) {
-    case PH_LOST_AT_SOURCE: words = describe_source(loss.at.ir, loss.at.value, arena); break;
-    case PH_LOST_WITH_ARRAY:
-        words = (ph_loss_words){"array escapes", way_of_escape(loss.at.ir, loss.at.value)};
-        break;
-    case PH_LOST_WITH_BUILDER:
-        words = (ph_loss_words){"builder escapes", way_of_escape(loss.at.ir, loss.at.value)};
-        break;
+    case PH_LOST_AT_SOURCE: words = describe_source(ir, v, arena); break;
+    case PH_LOST_WITH_ARRAY: words = (ph_loss_words){"array escapes", way_of_escape(ir, v)}; break;
+    case PH_LOST_WITH_BUILDER: words = (ph_loss_words){"builder escapes", way_of_escape(ir, v)}; break;
     case PH_LOST_IN_LOOP: words.cause = "value changes in a loop"; break;
     case PH_LOST_TO_SIZE: words.cause = "too many values"; break;
     case PH_LOST_TO_BUDGET: words.cause = "work budget spent"; break;

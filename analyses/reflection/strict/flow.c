@@ -4,16 +4,11 @@
 /* No method of JDK 17 takes more than 3% of its budget. */
 enum { BASE_BUDGET = 100000, BUDGET_PER_BYTE = 64 };
 
-typedef struct handler_list {
-    uint32_t bci;
-    const struct handler_list *next;
-} handler_list;
-
 /* The same handlers cover all of a block. */
 typedef struct {
     ph_frame entry;
     bool is_reached;
-    const handler_list *handlers;
+    PH_VECTOR(uint32_t) handlers; /* their bcis */
 } block;
 
 typedef struct {
@@ -71,9 +66,7 @@ static void attach_handlers(flow *f)
         const ph_handler *row = &f->code->handlers[i];
         for (uint32_t bci = row->start; bci < row->end; bci = ph_bitset_next(f->starts, bci + 1)) {
             ph_spend(&f->strict.frames, 1);
-            block *covered = f->block_at[bci];
-            handler_list handlers = {row->handler, covered->handlers};
-            covered->handlers = ph_copy(f->strict.frames.arena, &handlers, sizeof handlers);
+            ph_push(f->strict.frames.arena, &f->block_at[bci]->handlers, row->handler);
         }
     }
 }
@@ -91,27 +84,27 @@ static void pass_control(flow *f, uint32_t bci, ph_frame frame)
     successor->is_reached = true;
 }
 
-static void throw_to(flow *f, const handler_list *handlers, ph_frame frame)
+static void throw_from(flow *f, const block *thrower, ph_frame frame)
 {
     ph_frames *frames = &f->strict.frames;
-    for (const handler_list *handler = handlers; handler; handler = handler->next) {
+    for (uint32_t i = thrower->handlers.count; i-- > 0;) {
         frame.stack = NULL;
-        ph_push_words(frames, &frame, ph_lost_word(frames, PH_LOSS_CAUGHT, handler->bci), 1);
-        pass_control(f, handler->bci, frame);
+        ph_push_words(frames, &frame, ph_lost_word(frames, PH_LOSS_CAUGHT, thrower->handlers.items[i]), 1);
+        pass_control(f, thrower->handlers.items[i], frame);
     }
 }
 
 /* A block runs on past conditional branches, up to the next place that something jumps to. */
 static void run_block(flow *f, uint32_t bci)
 {
-    const handler_list *handlers = f->block_at[bci]->handlers;
-    ph_frame frame = f->block_at[bci]->entry;
+    const block *own = f->block_at[bci];
+    ph_frame frame = own->entry;
     bool has_new_locals = true;
     do {
         ph_bytecode bytecode = ph_decode_unchecked(f->code, bci);
         ph_spend(&f->strict.frames, 1);
         if (has_new_locals)
-            throw_to(f, handlers, frame);
+            throw_from(f, own, frame);
         ph_apply_strictly(&f->strict, &frame, bci, bytecode);
         visit_jump_targets(f, bci, bytecode, pass_control, frame);
         if (bytecode.form >= PH_FORM_GOTO)
@@ -175,31 +168,25 @@ static void analyse(const ph_method_body *body, ph_reflective_calls *calls, ph_t
             ph_judge_strictly(&f.strict, &sites[i]);
 }
 
-static bool try_to_analyse(const ph_method_body *body, ph_reflective_calls *calls, ph_error *error)
+/* Returns why the method could not be analysed, or NULL. */
+static const char *try_to_analyse(const ph_method_body *body, ph_reflective_calls *calls)
 {
+    ph_error *error = ph_new_uninitialized(body->finder.arena, ph_error, 1);
     ph_trap trap = {error};
     if (setjmp(trap.exit))
-        return false;
+        return error->cause;
     analyse(body, calls, &trap);
-    return true;
-}
-
-void ph_fold_strictly(const ph_method_body *body, ph_reflective_calls *calls)
-{
-    ph_error error;
-    if (!calls->count || try_to_analyse(body, calls, &error))
-        return;
-    const char *cause = ph_copy_string(body->finder.arena, ph_string_of(error.cause));
-    ph_each(call, calls) {
-        if (call->status == PH_CALL_UNRESOLVED && !call->reason.cause)
-            call->reason.cause = cause;
-    }
+    return NULL;
 }
 
 ph_reflective_calls *ph_resolve_strictly(ph_context *cx)
 {
     ph_method_body body = ph_open_body(cx, ph_ir_of(cx)->method);
     ph_reflective_calls *calls = ph_find_reflective_calls(&body);
-    ph_fold_strictly(&body, calls);
+    const char *failure = calls->count ? try_to_analyse(&body, calls) : NULL;
+    ph_each(call, calls) {
+        if (call->status == PH_CALL_UNRESOLVED && !call->reason.cause)
+            call->reason.cause = failure;
+    }
     return calls;
 }

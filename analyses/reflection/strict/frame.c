@@ -81,8 +81,6 @@ static bool is_same_constant(const ph_word *a, const ph_word *b)
 
 void ph_replace_array(ph_frames *frames, ph_frame *frame, const ph_word *array, const ph_word *replacement)
 {
-    if (!array->array)
-        return;
     uint32_t depth = 0;
     uint32_t deepest_alias = 0;
     for (const ph_stack *at = frame->stack; at; at = at->below) {

@@ -103,8 +103,7 @@ static inline const ph_word *ph_pop_words(const ph_frames *frames, ph_frame *fra
 const ph_word *ph_get_local(const ph_frames *frames, const ph_frame *frame, uint32_t slot);
 void ph_set_locals(ph_frames *frames, ph_frame *frame, uint32_t slot, const ph_word *word, unsigned count);
 
-/* If `array` is a constant array, puts `replacement` in the place of each of its aliases. They are all on the
- * stack. */
+/* Puts `replacement` in the place of each alias of a constant array. They are all on the stack. */
 void ph_replace_array(ph_frames *frames, ph_frame *frame, const ph_word *array, const ph_word *replacement);
 
 /* Merges `arriving` into the frame before the instruction at `bci`. Returns whether that lost a constant. */

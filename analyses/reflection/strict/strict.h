@@ -22,9 +22,6 @@ typedef struct ph_strict {
     ph_map parameter_names; /* by number; finding one takes a search of all the variables */
 } ph_strict;
 
-/* Gives each call its status, and its operands and targets or its reason. */
-void ph_fold_strictly(const ph_method_body *body, ph_reflective_calls *calls);
-
 /* Applies an instruction to the frame, but for where it passes control. */
 void ph_apply_strictly(ph_strict *strict, ph_frame *frame, uint32_t bci, ph_bytecode bytecode);
 

@@ -68,9 +68,7 @@ static inferred of_element(const ph_types *types, const ph_type *array)
 static inferred of_parameter(const ph_types *types, ph_value v)
 {
     const ph_ir *ir = types->ir;
-    bool has_this = !(ir->method->flags & PH_ACC_STATIC);
-    const ph_type *declared =
-        has_this && v == 1 ? ir->method->owner->type : ir->method->signature->parameters[v - 1 - has_this];
+    const ph_type *declared = ph_type_of_parameter(ir->method, v);
     ph_assumed_type assumed =
         ir->origin && ir->origin->parameters ? ir->origin->parameters[v - 1] : (ph_assumed_type){0};
     return assumed.type ? narrowed(types, (inferred){assumed.type, assumed.is_exact}, declared)
@@ -126,10 +124,9 @@ static bool depends_on_operands(const ph_ir *ir, ph_value v)
            (op == PH_PHI || op == PH_PI || op == PH_AALOAD || op == PH_CHECKCAST);
 }
 
-static bool is_stale(const ph_types *types, ph_value v, inferred *fresh)
+static bool is_stale(const ph_types *types, ph_value v, inferred fresh)
 {
-    *fresh = of_reference(types, v);
-    return fresh->type != types->of[v].type || fresh->is_exact != types->of[v].is_exact;
+    return fresh.type != types->of[v].type || fresh.is_exact != types->of[v].is_exact;
 }
 
 /* Sweeps in ascending order, so that a phi with many operands is visited once for each sweep and not for each
@@ -139,9 +136,9 @@ static void propagate(const ph_types *types, ph_bitset pending, ph_arena *arena)
     ph_uses uses = ph_compute_uses(types->ir, arena);
     while (ph_bitset_next(pending, 0) != PH_NO_BIT)
         ph_each_bit(v, pending) {
-            inferred fresh;
+            inferred fresh = of_reference(types, v);
             ph_bitset_remove(pending, v);
-            if (!is_stale(types, v, &fresh))
+            if (!is_stale(types, v, fresh))
                 continue;
             types->of[v] = fresh;
             ph_each_use(user, &uses, v)
@@ -155,25 +152,18 @@ const ph_types *ph_infer_types(ph_program *program, const ph_ir *ir, ph_arena *a
     ph_types *types = ph_new_uninitialized(arena, ph_types, 1);
     *types = (ph_types){program, ph_common(ph_program_universe(program)), ir,
                         ph_new(arena, inferred, ir->value_count)};
-    PH_VECTOR(ph_value) phis = {0};
+    ph_bitset pending = ph_bitset_new(arena, ir->value_count);
     ph_each_value(v, ir) {
         if (ph_kind_of(ir, v) != PH_KIND_REFERENCE)
             continue;
         types->of[v] = of_reference(types, v);
         if (ph_op(ir, v) == PH_PHI)
-            ph_push(arena, &phis, v);
+            ph_bitset_add(pending, v);
     }
-
-    ph_bitset pending = {0};
-    ph_each(phi, &phis) {
-        inferred fresh;
-        if (!is_stale(types, *phi, &fresh))
-            continue;
-        if (!pending.words)
-            pending = ph_bitset_new(arena, ir->value_count);
-        ph_bitset_add(pending, *phi);
-    }
-    if (pending.words)
+    ph_each_bit(phi, pending)
+        if (!is_stale(types, phi, of_phi(types, phi)))
+            ph_bitset_remove(pending, phi);
+    if (ph_bitset_next(pending, 0) != PH_NO_BIT)
         propagate(types, pending, arena);
     return types;
 }
@@ -209,10 +199,5 @@ static void annotate(ph_text *text, const void *facts, ph_value v)
         ph_put(text, " exact");
 }
 
-static void run(ph_context *cx, const ph_ir *ir)
-{
-    ph_report_facts(cx, &ph_types_pass);
-}
-
 PH_PASS(types, .doc = "the type of each value: exact, or a cone of subtypes", .is_local = true,
-        .compute = compute, .annotate = annotate, .run = run);
+        .compute = compute, .annotate = annotate, .run = ph_report_own_facts);

@@ -76,27 +76,22 @@ static bool take_step(ph_query *q, const ph_call_chain *chain, ph_scenarios *sce
 /* ---- The first step, which many chains share ---- */
 
 typedef struct first_step {
-    ph_span parameters, next_parameters;
+    ph_span parameters;
     ph_scenarios passed;
-    bool is_done;
-    struct first_step *other; /* from the same call, for other parameters */
+    bool is_taken, is_done;
 } first_step;
 
-static uintptr_t key_of(const ph_query *q, const ph_call_chain *chain, uint32_t bci, ph_start start)
+/* That of a chain like this one, which begins at `bci`. It is zeroed until it is taken. */
+static first_step *first_step_at(ph_query *q, const ph_ir *ir, const ph_call_chain *chain, uint32_t bci,
+                                 ph_start start)
 {
-    return (uintptr_t)bci << 8 | (unsigned)!chain->next << 4 | q->precision << 2 | start;
-}
-
-static first_step *find_first_step(ph_query *q, const ph_ir *ir, const ph_call_chain *chain, uint32_t bci,
-                                   ph_start start)
-{
+    const uintptr_t head[] = {(uintptr_t)ir, bci, !chain->next, q->precision, start};
     ph_span wanted = chain->next ? chain->next->parameters : (ph_span){0};
-    first_step *step = ph_map_get(&q->first_steps, (uintptr_t)ir, key_of(q, chain, bci, start));
-    while (step && (step->next_parameters.count != wanted.count ||
-                    (wanted.count && memcmp(step->next_parameters.items, wanted.items,
-                                            wanted.count * sizeof *wanted.items) != 0)))
-        step = step->other;
-    return step;
+    ph_text key = {q->arena};
+    ph_put_bytes(&key, (const char *)head, sizeof head);
+    ph_put_bytes(&key, (const char *)wanted.items, wanted.count * sizeof *wanted.items);
+    void **step = ph_dictionary_slot(q->arena, &q->first_steps, ph_text_string(&key));
+    return *step ? *step : (*step = ph_new(q->arena, first_step, 1));
 }
 
 /* Where a method calls the same thing again and again, a walk for each call would take quadratic time. */
@@ -122,18 +117,14 @@ static void take_first_steps(ph_query *q, const ph_ir *ir, const ph_call_chain *
     bool is_needed = w && (start != PH_IF_IT_TAKES_ARGUMENTS || passes_arguments_on(w));
     if (is_needed)
         w->is_remote |= start == PH_IF_IT_TAKES_ARGUMENTS;
-    first_step blank = {w ? ph_needed_parameters(w) : (ph_span){0},
-                        chain->next ? chain->next->parameters : (ph_span){0}};
+    first_step blank = {w ? ph_needed_parameters(w) : (ph_span){0}, .is_taken = true};
     blank.is_done =
         !is_needed || (start == PH_FROM_CALLERS ? ph_run_from_callers(w) : ph_run_walk(w, NULL, 0));
     for (uint32_t i = 0; i <= questions.count; i++) {
         uint32_t bci = i < questions.count ? ph_bci(ir, questions.items[i].at) : chain->bci;
-        first_step *step = find_first_step(q, ir, chain, bci, start);
-        if (!step) {
-            void **slot = ph_map_slot(q->arena, &q->first_steps, (uintptr_t)ir, key_of(q, chain, bci, start));
-            blank.other = *slot;
-            step = *slot = ph_copy(q->arena, &blank, sizeof blank);
-        }
+        first_step *step = first_step_at(q, ir, chain, bci, start);
+        if (!step->is_taken)
+            *step = blank;
         if (i < questions.count && blank.is_done)
             pass_on(q, ir, chain, &questions.items[i], &step->passed);
     }
@@ -168,9 +159,9 @@ static ph_scenario as_unknown_operands(ph_query *q, const ph_call_chain *chain, 
 bool ph_follow_chain(ph_query *q, const ph_ir *ir, ph_call_chain *chain, ph_start start,
                      ph_scenarios *operands)
 {
-    if (!find_first_step(q, ir, chain, chain->bci, start))
+    const first_step *first = first_step_at(q, ir, chain, chain->bci, start);
+    if (!first->is_taken)
         take_first_steps(q, ir, chain, start);
-    const first_step *first = find_first_step(q, ir, chain, chain->bci, start);
     ph_scenarios passed = first->passed;
     chain->parameters = first->parameters;
     *operands = (ph_scenarios){0};

@@ -57,10 +57,8 @@ static const ph_possible *compute_result(call_site *site, const ph_method *metho
         if (!ph_is_exceptional(ir, e) && ph_op(ir, last) == PH_RETURN)
             ph_push(q->arena, &returns.questions, (ph_question){last, ph_args(ir, last), 1});
     }
-    if (!ph_run_subquery(q, &returns, &budget))
-        return site->unknown;
-    *merged_by = ph_merged_by(&returns);
-    return with_useful_loss(site, ph_first_values(q, &returns, method->signature->result));
+    const ph_possible *result = ph_ask_for_values(q, &returns, &budget, method->signature->result, merged_by);
+    return result ? with_useful_loss(site, result) : site->unknown;
 }
 
 static void run_method(call_site *site, const ph_method *method, ph_sets arguments)
@@ -171,14 +169,9 @@ static void dispatch(call_site *site, const ph_method *resolved, ph_sets argumen
     ph_query *q = site->w->q;
     const ph_possible *receivers = arguments.items[0];
     for (uint32_t i = 0; i < receivers->count + receivers->is_open; i++) {
-        ph_possible one = *receivers;
-        one.is_open = i == receivers->count;
-        one.count = !one.is_open;
-        one.items = one.is_open ? NULL : &receivers->items[i];
-        one.loss = one.is_open ? one.loss : (ph_loss){0};
-        const ph_possible *receiver = ph_keep(q, one);
-        if (one.is_open || one.items->kind != PH_KNOWN_NULL)
-            (one.is_open ? dispatch_on_others : dispatch_on_item)(
+        const ph_possible *receiver = ph_alternative(q, receivers, i);
+        if (receiver->is_open || receiver->items->kind != PH_KNOWN_NULL)
+            (receiver->is_open ? dispatch_on_others : dispatch_on_item)(
                 site, resolved, with_first(q, (ph_sets){&receiver, 1}, arguments));
     }
 }
@@ -275,14 +268,12 @@ const ph_possible *ph_result_of_call(ph_walk *w, ph_value call, ph_call_info *in
     if (collection)
         return collection;
     call_site site = {w, call, callee, unknown, ph_begin_union(q, ph_kind_of(w->ir, call))};
+    const ph_class *caller = ph_method_of(w->ir, call)->owner;
     if (is_static)
         run_method(&site, resolved, arguments);
     else if (ph_op(w->ir, call) == PH_INVOKESPECIAL)
-        run_method(
-            &site,
-            ph_select_special(q->finder.program, callee, resolved, ph_method_of(w->ir, call)->owner, q->arena)
-                .method,
-            arguments);
+        run_method(&site, ph_select_special(q->finder.program, callee, resolved, caller, q->arena).method,
+                   arguments);
     else
         dispatch(&site, resolved, arguments);
     return ph_adopt(w, ph_end_union(&site.results), call);

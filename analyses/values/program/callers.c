@@ -35,11 +35,9 @@ void ph_add_entries(ph_query *q, const ph_ir *ir, const ph_question *question, p
         for (uint32_t i = 0; i < scenario->count; i++)
             sets[parameters.items[i] - 1] =
                 ph_through_line(q, scenario->items[i], ir->method, ph_line_of(ir, question->at));
-        ph_decision call = {{ir, question->at}, PH_NO_EDGE, .earlier = scenario->decisions};
-        call.depth = call.earlier ? call.earlier->depth + 1 : 0;
-        ph_push(q->arena, entries,
-                (ph_scenario){sets, count, q->explains ? ph_copy(q->arena, &call, sizeof call) : NULL,
-                              scenario->merged_by});
+        const ph_decision *decisions =
+            ph_with_decision(q, scenario->decisions, (ph_decision){{ir, question->at}, PH_NO_EDGE});
+        ph_push(q->arena, entries, (ph_scenario){sets, count, decisions, scenario->merged_by});
     }
 }
 

@@ -93,10 +93,8 @@ static const ph_possible *or_default(const load *l, const ph_possible *values)
 {
     ph_query *q = l->w->q;
     if (!values->is_open || values->kind != PH_KIND_REFERENCE)
-        return ph_either(q, values, ph_default_of(q, l->field->type));
-    ph_possible nullable = *values;
-    nullable.may_be_null = true;
-    return ph_keep(q, nullable);
+        return ph_either(q, values, ph_default_of(q, l->field->type->kind));
+    return ph_with_nullness(q, values, true);
 }
 
 static const ph_possible *or_half_made(const load *l, const ph_possible *values)
@@ -155,14 +153,6 @@ static const char *find_writers(const load *l, ph_writes *writes)
                                                                 : NULL;
 }
 
-/* What some other caller's arguments could supply is of no use to the reader's. */
-static const ph_possible *as_field_value(ph_query *q, const ph_possible *stored)
-{
-    ph_possible value = *stored;
-    value.loss.parameter = 0;
-    return ph_keep(q, value);
-}
-
 static bool are_tables(const load *l, const ph_subquery *stores)
 {
     ph_each(store, &stores->questions) {
@@ -190,14 +180,17 @@ static const ph_possible *compute_from_stores(const load *l, ph_budget budget, c
         ph_subquery stores = ir ? stores_in(l, ir) : (ph_subquery){0};
         if (ir && are_tables(l, &stores))
             stores.destination = PH_TO_TABLE;
-        if (!ir || !ph_run_subquery(q, &stores, &budget))
+        const ph_possible *stored =
+            ir ? ph_ask_for_values(q, &stores, &budget, l->field->type, merged_by) : NULL;
+        if (!stored)
             return unknown(l, "whose stores are past the budget");
-        ph_unite(&all, ph_first_values(q, &stores, l->field->type));
-        *merged_by = *merged_by ? *merged_by : ph_merged_by(&stores);
+        ph_unite(&all, stored);
     }
     if (all.all.is_open && !all.all.type && l->field->type->kind == PH_KIND_REFERENCE)
         all.all.type = l->field->type;
-    const ph_possible *values = as_field_value(q, ph_end_union(&all));
+    /* What some other caller's arguments could supply is of no use to the reader's. */
+    all.all.loss.parameter = 0;
+    const ph_possible *values = ph_end_union(&all);
     if (exposure)
         values = ph_either(q, unknown(l, exposure), values);
     else if (may_show_default(l, PH_READ_BEFORE_STORE))
@@ -222,19 +215,18 @@ static const ph_possible *from_stores(const load *l)
         (is_state && ph_interest_in(&l->w->slice, l->v) != PH_DEMANDED))
         return unknown(l, NULL);
     ph_budget budget = ph_budget_for(l->w, l->v);
-    const remembered *known = ph_map_get(&q->fields, (uintptr_t)l->field, 0);
-    if (known && known->values && known->depth >= budget.depth) {
-        ph_note_merge(l->w, known->merged_by);
-        return known->values;
+    remembered *known = ph_map_get(&q->fields, (uintptr_t)l->field, 0);
+    if (known && !known->values)
+        return unknown(l, "that is computed from itself");
+    if (!known || known->depth < budget.depth) {
+        if (!budget.depth)
+            return unknown(l, NULL);
+        known = ph_copy(q->arena, &(remembered){.depth = budget.depth}, sizeof *known);
+        *ph_map_slot(q->arena, &q->fields, (uintptr_t)l->field, 0) = known;
+        known->values = compute_from_stores(l, budget, &known->merged_by);
     }
-    if (!budget.depth || (known && !known->values))
-        return unknown(l, known && !known->values ? "that is computed from itself" : NULL);
-    remembered *made = *ph_map_slot(q->arena, &q->fields, (uintptr_t)l->field, 0) =
-        ph_new(q->arena, remembered, 1);
-    made->depth = budget.depth;
-    made->values = compute_from_stores(l, budget, &made->merged_by);
-    ph_note_merge(l->w, made->merged_by);
-    return made->values;
+    ph_note_merge(l->w, known->merged_by);
+    return known->values;
 }
 
 /* ---- The constructor's arguments ---- */
@@ -268,10 +260,8 @@ static const ph_possible *stored_by(const load *l, const ph_method *constructor,
     if (subquery.questions.count) {
         bool is_last =
             constructor->owner == l->field->owner && ph_callee(ir, next)->owner != constructor->owner->type;
-        if (!is_last || !ph_run_subquery(q, &subquery, &budget))
-            return NULL;
-        ph_note_merge(l->w, ph_merged_by(&subquery));
-        return ph_first_values(q, &subquery, l->field->type);
+        return is_last ? ph_ask_for_values(q, &subquery, &budget, l->field->type, &l->w->now.merged_by)
+                       : NULL;
     }
     PH_VECTOR(ph_value) all = {0};
     for (ph_value parameter = 2; parameter <= ph_arg_count(ir, next); parameter++)

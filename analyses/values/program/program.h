@@ -39,11 +39,10 @@ typedef struct ph_subquery {
 /* Answers them, and takes the steps from the budget. Returns false if that is not enough. */
 bool ph_run_subquery(ph_query *q, ph_subquery *subquery, ph_budget *budget);
 
-/* The union of the first value in all the answers. */
-const ph_possible *ph_first_values(ph_query *q, const ph_subquery *subquery, const ph_type *type);
-
-/* The budget that merged the paths to an answer that has several values, or NULL. */
-const char *ph_merged_by(const ph_subquery *subquery);
+/* The same, and gives the union of the first value in all the answers, or NULL. If one of those has several
+ * values because a budget merged the paths to it, names that budget in `merged_by`, unless it is set. */
+const ph_possible *ph_ask_for_values(ph_query *q, ph_subquery *subquery, ph_budget *budget,
+                                     const ph_type *type, const char **merged_by);
 
 /* ---- openness.c: what code that cannot be seen may do ---- */
 

@@ -44,23 +44,20 @@ bool ph_run_subquery(ph_query *q, ph_subquery *subquery, ph_budget *budget)
     return is_done;
 }
 
-const ph_possible *ph_first_values(ph_query *q, const ph_subquery *subquery, const ph_type *type)
+const ph_possible *ph_ask_for_values(ph_query *q, ph_subquery *subquery, ph_budget *budget,
+                                     const ph_type *type, const char **merged_by)
 {
+    if (!ph_run_subquery(q, subquery, budget))
+        return NULL;
     ph_union all = ph_begin_union(q, type->kind);
     ph_each(question, &subquery->questions)
-        ph_each(scenario, &question->scenarios)
+        ph_each(scenario, &question->scenarios) {
             ph_unite(&all, ph_through_line(q, ph_as_stored(q, scenario->items[0], type), subquery->ir->method,
                                            ph_line_of(subquery->ir, question->at)));
+            if (!*merged_by && scenario->items[0]->count > 1)
+                *merged_by = scenario->merged_by;
+        }
     return ph_end_union(&all);
-}
-
-const char *ph_merged_by(const ph_subquery *subquery)
-{
-    ph_each(question, &subquery->questions)
-        ph_each(scenario, &question->scenarios)
-            if (scenario->merged_by && scenario->items[0]->count > 1)
-                return scenario->merged_by;
-    return NULL;
 }
 
 /* The slices of one IR, by all else that they depend on. Any thread may add one. */

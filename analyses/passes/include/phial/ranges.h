@@ -19,6 +19,9 @@ typedef struct ph_interval {
  * the operation always throws. */
 ph_interval ph_interval_of_result(ph_opcode op, ph_interval a, ph_interval b);
 
+/* What remains of x, which may be nothing, once it has an ordering to some number in y. */
+ph_interval ph_interval_where(ph_interval x, ph_rel rel, ph_interval y);
+
 typedef struct ph_ranges {
     const ph_solver *solver;
     ph_bitset in_bounds; /* the loads and stores that never throw ArrayIndexOutOfBoundsException */

@@ -70,7 +70,7 @@ typedef struct ph_reflection_level {
 } ph_reflection_level;
 
 /* For a pass's `wants_class` and `wants_method`: these are true of all code with a reflective call, and of
- * little else. */
+ * little else. They do not use the context, which may be NULL. */
 bool ph_class_may_reflect(ph_context *cx, ph_class_file *file);
 bool ph_method_may_reflect(ph_context *cx, ph_class_file *file, const ph_method *method);
 

@@ -7,6 +7,7 @@
 #define PHIAL_PASS_H
 
 #include <phial/cache.h>
+#include <phial/dominators.h>
 #include <phial/hierarchy.h>
 #include <phial/json.h>
 #include <phial/map.h>
@@ -100,6 +101,7 @@ const void *ph_need(ph_context *cx, const ph_pass *pass);
 
 const ph_uses *ph_need_uses(ph_context *cx);
 const ph_names *ph_need_names(ph_context *cx);
+const ph_dominators *ph_need_dominators(ph_context *cx); /* over all edges */
 
 /* The facts of a program pass, computed at most once in a run; only threads that want the same wait for them.
  * They must not change afterwards, unless they keep a lock of their own. */
@@ -125,13 +127,19 @@ bool ph_visit_method(ph_visitor *visitor, const ph_method *method, void (*visit)
  * ph_arena_of(cx). For the current IR, it is `cx`. */
 ph_context *ph_context_with(ph_context *cx, const ph_ir *derived);
 
-/* The values of the calling pass's own options. */
-int64_t ph_int_option(ph_context *cx, const char *name);
-bool ph_bool_option(ph_context *cx, const char *name);
-const char *ph_text_option(ph_context *cx, const char *name);
+/* A rewriter of the context's IR. It is made when it is first asked for, since most methods need no edit. The
+ * second function ends it, and gives the derived IR, or the context's own if there was no rewriter. If the
+ * edits break the IR, the method fails. */
+struct ph_rewriter *ph_editor(ph_context *cx);
+const ph_ir *ph_edited(ph_context *cx);
 
-/* An option of any pass, with the value that it has in this run. */
+/* An option of any pass, with the value that it has in this run; and the value of an int option of the
+ * calling pass. */
 const ph_option *ph_option_of(ph_context *cx, const ph_pass *pass, const char *name);
+int64_t ph_int_option(ph_context *cx, const char *name);
+
+/* The pass that is being called, for a function that serves several. */
+const ph_pass *ph_current_pass(const ph_context *cx);
 
 /* The IR of the current method, or NULL if there is none. */
 const ph_ir *ph_ir_of(const ph_context *cx);
@@ -174,8 +182,10 @@ void ph_report(ph_context *cx, ph_value v, const char *format, ...) PH_PRINTF(3,
 /* For a finding that the pass shows in its own text and records: it is counted, and written only in SARIF. */
 void ph_note_finding(ph_context *cx, ph_value v, ph_string message);
 
-/* Writes what a pass's `annotate` says of each value, a line or a record each. These are no findings. */
+/* Writes what a pass's `annotate` says of each value, a line or a record each. These are no findings. The
+ * second serves as the `run` of a pass that has nothing else to report. */
 void ph_report_facts(ph_context *cx, const ph_pass *pass);
+void ph_report_own_facts(ph_context *cx, const ph_ir *ir);
 
 /* For the printer: what a pass's `annotate` says of the current method, or if it has none, the findings of
  * its `run`. */

@@ -42,7 +42,8 @@ typedef struct ph_query {
     int64_t steps_left;
     ph_point focus; /* what is being computed, and so where a loss is */
     ph_map calls;   /* their sorts, by callee and opcode */
-    ph_map results, fields, askers, first_steps;
+    ph_map results, fields, askers;
+    ph_dictionary first_steps;
 } ph_query;
 
 /* As ph_ask and ph_need_values. They work on copies of a query that has not been used. */
