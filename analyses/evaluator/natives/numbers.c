@@ -76,9 +76,9 @@ static void get_digit_buffer(vm_call *call)
     call->result.object = ph_vm_new_array(m, ph_vm_load(m, call->method->signature->result), DIGITS);
 }
 
-#define APPROXIMATE(name)                                                                                    \
+#define APPROXIMATE(function)                                                                                \
     {                                                                                                        \
-#name, approximate, VM_VARIES, .real = (name)                                                        \
+        .name = #function, approximate, VM_VARIES, .real = (function)                                        \
     }
 
 const vm_natives ph_vm_number_natives[] = {
