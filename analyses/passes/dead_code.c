@@ -30,6 +30,11 @@ static const void *compute(ph_context *cx, const ph_ir *ir)
     return ph_copy(arena, &dead, sizeof dead);
 }
 
+const ph_dead_code *ph_need_dead_code(ph_context *cx)
+{
+    return ph_need(cx, &ph_dead_code_pass);
+}
+
 static void annotate(ph_text *text, const void *facts, ph_value v)
 {
     const ph_dead_code *dead = facts;

@@ -145,7 +145,7 @@ static bool allocates(const ph_ir *ir)
     return false;
 }
 
-static const void *compute(ph_context *cx, const ph_ir *ir)
+const ph_escapes *ph_analyze_escapes(ph_context *cx, const ph_ir *ir)
 {
     ph_arena *arena = ph_arena_of(cx);
     ph_escapes *escapes = ph_copy(arena, &(ph_escapes){ir}, sizeof *escapes);
@@ -206,6 +206,11 @@ void ph_put_escape(ph_text *text, const ph_ir *ir, ph_value at)
         ph_put_field_ref(text, ph_accessed_field(ir, at));
     ph_put(text, ph_line_of(ir, at) ? " at line " : " at bytecode ");
     ph_put_int(text, ph_line_of(ir, at) ? ph_line_of(ir, at) : ph_bci(ir, at));
+}
+
+static const void *compute(ph_context *cx, const ph_ir *ir)
+{
+    return ph_analyze_escapes(cx, ir);
 }
 
 static void annotate(ph_text *text, const void *facts, ph_value v)

@@ -70,11 +70,25 @@ const ph_option *ph_option_of(ph_context *cx, const ph_pass *pass, const char *n
     return option;
 }
 
+static const ph_option *own_option(ph_context *cx, const char *name, ph_option_type type)
+{
+    const ph_option *option = ph_option_of(cx, cx->worker->activity.pass, name);
+    if (option->type != type)
+        ph_give_up(cx, "the option %s is %s, not %s", name, type_names[option->type], type_names[type]);
+    return option;
+}
+
 int64_t ph_int_option(ph_context *cx, const char *name)
 {
-    const ph_option *option = ph_option_of(cx, ph_current_pass(cx), name);
-    if (option->type != PH_OPTION_INT)
-        ph_give_up(cx, "the option %s is %s, not %s", name, type_names[option->type],
-                   type_names[PH_OPTION_INT]);
-    return option->number;
+    return own_option(cx, name, PH_OPTION_INT)->number;
+}
+
+bool ph_bool_option(ph_context *cx, const char *name)
+{
+    return own_option(cx, name, PH_OPTION_BOOL)->number;
+}
+
+const char *ph_text_option(ph_context *cx, const char *name)
+{
+    return own_option(cx, name, PH_OPTION_TEXT)->text;
 }

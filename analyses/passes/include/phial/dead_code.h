@@ -11,7 +11,7 @@ typedef struct ph_dead_code {
     ph_bitset needed;          /* what may run and has an effect, and all that such instructions depend on */
 } ph_dead_code;
 
-/* Its facts are a ph_dead_code. */
+const ph_dead_code *ph_need_dead_code(ph_context *cx);
 extern const ph_pass ph_dead_code_pass;
 
 PH_END_API

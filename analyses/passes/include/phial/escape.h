@@ -15,6 +15,9 @@ typedef struct ph_escapes ph_escapes;
 const ph_escapes *ph_need_escapes(ph_context *cx);
 extern const ph_pass ph_escape_pass;
 
+/* The same for any IR. It lives until the current method is done. */
+const ph_escapes *ph_analyze_escapes(ph_context *cx, const ph_ir *ir);
+
 /* An instruction through which the object of an allocation may escape, or 0 if there is none. For an object
  * with a finalizer, it is the allocation. */
 ph_value ph_escapes_at(const ph_escapes *escapes, ph_value allocation);

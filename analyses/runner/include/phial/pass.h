@@ -133,10 +133,13 @@ ph_context *ph_context_with(ph_context *cx, const ph_ir *derived);
 struct ph_rewriter *ph_editor(ph_context *cx);
 const ph_ir *ph_edited(ph_context *cx);
 
-/* An option of any pass, with the value that it has in this run; and the value of an int option of the
- * calling pass. */
-const ph_option *ph_option_of(ph_context *cx, const ph_pass *pass, const char *name);
+/* The values of the calling pass's own options. */
 int64_t ph_int_option(ph_context *cx, const char *name);
+bool ph_bool_option(ph_context *cx, const char *name);
+const char *ph_text_option(ph_context *cx, const char *name);
+
+/* An option of any pass, with the value that it has in this run. */
+const ph_option *ph_option_of(ph_context *cx, const ph_pass *pass, const char *name);
 
 /* The pass that is being called, for a function that serves several. */
 const ph_pass *ph_current_pass(const ph_context *cx);
