@@ -52,6 +52,12 @@ bool ph_add_replacer(ph_heap *heap, ph_replacer replacer)
     return !heap->is_in_use;
 }
 
+bool ph_has_hooks(ph_heap *heap)
+{
+    LOCKED(heap);
+    return heap->transformers.count || heap->replacers.count;
+}
+
 /* ---- Shadows ---- */
 
 shadow *ph_shadow_of(const ph_heap *heap, ph_known value)

@@ -41,6 +41,22 @@ static const char *const *const classes[] = {
         "javax/rmi/*", "javax/script/*", "javax/sql/rowset/*", "javax/swing/*", "javax/xml/bind/*",
         "javax/xml/transform/*", "javax/xml/ws/*", "jdk/dynalink/*", "jdk/jshell/*", "jdk/nashorn/*",
         "org/omg/*", "sun/reflect/*", "sun/rmi/*"),
+    [PH_CLASS_HOLDS_OBJECTS] = PH_ONE_OF(
+        "java/lang/Iterable", "java/util/Abstract*", "java/util/Array*", "java/util/Collection*",
+        "java/util/Compara*", "java/util/Deque", "java/util/Dictionary", "java/util/EnumMap*",
+        "java/util/Enumeration*", "java/util/Hash*", "java/util/IdentityHashMap*",
+        "java/util/ImmutableCollections*", "java/util/Iterator", "java/util/KeyValueHolder",
+        "java/util/Linked*", "java/util/List", "java/util/Map*", "java/util/Navigable*", "java/util/Objects",
+        "java/util/Optional", "java/util/PriorityQueue*", "java/util/ReverseOrder*", "java/util/Sequenced*",
+        "java/util/Set", "java/util/Sorted*", "java/util/Spliterator*", "java/util/Stack",
+        "java/util/TimSort", "java/util/Tree*", "java/util/Vector*",
+        "java/util/concurrent/ArrayBlockingQueue*", "java/util/concurrent/Concurrent*",
+        "java/util/concurrent/CopyOnWrite*", "java/util/concurrent/Linked*",
+        "java/util/concurrent/atomic/AtomicReference", "java/util/concurrent/atomic/AtomicReferenceArray",
+        "java/util/function/*", "java/util/stream/*"),
+    [PH_CLASS_HOLDS_TEXT] = PH_ONE_OF("java/lang/String", "java/lang/StringBuffer", "java/lang/StringBuilder",
+                                      "java/lang/Boolean", "java/lang/Character", "java/lang/Double",
+                                      "java/lang/Integer", "java/lang/Long"),
 };
 
 bool ph_class_has_trait(const char *name, ph_class_trait trait)
@@ -131,6 +147,10 @@ static const struct {
      PH_ONE_OF("readObject", "readUnshared")},
     {PH_METHOD_LISTS_CONSTANTS, PH_ONE_OF("java/lang/Class", "java/lang/Enum", "java/util/EnumSet"),
      PH_ONE_OF("allOf", "getEnumConstants", "valueOf")},
+    {PH_METHOD_KEEPS_NO_OPERAND,
+     PH_ONE_OF("java/io/Print*", "java/lang/AbstractStringBuilder", "java/lang/String*",
+               "java/lang/reflect/Array"),
+     PH_ONE_OF("append", "newInstance", "print", "println", "valueOf")},
 };
 
 bool ph_method_has_trait(const ph_type *owner, const char *name, ph_method_trait trait)

@@ -28,7 +28,7 @@ static void extend(engine *e, site *maker, const ph_class *class_)
         ph_cg_make_proxy_of(e, &maker->call, class_->type);
         return;
     }
-    ph_cg_escape(e, ph_cg_instantiate(e, class_->type, NULL));
+    ph_cg_escape(e, ph_cg_instantiate(e, class_->type));
     construct(e, maker, class_, true);
 }
 
@@ -193,7 +193,7 @@ static bool follow_factory(engine *e, factory *f)
     for (manner how = WITHOUT_ARGUMENTS; how < NOT_AT_ALL; how++)
         for (; f->manners & 1U << how && f->done[how] < f->calls.count; has_news = true) {
             struct factory_call call = f->calls.items[f->done[how]++];
-            ph_cg_load_body(e, e->current = ph_cg_reach(e, call.where->caller));
+            ph_cg_load_body(e, e->current = ph_cg_plain(e, call.where->caller));
             ph_cg_make_casts_of(e, e->current->body->ir, call.result, call.where, how);
         }
     return has_news;

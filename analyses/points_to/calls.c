@@ -17,8 +17,8 @@ site *ph_cg_site_beside(engine *e, const ph_call *like, ph_call_kind kind)
     if (!like->caller)
         s->call.reason = like->reason ? like->reason : "an object of the heap needs it";
     reached *caller = !like->caller                                      ? NULL
-                      : e->current && e->current->method == like->caller ? e->current
-                                                                         : ph_cg_reach(e, like->caller);
+                      : e->current && e->current->method == like->caller ? e->current->plain
+                                                                         : ph_cg_plain(e, like->caller);
     ph_calls *calls = caller ? &caller->calls : &e->roots;
     if (caller && calls->count && ph_last(calls)->bci > like->bci)
         caller->has_calls_out_of_order = true;
@@ -56,6 +56,12 @@ static void pass_result(engine *e, node *result, const site *s)
         ph_cg_leak(e, result);
 }
 
+/* Without a context, the native method gives any array that has escaped. */
+static object *array_made_by(engine *e, const site *s, const reached *callee)
+{
+    return callee->shortcut == PH_MAKES_ARRAY && s->context ? ph_cg_allocate_any_array(e, s) : NULL;
+}
+
 static void take_shortcut(engine *e, site *s, const reached *callee, node *first)
 {
     if (callee->shortcut == PH_RETURNS_FIRST) {
@@ -75,7 +81,10 @@ static void pass_arguments(engine *e, const site *s, const reached *callee)
     for (uint32_t i = callee->has_this || callee->shortcut;
          i < callee->parameter_count && callee->shortcut != PH_COPIES_ELEMENTS; i++)
         ph_cg_connect(e, arg_of(s, i), callee->parameters[i]);
-    if (callee->shortcut != PH_RETURNS_FIRST)
+    object *array = array_made_by(e, s, callee);
+    if (array)
+        ph_cg_add_object(e, s->result, array);
+    else if (callee->shortcut != PH_RETURNS_FIRST)
         pass_result(e, callee->result, s);
 }
 
@@ -101,6 +110,34 @@ void ph_cg_link(engine *e, site *s, reached *callee, node *receivers)
 void ph_cg_link_to(engine *e, site *s, const ph_method *callee, node *receivers)
 {
     ph_cg_link(e, s, ph_cg_reach(e, callee), receivers);
+}
+
+void ph_cg_link_in_context(engine *e, site *s, reached *plain, const object *receiver)
+{
+    ph_cg_link(e, s, ph_cg_callee_in_context(e, s, plain, receiver), receiver ? receiver->alone : NULL);
+}
+
+static void on_receiver(engine *e, watcher *w, const node *receivers, object *arrived)
+{
+    site *s = w->subject;
+    if (arrived)
+        ph_cg_link_in_context(e, s, ph_cg_plain(e, w->callee), arrived);
+    else
+        ph_cg_link_to(e, s, w->callee, receivers->is_saturated ? NULL : e->unseen);
+}
+
+/* Each receiver may want another context. The JDK's code that has none deals only in merged objects, but for
+ * those that it has just made. */
+static void call_directly(engine *e, site *s, const ph_method *callee)
+{
+    node *receivers = callee->flags & PH_ACC_STATIC ? NULL : arg_of(s, 0);
+    if (!e->contexts || !receivers || !receivers->filter || !s->call.caller)
+        ph_cg_link_in_context(e, s, ph_cg_plain(e, callee), NULL);
+    else if (s->context || ph_cg_is_application(s->call.caller->owner) ||
+             (receivers->is_fixed && receivers->count))
+        ph_cg_watch(e, receivers, (watcher){on_receiver, s, .callee = callee});
+    else
+        ph_cg_link_to(e, s, callee, NULL);
 }
 
 void ph_cg_pass_early_arguments(engine *e, reached *callee)
@@ -157,7 +194,7 @@ const ph_method *ph_cg_invoke_resolved(engine *e, site *s, ph_opcode op, const p
     if (link.method->flags & PH_ACC_NATIVE && ph_is_signature_polymorphic(link.method))
         call_polymorphic(e, s, ref, link.method);
     else if (op == PH_INVOKESTATIC || op == PH_INVOKESPECIAL || link.method->flags & PH_ACC_PRIVATE)
-        ph_cg_link_to(e, s, link.method, NULL);
+        call_directly(e, s, link.method);
     else
         ph_cg_call_virtually(e, s, ref, link.method);
     return link.method;
@@ -180,7 +217,7 @@ void ph_cg_invoke_with_any(engine *e, site *s, const ph_method *method)
     const ph_class *owner = method->owner;
     bool is_constructor = strcmp(method->name, "<init>") == 0;
     if (is_constructor && !(owner->flags & PH_ACC_ABSTRACT)) {
-        object *made = ph_cg_instantiate(e, owner->type, NULL);
+        object *made = ph_cg_instantiate(e, owner->type);
         ph_cg_escape(e, made);
         ph_cg_model_allocation(e, made, &s->call);
     }

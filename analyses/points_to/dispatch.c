@@ -9,7 +9,7 @@ enum { SELECTION_BITS = 15 };
 struct selection {
     const selector *selector;
     const cone *shape;
-    reached *callee;
+    reached *callee; /* the plain one */
 };
 
 /* Of a lambda, or a stand-in for an interface, only a default method or one of Object is left to find. */
@@ -51,7 +51,7 @@ static reached *callee_for(engine *e, site *s, const selector *by, object *recei
     }
     if (!link.method && link.linkage == PH_LINKAGE_UNKNOWN)
         ph_cg_blame_missing(e, s, link.missing);
-    return link.method ? ph_cg_reach(e, link.method) : NULL;
+    return link.method ? ph_cg_plain(e, link.method) : NULL;
 }
 
 static void dispatch(engine *e, site *s, const selector *by, object *receiver)
@@ -66,14 +66,14 @@ static void dispatch(engine *e, site *s, const selector *by, object *receiver)
             return;
         *known = (selection){by, receiver->shape, callee};
     }
-    ph_cg_link(e, s, known->callee, receiver->alone);
+    ph_cg_link_in_context(e, s, known->callee, receiver);
 }
 
 void ph_cg_dispatch_on_shape(engine *e, site *s, const selector *by, object *first)
 {
     reached *callee = callee_for(e, s, by, first);
     if (callee)
-        ph_cg_link(e, s, callee, first->shape->escaped_instances);
+        ph_cg_link(e, s, ph_cg_reach_plain(e, callee), first->shape->escaped_instances);
 }
 
 void ph_cg_start_selector(engine *e, selector *started)

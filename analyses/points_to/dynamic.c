@@ -49,13 +49,14 @@ void ph_cg_resolve_constant(engine *e, const ph_call *where, ph_constant constan
         ph_cg_model_enum(e, where, ph_load(e->program, constant.as.type, PH_HIERARCHY));
 }
 
-object *ph_cg_new_lambda(engine *e, const ph_dynamic *dynamic, node **captures, const ph_call *where)
+object *ph_cg_new_lambda(engine *e, const ph_dynamic *dynamic, const site *maker)
 {
+    const ph_call *where = &maker->call;
     const ph_handle *target = ph_lambda_target(dynamic);
     const ph_bootstrap *bootstrap = dynamic->bootstrap;
     lambda *l = ph_copy(e->arena,
-                        &(lambda){dynamic->name, .kind = target->kind, *target->method, captures,
-                                  dynamic->signature->parameter_count, *where},
+                        &(lambda){dynamic->name, .kind = target->kind, *target->method, maker->args,
+                                  dynamic->signature->parameter_count, *where, maker->context},
                         sizeof *l);
     PH_VECTOR(const ph_type *) interfaces = {0};
     ph_push(e->arena, &interfaces, dynamic->signature->result);
@@ -74,6 +75,7 @@ object *ph_cg_new_lambda(engine *e, const ph_dynamic *dynamic, node **captures, 
     }
     object *o = ph_cg_new_synthetic(e, interfaces.items, interfaces.count, where);
     o->lambda = l;
+    o->allocation.context = ph_cg_context_of_object(e, o->allocation.type, where, maker->context);
     ph_cg_initialize_implementation(e, where, o->shape);
     ph_cg_model_allocation(e, o, where);
     return o;
@@ -86,6 +88,7 @@ static site *new_body(engine *e, const object *o)
     const lambda *l = o->lambda;
     const ph_signature *signature = l->target.signature;
     site *body = ph_cg_new_site(e, l->made_at);
+    body->context = l->context;
     ph_cg_set_passing(body, PH_PASSES_CAPTURES, l->capture_count, l->kind == PH_REF_NEW_INVOKE_SPECIAL);
     ph_push(e->arena, &e->new_bodies, o);
     if (e->algorithm != PH_POINTS_TO)
@@ -118,7 +121,7 @@ void ph_cg_start_lambda(engine *e, const object *o)
                                         PH_INVOKEINTERFACE};
     const lambda *l = o->lambda;
     if (l->kind == PH_REF_NEW_INVOKE_SPECIAL && l->target.owner->sort == PH_TYPE_CLASS) {
-        object *made = ph_cg_instantiate(e, l->target.owner, &l->made_at);
+        object *made = ph_cg_allocate(e, l->target.owner, &l->made_at, l->context);
         ph_cg_add_object(e, l->body->result, made);
         ph_cg_initialize(e, &l->made_at, l->target.owner->loaded);
         ph_cg_model_allocation(e, made, &l->made_at);
@@ -143,6 +146,7 @@ static void call_on(engine *e, const site *at, const ph_type *type, node *receiv
     if (type->kind != PH_KIND_REFERENCE || !method)
         return;
     site *s = ph_cg_site_beside(e, &at->call, PH_CALLS_DYNAMIC);
+    s->context = at->context;
     if (operand != NO_OPERAND)
         ph_cg_set_passing(s, PH_PASSES_FROM, operand, false);
     if (receiver) {
@@ -179,7 +183,7 @@ void ph_cg_invoke_dynamic(engine *e, site *s, const ph_dynamic *dynamic)
     ph_concat recipe;
     if (ph_lambda_target(dynamic) && dynamic->signature->result->sort == PH_TYPE_CLASS) {
         use_handle(e, &s->call, PH_CALLS_DYNAMIC, bootstrap);
-        ph_cg_add_object(e, s->result, ph_cg_new_lambda(e, dynamic, s->args, &s->call));
+        ph_cg_add_object(e, s->result, ph_cg_new_lambda(e, dynamic, s));
         return;
     }
     ph_cg_open(e, s->result);

@@ -70,6 +70,7 @@ typedef struct cone {
     node *all;                       /* holds `escaped`; made on demand */
     node *escaped_instances;         /* of just this type */
     object *summary;                 /* all instances of just this type that have no object of their own */
+    object *empty;                   /* of an array type: all that the JDK makes with no elements */
     cone_list supertypes; /* once it has an instance: the classes and interfaces, with itself if it is one */
     pointer_set escaped_arrays;                /* of just this type, if it is in `unsure_arrays` */
     cone_list array_supertypes;                /* once an array of just this type has escaped */
@@ -83,7 +84,8 @@ typedef struct cone {
     uint32_t shadow_count;
     bool has_escaped_instance, has_initializers, knows_finalizer, is_exposed, is_made_unseen, is_in_heap,
         is_missed_by_application;
-    bool is_called; /* a virtual call names it */
+    bool is_called;     /* a virtual call names it */
+    bool holds_objects; /* it is a class of the JDK with that trait */
 } cone;
 
 /* What a lambda runs, and with what. */
@@ -95,7 +97,8 @@ typedef struct lambda {
     node **captures;
     uint32_t capture_count;
     ph_call made_at;
-    site *body; /* made when it is first called */
+    const ph_calling_context *context; /* of the method that made it */
+    site *body;                        /* made when it is first called */
 } lambda;
 
 typedef struct own_field {
@@ -107,6 +110,7 @@ typedef struct own_field {
 typedef struct field_facts {
     const ph_field *field;
     node *shared; /* the field in all objects that have escaped or stand for a whole type; or a static one */
+    node *stored; /* what a store through a saturated base may put into any object that has escaped */
     node *unseen; /* what code that cannot be seen writes there */
     node *first;  /* of a static field: what its initializer leaves there, if the heap knows */
     node *loaded; /* what a load through a saturated base gives; made on demand */
@@ -117,11 +121,13 @@ struct object {
     ph_allocation allocation;
     cone *shape; /* whose `supertypes` are its own; a lambda or a proxy has a private one */
     lambda *lambda;
-    shadowed *shadowed; /* if it stands for objects of the shadow heap */
-    node *alone;        /* holds just this object */
+    shadowed *shadowed;       /* if it stands for objects of the shadow heap */
+    node *alone;              /* holds just this object */
+    const ph_field *constant; /* of an enum, if it is just that object */
     bool is_proxy, has_escaped;
-    bool is_stand_in; /* for what a container supplies, of a class that is not on the class path */
-    bool leads_shape; /* it is the first of its shape to escape, and is dispatched on for them all */
+    bool is_any_array; /* Array.newInstance made it, so it may be of any array type */
+    bool is_stand_in;  /* for what a container supplies, of a class that is not on the class path */
+    bool leads_shape;  /* it is the first of its shape to escape, and is dispatched on for them all */
     PH_VECTOR(own_field) fields;
     node *elements;
     site *callbacks; /* what a missing supertype may call, shared by all that make the object */
@@ -136,13 +142,16 @@ struct watcher {
     union {
         node *other;
         selector *selector;
+        const ph_method *callee;
     };
     watcher *next;
     bool has_met_shared; /* of a load or a store: it is connected to the field's `shared` */
     bool owns_result;    /* of a load: nothing else flows to `other` */
+    bool wants_null;     /* it is also told when a reference may be null */
 };
 
-/* For a reference, ANY_NUMBER says that it may be an object which the analysis never saw. */
+/* For a reference, ONE_NUMBER says that it may be null, and ANY_NUMBER that it may also be an object which
+ * the analysis never saw. */
 typedef enum number_state { NO_NUMBER, ONE_NUMBER, ANY_NUMBER } number_state;
 
 struct node {
@@ -167,8 +176,9 @@ struct site {
     uint32_t arg_count;
     node **args; /* with the receiver; NULL if any escaped object may be passed */
     node *result;
-    pointer_set callees;   /* each a `reached` */
-    pointer_set delegates; /* each a site */
+    const ph_calling_context *context; /* of the caller */
+    pointer_set callees;               /* each a `reached` */
+    pointer_set delegates;             /* each a site */
 };
 
 /* What all virtual calls of one method through one type have in common. */
@@ -216,11 +226,14 @@ typedef struct reflection {
     const char *fault;
 } reflection;
 
+/* A method in one context. The *plain* one has the empty context, and keeps what all have in common. It
+ * exists once the method is reachable at all, but is analysed only if something calls it. The others are its
+ * *clones*. */
 struct reached {
     const ph_method *method;
-    uint32_t rank; /* in the sorted list */
-    ph_calls calls;
-    bool has_calls_out_of_order, has_this;
+    const ph_calling_context *context;
+    reached *plain, *next_clone;
+    bool has_this, is_called;
     uint16_t parameter_count; /* with `this` */
     ph_shortcut shortcut;
     node **parameters; /* each NULL if it is unused */
@@ -229,11 +242,17 @@ struct reached {
 
     const method_body *body; /* valid during its turn */
 
-    uint32_t value_count;
     node **nodes; /* by value */
     ph_bitset blocks, edges;
     pointer_set woken;            /* the branches to try again at its next turn */
     const reflection *reflection; /* NULL if it has none, or until that is resolved */
+
+    /* Of the plain one only. */
+    ph_calls calls; /* in all contexts */
+    uint32_t value_count, clone_count;
+    uint32_t rank;      /* in the sorted list */
+    uint32_t last_node; /* one more than the last node of the finished graph that calls it */
+    bool has_calls_out_of_order, was_entered;
 };
 
 /* Of the current method: a block to scan; or, if it has been scanned, one whose branch is to be tried again.
@@ -286,7 +305,8 @@ struct engine {
     field_exposure exposure;
     node *unseen_items; /* what it may put into arrays that the heap takes for frozen */
     PH_VECTOR(field_facts *) application_fields;
-    heap_view *heap; /* NULL if the heap is not used */
+    heap_view *heap;       /* NULL if the heap is not used */
+    ph_contexts *contexts; /* NULL if there are none */
     ph_algorithm algorithm;
     unsigned threads;
     uint32_t most_objects;
@@ -294,7 +314,7 @@ struct engine {
 
     PH_VECTOR(cone *) owners; /* of reachable methods */
     cone *top;                /* of Object */
-    ph_map cones, selectors, fields, links, numbers, shortcuts, namesakes;
+    ph_map cones, allocations, selectors, fields, links, numbers, shortcuts, namesakes;
     selection *selections;
     ph_map modelled; /* the methods, names and types of which runtime.def says more */
     PH_VECTOR(handle_call) handle_calls;
@@ -305,7 +325,9 @@ struct engine {
     ph_calls roots;
     uint32_t own_root_count; /* the first of `roots` are the program's own */
 
-    node *nothing, *anything, *any_int;
+    node *nothing; /* holds just null */
+    node *unseen;  /* holds just the objects that the analysis never saw */
+    node *anything, *any_int;
     site *to_handlers; /* what a call on any proxy runs */
     ph_providers providers;
     bool has_providers;
@@ -350,8 +372,14 @@ static inline object *ph_cg_object_in(const node *n, uint32_t position)
 
 cone *ph_cg_cone_of(engine *e, const ph_type *type);
 bool ph_cg_may_be_instance(const engine *e, const object *o, const cone *type);
-/* The object for an allocation at `where`, or for the whole type if that is NULL. */
-object *ph_cg_instantiate(engine *e, const ph_type *type, const ph_call *where);
+/* The object for all instances of just this type that have none of their own. */
+object *ph_cg_instantiate(engine *e, const ph_type *type);
+/* The object for an allocation by a method that runs in `context`. */
+object *ph_cg_allocate(engine *e, const ph_type *type, const ph_call *where,
+                       const ph_calling_context *context);
+/* The same for an array that has no elements; and for one of a type that is not known, or NULL. */
+object *ph_cg_allocate_empty(engine *e, const ph_type *type, const ph_call *where);
+object *ph_cg_allocate_any_array(engine *e, const site *s);
 /* One that is new in any case. */
 object *ph_cg_new_object(engine *e, const ph_type *type, const ph_call *where);
 /* A lambda or a proxy, with these interfaces. */
@@ -385,6 +413,10 @@ node *ph_cg_load_element(engine *e, node *base, const ph_type *type);
 /* `field` is NULL for an element. The first is for references only. */
 void ph_cg_load_from(engine *e, node *base, const ph_field *field, node *result);
 void ph_cg_store_in(engine *e, node *base, const ph_field *field, node *value);
+/* For an object that has just escaped. */
+void ph_cg_publish_fields(engine *e, object *o);
+/* Notes that unseen code fills the fields of the objects that it makes itself, and reads those of any. */
+void ph_cg_expose_copies(engine *e, const ph_class *class_);
 
 /* ---- calls.c ---- */
 
@@ -398,6 +430,8 @@ bool ph_cg_is_new_link(engine *e, const void *from, const void *to);
 /* With `receivers`, those are passed as `this` in place of the call's own. */
 void ph_cg_link(engine *e, site *s, reached *callee, node *receivers);
 void ph_cg_link_to(engine *e, site *s, const ph_method *callee, node *receivers);
+/* Links the callee in the context that the policy chooses. `receiver` may be NULL. */
+void ph_cg_link_in_context(engine *e, site *s, reached *plain, const object *receiver);
 /* For a method that has just got its parameters. */
 void ph_cg_pass_early_arguments(engine *e, reached *callee);
 /* Resolves `ref` and calls it as the opcode would. `from` is the caller's class, for invokespecial. Returns
@@ -440,17 +474,41 @@ bool ph_cg_is_extensible(const engine *e, const ph_type *type);
 
 /* ---- methods.c ---- */
 
+/* For a method that is reachable in some context, or is about to be. */
+reached *ph_cg_plain(engine *e, const ph_method *method);
+/* These make it reachable in the empty context. */
+reached *ph_cg_reach_plain(engine *e, reached *plain);
 reached *ph_cg_reach(engine *e, const ph_method *method);
+reached *ph_cg_new_clone(engine *e, reached *plain, const ph_calling_context *context);
+/* For a method whose turn it is. */
+node *ph_cg_node_of(engine *e, reached *m, ph_value v);
 /* Enters the method, or goes on where it has waited. */
 void ph_cg_give_turn(engine *e, reached *m);
 void ph_cg_resume(engine *e, pending_block pending);
+
+/* ---- branches.c ---- */
+
+/* Takes the edges from a block that a value can take, and waits for values that take the others. */
+void ph_cg_leave_block(engine *e, reached *m, ph_block block);
+void ph_cg_try_branch_again(engine *e, reached *m, struct branch *waiting);
+void ph_cg_wake_branches(engine *e, reached *m);
+
+/* ---- contexts.c ---- */
+
+void ph_cg_choose_contexts(engine *e, const ph_option *choice, uint64_t budget);
+/* Makes the callee reachable in the context that the policy chooses. `receiver` may be NULL. */
+reached *ph_cg_callee_in_context(engine *e, const site *s, reached *plain, const object *receiver);
+/* NULL if there is none. */
+reached *ph_cg_clone_in(const engine *e, const reached *plain, const ph_calling_context *context);
+const ph_calling_context *ph_cg_context_of_object(engine *e, const ph_type *type, const ph_call *where,
+                                                  const ph_calling_context *of_maker);
 
 /* ---- scheduler.c ---- */
 
 /* Calls `solve`, perhaps on another thread, where it must not ask the context for new facts.  */
 void ph_cg_run_solver(engine *e, void (*solve)(engine *e));
 /* For a method that is not yet waiting for a turn. */
-void ph_cg_schedule(engine *e, cone *owner, reached *m);
+void ph_cg_schedule(engine *e, reached *m);
 /* The one whose turn is next, or NULL. */
 reached *ph_cg_next_method(engine *e);
 /* It will come again, with its `reflection`. */
@@ -481,13 +539,17 @@ node *ph_cg_static_as_read(engine *e, const ph_field *field, const ph_method *re
 void ph_cg_load_from_shadow(engine *e, object *o, const ph_field *field, node *result);
 void ph_cg_store_in_shadow(engine *e, object *o, const ph_field *field, node *value);
 void ph_cg_publish_shadow(engine *e, object *o);
+/* The ordinal of an enum constant; or with a `table`, what that static array has there. Returns false if the
+ * heap does not know. */
+bool ph_cg_fold_ordinal(engine *e, const ph_field *constant, const ph_field *table, const ph_method *reader,
+                        int32_t *number);
 
 /* ---- dynamic.c ---- */
 
 void ph_cg_invoke_dynamic(engine *e, site *s, const ph_dynamic *dynamic);
 void ph_cg_resolve_constant(engine *e, const ph_call *where, ph_constant constant);
 /* `dynamic` must have a ph_lambda_target. */
-object *ph_cg_new_lambda(engine *e, const ph_dynamic *dynamic, node **captures, const ph_call *where);
+object *ph_cg_new_lambda(engine *e, const ph_dynamic *dynamic, const site *maker);
 void ph_cg_call_lambda(engine *e, site *s, const object *o);
 void ph_cg_start_lambda(engine *e, const object *o);
 
@@ -595,7 +657,7 @@ void ph_cg_model_escape(engine *e, object *o);
 /* The method, if the class path has it. A NULL descriptor matches the first of that name. */
 const ph_method *ph_cg_method_called(engine *e, const char *owner, const char *name, const char *descriptor);
 
-/* NULL if it is not reachable so far. */
+/* The plain one, or NULL if the method is not reachable so far. */
 static inline const reached *ph_cg_reached(const engine *e, const ph_method *method)
 {
     const cone *c = method ? ph_map_get(&e->cones, (uintptr_t)method->owner->type, 0) : NULL;
@@ -614,6 +676,13 @@ static inline bool ph_cg_is_application(const ph_class *class_)
 {
     return !ph_is_in_jdk(class_) ||
            (ph_is_input(class_) && !ph_class_has_trait(class_->type->name, PH_CLASS_IS_PLATFORM));
+}
+
+/* False if no object of the program's own is ever of this type, or is held by one that is. */
+static inline bool ph_cg_may_hold_objects(const ph_type *type)
+{
+    type = ph_element_type(type);
+    return type->kind == PH_KIND_REFERENCE && !ph_class_has_trait(type->name, PH_CLASS_HOLDS_TEXT);
 }
 
 static inline bool ph_cg_may_be_below(const engine *e, const ph_type *sub, const ph_type *super)

@@ -101,7 +101,7 @@ static void start_at_agent(engine *e, const char *name)
 void ph_cg_start_at_class(engine *e, const ph_call *root, const ph_class *class_)
 {
     ph_cg_initialize(e, root, class_);
-    ph_cg_escape(e, ph_cg_instantiate(e, class_->type, NULL));
+    ph_cg_escape(e, ph_cg_instantiate(e, class_->type));
     ph_classes supertypes = ph_supertypes(class_, e->arena);
     ph_each(super, &supertypes) {
         if (ph_is_input(*super) ? *super != class_ && e->is_library && (*super)->flags & PH_ACC_PUBLIC

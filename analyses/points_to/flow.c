@@ -60,10 +60,11 @@ static void queue(engine *e, node *n)
 
 void ph_cg_add_number(engine *e, node *n, number_state state, int64_t number)
 {
-    if (!n || state == NO_NUMBER || n->state == ANY_NUMBER || (n->state == state && n->number == number))
+    if (!n || state == NO_NUMBER || n->state == ANY_NUMBER ||
+        (n->state == state && (n->filter || n->number == number)))
         return;
     n->state = (uint8_t)(n->state == NO_NUMBER ? state : ANY_NUMBER);
-    if (n->state == ONE_NUMBER)
+    if (n->state == ONE_NUMBER && !n->filter)
         n->number = number;
     n->is_fixed = !n->filter && n->state == ANY_NUMBER;
     n->has_news = true;
@@ -220,9 +221,11 @@ void ph_cg_leak(engine *e, node *n)
 /* All that a saturated node can still do with an object is to let it escape. */
 void ph_cg_connect(engine *e, node *from, node *to)
 {
-    if (!to || from == to || from == e->nothing)
+    if (!to || from == to)
         return;
-    if (!from || !from->filter != !to->filter || from->is_saturated)
+    if (from == e->nothing)
+        ph_cg_add_number(e, to, ONE_NUMBER, 0);
+    else if (!from || !from->filter != !to->filter || from->is_saturated)
         ph_cg_open(e, to);
     else if (to->is_fixed && (from->is_leaking || lets_all_through(e, from, to)))
         ph_cg_leak(e, from);
@@ -236,6 +239,12 @@ static void tell_objects(engine *e, const node *n, uint32_t first, watcher *w)
         w->notify(e, w, n, ph_cg_object_in(n, i));
 }
 
+static void tell_state(engine *e, const node *n, watcher *w)
+{
+    if (n->state == ANY_NUMBER || (n->state == ONE_NUMBER && (!n->filter || w->wants_null)))
+        w->notify(e, w, n, NULL);
+}
+
 void ph_cg_watch(engine *e, node *n, watcher prototype)
 {
     if (!n || n == e->nothing)
@@ -245,8 +254,7 @@ void ph_cg_watch(engine *e, node *n, watcher prototype)
         prototype.next = n->watchers;
         w = n->watchers = ph_copy(e->arena, &prototype, sizeof prototype);
     }
-    if (n->state != NO_NUMBER)
-        w->notify(e, w, n, NULL);
+    tell_state(e, n, w);
     tell_objects(e, n, 0, w);
 }
 
@@ -267,7 +275,7 @@ static void announce_news(engine *e, node *n)
             ph_cg_open(e, next);
     }
     for (watcher *w = n->watchers; w; w = w->next)
-        w->notify(e, w, n, NULL);
+        tell_state(e, n, w);
     if (is_fixed) {
         ph_cg_clear(&e->sets, &n->successors);
         n->watchers = NULL;

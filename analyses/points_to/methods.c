@@ -1,4 +1,4 @@
-/* What each instruction of a reachable block adds to the graph, and which blocks are reachable. */
+/* What each instruction of a reachable block adds to the graph. */
 #include "engine.h"
 #include <phial/arithmetic.h>
 
@@ -18,7 +18,7 @@ static node *first_node_of(engine *e, const method_body *body, ph_value v)
                                            : NULL;
 }
 
-static node *node_of(engine *e, reached *m, ph_value v)
+node *ph_cg_node_of(engine *e, reached *m, ph_value v)
 {
     if (m->nodes && !m->nodes[v])
         m->nodes[v] = first_node_of(e, m->body, v);
@@ -27,7 +27,7 @@ static node *node_of(engine *e, reached *m, ph_value v)
 
 static node *arg_node(engine *e, reached *m, ph_value v, uint32_t index)
 {
-    return node_of(e, m, ph_arg(m->body->ir, v, index));
+    return ph_cg_node_of(e, m, ph_arg(m->body->ir, v, index));
 }
 
 /* An unused parameter gets no node. Otherwise all objects would meet, and escape, in the constructor of
@@ -44,16 +44,16 @@ static void make_nodes(engine *e, reached *m)
             m->parameters[i] = ph_cg_new_node(e, ph_type_of_parameter(method, 1 + i));
         return;
     }
-    m->value_count = ir->value_count;
+    m->plain->value_count = ir->value_count;
     m->nodes = ph_new(e->arena, node *, ir->value_count);
     m->blocks = ph_bitset_new(e->arena, ir->block_count);
     m->edges = ph_bitset_new(e->arena, ir->edge_count);
     for (uint32_t i = 0; i < ir->records[ir->value_count].first_operand; i++)
         if (ir->operands[i] <= count)
-            m->parameters[ir->operands[i] - 1] = node_of(e, m, ir->operands[i]);
+            m->parameters[ir->operands[i] - 1] = ph_cg_node_of(e, m, ir->operands[i]);
 }
 
-reached *ph_cg_reach(engine *e, const ph_method *method)
+reached *ph_cg_plain(engine *e, const ph_method *method)
 {
     cone *owner = ph_cg_cone_of(e, method->owner->type);
     if (!owner->methods) {
@@ -64,20 +64,45 @@ reached *ph_cg_reach(engine *e, const ph_method *method)
     if (*known)
         return *known;
     reached *m = *known = ph_copy(e->arena, &(reached){method}, sizeof *m);
+    m->plain = m;
     m->has_this = !(method->flags & PH_ACC_STATIC);
     m->parameter_count = (uint16_t)(method->signature->parameter_count + m->has_this);
     m->shortcut = (ph_shortcut)(uintptr_t)ph_map_get(&e->shortcuts, (uintptr_t)method, 0);
-    ph_cg_schedule(e, owner, m);
+    return m;
+}
+
+reached *ph_cg_reach_plain(engine *e, reached *plain)
+{
+    if (!plain->is_called)
+        ph_cg_schedule(e, plain);
+    plain->is_called = true;
+    return plain;
+}
+
+reached *ph_cg_reach(engine *e, const ph_method *method)
+{
+    return ph_cg_reach_plain(e, ph_cg_plain(e, method));
+}
+
+reached *ph_cg_new_clone(engine *e, reached *plain, const ph_calling_context *context)
+{
+    reached *m = ph_new(e->arena, reached, 1);
+    *m = (reached){plain->method,         context, plain, plain->next_clone, plain->has_this, true,
+                   plain->parameter_count};
+    plain->next_clone = m;
+    plain->clone_count++;
+    ph_cg_schedule(e, m);
     return m;
 }
 
 static void enter_unseen_code(engine *e, reached *m)
 {
     const ph_method *method = m->method;
-    if (m->body->fault)
+    if (m->body->fault && !m->plain->was_entered)
         ph_diagnose(ph_program_diagnostics(e->program), ph_is_input(method->owner) ? PH_ERROR : PH_WARNING,
                     "%s: %s: %s", ph_entry_location(method->owner->entry, e->arena),
                     ph_method_name(e->arena, method), m->body->fault);
+    m->plain->was_entered = true;
     ph_cg_instantiate_unseen(e, method->signature->result);
     ph_cg_open(e, m->result);
     for (uint32_t i = 0; m->parameters && i <= method->signature->parameter_count; i++)
@@ -87,76 +112,11 @@ static void enter_unseen_code(engine *e, reached *m)
             method->code_offset ? "its code is malformed" : "native code may call anything";
 }
 
-static void take_edge(engine *e, reached *m, ph_edge edge)
-{
-    ph_block to = m->body->ir->edges[edge].to;
-    if (!ph_bitset_add(m->edges, edge))
-        return;
-    ph_each_phi(phi, m->body->ir, to)
-        ph_cg_connect(e, node_of(e, m, ph_phi_arg(m->body->ir, phi, edge)), node_of(e, m, phi));
-    if (ph_bitset_add(m->blocks, to))
-        ph_push(e->arena, &e->pending, (pending_block){to});
-}
-
-/* Any reference may be null, so of a test against null only the other edge has to wait. */
-static bool can_take(engine *e, reached *m, ph_value test, ph_edge edge)
-{
-    const ph_ir *ir = m->body->ir;
-    const node *a = arg_node(e, m, test, 0);
-    if (ph_op(ir, test) == PH_SWITCH)
-        return a->state == ANY_NUMBER ||
-               (a->state == ONE_NUMBER &&
-                edge == ph_switch_edge(ir, ir->edges[edge].from, (int32_t)a->number));
-    const node *b = arg_node(e, m, test, 1);
-    ph_rel rel =
-        ir->edges[edge].kind == PH_EDGE_TAKEN ? ph_relation(ir, test) : ph_rel_negated(ph_relation(ir, test));
-    if (a->filter)
-        return rel == PH_EQ || a->state || a->count || b->state || b->count;
-    return a->state && b->state &&
-           (a->state == ANY_NUMBER || b->state == ANY_NUMBER ||
-            rel & ph_compare_integers(a->number, b->number));
-}
-
-/* Returns whether none is left. */
-static bool take_possible_edges(engine *e, reached *m, ph_block block, ph_value test)
-{
-    bool are_all_taken = true;
-    ph_each_out_edge(edge, m->body->ir, block) {
-        if (!test || ph_is_exceptional(m->body->ir, edge) || can_take(e, m, test, edge))
-            take_edge(e, m, edge);
-        else
-            are_all_taken = false;
-    }
-    return are_all_taken;
-}
-
 /* Watchers are called at any time, so they must do without IR. */
-typedef struct branch {
-    reached *method;
-    ph_block block;
-    bool is_waiting;
-} branch;
-
 typedef struct computation {
     ph_opcode op;
     const node *a, *b;
 } computation;
-
-static void on_tested(engine *e, watcher *w, const node *tested, object *arrived)
-{
-    branch *b = w->subject;
-    reached *m = b->method;
-    if (!b->is_waiting || (arrived && arrived != ph_cg_object_in(tested, 0)))
-        return;
-    b->is_waiting = false;
-    if (m == e->current) {
-        ph_push(e->arena, &e->pending, (pending_block){b->block, b});
-        return;
-    }
-    if (!ph_cg_size(m->woken))
-        ph_cg_schedule(e, ph_cg_cone_of(e, m->method->owner->type), m);
-    ph_cg_append(&e->sets, &m->woken, b);
-}
 
 static void on_operand(engine *e, watcher *w, const node *operand, object *arrived)
 {
@@ -181,18 +141,40 @@ static void watch_operands(engine *e, reached *m, ph_value v, watcher w)
         ph_cg_watch(e, arg_node(e, m, v, i), w);
 }
 
+/* The enum constant that a new object is, or NULL. Its store ends the declaration, so the search is short. */
+static const ph_field *constant_made_by(const reached *m, ph_value made)
+{
+    const ph_ir *ir = m->body->ir;
+    if (!(m->method->owner->flags & PH_ACC_ENUM) || strcmp(m->method->name, "<clinit>") != 0)
+        return NULL;
+    for (ph_value v = made + 1; v < ir->value_count; v++) {
+        const ph_field *field = ph_op(ir, v) == PH_PUTSTATIC ? m->body->members[v] : NULL;
+        if (field && field->flags & PH_ACC_ENUM)
+            return ph_arg(ir, v, 0) == made ? field : NULL;
+    }
+    return NULL;
+}
+
+static bool is_empty_array(const ph_ir *ir, ph_value v)
+{
+    int64_t length;
+    return ph_arg_count(ir, v) == 1 && ph_as_integer(ir, ph_arg(ir, v, 0), &length) && !length;
+}
+
 static void allocate(engine *e, reached *m, ph_value v, const ph_call *where)
 {
     const ph_type *type = ph_named_type(m->body->ir, v);
-    object *o = ph_cg_instantiate(e, type, where);
+    object *o = m->nodes && is_empty_array(m->body->ir, v) ? ph_cg_allocate_empty(e, type, where)
+                                                           : ph_cg_allocate(e, type, where, m->context);
     if (m->nodes)
         m->nodes[v] = o->alone;
     if (ph_op(m->body->ir, v) == PH_NEW) {
+        o->constant = m->nodes ? constant_made_by(m, v) : NULL;
         ph_cg_initialize(e, where, type->loaded);
         ph_cg_model_allocation(e, o, where);
     }
     for (uint32_t i = 1; i < ph_arg_count(m->body->ir, v); i++) {
-        object *inner = ph_cg_instantiate(e, type = type->component, where);
+        object *inner = ph_cg_allocate(e, type = type->component, where, m->context);
         ph_cg_add_object(e, o->elements, inner);
         o = inner;
     }
@@ -211,7 +193,7 @@ static void access_field(engine *e, reached *m, ph_value v, const ph_call *where
     node *value = ph_has(ir, v, PH_WRITES) ? arg_node(e, m, v, !is_static) : NULL;
     if (!field) {
         ph_cg_leak(e, value);
-        ph_cg_open(e, node_of(e, m, v));
+        ph_cg_open(e, ph_cg_node_of(e, m, v));
     } else if (ph_has(ir, v, PH_WRITES)) {
         ph_cg_store_in(e, base, field, value);
     } else if (m->nodes) {
@@ -227,12 +209,13 @@ static void call(engine *e, reached *m, ph_value v, const ph_call *where)
                                          PH_CALLS_STATIC, PH_CALLS_DYNAMIC};
     const ph_ir *ir = m->body->ir;
     site *s = ph_cg_site_beside(e, where, kinds[ph_op(ir, v) - PH_INVOKEVIRTUAL]);
+    s->context = m->context;
     if (m->nodes) {
         s->arg_count = ph_arg_count(ir, v);
         s->args = ph_new(e->arena, node *, s->arg_count);
         for (uint32_t i = 0; i < s->arg_count; i++)
             s->args[i] = arg_node(e, m, v, i);
-        s->result = node_of(e, m, v);
+        s->result = ph_cg_node_of(e, m, v);
     }
     if (ph_op(ir, v) == PH_INVOKEDYNAMIC) {
         ph_cg_invoke_dynamic(e, s, ph_call_site(ir, v));
@@ -257,7 +240,8 @@ static void compute(engine *e, reached *m, ph_value v)
     if (ph_is_arithmetic(c.op) && ph_is_integral(ph_kind_of(ir, ph_arg(ir, v, 0))))
         c = (computation){c.op, arg_node(e, m, v, 0), arg_node(e, m, v, ph_arg_count(ir, v) - 1)};
     if (c.a && c.a->state != ANY_NUMBER && c.b->state != ANY_NUMBER)
-        watch_operands(e, m, v, (watcher){on_operand, ph_copy(e->arena, &c, sizeof c), {node_of(e, m, v)}});
+        watch_operands(e, m, v,
+                       (watcher){on_operand, ph_copy(e->arena, &c, sizeof c), {ph_cg_node_of(e, m, v)}});
     else
         m->nodes[v] = e->any_int;
 }
@@ -275,13 +259,14 @@ static void follow(engine *e, reached *m, ph_value v)
     case PH_CHECKCAST:
         /* Array.newInstance makes arrays of any type, and the cast that follows tells which. */
         if (ph_named_type(ir, v)->sort == PH_TYPE_ARRAY)
-            ph_cg_escape(e, ph_cg_instantiate(e, ph_named_type(ir, v), NULL));
-        ph_cg_connect(e, arg_node(e, m, v, 0), node_of(e, m, v));
+            ph_cg_escape(e, ph_cg_instantiate(e, ph_named_type(ir, v)));
+        ph_cg_connect(e, arg_node(e, m, v, 0), ph_cg_node_of(e, m, v));
         break;
     case PH_INSTANCEOF:
-        ph_cg_add_number(e, node_of(e, m, v), ONE_NUMBER, 0);
-        watch_operands(e, m, v,
-                       (watcher){on_instance, ph_cg_cone_of(e, ph_named_type(ir, v)), {node_of(e, m, v)}});
+        ph_cg_add_number(e, ph_cg_node_of(e, m, v), ONE_NUMBER, 0);
+        watch_operands(
+            e, m, v,
+            (watcher){on_instance, ph_cg_cone_of(e, ph_named_type(ir, v)), {ph_cg_node_of(e, m, v)}});
         break;
     case PH_RETURN:
         if (ph_arg_count(ir, v))
@@ -311,30 +296,14 @@ static void scan_block(engine *e, reached *m, ph_block block)
     }
 }
 
-static void leave_block(engine *e, reached *m, ph_block block)
-{
-    ph_value last = ph_last_instruction(m->body->ir, block);
-    ph_value test =
-        e->uses_predicates && (ph_op(m->body->ir, last) == PH_IF || ph_op(m->body->ir, last) == PH_SWITCH)
-            ? last
-            : 0;
-    if (take_possible_edges(e, m, block, test))
-        return;
-    branch *b = ph_copy(e->arena, &(branch){m, block}, sizeof *b);
-    watch_operands(e, m, test, (watcher){on_tested, b});
-    b->is_waiting = true;
-}
-
 void ph_cg_resume(engine *e, pending_block pending)
 {
-    reached *m = e->current;
     if (pending.again) {
-        pending.again->is_waiting =
-            !take_possible_edges(e, m, pending.block, ph_last_instruction(m->body->ir, pending.block));
+        ph_cg_try_branch_again(e, e->current, pending.again);
         return;
     }
-    scan_block(e, m, pending.block);
-    leave_block(e, m, pending.block);
+    scan_block(e, e->current, pending.block);
+    ph_cg_leave_block(e, e->current, pending.block);
 }
 
 static void enter_method(engine *e, reached *m)
@@ -349,8 +318,9 @@ static void enter_method(engine *e, reached *m)
     }
     if (m->reflection)
         ph_cg_note_reflection(e, m);
-    if (e->assumptions && ph_cg_is_application(m->method->owner))
+    if (e->assumptions && !m->plain->was_entered && ph_cg_is_application(m->method->owner))
         ph_cg_gather_evidence(e, m->body->ir);
+    m->plain->was_entered = true;
     if (m->nodes)
         ph_push(e->arena, &e->pending, (pending_block){PH_ENTRY});
     else
@@ -358,20 +328,11 @@ static void enter_method(engine *e, reached *m)
             scan_block(e, m, b);
 }
 
-static void wake_branches(engine *e, reached *m)
-{
-    ph_cg_each(i, m->woken) {
-        branch *b = ph_cg_member(m->woken, i);
-        ph_push(e->arena, &e->pending, (pending_block){b->block, b});
-    }
-    ph_cg_clear(&e->sets, &m->woken);
-}
-
 void ph_cg_give_turn(engine *e, reached *m)
 {
     ph_cg_load_body(e, e->current = m);
     if (ph_cg_size(m->woken))
-        wake_branches(e, m);
+        ph_cg_wake_branches(e, m);
     else if (!m->reflection &&
              (m->body->may_reflect || (m->body->ir && ph_cg_is_application(m->method->owner) &&
                                        ph_calls_reflective_wrapper(e->cx, m->method))))

@@ -9,6 +9,8 @@ cone *ph_cg_cone_of(engine *e, const ph_type *type)
     cone *c = *known = ph_copy(e->arena, &(cone){type}, sizeof(cone));
     if (type->sort == PH_TYPE_ARRAY)
         ph_cg_start_array_cone(e, c);
+    else
+        c->holds_objects = e->contexts && ph_class_has_trait(type->name, PH_CLASS_HOLDS_OBJECTS);
     return c;
 }
 
@@ -32,7 +34,8 @@ bool ph_cg_may_be_instance(const engine *e, const object *o, const cone *type)
         return true;
     const ph_type *own = o->allocation.type;
     if (own->sort == PH_TYPE_ARRAY)
-        return type->type->sort == PH_TYPE_ARRAY && ph_cg_may_be_below(e, own, type->type);
+        return type->type->sort == PH_TYPE_ARRAY &&
+               (o->is_any_array || ph_cg_may_be_below(e, own, type->type));
     return !own->loaded->is_complete && ph_cg_may_be_below(e, own, type->type);
 }
 
@@ -67,14 +70,64 @@ object *ph_cg_new_object(engine *e, const ph_type *type, const ph_call *where)
     return new_object(e, shape_of(e, type), where);
 }
 
-object *ph_cg_instantiate(engine *e, const ph_type *type, const ph_call *where)
+object *ph_cg_instantiate(engine *e, const ph_type *type)
 {
-    if (e->algorithm == PH_POINTS_TO && where && where->caller && ph_cg_is_application(where->caller->owner))
-        return ph_cg_new_object(e, type, where);
     cone *shape = shape_of(e, type);
     if (!shape->summary)
         shape->summary = new_object(e, shape, NULL);
     return shape->summary;
+}
+
+/* The clones of a method may give their objects one context. */
+static object *object_at(engine *e, const ph_type *type, const ph_call *where,
+                         const ph_calling_context *context)
+{
+    ph_context_element element = {where->caller, where->bci, type};
+    const void *key = e->contexts ? ph_extend_context(e->contexts, element, NULL, 1) : NULL;
+    object *o = key ? ph_map_get(&e->allocations, (uintptr_t)key, (uintptr_t)context) : NULL;
+    if (o)
+        return o;
+    o = ph_cg_new_object(e, type, where);
+    o->allocation.context = context;
+    if (key)
+        *ph_map_slot(e->arena, &e->allocations, (uintptr_t)key, (uintptr_t)context) = o;
+    return o;
+}
+
+static bool has_own_objects(const engine *e, const ph_call *where)
+{
+    return e->algorithm == PH_POINTS_TO && where->caller &&
+           (ph_cg_is_application(where->caller->owner) || where->caller->owner->flags & PH_ACC_ENUM);
+}
+
+object *ph_cg_allocate(engine *e, const ph_type *type, const ph_call *where,
+                       const ph_calling_context *context)
+{
+    context = ph_cg_context_of_object(e, type, where, context);
+    return context || has_own_objects(e, where) ? object_at(e, type, where, context)
+                                                : ph_cg_instantiate(e, type);
+}
+
+/* Collections share such an array until they first grow, and must not seem to share their contents. */
+object *ph_cg_allocate_empty(engine *e, const ph_type *type, const ph_call *where)
+{
+    cone *shape = shape_of(e, type);
+    bool is_own = has_own_objects(e, where);
+    if (!is_own && !shape->empty)
+        shape->empty = new_object(e, shape, NULL);
+    object *o = is_own ? object_at(e, type, where, NULL) : shape->empty;
+    o->elements = NULL;
+    return o;
+}
+
+object *ph_cg_allocate_any_array(engine *e, const site *s)
+{
+    const ph_type *type = ph_array_of(ph_program_universe(e->program), e->common->object);
+    const ph_calling_context *context = ph_cg_context_of_object(e, type, &s->call, s->context);
+    object *o = context ? object_at(e, type, &s->call, context) : NULL;
+    if (o)
+        o->is_any_array = true;
+    return o;
 }
 
 object *ph_cg_new_synthetic(engine *e, const ph_type *const *interfaces, uint32_t count, const ph_call *where)
@@ -116,10 +169,7 @@ void ph_cg_publish_escape(engine *e, object *o)
         ph_cg_publish_unsure(e, o);
     ph_each(super, &shape->supertypes)
         ph_cg_add_to_cone(e, *super, o);
-    ph_each(own, &o->fields) {
-        ph_cg_connect(e, own->contents, ph_cg_shared_field(e, own->field));
-        ph_cg_connect(e, ph_cg_shared_field(e, own->field), own->contents);
-    }
+    ph_cg_publish_fields(e, o);
     ph_cg_leak(e, o->elements);
     ph_cg_open(e, o->elements);
     if (o->shadowed)
@@ -130,7 +180,7 @@ void ph_cg_publish_escape(engine *e, object *o)
 void ph_cg_instantiate_arrays(engine *e, const ph_type *type)
 {
     for (; type->sort == PH_TYPE_ARRAY; type = type->component)
-        ph_cg_escape(e, ph_cg_instantiate(e, type, NULL));
+        ph_cg_escape(e, ph_cg_instantiate(e, type));
 }
 
 void ph_cg_instantiate_unseen(engine *e, const ph_type *type)
@@ -143,7 +193,7 @@ void ph_cg_instantiate_unseen(engine *e, const ph_type *type)
     const ph_class *class_ = ph_load(e->program, type, PH_HIERARCHY);
     if (class_->is_phantom || class_->flags & (PH_ACC_ABSTRACT | PH_ACC_INTERFACE))
         return;
-    ph_cg_escape(e, ph_cg_instantiate(e, type, NULL));
+    ph_cg_escape(e, ph_cg_instantiate(e, type));
     for (; class_; class_ = class_->superclass)
         ph_cg_expose(e, class_);
 }

@@ -24,19 +24,64 @@ typedef struct numbering {
     uint32_t count;
 } numbering;
 
-/* From here on, a site's `serial` is the complement of its node. */
-static void number(numbering *n, site *s)
+static bool pass_alike(const ph_call *a, const ph_call *b)
 {
-    if (s->serial < 0)
-        return;
-    s->serial = ~(int32_t)n->count;
-    n->nodes[n->count++].call = s->call;
+    return a->kind == b->kind && a->passing == b->passing && a->position == b->position &&
+           a->constructs == b->constructs && a->has_receiver == b->has_receiver;
+}
+
+/* From here on, a site's `serial` is the complement of its node. */
+static void add_to_last_node(numbering *n, site *s)
+{
+    s->serial = ~(int32_t)(n->count - 1);
+    if (s->call.reason && !n->nodes[n->count - 1].call.reason)
+        n->nodes[n->count - 1].call.reason = s->call.reason;
     ph_cg_each(i, s->callees)
         ph_push(&n->scratch, &n->callees, ph_cg_member(s->callees, i));
     ph_cg_each(i, s->delegates)
         ph_push(&n->scratch, &n->delegates, ph_cg_member(s->delegates, i));
     n->first_callee[n->count] = n->callees.count;
     n->first_delegate[n->count] = n->delegates.count;
+}
+
+static void number(numbering *n, site *s)
+{
+    if (s->serial < 0)
+        return;
+    n->nodes[n->count++].call = s->call;
+    add_to_last_node(n, s);
+}
+
+/* The calls that one instruction makes in all contexts become one node for each kind. */
+static void number_calls_of(numbering *n, const reached *m)
+{
+    ph_each(call, &m->calls) {
+        if (((const site *)*call)->serial < 0)
+            continue;
+        number(n, (site *)*call);
+        for (const ph_call *const *other = call + 1;
+             m->next_clone && other < m->calls.items + m->calls.count && (*other)->bci == (*call)->bci;
+             other++)
+            if (pass_alike(*call, *other))
+                add_to_last_node(n, (site *)*other);
+    }
+}
+
+/* Several clones of a callee give one arc. */
+static const uint32_t *rank_callees(engine *e, numbering *n)
+{
+    uint32_t *ranks = ph_new_uninitialized(e->arena, uint32_t, n->callees.count);
+    uint32_t count = 0;
+    for (uint32_t end = 1, i = 0; end <= n->count; end++) {
+        for (; i < n->first_callee[end]; i++) {
+            reached *plain = n->callees.items[i]->plain;
+            if (plain->last_node != end)
+                ranks[count++] = plain->rank;
+            plain->last_node = end;
+        }
+        n->first_callee[end] = count;
+    }
+    return ranks;
 }
 
 enum { AHEAD = 2 }; /* methods, for each pointer on the way from the list to a site */
@@ -71,8 +116,7 @@ static void number_calls(engine *e, numbering *n, ph_call_graph_parts *parts)
         ph_push(e->arena, &first_call, n->count);
         if (m->has_calls_out_of_order)
             ph_sort_items(&m->calls, by_bci);
-        ph_each(call, &m->calls)
-            number(n, (site *)*call);
+        number_calls_of(n, m);
     }
     ph_push(e->arena, &first_call, n->count);
     parts->first_call = first_call.items;
@@ -89,10 +133,9 @@ const ph_call_graph *ph_cg_finish(engine *e)
     number_calls(e, &n, &parts);
     for (uint32_t i = 0; i < n.delegates.count; i++)
         number(&n, n.delegates.items[i]);
-    uint32_t *callees = ph_new_uninitialized(e->arena, uint32_t, n.callees.count);
+    const uint32_t *callees = rank_callees(e, &n);
     uint32_t *delegates = ph_new_uninitialized(e->arena, uint32_t, n.delegates.count);
-    for (uint32_t i = 0; i < n.callees.count; i++)
-        callees[i] = n.callees.items[i]->rank;
+
     for (uint32_t i = 0; i < n.delegates.count; i++)
         delegates[i] = (uint32_t)~n.delegates.items[i]->serial;
     parts.nodes = n.nodes;
@@ -111,10 +154,8 @@ typedef struct collector {
     ph_map seen;
 } collector;
 
-static void add_node(collector *c, const ph_method *method, ph_value v)
+static void add_objects(collector *c, const node *n)
 {
-    const reached *m = ph_cg_reached(c->e, method);
-    const node *n = m && v < m->value_count ? m->nodes[v] : NULL;
     uint32_t escaped = n && n->is_saturated ? n->filter->escaped.count : 0;
     c->set.is_saturated |= n && n->is_saturated;
     for (uint32_t i = 0; n && i < escaped + n->count; i++) {
@@ -122,6 +163,13 @@ static void add_node(collector *c, const ph_method *method, ph_value v)
         if (ph_map_add(ph_arena_of(c->cx), &c->seen, (uintptr_t)o, 0))
             ph_push(ph_arena_of(c->cx), &c->set.objects, &o->allocation);
     }
+}
+
+static void add_node(collector *c, const ph_method *method, ph_value v)
+{
+    for (const reached *m = ph_cg_reached(c->e, method); m; m = m->next_clone)
+        if (m->nodes && v < m->plain->value_count)
+            add_objects(c, m->nodes[v]);
 }
 
 /* The value of the plain IR that holds the objects of `v`, if `own` is where `v` came from; otherwise 0. */

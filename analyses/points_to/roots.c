@@ -11,7 +11,7 @@ static void instantiate_everything(engine *e)
         e->program, ph_all_class_files(ph_program_class_path(e->program), e->arena), e->threads, e->arena);
     ph_each(class_, &all)
         if (!((*class_)->flags & (PH_ACC_ABSTRACT | PH_ACC_INTERFACE)))
-            ph_cg_instantiate(e, (*class_)->type, NULL);
+            ph_cg_instantiate(e, (*class_)->type);
 }
 
 /* Cheap steps come first, so that sets have saturated before much is built on them. */
@@ -65,14 +65,19 @@ static engine *new_engine(ph_context *cx, ph_algorithm algorithm)
     e->uses_predicates = option(e, "predicates");
     e->sets.arena = e->arena;
     e->application = ph_new(e->arena, application, 1);
+    ph_cg_choose_contexts(e, ph_option_of(cx, &ph_callgraph_pass, "context"),
+                          (uint64_t)PH_MAX(option(e, "context-budget"), 0));
     e->top = ph_cg_cone_of(e, e->common->object);
     e->nothing = ph_cg_new_node(e, e->common->object);
+    e->unseen = ph_cg_new_node(e, e->common->object);
     e->anything = ph_cg_new_node(e, e->common->object);
     e->unseen_items = ph_cg_new_node(e, e->common->object);
     e->any_int = ph_cg_new_node(e, e->common->primitive[PH_TYPE_INT]);
     ph_cg_open(e, e->any_int);
-    if (e->anything)
-        e->anything->is_saturated = e->anything->is_fixed = true;
+    if (e->anything) {
+        e->anything->is_saturated = e->anything->is_fixed = e->unseen->is_fixed = true;
+        e->unseen->state = ANY_NUMBER;
+    }
     return e;
 }
 
@@ -130,6 +135,9 @@ static const char *const heap_scopes[] = {"none", "application", "all", NULL};
 
 static const ph_option options[] = {
     {"algorithm", "cha, rta or points-to", PH_OPTION_TEXT, PH_POINTS_TO, "points-to", ph_algorithm_names},
+    {"context", "auto, none, or 1-call, 2-object, 2-type and so on", PH_OPTION_TEXT, 0, "auto",
+     ph_context_names},
+    {"context-budget", "the most values of IR that all contexts may add", PH_OPTION_INT, 1000000},
     {"entries", "more entry points, between commas: a.B.run,a.C.*", PH_OPTION_TEXT, .text = ""},
     {"library", "start from the public API even if a manifest names a main class", PH_OPTION_BOOL, false},
     {"saturation", "the most objects in a points-to set", PH_OPTION_INT, 48},

@@ -77,12 +77,14 @@ static void serialize(engine *e, serializer by, object *o)
     bool is_reading = strcmp(by.callback, "<init>") == 0;
     if (!o->leads_shape || o->lambda || o->is_proxy || o->allocation.type->sort != PH_TYPE_CLASS)
         return;
+    if (is_reading && o->shape->holds_objects)
+        ph_cg_escape(e, ph_cg_instantiate(e, o->allocation.type));
     for (const ph_class *class_ = o->allocation.type->loaded; class_; class_ = class_->superclass) {
         const ph_method *callback =
             ph_declared_method(e->program, class_, by.callback, is_reading ? "()V" : NULL);
         bool is_serializable = ph_is_subtype(e->program, class_->type, e->common->serializable) != PH_NO;
         if (is_serializable)
-            ph_cg_expose(e, class_);
+            ph_cg_expose_copies(e, class_);
         if (callback && !(callback->flags & (PH_ACC_STATIC | PH_ACC_ABSTRACT)) &&
             (!is_reading || !is_serializable || ph_declared_method(e->program, class_, "readExternal", NULL)))
             ph_cg_link_to(e, by.site, callback, o->shape->escaped_instances);

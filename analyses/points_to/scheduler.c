@@ -30,6 +30,7 @@ struct scheduler {
     unsigned helper_count;
     ph_visitor *reflector;
     ph_arena reflections;
+    ph_map by_method; /* those, which are the same in every context */
 
     /* The solver's. */
     pointer_set current;
@@ -64,7 +65,10 @@ static void resolve_next(scheduler *a)
 {
     reached *m = a->reflective.items[a->resolved];
     pthread_mutex_unlock(&a->lock);
-    const reflection *found = ph_cg_resolve_reflection(a->reflector, m->method, &a->reflections);
+    void **known = ph_map_slot(&a->reflections, &a->by_method, (uintptr_t)m->method, 0);
+    if (!*known)
+        *known = (void *)ph_cg_resolve_reflection(a->reflector, m->method, &a->reflections);
+    const reflection *found = *known;
     pthread_mutex_lock(&a->lock);
     m->reflection = found;
     a->resolved++;
@@ -92,8 +96,9 @@ static bool help(void *user, unsigned worker, size_t index)
 
 /* ---- The solver's side ---- */
 
-void ph_cg_schedule(engine *e, cone *owner, reached *m)
+void ph_cg_schedule(engine *e, reached *m)
 {
+    cone *owner = ph_cg_cone_of(e, m->method->owner->type);
     if (!ph_cg_size(owner->waiting))
         ph_push(e->arena, &e->waiting_owners, owner);
     ph_cg_append(&e->sets, &owner->waiting, m);
@@ -150,10 +155,8 @@ static void schedule_reflective(scheduler *a)
             resolve_next(a);
     }
     pthread_mutex_unlock(&a->lock);
-    while (a->rescheduled < end) {
-        reached *m = a->reflective.items[a->rescheduled++];
-        ph_cg_schedule(e, ph_cg_cone_of(e, m->method->owner->type), m);
-    }
+    while (a->rescheduled < end)
+        ph_cg_schedule(e, a->reflective.items[a->rescheduled++]);
 }
 
 reached *ph_cg_next_method(engine *e)

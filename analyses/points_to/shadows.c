@@ -57,6 +57,8 @@ static object *object_for(engine *e, ph_known shadow)
     if (shape->shadow_count++ < most) {
         o = shape->last_shadow = ph_cg_new_object(e, type, NULL);
         o->allocation.shadow = shadow.as.object;
+        o->allocation.bci = shape->shadow_count; /* so that each names a context of its own */
+        o->constant = shape->shadow_count < most ? ph_enum_constant_of(view->heap, shadow) : NULL;
         o->shadowed = ph_copy(e->arena, &(shadowed){.twins = ph_cg_new_node(e, type)}, sizeof(shadowed));
     }
     o = shape->last_shadow;
@@ -75,20 +77,29 @@ static object *lambda_for(engine *e, ph_known shadow)
         return NULL;
     object *o = ph_map_get(&e->heap->objects, shadow.as.bits, 0);
     if (!o) {
-        o = ph_cg_new_lambda(e, dynamic, NULL, &(ph_call){NULL, PH_NO_BCI});
+        o = ph_cg_new_lambda(e, dynamic, &(site){{NULL, PH_NO_BCI}});
         o->allocation.shadow = shadow.as.object;
         *ph_map_slot(e->arena, &e->heap->objects, shadow.as.bits, 0) = o;
     }
     return o;
 }
 
+/* The code keeps the contents of each container apart, while its shadows would be one object. Only a hook can
+ * put an object into the heap that the code does not make. */
+static bool is_better_known_by_code(engine *e, const ph_known_object *shadow)
+{
+    return shadow->is_exact && ph_cg_cone_of(e, shadow->type)->holds_objects && !ph_has_hooks(e->heap->heap);
+}
+
 /* NULL if it is left to the code. */
 static object *abstraction_of(engine *e, ph_known value)
 {
+    if (value.kind == PH_KNOWN_OBJECT && is_better_known_by_code(e, value.as.object))
+        return NULL;
     if (value.kind == PH_KNOWN_OBJECT)
         return value.as.object->is_exact ? object_for(e, value) : lambda_for(e, value);
     bool is_made_unseen = value.kind == PH_KNOWN_STRING || value.kind == PH_KNOWN_CLASS;
-    return is_made_unseen ? ph_cg_instantiate(e, ph_known_type(ph_program_universe(e->program), value), NULL)
+    return is_made_unseen ? ph_cg_instantiate(e, ph_known_type(ph_program_universe(e->program), value))
                           : NULL;
 }
 
@@ -104,6 +115,8 @@ static bool add_value(engine *e, node *to, ph_known value, node *by_code)
         ph_cg_add_object(e, to, o);
     if (o && o->shadowed && ph_cg_is_new_link(e, by_code, o))
         ph_cg_connect(e, by_code, o->shadowed->twins);
+    if (value.kind == PH_KNOWN_NULL)
+        ph_cg_connect(e, e->nothing, to);
     return o || value.kind == PH_KNOWN_NULL;
 }
 
@@ -231,6 +244,7 @@ void ph_cg_mark_read(engine *e, const ph_field *field)
     if (ph_awaits_transformer(e->heap->heap, field)) {
         ph_cg_instantiate_unseen(e, field->type);
         ph_cg_open(e, facts->shared);
+        ph_cg_open(e, facts->stored);
         ph_cg_open(e, facts->unseen);
     }
     if (field->flags & PH_ACC_STATIC && facts->shared)
@@ -241,6 +255,32 @@ node *ph_cg_static_as_read(engine *e, const ph_field *field, const ph_method *re
 {
     const field_facts *facts = ph_cg_facts_of(e, field);
     return facts->first && ph_fold_static(e->heap->heap, field, reader).kind ? facts->first : facts->shared;
+}
+
+static ph_known ordinal_of(ph_heap *heap, ph_known constant)
+{
+    ph_snapshot snapshot = ph_snapshot_of(heap, constant);
+    for (uint32_t i = 0; snapshot.fields && i < snapshot.count; i++)
+        if (strcmp(snapshot.fields[i]->name, "ordinal") == 0)
+            return snapshot.values[i];
+    return (ph_known){0};
+}
+
+bool ph_cg_fold_ordinal(engine *e, const ph_field *constant, const ph_field *table, const ph_method *reader,
+                        int32_t *number)
+{
+    if (!is_in_scope(e, constant) || (table && !is_in_scope(e, table)))
+        return false;
+    ph_heap *heap = e->heap->heap;
+    ph_known found = ordinal_of(heap, ph_initial_static(heap, constant));
+    ph_contents contents;
+    if (table && found.kind == PH_KNOWN_INT)
+        found = ph_fold_contents(heap, ph_fold_static(heap, table, reader), &contents) &&
+                        (uint64_t)found.as.integer < contents.count
+                    ? contents.items[found.as.integer]
+                    : (ph_known){0};
+    *number = (int32_t)found.as.integer;
+    return found.kind == PH_KNOWN_INT;
 }
 
 /* ---- What the heap tells ---- */

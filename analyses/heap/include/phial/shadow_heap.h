@@ -106,6 +106,9 @@ typedef struct ph_replacer {
 
 bool ph_add_replacer(ph_heap *heap, ph_replacer replacer);
 
+/* Whether it has any transformer or replacer. */
+bool ph_has_hooks(ph_heap *heap);
+
 /* Each function is called once for each thing that becomes reachable after it was added. Any may be NULL. */
 typedef struct ph_reachability_handler {
     void (*on_object)(void *user, ph_known object);

@@ -24,6 +24,8 @@ typedef enum ph_class_trait {
     PH_CLASS_KEEPS_TABLES,    /* the JDK only reads the arrays in its static fields */
     PH_CLASS_CALLS_BY_NAME,   /* it is part of a facility that calls the program's code by name, as java.beans
                                  is */
+    PH_CLASS_HOLDS_OBJECTS,   /* it keeps or hands on objects of any class, as a map or a stream does */
+    PH_CLASS_HOLDS_TEXT,      /* it is final, and holds only text or a number */
 } ph_class_trait;
 
 bool ph_class_has_trait(const char *name, ph_class_trait trait);
@@ -49,7 +51,8 @@ typedef enum ph_method_trait {
     PH_METHOD_ONLY_ASKS_CLASS,  /* of Class: it leads to none of the class's members */
     PH_METHOD_STRINGIFIES,      /* of its argument, it only calls toString */
     PH_METHOD_DESERIALIZES,
-    PH_METHOD_LISTS_CONSTANTS, /* of the enum whose Class it is given */
+    PH_METHOD_LISTS_CONSTANTS,  /* of the enum whose Class it is given */
+    PH_METHOD_KEEPS_NO_OPERAND, /* and yet takes or gives objects of any class */
 } ph_method_trait;
 
 bool ph_method_has_trait(const ph_type *owner, const char *name, ph_method_trait trait);
@@ -90,7 +93,8 @@ typedef enum ph_shortcut {
     PH_NO_SHORTCUT,
     PH_KEEPS_NOTHING,
     PH_RETURNS_FIRST,
-    PH_COPIES_ELEMENTS
+    PH_COPIES_ELEMENTS,
+    PH_MAKES_ARRAY, /* of any type */
 } ph_shortcut;
 
 typedef struct ph_runtime_fact {

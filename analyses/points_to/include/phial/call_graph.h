@@ -9,7 +9,7 @@
 #define PHIAL_CALL_GRAPH_H
 
 #include <phial/call_edges.h>
-#include <phial/known.h>
+#include <phial/contexts.h>
 
 PH_BEGIN_API
 
@@ -21,6 +21,10 @@ typedef enum ph_algorithm {
 
 /* "cha", "rta" and "points-to", and then NULL. */
 extern const char *const ph_algorithm_names[];
+
+/* What the option callgraph.context takes: "auto", "none", "1-call" and so on, and then NULL. Its `object`
+ * may be a ph_context_policy instead. */
+extern const char *const ph_context_names[];
 
 /* The method at which the launcher of JDK 25 starts a class; or NULL, and why. It may be inherited, and need
  * be neither static nor public. `error` may be NULL. */
@@ -43,16 +47,6 @@ ph_methods ph_methods_matching(ph_program *program, const char *glob, ph_arena *
 
 /* Whether it is reachable in the run's own graph, as the `selects` of ph_run_options. */
 bool ph_is_reachable_in_run(ph_context *cx, const ph_method *method);
-
-/* What is allocated at one place outside the JDK, or an object of the shadow heap, or else all objects of one
- * type. A lambda or a proxy has its interface as its type. */
-typedef struct ph_allocation {
-    const ph_type *type;
-    const ph_method *method; /* NULL unless it is allocated at one place */
-    uint32_t bci;
-    const ph_known_object
-        *shadow; /* of the run's heap, or NULL. It may stand for later ones of its type too */
-} ph_allocation;
 
 typedef struct ph_points_to_set {
     PH_VECTOR(const ph_allocation *) objects;

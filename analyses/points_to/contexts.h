@@ -1,0 +1,29 @@
+/* Contexts, and the policies that choose them. */
+#ifndef PHIAL_ANALYSES_POINTS_TO_CONTEXTS_H
+#define PHIAL_ANALYSES_POINTS_TO_CONTEXTS_H
+
+#include "engine.h"
+
+struct ph_contexts {
+    engine *engine;
+    ph_context_policy policy;
+    uint32_t depth;    /* the k of k-call, k-object and k-type */
+    ph_map elements;   /* the contexts of one element, by its method and bci, and then by its type */
+    ph_map lists;      /* the longer ones, by their first element and the rest */
+    ph_map clones;     /* by method and context */
+    ph_map roles;      /* what the automatic policy has found out about a class */
+    uint64_t cost;     /* of all clones, in values of IR */
+    uint64_t budget;   /* for that */
+    bool is_exhausted; /* a context was refused for want of budget */
+};
+
+extern const ph_context_policy ph_cg_automatic_policy;
+
+/* Its number of values, or a guess until its code has been read. */
+static inline uint32_t ph_cg_cost_of_clone(const reached *plain)
+{
+    enum { USUAL_VALUE_COUNT = 24 };
+    return plain->value_count ? plain->value_count : USUAL_VALUE_COUNT;
+}
+
+#endif
