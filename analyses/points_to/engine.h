@@ -226,6 +226,12 @@ typedef struct reflection {
     const char *fault;
 } reflection;
 
+/* From a value that has no node yet. */
+typedef struct late_flow {
+    ph_value from;
+    node *to;
+} late_flow;
+
 /* A method in one context. The *plain* one has the empty context, and keeps what all have in common. It
  * exists once the method is reachable at all, but is analysed only if something calls it. The others are its
  * *clones*. */
@@ -247,8 +253,11 @@ struct reached {
     pointer_set woken;            /* the branches to try again at its next turn */
     const reflection *reflection; /* NULL if it has none, or until that is resolved */
 
+    PH_VECTOR(late_flow) late_flows;
+    ph_calls
+        calls; /* of the plain one, those in all contexts; of a clone, those of its invoke instructions */
+
     /* Of the plain one only. */
-    ph_calls calls; /* in all contexts */
     uint32_t value_count, clone_count;
     uint32_t rank;      /* in the sorted list */
     uint32_t last_node; /* one more than the last node of the finished graph that calls it */
@@ -288,6 +297,13 @@ typedef struct handle_call {
     bool constructs;
 } handle_call;
 
+/* What is kept only to say why an object is in a set. */
+typedef struct explanations {
+    ph_map sources; /* by node and object, the node from which it came; by 0 and object, where it escaped */
+    object_list objects;
+    PH_VECTOR(field_facts *) fields;
+} explanations;
+
 struct engine {
     ph_context *cx;
     ph_program *program;
@@ -305,8 +321,9 @@ struct engine {
     field_exposure exposure;
     node *unseen_items; /* what it may put into arrays that the heap takes for frozen */
     PH_VECTOR(field_facts *) application_fields;
-    heap_view *heap;       /* NULL if the heap is not used */
-    ph_contexts *contexts; /* NULL if there are none */
+    heap_view *heap;            /* NULL if the heap is not used */
+    ph_contexts *contexts;      /* NULL if there are none */
+    explanations *explanations; /* NULL unless they are asked for */
     ph_algorithm algorithm;
     unsigned threads;
     uint32_t most_objects;
@@ -314,6 +331,7 @@ struct engine {
 
     PH_VECTOR(cone *) owners; /* of reachable methods */
     cone *top;                /* of Object */
+    ph_map variables;         /* what the VarHandle in a static field accesses */
     ph_map cones, allocations, selectors, fields, links, numbers, shortcuts, namesakes;
     selection *selections;
     ph_map modelled; /* the methods, names and types of which runtime.def says more */
@@ -372,6 +390,8 @@ static inline object *ph_cg_object_in(const node *n, uint32_t position)
 
 cone *ph_cg_cone_of(engine *e, const ph_type *type);
 bool ph_cg_may_be_instance(const engine *e, const object *o, const cone *type);
+/* Whether it is sure to be one. */
+bool ph_cg_is_instance(const engine *e, const object *o, const ph_type *type);
 /* The object for all instances of just this type that have none of their own. */
 object *ph_cg_instantiate(engine *e, const ph_type *type);
 /* The object for an allocation by a method that runs in `context`. */
@@ -492,6 +512,14 @@ void ph_cg_resume(engine *e, pending_block pending);
 void ph_cg_leave_block(engine *e, reached *m, ph_block block);
 void ph_cg_try_branch_again(engine *e, reached *m, struct branch *waiting);
 void ph_cg_wake_branches(engine *e, reached *m);
+
+/* ---- strong_updates.c ---- */
+
+/* For a getfield or a call. If it gives just what this method has stored, this gives it a node that gets only
+ * those values, and returns true. */
+bool ph_cg_forward_stores(engine *e, reached *m, ph_value load);
+/* Connects those values that have got a node meanwhile. */
+void ph_cg_connect_late_flows(engine *e, reached *m);
 
 /* ---- contexts.c ---- */
 
@@ -622,6 +650,9 @@ bool ph_cg_run_container(engine *e);
 
 void ph_cg_note_handle_call(engine *e, const reached *m, ph_value call, const site *s);
 void ph_cg_link_handle_calls(engine *e);
+/* If the call only accesses a field or an element that is known, by a VarHandle or by Unsafe, this adds that
+ * access, and takes the operands and the result from the site. */
+void ph_cg_access_indirectly(engine *e, reached *m, ph_value call, site *s);
 
 /* ---- results.c ---- */
 

@@ -129,6 +129,8 @@ field_facts *ph_cg_facts_of(engine *e, const ph_field *field)
         facts->stored = ph_cg_new_node(e, field->type);
         ph_cg_connect(e, facts->stored, facts->shared);
     }
+    if (e->explanations)
+        ph_push(e->arena, &e->explanations->fields, facts);
     if (is_written_unseen(e, field))
         expose_field(e, facts);
     if (ph_cg_is_application(field->owner)) {

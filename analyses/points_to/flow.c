@@ -71,10 +71,27 @@ void ph_cg_add_number(engine *e, node *n, number_state state, int64_t number)
     queue(e, n);
 }
 
+/* Only the first source counts, so that following them back comes to an end. */
+static void note_source(engine *e, const node *to, const object *o, const node *from)
+{
+    void **source = e->explanations
+                        ? ph_map_slot(e->arena, &e->explanations->sources, (uintptr_t)to, (uintptr_t)o)
+                        : NULL;
+    if (source && !*source)
+        *source = (void *)from;
+}
+
+static void escape_at(engine *e, const node *n, object *o)
+{
+    if (!o->has_escaped)
+        note_source(e, NULL, o, n);
+    ph_cg_escape(e, o);
+}
+
 static void let_objects_escape(engine *e, const node *n)
 {
     for (uint32_t i = 0; i < n->count; i++)
-        ph_cg_escape(e, ph_cg_object_in(n, i));
+        escape_at(e, n, ph_cg_object_in(n, i));
 }
 
 static void saturate(engine *e, node *n)
@@ -114,7 +131,7 @@ static void admit(engine *e, node *n, object *o)
     if (n->count == e->most_objects)
         saturate(e, n);
     if (n->is_saturated || n->is_leaking)
-        ph_cg_escape(e, o);
+        escape_at(e, n, o);
     if (n->is_saturated)
         return;
     if (n->borrows)
@@ -161,6 +178,8 @@ static void pass_objects(engine *e, node *from, uint32_t first, node *to)
             continue;
         if (!is_unfiltered && !ph_cg_may_be_instance(e, o, to->filter))
             continue;
+        if (e->explanations && !holds(to, o))
+            note_source(e, to, o, from);
         if (to->is_saturated || !follows || i > to->count) {
             admit(e, to, o);
             continue;
@@ -169,7 +188,7 @@ static void pass_objects(engine *e, node *from, uint32_t first, node *to)
         to->borrows = owner->lends = true;
         to->count++;
         if (to->is_leaking)
-            ph_cg_escape(e, o);
+            escape_at(e, to, o);
         queue(e, to);
     }
 }

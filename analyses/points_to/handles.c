@@ -1,6 +1,5 @@
-/* Calls of method handles whose lookup can be seen: in the same method, or in the initializer that stores the
- * handle in a final field. The lookup has made the targets reachable already. This adds the edges that carry
- * arguments. */
+/* Calls of handles whose lookup can be seen: in the same method, or in the initializer that stores the handle
+ * in a final field. */
 #include "engine.h"
 
 #include <phial/members.h>
@@ -20,6 +19,9 @@ static ph_value value_in_field(engine *e, const ph_field *field, const ph_ir **i
         }
     return stored;
 }
+
+/* ---- Method handles. The lookup has made the targets reachable already. This adds the edges that carry
+ * arguments. ---- */
 
 void ph_cg_note_handle_call(engine *e, const reached *m, ph_value call, const site *s)
 {
@@ -53,4 +55,96 @@ void ph_cg_link_handle_calls(engine *e)
             ph_cg_insert(&e->sets, &s->delegates, lookup);
         }
     }
+}
+
+/* ---- VarHandles and Unsafe, by which the concurrent collections keep their contents ---- */
+
+typedef struct variable {
+    bool is_known;
+    const ph_field *field; /* NULL for an element */
+} variable;
+
+static variable variable_looked_up_by(engine *e, const ph_ir *ir, ph_value lookup)
+{
+    const ph_method_ref *callee = ph_callee(ir, lookup);
+    if (!callee || !ph_method_ref_is(callee, "java/lang/invoke/MethodHandles$Lookup", "findVarHandle", NULL))
+        return (variable){callee && ph_method_ref_is(callee, "java/lang/invoke/MethodHandles",
+                                                     "arrayElementVarHandle", NULL)};
+    ph_constant owner = ph_constant_of(ir, ph_arg(ir, lookup, 1));
+    const ph_string *name = ph_as_string(ir, ph_arg(ir, lookup, 2));
+    const ph_class *class_ =
+        owner.op == PH_CLASS && name ? ph_present_class(e->program, owner.as.type) : NULL;
+    const ph_field *found = NULL;
+    for (uint32_t i = 0; class_ && i < class_->field_count; i++)
+        if (ph_string_equals(*name, ph_atom_string(class_->fields[i].name))) {
+            if (found)
+                return (variable){0};
+            found = &class_->fields[i];
+        }
+    return (variable){found && !(found->flags & PH_ACC_STATIC), found};
+}
+
+static variable variable_of_handle(engine *e, const reached *m, ph_value handle)
+{
+    const ph_field *field = ph_op(m->body->ir, handle) == PH_GETSTATIC ? m->body->members[handle] : NULL;
+    variable *known = field ? ph_map_get(&e->variables, (uintptr_t)field, 0) : &(variable){0};
+    if (known)
+        return *known;
+    const ph_ir *ir;
+    ph_value lookup = value_in_field(e, field, &ir);
+    variable found = lookup ? variable_looked_up_by(e, ir, lookup) : (variable){0};
+    *ph_map_slot(e->arena, &e->variables, (uintptr_t)field, 0) = ph_copy(e->arena, &found, sizeof found);
+    return found;
+}
+
+/* Only the JDK's containers are trusted to give Unsafe the offset of what they say. A flag is kept by object,
+ * so a write of one must not go unseen. */
+static bool is_plain_access(const reached *m, ph_value call, const site *s)
+{
+    const ph_method_ref *callee = ph_callee(m->body->ir, call);
+    if (s->arg_count < 3 || callee->signature->parameter_count < 2 || !s->args[1] || !s->args[1]->filter ||
+        !ph_is_listed(callee->name, PH_ONE_OF("compareAnd*", "get*", "put*", "weakCompareAnd*")))
+        return false;
+    bool is_of_reference = strstr(callee->name, "Reference") || strstr(callee->name, "Object");
+    return is_of_reference ? ph_type_of(m->body->types, ph_arg(m->body->ir, call, 1))->sort == PH_TYPE_ARRAY
+                           : strstr(callee->name, "Int") || strstr(callee->name, "Long");
+}
+
+static void access_variable(engine *e, const site *s, const char *name, const ph_field *field)
+{
+    if (field)
+        ph_cg_mark_read(e, field);
+    if (ph_is_listed(name, PH_ONE_OF("compareAnd*", "getAnd*", "put*", "set*", "weak*")))
+        ph_cg_store_in(e, s->args[1], field,
+                       s->args[s->arg_count - 1] ? s->args[s->arg_count - 1] : e->anything);
+    if (s->result && s->result->filter) {
+        ph_cg_connect(e, e->nothing, s->result);
+        ph_cg_load_from(e, s->args[1], field, s->result);
+    } else {
+        ph_cg_open(e, s->result);
+    }
+}
+
+void ph_cg_access_indirectly(engine *e, reached *m, ph_value call, site *s)
+{
+    const ph_method *callee = s->context && s->arg_count > 1 ? m->body->members[call] : NULL;
+    if (!callee || ph_cg_is_application(m->method->owner) || callee->flags & PH_ACC_STATIC ||
+        !ph_cg_cone_of(e, m->method->owner->type)->holds_objects)
+        return;
+    const ph_type *owner = callee->owner->type;
+    variable used = {0};
+    if (ph_type_is(owner, "java/lang/invoke/VarHandle") && callee->flags & PH_ACC_NATIVE)
+        used = variable_of_handle(e, m, ph_arg(m->body->ir, call, 0));
+    else if (ph_type_is(owner, "jdk/internal/misc/Unsafe") || ph_type_is(owner, "sun/misc/Unsafe"))
+        used.is_known = is_plain_access(m, call, s);
+    if (!used.is_known || (used.field && used.field->type->sort == PH_TYPE_BOOLEAN))
+        return;
+    bool is_of_number = used.field ? used.field->type->kind != PH_KIND_REFERENCE
+                                   : strstr(callee->name, "Int") || strstr(callee->name, "Long");
+    if (is_of_number)
+        ph_cg_open(e, s->result);
+    else
+        access_variable(e, s, callee->name, used.field);
+    s->arg_count = 1;
+    s->result = NULL;
 }

@@ -131,8 +131,12 @@ static void on_operand(engine *e, watcher *w, const node *operand, object *arriv
 
 static void on_instance(engine *e, watcher *w, const node *tested, object *arrived)
 {
-    if (!arrived || ph_cg_may_be_instance(e, arrived, w->subject))
+    const cone *type = w->subject;
+    if (arrived ? ph_cg_may_be_instance(e, arrived, type) : tested->state == ANY_NUMBER)
         ph_cg_add_number(e, w->other, ONE_NUMBER, 1);
+    if (w->other->state != ANY_NUMBER && (w->other->state == NO_NUMBER || w->other->number) &&
+        (!arrived || !ph_cg_is_instance(e, arrived, type->type)))
+        ph_cg_add_number(e, w->other, ONE_NUMBER, 0);
 }
 
 static void watch_operands(engine *e, reached *m, ph_value v, watcher w)
@@ -198,8 +202,10 @@ static void access_field(engine *e, reached *m, ph_value v, const ph_call *where
         ph_cg_store_in(e, base, field, value);
     } else if (m->nodes) {
         ph_cg_mark_read(e, field);
-        m->nodes[v] =
-            is_static ? ph_cg_static_as_read(e, field, m->method) : ph_cg_load_field(e, base, field);
+        if (is_static)
+            m->nodes[v] = ph_cg_static_as_read(e, field, m->method);
+        else if (!ph_cg_forward_stores(e, m, v))
+            m->nodes[v] = ph_cg_load_field(e, base, field);
     }
 }
 
@@ -210,12 +216,15 @@ static void call(engine *e, reached *m, ph_value v, const ph_call *where)
     const ph_ir *ir = m->body->ir;
     site *s = ph_cg_site_beside(e, where, kinds[ph_op(ir, v) - PH_INVOKEVIRTUAL]);
     s->context = m->context;
+    if (m->context)
+        ph_push(e->arena, &m->calls, &s->call);
     if (m->nodes) {
         s->arg_count = ph_arg_count(ir, v);
         s->args = ph_new(e->arena, node *, s->arg_count);
         for (uint32_t i = 0; i < s->arg_count; i++)
             s->args[i] = arg_node(e, m, v, i);
-        s->result = ph_cg_node_of(e, m, v);
+        s->result = ph_cg_forward_stores(e, m, v) ? NULL : ph_cg_node_of(e, m, v);
+        ph_cg_access_indirectly(e, m, v, s);
     }
     if (ph_op(ir, v) == PH_INVOKEDYNAMIC) {
         ph_cg_invoke_dynamic(e, s, ph_call_site(ir, v));
@@ -263,10 +272,13 @@ static void follow(engine *e, reached *m, ph_value v)
         ph_cg_connect(e, arg_node(e, m, v, 0), ph_cg_node_of(e, m, v));
         break;
     case PH_INSTANCEOF:
-        ph_cg_add_number(e, ph_cg_node_of(e, m, v), ONE_NUMBER, 0);
-        watch_operands(
-            e, m, v,
-            (watcher){on_instance, ph_cg_cone_of(e, ph_named_type(ir, v)), {ph_cg_node_of(e, m, v)}});
+        if (arg_node(e, m, v, 0) == e->nothing)
+            ph_cg_add_number(e, ph_cg_node_of(e, m, v), ONE_NUMBER, 0);
+        watch_operands(e, m, v,
+                       (watcher){on_instance,
+                                 ph_cg_cone_of(e, ph_named_type(ir, v)),
+                                 {ph_cg_node_of(e, m, v)},
+                                 .wants_null = true});
         break;
     case PH_RETURN:
         if (ph_arg_count(ir, v))
@@ -303,6 +315,7 @@ void ph_cg_resume(engine *e, pending_block pending)
         return;
     }
     scan_block(e, e->current, pending.block);
+    ph_cg_connect_late_flows(e, e->current);
     ph_cg_leave_block(e, e->current, pending.block);
 }
 

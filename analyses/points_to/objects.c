@@ -39,12 +39,22 @@ bool ph_cg_may_be_instance(const engine *e, const object *o, const cone *type)
     return !own->loaded->is_complete && ph_cg_may_be_below(e, own, type->type);
 }
 
+bool ph_cg_is_instance(const engine *e, const object *o, const ph_type *type)
+{
+    ph_each(super, &o->shape->supertypes)
+        if ((*super)->type == type)
+            return true;
+    return !o->is_any_array && ph_is_subtype(e->program, o->allocation.type, type) == PH_YES;
+}
+
 static object *new_object(engine *e, cone *shape, const ph_call *where)
 {
     object *o = ph_new(e->arena, object, 1);
     o->allocation =
         (ph_allocation){shape->type, where ? where->caller : NULL, where ? where->bci : PH_NO_BCI};
     o->shape = shape;
+    if (e->explanations)
+        ph_push(e->arena, &e->explanations->objects, o);
     if (e->algorithm == PH_POINTS_TO)
         o->alone = ph_cg_node_of_object(e, o, shape);
     if (shape->type->sort == PH_TYPE_ARRAY && shape->type->component->kind == PH_KIND_REFERENCE)

@@ -64,6 +64,7 @@ static engine *new_engine(ph_context *cx, ph_algorithm algorithm)
     e->threads = ph_thread_count(ph_run_options_of(cx)->threads);
     e->uses_predicates = option(e, "predicates");
     e->sets.arena = e->arena;
+    e->explanations = option(e, "explain") ? ph_new(e->arena, explanations, 1) : NULL;
     e->application = ph_new(e->arena, application, 1);
     ph_cg_choose_contexts(e, ph_option_of(cx, &ph_callgraph_pass, "context"),
                           (uint64_t)PH_MAX(option(e, "context-budget"), 0));
@@ -142,6 +143,7 @@ static const ph_option options[] = {
     {"library", "start from the public API even if a manifest names a main class", PH_OPTION_BOOL, false},
     {"saturation", "the most objects in a points-to set", PH_OPTION_INT, 48},
     {"predicates", "leave out the branches that no value can take", PH_OPTION_BOOL, true},
+    {"explain", "keep why each object is in each set", PH_OPTION_BOOL, false},
     {"assume", "add what calls with unseen targets may do to the application", PH_OPTION_BOOL, true},
     {"heap", "whose initializers points-to simulates: none, application or all", PH_OPTION_TEXT,
      HEAP_OF_APPLICATION, "application", heap_scopes},

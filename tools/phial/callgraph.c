@@ -1,11 +1,11 @@
 #include "call_listing.h"
+#include "context_option.h"
 #include "counts.h"
 #include "driver.h"
 #include "messages.h"
-#include "plugins.h"
+
 #include "render.h"
 
-#include <dlfcn.h>
 #include <phial/call_graph.h>
 
 enum { AS_SET = PH_POINTS_TO + 1 }; /* by --set callgraph.algorithm, or its default */
@@ -14,7 +14,6 @@ static unsigned algorithm = AS_SET;
 static bool lists_methods, summarizes, draws;
 static const char *why;
 static bool is_unmatched;
-static ph_setting context; /* without an option, unless --context is given */
 
 enum { MOST_NEIGHBOURS = 40 };
 
@@ -200,23 +199,6 @@ static status build_and_report(ph_program *program, const ph_run_options *option
     return result.stopped || result.failed || is_unmatched ? STATUS_WRONG_CALL : STATUS_DONE;
 }
 
-static bool choose_context(const char *name)
-{
-    bool is_plugin = names_a_plugin(name);
-    if (!ph_parse_setting(&ph_callgraph_pass,
-                          ph_format(&settings.arena, "context=%s", is_plugin ? "auto" : name), &context,
-                          NULL)) {
-        complain("there is no context '%s'; --context takes auto, none, K-call, K-object or K-type with K "
-                 "from 1 to 4, FILE.c or FILE.so",
-                 name);
-        return false;
-    }
-    void *plugin = is_plugin ? load_plugin(name) : NULL;
-    if (plugin && !(context.value.object = dlsym(plugin, "ph_plugin_context_policy")))
-        complain("%s defines no contexts; PH_CONTEXT_POLICY does that", name);
-    return !is_plugin || context.value.object;
-}
-
 static status run(void)
 {
     draws |= picture_format_of(settings.output) != NULL;
@@ -225,16 +207,14 @@ static status run(void)
         return STATUS_WRONG_CALL;
     }
     const ph_pass *pass = &(ph_pass){"callgraph", .run_program = report};
-    return for_each_program(build_and_report, (ph_run_options){&pass, 1, .settings = &context,
-                                                               .setting_count = context.option != NULL});
+    return for_each_program(build_and_report,
+                            (ph_run_options){&pass, 1, .settings = &chosen_context,
+                                             .setting_count = chosen_context.option != NULL});
 }
 
 static const option_spec options[] = {
     {"algorithm", NULL, "default: points-to", .choice = &algorithm, ph_algorithm_names},
-    {"context", "NAME",
-     "of points-to: auto (default), none, 1-call, 2-object,\n2-type and so on, or a plug-in, FILE.c or "
-     "FILE.so",
-     .parse = choose_context},
+    CONTEXT_OPTION,
     {"methods", NULL, "list only the reachable methods", .flag = &lists_methods},
     {"summary", NULL, "only count", .flag = &summarizes},
     {"why", "METHOD", "show a shortest chain of calls to it", .text = &why},

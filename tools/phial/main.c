@@ -14,6 +14,7 @@ static const command *const commands[] = {
     &heap_command,
     &classes_command,
     &callgraph_command,
+    &points_to_command,
     &html_command,
     &run_command,
     &passes_command,

@@ -9,7 +9,8 @@
 #define PHIAL_CALL_GRAPH_H
 
 #include <phial/call_edges.h>
-#include <phial/contexts.h>
+
+#include <phial/points_to.h>
 
 PH_BEGIN_API
 
@@ -47,17 +48,6 @@ ph_methods ph_methods_matching(ph_program *program, const char *glob, ph_arena *
 
 /* Whether it is reachable in the run's own graph, as the `selects` of ph_run_options. */
 bool ph_is_reachable_in_run(ph_context *cx, const ph_method *method);
-
-typedef struct ph_points_to_set {
-    PH_VECTOR(const ph_allocation *) objects;
-    bool is_saturated; /* it was given up as too large, and so holds every object of its type that has escaped
-                        */
-} ph_points_to_set;
-
-/* For a reference of the current method, in a PH_POINTS_TO graph. The IR may have pis, and may be derived; if
- * the value then stands for none of the bytecode's, the method fails. The set is empty for a value that
- * nothing uses, and lives until the method is done. */
-ph_points_to_set ph_points_to(const ph_call_graph *graph, ph_context *cx, ph_value v);
 
 PH_END_API
 #endif

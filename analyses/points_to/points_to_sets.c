@@ -1,0 +1,209 @@
+/* The points-to sets of a finished solution, and what follows from them. */
+#include "questions.h"
+#include <phial/source.h>
+
+const engine *ph_cg_solution_of(const ph_call_graph *graph, ph_context *cx)
+{
+    const engine *e = ph_parts_of(graph)->solution;
+    if (e->algorithm != PH_POINTS_TO)
+        ph_give_up(cx, "ph_points_to was given a graph of the algorithm %s",
+                   ph_algorithm_names[e->algorithm]);
+    return e;
+}
+
+/* ---- From the values of a pass to those of the solver ---- */
+
+/* The value of the plain IR that holds the objects of `v`, if `own` is where `v` came from; otherwise 0. */
+static ph_value counterpart(const ph_ir *plain, ph_value own, const ph_ir *ir, ph_value v)
+{
+    if (ph_is_constant(ir, v))
+        return ph_op(plain, own) == ph_op(ir, v) &&
+                       ph_known_equals(ph_known_of_constant(ph_constant_of(plain, own)),
+                                       ph_known_of_constant(ph_constant_of(ir, v)))
+                   ? own
+                   : 0;
+    if (!ph_definition(ir, v))
+        return own == v ? own : 0;
+    if (!ph_definition(plain, own) || ph_bci(plain, own) != ph_bci(ir, v))
+        return 0;
+    /* A newvalue stands where its constructor was called. */
+    if (ph_op(ir, v) == PH_NEWVALUE || ph_op(ir, v) == PH_ALLOCATE)
+        return ph_op(plain, own) == PH_INVOKESPECIAL ? ph_arg(plain, own, 0)
+               : ph_op(plain, own) == PH_NEW         ? own
+                                                     : 0;
+    /* All catches of one instruction have its bci. */
+    bool is_other_catch =
+        ph_op(plain, own) == PH_CATCH && ph_op(ir, v) == PH_CATCH &&
+        ph_catch_type(plain, ph_edge_of(plain, own)) != ph_catch_type(ir, ph_edge_of(ir, v));
+    return ph_op(plain, own) == ph_op(ir, v) && !is_other_catch ? own : 0;
+}
+
+/* The solver numbers values as IR without pis does, so it goes by what a value is and where it stands. */
+static void add_counterparts(ph_context *cx, solved_values *all, ph_value v)
+{
+    const ph_ir *ir = ph_ir_of(cx);
+    const ph_method *method = ph_definition(ir, v) ? ph_method_of(ir, v) : ir->method;
+    const ph_ir *plain = ph_cached_ir(ph_reader_of(cx), method);
+    uint32_t earlier = all->count;
+    for (ph_value own = 1; plain && own < plain->value_count; own++)
+        if (counterpart(plain, own, ir, v))
+            ph_push(ph_arena_of(cx), all, (solved_value){method, counterpart(plain, own, ir, v)});
+    if (all->count == earlier && ph_op(ir, v) != PH_NULL)
+        ph_give_up(cx, "ph_points_to was asked about v%u, which stands for no value of the bytecode", v);
+}
+
+solved_values ph_cg_solved_values(ph_context *cx, ph_value v)
+{
+    const ph_ir *ir = ph_ir_of(cx);
+    ph_arena *arena = ph_arena_of(cx);
+    if (!ir || !v || v >= ir->value_count || ph_kind_of(ir, v) != PH_KIND_REFERENCE)
+        ph_give_up(cx, "ph_points_to was asked about v%u, which is no reference of the current method", v);
+    solved_values all = {0};
+    if (ir == ph_cached_ir(ph_reader_of(cx), ir->method)) {
+        ph_push(arena, &all, (solved_value){ir->method, v});
+        return all;
+    }
+    PH_VECTOR(ph_value) pending = {0};
+    ph_map seen = {0};
+    for (ph_push(arena, &pending, v); pending.count;) {
+        v = ph_without_pis(ir, ph_pop(&pending));
+        if (!ph_map_add(arena, &seen, v, 1))
+            continue;
+        if (ph_op(ir, v) != PH_PHI)
+            add_counterparts(cx, &all, v);
+        for (uint32_t i = 0; ph_op(ir, v) == PH_PHI && i < ph_arg_count(ir, v); i++)
+            ph_push(arena, &pending, ph_arg(ir, v, i));
+    }
+    return all;
+}
+
+/* ---- Sets ---- */
+
+typedef struct collector {
+    ph_context *cx;
+    const engine *e;
+    ph_points_to_set set;
+    ph_map seen;
+} collector;
+
+static void add_node(collector *c, const node *n)
+{
+    uint32_t escaped = n->is_saturated ? n->filter->escaped.count : 0;
+    c->set.is_saturated |= n->is_saturated;
+    c->set.is_open |= n->state == ANY_NUMBER;
+    c->set.may_be_null |= n->state != NO_NUMBER || n == c->e->nothing;
+    for (uint32_t i = 0; i < escaped + n->count; i++) {
+        const object *o = i < escaped ? n->filter->escaped.items[i] : ph_cg_object_in(n, i - escaped);
+        if (ph_map_add(ph_arena_of(c->cx), &c->seen, (uintptr_t)o, 0))
+            ph_push(ph_arena_of(c->cx), &c->set.objects, &o->allocation);
+    }
+}
+
+/* A value has no node if no reachable instruction needs one. */
+static void add_value(collector *c, const reached *m, ph_value v)
+{
+    const ph_ir *ir = ph_cached_ir(ph_reader_of(c->cx), m->method);
+    if (!m->nodes || !ir)
+        return;
+    if (m->nodes[v]) {
+        add_node(c, m->nodes[v]);
+    } else if (!ph_definition(ir, v) || ph_bitset_has(m->blocks, ph_block_of(ir, v))) {
+        c->set.is_open |= ph_op(ir, v) != PH_NULL;
+        c->set.may_be_null = true;
+    }
+}
+
+ph_points_to_set ph_points_to(const ph_call_graph *graph, ph_context *cx, ph_value v)
+{
+    collector c = {cx, ph_cg_solution_of(graph, cx)};
+    solved_values values = ph_cg_solved_values(cx, v);
+    ph_each(one, &values)
+        ph_cg_each_context(m, c.e, one->method) add_value(&c, m, one->value);
+    c.set.may_be_null |= !values.count;
+    return c.set;
+}
+
+/* Code that was inlined has contexts of its own, so it is asked about in all of them. */
+ph_points_to_set ph_points_to_in(const ph_call_graph *graph, ph_context *cx, ph_value v,
+                                 const ph_calling_context *context)
+{
+    collector c = {cx, ph_cg_solution_of(graph, cx)};
+    solved_values values = ph_cg_solved_values(cx, v);
+    ph_each(one, &values) {
+        if (one->method != ph_ir_of(cx)->method)
+            return ph_points_to(graph, cx, v);
+        const reached *m = ph_cg_reached_in(c.e, one->method, context);
+        if (m)
+            add_value(&c, m, one->value);
+    }
+    c.set.may_be_null |= !values.count;
+    return c.set;
+}
+
+/* ---- Aliases ---- */
+
+/* An object of the heap is also known by its allocation, and the JVM makes a lambda without captures only
+ * once. */
+static bool may_be_same(const object *a, const object *b)
+{
+    if (a->allocation.type != b->allocation.type)
+        return false;
+    if (a->allocation.shadow || b->allocation.shadow)
+        return a == b || !a->allocation.shadow || !b->allocation.shadow;
+    return a == b || (a->lambda && b->lambda && !a->lambda->capture_count &&
+                      a->allocation.method == b->allocation.method && a->allocation.bci == b->allocation.bci);
+}
+
+static bool may_hold_any_object(const ph_points_to_set *set)
+{
+    return set->is_open || set->objects.count;
+}
+
+/* An open set without objects is that of a value which was not followed at all. */
+static bool may_meet_unseen(const ph_points_to_set *open, const ph_points_to_set *other)
+{
+    if (!open->is_open)
+        return false;
+    ph_each(one, &other->objects)
+        if (((const object *)*one)->has_escaped)
+            return true;
+    return other->is_open || (!open->objects.count && may_hold_any_object(other));
+}
+
+bool ph_may_alias(const ph_points_to_set *a, const ph_points_to_set *b)
+{
+    if (may_meet_unseen(a, b) || may_meet_unseen(b, a))
+        return true;
+    ph_each(one, &a->objects)
+        ph_each(other, &b->objects)
+            if (may_be_same((const object *)*one, (const object *)*other))
+                return true;
+    return false;
+}
+
+/* ---- Casts ---- */
+
+ph_points_to_set ph_failures_of_cast(const ph_call_graph *graph, ph_context *cx, ph_value cast)
+{
+    const ph_ir *ir = ph_ir_of(cx);
+    if (!ir || cast >= ir->value_count || ph_op(ir, cast) != PH_CHECKCAST)
+        ph_give_up(cx, "ph_failures_of_cast was asked about v%u, which is no checkcast of the current method",
+                   cast);
+    const engine *e = ph_cg_solution_of(graph, cx);
+    const ph_type *wanted = ph_named_type(ir, cast);
+    solved_values casts = ph_cg_solved_values(cx, cast);
+    collector c = {cx, e};
+    ph_each(one, &casts) {
+        const ph_ir *plain = ph_cached_ir(ph_reader_of(cx), one->method);
+        ph_cg_each_context(m, e, one->method) if (m->nodes &&
+                                                  ph_bitset_has(m->blocks, ph_block_of(plain, one->value)))
+            add_value(&c, m, ph_arg(plain, one->value, 0));
+    }
+    ph_points_to_set failures = {.is_saturated = c.set.is_saturated, .is_open = c.set.is_open};
+    ph_each(one, &c.set.objects)
+        if (!ph_cg_is_instance(e, (const object *)*one, wanted))
+            ph_push(ph_arena_of(cx), &failures.objects, *one);
+    if (ph_is_subtype(e->program, ph_type_of(ph_need_types(cx), ph_arg(ir, cast, 0)), wanted) == PH_YES)
+        return (ph_points_to_set){0};
+    return failures;
+}
