@@ -72,17 +72,18 @@ static const ph_calling_context *of_receiver(ph_contexts *all, const ph_allocati
                : extend(all, ph_element_of_object(receiver), receiver->context, DEPTH);
 }
 
-/* Anything may be put into an object that has escaped, so no context keeps its contents apart. The JDK's
- * shared empty containers are the exception, since nothing is ever put into them. */
-static bool is_followed(const ph_invocation *call)
+/* Anything may be put into an object that has escaped, so no context keeps its contents apart. */
+static bool is_followed(const ph_allocation *receiver)
 {
-    const object *o = (const object *)call->receiver;
-    if (!o || (!o->allocation.method && !o->shadowed))
-        return false;
-    if (!o->has_escaped)
-        return true;
-    return is_of_jdk(o->allocation.method) && is_initializer(o->allocation.method) &&
-           (call->context || !is_of_jdk(call->caller));
+    const object *o = (const object *)receiver;
+    return o && (receiver->method || o->shadowed) && !o->has_escaped;
+}
+
+/* Nothing is ever put into the JDK's empty collections and the like, so their methods are as good as static.
+ */
+static bool is_constant_of_jdk(const ph_allocation *receiver)
+{
+    return receiver && is_of_jdk(receiver->method) && is_initializer(receiver->method);
 }
 
 static uint32_t count_object_parameters(const ph_method *method)
@@ -105,7 +106,9 @@ static const ph_calling_context *of_jdk_callee(ph_contexts *all, const ph_invoca
     const ph_method *callee = call->callee;
     const ph_type *owner = callee->owner->type;
     bool is_entered = !is_of_jdk(call->caller);
-    bool has_receiver = is_followed(call);
+    bool is_static =
+        callee->flags & PH_ACC_STATIC || (is_constant_of_jdk(call->receiver) && callee->name[0] != '<');
+    bool has_receiver = !is_static && is_followed(call->receiver);
     if (!is_entered && !call->context && !has_receiver)
         return NULL;
     bool gives_object = ph_cg_may_hold_objects(callee->signature->result);
@@ -114,7 +117,7 @@ static const ph_calling_context *of_jdk_callee(ph_contexts *all, const ph_invoca
         if (!moves_objects || !ph_method_has_trait(owner, callee->name, PH_METHOD_KEEPS_NO_OPERAND))
             return NULL;
         has_receiver = false;
-    } else if (callee->flags & PH_ACC_STATIC ? !moves_objects : !has_receiver) {
+    } else if (is_static ? !moves_objects && !call->receiver : !has_receiver) {
         return NULL;
     }
     if (is_entered && (gives_object || !has_receiver))
@@ -138,7 +141,7 @@ static bool can_afford(const ph_contexts *all, const ph_invocation *call, const 
 static const ph_calling_context *of_own_callee(ph_contexts *all, const ph_invocation *call)
 {
     uint32_t parameter_count = count_object_parameters(call->callee);
-    bool has_receiver = is_followed(call);
+    bool has_receiver = is_followed(call->receiver);
     bool has_sources = has_receiver || parameter_count || call->callee->flags & PH_ACC_STATIC;
     bool holds = has_receiver && is_holder(all, call->receiver->type);
     if (ph_cg_may_hold_objects(call->callee->signature->result) ? has_sources : parameter_count > 1 && !holds)

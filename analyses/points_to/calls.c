@@ -76,15 +76,17 @@ static void take_shortcut(engine *e, site *s, const reached *callee, node *first
 /* All but the receiver. */
 static void pass_arguments(engine *e, const site *s, const reached *callee)
 {
-    if (callee->shortcut)
-        ph_cg_add_number(e, callee->parameters[0], ANY_NUMBER, 0);
-    for (uint32_t i = callee->has_this || callee->shortcut;
-         i < callee->parameter_count && callee->shortcut != PH_COPIES_ELEMENTS; i++)
-        ph_cg_connect(e, arg_of(s, i), callee->parameters[i]);
+    for (uint32_t i = callee->has_this && !callee->shortcut; i < callee->parameter_count; i++) {
+        if (callee->shortcut &&
+            (i == 0 || callee->shortcut == PH_KEEPS_NOTHING || callee->shortcut == PH_COPIES_ELEMENTS))
+            ph_cg_add_number(e, callee->parameters[i], ANY_NUMBER, 0);
+        else
+            ph_cg_connect(e, arg_of(s, i), callee->parameters[i]);
+    }
     object *array = array_made_by(e, s, callee);
     if (array)
         ph_cg_add_object(e, s->result, array);
-    else if (callee->shortcut != PH_RETURNS_FIRST)
+    else if (callee->shortcut != PH_RETURNS_FIRST && callee->method->signature->result->kind != PH_KIND_VOID)
         pass_result(e, callee->result, s);
 }
 

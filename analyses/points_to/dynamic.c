@@ -83,14 +83,13 @@ object *ph_cg_new_lambda(engine *e, const ph_dynamic *dynamic, const site *maker
 
 /* The body's arguments are those of its target: a new object for a constructor, the captures, and then what
  * the caller passes. */
-static site *new_body(engine *e, const object *o)
+static site *new_body(engine *e, const lambda *l, const ph_calling_context *context)
 {
-    const lambda *l = o->lambda;
     const ph_signature *signature = l->target.signature;
     site *body = ph_cg_new_site(e, l->made_at);
-    body->context = l->context;
+    body->context = context;
     ph_cg_set_passing(body, PH_PASSES_CAPTURES, l->capture_count, l->kind == PH_REF_NEW_INVOKE_SPECIAL);
-    ph_push(e->arena, &e->new_bodies, o);
+    ph_push(e->arena, &e->new_bodies, (lambda_body){l, body});
     if (e->algorithm != PH_POINTS_TO)
         return body;
     bool has_this = l->kind != PH_REF_INVOKE_STATIC;
@@ -107,32 +106,39 @@ static site *new_body(engine *e, const object *o)
     return body;
 }
 
+/* A lambda without captures has no state, so it runs in its caller's context, as a static method would. */
 void ph_cg_call_lambda(engine *e, site *s, const object *o)
 {
     lambda *l = o->lambda;
-    if (!l->body)
-        l->body = new_body(e, o);
-    ph_cg_delegate(e, s, 1, l->body, l->capture_count + (l->kind == PH_REF_NEW_INVOKE_SPECIAL));
+    const ph_calling_context *context = s->context && !l->capture_count ? s->context : l->context;
+    site *body =
+        context == l->context ? l->body : ph_map_get(&e->lambda_bodies, (uintptr_t)l, (uintptr_t)context);
+    if (!body && context == l->context)
+        body = l->body = new_body(e, l, context);
+    else if (!body)
+        *ph_map_slot(e->arena, &e->lambda_bodies, (uintptr_t)l, (uintptr_t)context) = body =
+            new_body(e, l, context);
+    ph_cg_delegate(e, s, 1, body, l->capture_count + (l->kind == PH_REF_NEW_INVOKE_SPECIAL));
 }
 
-void ph_cg_start_lambda(engine *e, const object *o)
+void ph_cg_start_lambda(engine *e, lambda_body started)
 {
     static const ph_opcode opcodes[] = {PH_INVOKEVIRTUAL, PH_INVOKESTATIC, PH_INVOKESPECIAL, PH_INVOKESPECIAL,
                                         PH_INVOKEINTERFACE};
-    const lambda *l = o->lambda;
+    const lambda *l = started.lambda;
     if (l->kind == PH_REF_NEW_INVOKE_SPECIAL && l->target.owner->sort == PH_TYPE_CLASS) {
-        object *made = ph_cg_allocate(e, l->target.owner, &l->made_at, l->context);
-        ph_cg_add_object(e, l->body->result, made);
+        object *made = ph_cg_allocate(e, l->target.owner, &l->made_at, started.site->context);
+        ph_cg_add_object(e, started.site->result, made);
         ph_cg_initialize(e, &l->made_at, l->target.owner->loaded);
         ph_cg_model_allocation(e, made, &l->made_at);
     }
-    ph_cg_invoke(e, l->body, opcodes[l->kind - PH_REF_INVOKE_VIRTUAL], &l->target, NULL);
+    ph_cg_invoke(e, started.site, opcodes[l->kind - PH_REF_INVOKE_VIRTUAL], &l->target, NULL);
     const ph_reflective_api *api;
     if (ph_match_reflective_api(&(ph_finder){e->program, e->reader->workspace, e->arena}, &l->target,
                                 l->kind == PH_REF_INVOKE_STATIC, &api) == PH_NO ||
         api->flags & PH_API_FACILITY)
         return;
-    ph_cg_give_reason(e, l->body, "reflection through a method reference");
+    ph_cg_give_reason(e, started.site, "reflection through a method reference");
     ph_cg_assume_reflection(e, NULL, 0, &l->made_at, api);
 }
 

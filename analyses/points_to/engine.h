@@ -98,8 +98,14 @@ typedef struct lambda {
     uint32_t capture_count;
     ph_call made_at;
     const ph_calling_context *context; /* of the method that made it */
-    site *body;                        /* made when it is first called */
+    site *body;                        /* in that context; made when it is first called */
 } lambda;
+
+/* What a lambda runs in one context. */
+typedef struct lambda_body {
+    const lambda *lambda;
+    site *site;
+} lambda_body;
 
 typedef struct own_field {
     const ph_field *field;
@@ -331,7 +337,8 @@ struct engine {
 
     PH_VECTOR(cone *) owners; /* of reachable methods */
     cone *top;                /* of Object */
-    ph_map variables;         /* what the VarHandle in a static field accesses */
+    ph_map variables;         /* what the VarHandle or the offset in a static field accesses */
+    ph_map lambda_bodies;     /* by lambda and context, but for the one in which it was made */
     ph_map cones, allocations, selectors, fields, links, numbers, shortcuts, namesakes;
     selection *selections;
     ph_map modelled; /* the methods, names and types of which runtime.def says more */
@@ -355,7 +362,7 @@ struct engine {
     object_list escaping;
     PH_VECTOR(selector *) new_selectors;
     PH_VECTOR(pending_block) pending;
-    PH_VECTOR(const object *) new_bodies;
+    PH_VECTOR(lambda_body) new_bodies;
     cone_list waiting_owners; /* each time that one began to have `waiting` */
     reached *current;         /* whose turn it is. No other's body is in use */
 };
@@ -579,7 +586,7 @@ void ph_cg_resolve_constant(engine *e, const ph_call *where, ph_constant constan
 /* `dynamic` must have a ph_lambda_target. */
 object *ph_cg_new_lambda(engine *e, const ph_dynamic *dynamic, const site *maker);
 void ph_cg_call_lambda(engine *e, site *s, const object *o);
-void ph_cg_start_lambda(engine *e, const object *o);
+void ph_cg_start_lambda(engine *e, lambda_body started);
 
 /* ---- reflective_sites.c ---- */
 

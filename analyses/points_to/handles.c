@@ -67,9 +67,9 @@ typedef struct variable {
 static variable variable_looked_up_by(engine *e, const ph_ir *ir, ph_value lookup)
 {
     const ph_method_ref *callee = ph_callee(ir, lookup);
-    if (!callee || !ph_method_ref_is(callee, "java/lang/invoke/MethodHandles$Lookup", "findVarHandle", NULL))
-        return (variable){callee && ph_method_ref_is(callee, "java/lang/invoke/MethodHandles",
-                                                     "arrayElementVarHandle", NULL)};
+    if (!callee || ph_arg_count(ir, lookup) < 3 ||
+        !ph_is_listed(callee->name, PH_ONE_OF("findVarHandle", "objectFieldOffset")))
+        return (variable){callee && strcmp(callee->name, "arrayElementVarHandle") == 0};
     ph_constant owner = ph_constant_of(ir, ph_arg(ir, lookup, 1));
     const ph_string *name = ph_as_string(ir, ph_arg(ir, lookup, 2));
     const ph_class *class_ =
@@ -97,17 +97,17 @@ static variable variable_of_handle(engine *e, const reached *m, ph_value handle)
     return found;
 }
 
-/* Only the JDK's containers are trusted to give Unsafe the offset of what they say. A flag is kept by object,
- * so a write of one must not go unseen. */
-static bool is_plain_access(const reached *m, ph_value call, const site *s)
+/* Only the JDK's containers are trusted to give Unsafe an offset within what they say. */
+static variable variable_of_unsafe(engine *e, const reached *m, ph_value call, const site *s)
 {
-    const ph_method_ref *callee = ph_callee(m->body->ir, call);
-    if (s->arg_count < 3 || callee->signature->parameter_count < 2 || !s->args[1] || !s->args[1]->filter ||
-        !ph_is_listed(callee->name, PH_ONE_OF("compareAnd*", "get*", "put*", "weakCompareAnd*")))
-        return false;
-    bool is_of_reference = strstr(callee->name, "Reference") || strstr(callee->name, "Object");
-    return is_of_reference ? ph_type_of(m->body->types, ph_arg(m->body->ir, call, 1))->sort == PH_TYPE_ARRAY
-                           : strstr(callee->name, "Int") || strstr(callee->name, "Long");
+    const ph_ir *ir = m->body->ir;
+    const char *name = ph_callee(ir, call)->name;
+    if (s->arg_count < 3 || !s->args[1] || !s->args[1]->filter ||
+        !ph_is_listed(name, PH_ONE_OF("compareAnd*", "get*", "put*", "weakCompareAnd*")))
+        return (variable){0};
+    const ph_type *base = ph_type_of(m->body->types, ph_arg(ir, call, 1));
+    return base->sort == PH_TYPE_ARRAY ? (variable){base->component->kind == PH_KIND_REFERENCE}
+                                       : variable_of_handle(e, m, ph_arg(ir, call, 2));
 }
 
 static void access_variable(engine *e, const site *s, const char *name, const ph_field *field)
@@ -127,21 +127,25 @@ static void access_variable(engine *e, const site *s, const char *name, const ph
 
 void ph_cg_access_indirectly(engine *e, reached *m, ph_value call, site *s)
 {
-    const ph_method *callee = s->context && s->arg_count > 1 ? m->body->members[call] : NULL;
-    if (!callee || ph_cg_is_application(m->method->owner) || callee->flags & PH_ACC_STATIC ||
-        !ph_cg_cone_of(e, m->method->owner->type)->holds_objects)
+    const ph_method *callee = s->context && s->arg_count ? m->body->members[call] : NULL;
+    if (!callee || !ph_cg_cone_of(e, m->method->owner->type)->holds_objects)
         return;
     const ph_type *owner = callee->owner->type;
+    /* A thread that waits for an inner node of a container keeps that only for debuggers. */
+    if (ph_type_is(owner, "java/util/concurrent/locks/LockSupport") && strcmp(callee->name, "park") == 0 &&
+        !(m->method->owner->flags & PH_ACC_PUBLIC))
+        s->args[0] = e->unseen;
+    if (s->arg_count < 2 || callee->flags & PH_ACC_STATIC)
+        return;
     variable used = {0};
     if (ph_type_is(owner, "java/lang/invoke/VarHandle") && callee->flags & PH_ACC_NATIVE)
         used = variable_of_handle(e, m, ph_arg(m->body->ir, call, 0));
     else if (ph_type_is(owner, "jdk/internal/misc/Unsafe") || ph_type_is(owner, "sun/misc/Unsafe"))
-        used.is_known = is_plain_access(m, call, s);
+        used = variable_of_unsafe(e, m, call, s);
+    /* A flag is kept by object, and any other number of the JDK may have any value. */
     if (!used.is_known || (used.field && used.field->type->sort == PH_TYPE_BOOLEAN))
         return;
-    bool is_of_number = used.field ? used.field->type->kind != PH_KIND_REFERENCE
-                                   : strstr(callee->name, "Int") || strstr(callee->name, "Long");
-    if (is_of_number)
+    if (used.field && used.field->type->kind != PH_KIND_REFERENCE)
         ph_cg_open(e, s->result);
     else
         access_variable(e, s, callee->name, used.field);

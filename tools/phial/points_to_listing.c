@@ -187,6 +187,16 @@ static ph_points_to_set without_repeats(ph_arena *arena, const ph_points_to_set 
     return shown;
 }
 
+static ph_points_to_set own_objects_first(ph_arena *arena, ph_points_to_set set)
+{
+    ph_points_to_set sorted = {0};
+    for (int wants_own = 1; wants_own >= 0; wants_own--)
+        ph_each(one, &set.objects)
+            if (((*one)->method && ph_is_input((*one)->method->owner)) == wants_own)
+                ph_push(arena, &sorted.objects, *one);
+    return sorted;
+}
+
 static void end_text(ph_text *out, const ph_points_to_set *set, uint32_t hidden_count)
 {
     if (hidden_count)
@@ -203,7 +213,8 @@ void end_with_objects(answer *a, const ph_points_to_set *set, const value_list *
                       bool shows_contexts)
 {
     ph_context *cx = a->cx;
-    ph_points_to_set shown = shows_contexts ? *set : without_repeats(ph_arena_of(cx), set);
+    ph_points_to_set shown =
+        own_objects_first(ph_arena_of(cx), shows_contexts ? *set : without_repeats(ph_arena_of(cx), set));
     uint32_t count = is_text(cx) ? PH_MIN(shown.objects.count, MOST_SHOWN) : shown.objects.count;
     if (is_text(cx))
         ph_put_char(ph_output(cx), '\n');
