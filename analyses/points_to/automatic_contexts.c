@@ -83,7 +83,8 @@ static bool is_followed(const ph_allocation *receiver)
  */
 static bool is_constant_of_jdk(const ph_allocation *receiver)
 {
-    return receiver && is_of_jdk(receiver->method) && is_initializer(receiver->method);
+    return receiver && is_of_jdk(receiver->method) && is_initializer(receiver->method) &&
+           ph_class_has_trait(receiver->method->owner->type->name, PH_CLASS_HOLDS_OBJECTS);
 }
 
 static uint32_t count_object_parameters(const ph_method *method)
@@ -105,7 +106,9 @@ static const ph_calling_context *of_jdk_callee(ph_contexts *all, const ph_invoca
 {
     const ph_method *callee = call->callee;
     const ph_type *owner = callee->owner->type;
-    bool is_entered = !is_of_jdk(call->caller);
+    bool is_entered =
+        !is_of_jdk(call->caller) ||
+        (!call->context && !ph_cg_cone_of(all->engine, call->caller->owner->type)->holds_objects);
     bool is_static =
         callee->flags & PH_ACC_STATIC || (is_constant_of_jdk(call->receiver) && callee->name[0] != '<');
     bool has_receiver = !is_static && is_followed(call->receiver);
@@ -163,6 +166,8 @@ static const ph_calling_context *of_object(ph_contexts *all, const ph_allocation
                                                            : NULL;
     if (made->context)
         return is_holder(all, made->type) ? made->context : NULL;
+    if (!ph_cg_cone_of(all->engine, made->method->owner->type)->holds_objects && is_holder(all, made->type))
+        return ph_extend_context(all, ph_element_of_object(made), NULL, 1);
     bool is_shared = is_initializer(made->method) &&
                      ph_cg_cone_of(all->engine, made->method->owner->type)->holds_objects &&
                      is_holder(all, made->type);

@@ -72,7 +72,8 @@ static bool is_written_unseen(const engine *e, const ph_field *field)
     bool is_api =
         e->is_library && ph_is_input(field->owner) && field->flags & (PH_ACC_PUBLIC | PH_ACC_PROTECTED);
     return field->flags & PH_ACC_VOLATILE || field->constant_value || is_api ||
-           (ph_is_integral(field->type->kind) && !ph_cg_is_application(field->owner));
+           (ph_is_integral(field->type->kind) && !ph_cg_is_application(field->owner) &&
+            !ph_class_has_trait(field->owner->type->name, PH_CLASS_IS_ALL_JAVA));
 }
 
 static void apply_exposure(engine *e, const field_facts *facts)
@@ -133,7 +134,7 @@ field_facts *ph_cg_facts_of(engine *e, const ph_field *field)
         ph_push(e->arena, &e->explanations->fields, facts);
     if (is_written_unseen(e, field))
         expose_field(e, facts);
-    if (ph_cg_is_application(field->owner)) {
+    if (ph_cg_is_application(field->owner) || ph_is_integral(field->type->kind)) {
         ph_push(e->arena, &e->application_fields, facts);
         apply_exposure(e, facts);
     }

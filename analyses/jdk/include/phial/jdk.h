@@ -26,6 +26,7 @@ typedef enum ph_class_trait {
                                  is */
     PH_CLASS_HOLDS_OBJECTS,   /* it keeps or hands on objects of any class, as a map or a stream does */
     PH_CLASS_HOLDS_TEXT,      /* it is final, and holds only text or a number */
+    PH_CLASS_IS_ALL_JAVA,     /* neither the JVM nor native code writes its fields */
 } ph_class_trait;
 
 bool ph_class_has_trait(const char *name, ph_class_trait trait);
