@@ -61,6 +61,10 @@ static const char *const *const classes[] = {
         "jdk/internal/org/*", "jdk/internal/util/*", "sun/security/ec/*", "sun/security/jca/*",
         "sun/security/pkcs/*", "sun/security/provider/*", "sun/security/ssl/*", "sun/security/util/*",
         "sun/security/x509/*", "sun/text/*", "sun/util/*"),
+    [PH_CLASS_PASSES_OBJECTS] =
+        PH_ONE_OF("java/io/PrintStream", "java/io/PrintWriter", "java/lang/AbstractStringBuilder",
+                  "java/lang/Class", "java/lang/String", "java/lang/StringBu*", "java/lang/reflect/Array",
+                  "java/security/AccessController"),
     [PH_CLASS_HOLDS_TEXT] = PH_ONE_OF("java/lang/String", "java/lang/StringBuffer", "java/lang/StringBuilder",
                                       "java/lang/Boolean", "java/lang/Character", "java/lang/Double",
                                       "java/lang/Integer", "java/lang/Long"),
@@ -154,12 +158,9 @@ static const struct {
      PH_ONE_OF("readObject", "readUnshared")},
     {PH_METHOD_LISTS_CONSTANTS, PH_ONE_OF("java/lang/Class", "java/lang/Enum", "java/util/EnumSet"),
      PH_ONE_OF("allOf", "getEnumConstants", "valueOf")},
-    {PH_METHOD_KEEPS_NO_OPERAND, PH_ONE_OF("java/lang/Class", "java/security/AccessController"),
-     PH_ONE_OF("asSubclass", "cast", "doPrivileged*", "executePrivileged")},
-    {PH_METHOD_KEEPS_NO_OPERAND,
-     PH_ONE_OF("java/io/Print*", "java/lang/AbstractStringBuilder", "java/lang/String*",
-               "java/lang/reflect/Array"),
-     PH_ONE_OF("append", "newInstance", "print", "println", "valueOf")},
+    {PH_METHOD_PASSES_OBJECTS, ANY,
+     PH_ONE_OF("append", "asSubclass", "cast", "doPrivileged*", "executePrivileged", "newInstance", "print",
+               "println", "valueOf")},
 };
 
 bool ph_method_has_trait(const ph_type *owner, const char *name, ph_method_trait trait)

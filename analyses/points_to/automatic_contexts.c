@@ -7,7 +7,7 @@
  *
  * All that a container of the JDK does inside, it does in that one context: its nodes, views and iterators
  * keep it, and so do their methods. So a map costs one copy of the map's code, however deep its parts nest.
- * The rest of the JDK has no contexts.
+ * The rest of the JDK has no contexts: its objects would fill the sets, and make more of them saturate.
  */
 #include "contexts.h"
 
@@ -60,6 +60,11 @@ static bool is_of_jdk(const ph_method *method)
     return method && !ph_cg_is_application(method->owner);
 }
 
+static bool is_of_container(const ph_contexts *all, const ph_method *method)
+{
+    return method && ph_cg_cone_of(all->engine, method->owner->type)->holds_objects;
+}
+
 static bool is_initializer(const ph_method *method)
 {
     return strcmp(method->name, "<clinit>") == 0;
@@ -79,20 +84,26 @@ static bool is_followed(const ph_allocation *receiver)
     return o && (receiver->method || o->shadowed) && !o->has_escaped;
 }
 
-/* Nothing is ever put into the JDK's empty collections and the like, so their methods are as good as static.
- */
-static bool is_constant_of_jdk(const ph_allocation *receiver)
-{
-    return receiver && is_of_jdk(receiver->method) && is_initializer(receiver->method) &&
-           ph_class_has_trait(receiver->method->owner->type->name, PH_CLASS_HOLDS_OBJECTS);
-}
-
 static uint32_t count_object_parameters(const ph_method *method)
 {
     uint32_t count = 0;
     for (uint32_t i = 0; i < method->signature->parameter_count; i++)
         count += ph_cg_may_hold_objects(method->signature->parameters[i]);
     return count;
+}
+
+static bool gives_object(const ph_method *method)
+{
+    return ph_cg_may_hold_objects(method->signature->result);
+}
+
+/* ---- Callees in the JDK ---- */
+
+/* Nothing is ever put into the containers' shared empty instances, so their methods are as good as static. */
+static bool has_no_state(const ph_contexts *all, const ph_invocation *call)
+{
+    const ph_method *maker = call->receiver ? call->receiver->method : NULL;
+    return maker && is_initializer(maker) && is_of_container(all, maker) && call->callee->name[0] != '<';
 }
 
 /* Each call that makes a copy of an array gets its own, or a list would share its array with its copies. */
@@ -105,73 +116,66 @@ static bool gives_array(const engine *e, const ph_method *method)
 static const ph_calling_context *of_jdk_callee(ph_contexts *all, const ph_invocation *call)
 {
     const ph_method *callee = call->callee;
-    const ph_type *owner = callee->owner->type;
-    bool is_entered =
-        !is_of_jdk(call->caller) ||
-        (!call->context && !ph_cg_cone_of(all->engine, call->caller->owner->type)->holds_objects);
-    bool is_static =
-        callee->flags & PH_ACC_STATIC || (is_constant_of_jdk(call->receiver) && callee->name[0] != '<');
-    bool has_receiver = !is_static && is_followed(call->receiver);
-    if (!is_entered && !call->context && !has_receiver)
-        return NULL;
-    bool gives_object = ph_cg_may_hold_objects(callee->signature->result);
-    bool moves_objects = gives_object || count_object_parameters(callee);
-    if (!ph_cg_cone_of(all->engine, owner)->holds_objects) {
-        if (!moves_objects || !ph_method_has_trait(owner, callee->name, PH_METHOD_KEEPS_NO_OPERAND))
+    const cone *owner = ph_cg_cone_of(all->engine, callee->owner->type);
+    bool has_state = false;
+    if (owner->holds_objects && !(callee->flags & PH_ACC_STATIC)) {
+        has_state = !has_no_state(all, call);
+        if (has_state && !is_followed(call->receiver))
             return NULL;
-        has_receiver = false;
-    } else if (is_static ? !moves_objects && !call->receiver : !has_receiver) {
+    } else if (!(owner->holds_objects ||
+                 (owner->passes_objects &&
+                  ph_method_has_trait(owner->type, callee->name, PH_METHOD_PASSES_OBJECTS))) ||
+               !(gives_object(callee) || count_object_parameters(callee))) {
         return NULL;
     }
-    if (is_entered && (gives_object || !has_receiver))
+    bool is_entered = !is_of_jdk(call->caller) || (!call->context && !is_of_container(all, call->caller));
+    if (is_entered && (gives_object(callee) || !has_state))
         return extend(all, ph_element_of_call(call), call->context, DEPTH);
     if (call->context && gives_array(all->engine, callee))
         return extend(all, ph_element_of_call(call), call->context, PH_MOST_CONTEXT_LENGTH);
-    return has_receiver ? of_receiver(all, call->receiver) : call->context;
+    return has_state ? of_receiver(all, call->receiver) : call->context;
 }
 
-/* The libraries get only a part of the budget, so that they leave some for the user's own code. */
-static bool can_afford(const ph_contexts *all, const ph_invocation *call, const ph_calling_context *context)
-{
-    const reached *plain = ph_cg_reached(all->engine, call->callee);
-    bool is_own = ph_is_input(call->caller->owner) || is_of_jdk(call->caller);
-    return ((is_own || all->cost < all->budget / 2) &&
-            (is_of_jdk(call->callee) ||
-             (uint64_t)(plain->clone_count + 1) * ph_cg_cost_of_clone(plain) <= MOST_COST_OF_METHOD)) ||
-           ph_cg_clone_in(all->engine, plain, context);
-}
+/* ---- Callees in the application ---- */
 
-static const ph_calling_context *of_own_callee(ph_contexts *all, const ph_invocation *call)
+static const ph_calling_context *wanted_for_own_callee(ph_contexts *all, const ph_invocation *call)
 {
     uint32_t parameter_count = count_object_parameters(call->callee);
     bool has_receiver = is_followed(call->receiver);
     bool has_sources = has_receiver || parameter_count || call->callee->flags & PH_ACC_STATIC;
     bool holds = has_receiver && is_holder(all, call->receiver->type);
-    if (ph_cg_may_hold_objects(call->callee->signature->result) ? has_sources : parameter_count > 1 && !holds)
+    if (gives_object(call->callee) ? has_sources : parameter_count > 1 && !holds)
         return extend(all, ph_element_of_call(call), call->context, DEPTH);
     return holds ? of_receiver(all, call->receiver) : NULL;
 }
 
-static const ph_calling_context *of_callee(ph_contexts *all, const ph_invocation *call)
+static const ph_calling_context *of_own_callee(ph_contexts *all, const ph_invocation *call)
 {
-    const ph_calling_context *context =
-        is_of_jdk(call->callee) ? of_jdk_callee(all, call) : of_own_callee(all, call);
-    return context && can_afford(all, call, context) ? context : NULL;
+    const ph_calling_context *context = wanted_for_own_callee(all, call);
+    const reached *plain = context ? ph_cg_reached(all->engine, call->callee) : NULL;
+    return plain && ((plain->clone_count + 1ULL) * ph_cg_cost_of_clone(plain) <= MOST_COST_OF_METHOD ||
+                     ph_cg_clone_in(all->engine, plain, context))
+               ? context
+               : NULL;
 }
 
+static const ph_calling_context *of_callee(ph_contexts *all, const ph_invocation *call)
+{
+    return is_of_jdk(call->callee) ? of_jdk_callee(all, call) : of_own_callee(all, call);
+}
+
+/* ---- Objects ---- */
+
+/* Where the JDK makes a container for its own use, the allocation begins a context. */
 static const ph_calling_context *of_object(ph_contexts *all, const ph_allocation *made)
 {
+    if (!is_holder(all, made->type))
+        return NULL;
     if (!is_of_jdk(made->method))
-        return made->context && is_holder(all, made->type) ? ph_limit_context(all, made->context, DEPTH - 1)
-                                                           : NULL;
-    if (made->context)
-        return is_holder(all, made->type) ? made->context : NULL;
-    if (!ph_cg_cone_of(all->engine, made->method->owner->type)->holds_objects && is_holder(all, made->type))
-        return ph_extend_context(all, ph_element_of_object(made), NULL, 1);
-    bool is_shared = is_initializer(made->method) &&
-                     ph_cg_cone_of(all->engine, made->method->owner->type)->holds_objects &&
-                     is_holder(all, made->type);
-    return is_shared ? ph_extend_context(all, ph_element_of_object(made), NULL, 1) : NULL;
+        return ph_limit_context(all, made->context, DEPTH - 1);
+    bool begins_context =
+        !made->context && (!is_of_container(all, made->method) || is_initializer(made->method));
+    return begins_context ? ph_extend_context(all, ph_element_of_object(made), NULL, 1) : made->context;
 }
 
 const ph_context_policy ph_cg_automatic_policy = {"auto", of_callee, of_object};

@@ -122,6 +122,28 @@ void ph_cg_choose_contexts(engine *e, const ph_option *choice, uint64_t budget)
 
 /* ---- What the solver asks ---- */
 
+static payer payer_for(const ph_calling_context *context)
+{
+    while (context->rest)
+        context = context->rest;
+    const ph_type *type = context->first.method ? context->first.method->owner->type : context->first.type;
+    const ph_class *class_ = type && type->sort == PH_TYPE_CLASS ? type->loaded : NULL;
+    if (!class_ || !ph_cg_is_application(class_))
+        return PAID_BY_JDK;
+    return ph_is_input(class_) ? PAID_BY_INPUTS : PAID_BY_LIBRARIES;
+}
+
+void ph_cg_report_contexts(engine *e)
+{
+    static const char *const names[] = {"the inputs", "the libraries", "the JDK"};
+    ph_contexts *all = e->contexts;
+    for (payer p = 0; all && p < PAYER_COUNT; p++)
+        if (all->costs[p] >= all->budget && all->policy.of_callee != ph_cg_automatic_policy.of_callee)
+            ph_diagnose(ph_program_diagnostics(e->program), PH_WARNING,
+                        "the contexts of %s have used up callgraph.context-budget, so later calls got none",
+                        names[p]);
+}
+
 reached *ph_cg_callee_in_context(engine *e, const site *s, reached *plain, const object *receiver)
 {
     ph_contexts *all = e->contexts;
@@ -133,11 +155,10 @@ reached *ph_cg_callee_in_context(engine *e, const site *s, reached *plain, const
     reached *clone = context ? ph_cg_clone_in(e, plain, context) : NULL;
     if (clone)
         return clone;
-    if (context && all->cost >= all->budget)
-        all->is_exhausted = true;
-    if (!context || all->is_exhausted)
+    uint64_t *cost = context ? &all->costs[payer_for(context)] : NULL;
+    if (!cost || *cost >= all->budget)
         return ph_cg_reach_plain(e, plain);
-    all->cost += ph_cg_cost_of_clone(plain);
+    *cost += ph_cg_cost_of_clone(plain);
     clone = ph_cg_new_clone(e, plain, context);
     return *ph_map_slot(e->arena, &all->clones, (uintptr_t)plain, (uintptr_t)context) = clone;
 }

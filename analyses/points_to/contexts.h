@@ -4,17 +4,20 @@
 
 #include "engine.h"
 
+/* Whose code a context began in. Each has a budget of its own, so that the others leave the user's code some.
+ */
+typedef enum payer { PAID_BY_INPUTS, PAID_BY_LIBRARIES, PAID_BY_JDK, PAYER_COUNT } payer;
+
 struct ph_contexts {
     engine *engine;
     ph_context_policy policy;
-    uint32_t depth;    /* the k of k-call, k-object and k-type */
-    ph_map elements;   /* the contexts of one element, by its method and bci, and then by its type */
-    ph_map lists;      /* the longer ones, by their first element and the rest */
-    ph_map clones;     /* by method and context */
-    ph_map roles;      /* what the automatic policy has found out about a class */
-    uint64_t cost;     /* of all clones, in values of IR */
-    uint64_t budget;   /* for that */
-    bool is_exhausted; /* a context was refused for want of budget */
+    uint32_t depth;  /* the k of k-call, k-object and k-type */
+    ph_map elements; /* the contexts of one element, by its method and bci, and then by its type */
+    ph_map lists;    /* the longer ones, by their first element and the rest */
+    ph_map clones;   /* by method and context */
+    ph_map roles;    /* what the automatic policy has found out about a class */
+    uint64_t budget; /* in values of IR, for each payer */
+    uint64_t costs[PAYER_COUNT]; /* of their clones so far */
 };
 
 extern const ph_context_policy ph_cg_automatic_policy;

@@ -84,8 +84,8 @@ typedef struct cone {
     uint32_t shadow_count;
     bool has_escaped_instance, has_initializers, knows_finalizer, is_exposed, is_made_unseen, is_in_heap,
         is_missed_by_application;
-    bool is_called;     /* a virtual call names it */
-    bool holds_objects; /* it is a class of the JDK with that trait */
+    bool is_called;                     /* a virtual call names it */
+    bool holds_objects, passes_objects; /* it is a class of the JDK with that trait, and there are contexts */
 } cone;
 
 /* What a lambda runs, and with what. */
@@ -533,6 +533,8 @@ void ph_cg_connect_late_flows(engine *e, reached *m);
 void ph_cg_choose_contexts(engine *e, const ph_option *choice, uint64_t budget);
 /* Makes the callee reachable in the context that the policy chooses. `receiver` may be NULL. */
 reached *ph_cg_callee_in_context(engine *e, const site *s, reached *plain, const object *receiver);
+/* Warns if a policy that the user chose was cut short. */
+void ph_cg_report_contexts(engine *e);
 /* NULL if there is none. */
 reached *ph_cg_clone_in(const engine *e, const reached *plain, const ph_calling_context *context);
 const ph_calling_context *ph_cg_context_of_object(engine *e, const ph_type *type, const ph_call *where,

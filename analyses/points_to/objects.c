@@ -9,8 +9,10 @@ cone *ph_cg_cone_of(engine *e, const ph_type *type)
     cone *c = *known = ph_copy(e->arena, &(cone){type}, sizeof(cone));
     if (type->sort == PH_TYPE_ARRAY)
         ph_cg_start_array_cone(e, c);
-    else
-        c->holds_objects = e->contexts && ph_class_has_trait(type->name, PH_CLASS_HOLDS_OBJECTS);
+    if (type->sort == PH_TYPE_CLASS && e->contexts) {
+        c->holds_objects = ph_class_has_trait(type->name, PH_CLASS_HOLDS_OBJECTS);
+        c->passes_objects = ph_class_has_trait(type->name, PH_CLASS_PASSES_OBJECTS);
+    }
     return c;
 }
 

@@ -107,6 +107,7 @@ const ph_call_graph *ph_build_call_graph(ph_context *cx, ph_algorithm algorithm)
     ph_cg_link_handle_calls(e);
     ph_cg_excuse_jdk(e);
     ph_cg_report_entry_points(e);
+    ph_cg_report_contexts(e);
     return ph_cg_finish(e);
 }
 
@@ -138,7 +139,8 @@ static const ph_option options[] = {
     {"algorithm", "cha, rta or points-to", PH_OPTION_TEXT, PH_POINTS_TO, "points-to", ph_algorithm_names},
     {"context", "auto, none, or 1-call, 2-object, 2-type and so on", PH_OPTION_TEXT, 0, "auto",
      ph_context_names},
-    {"context-budget", "the most values of IR that all contexts may add", PH_OPTION_INT, 1000000},
+    {"context-budget", "the most values of IR that contexts may add, each for inputs, libraries and JDK",
+     PH_OPTION_INT, 600000},
     {"entries", "more entry points, between commas: a.B.run,a.C.*", PH_OPTION_TEXT, .text = ""},
     {"library", "start from the public API even if a manifest names a main class", PH_OPTION_BOOL, false},
     {"saturation", "the most objects in a points-to set", PH_OPTION_INT, 48},

@@ -25,6 +25,7 @@ typedef enum ph_class_trait {
     PH_CLASS_CALLS_BY_NAME,   /* it is part of a facility that calls the program's code by name, as java.beans
                                  is */
     PH_CLASS_HOLDS_OBJECTS,   /* it keeps or hands on objects of any class, as a map or a stream does */
+    PH_CLASS_PASSES_OBJECTS,  /* some of its methods do, and keep none */
     PH_CLASS_HOLDS_TEXT,      /* it is final, and holds only text or a number */
     PH_CLASS_IS_ALL_JAVA,     /* neither the JVM nor native code writes its fields */
 } ph_class_trait;
@@ -52,8 +53,8 @@ typedef enum ph_method_trait {
     PH_METHOD_ONLY_ASKS_CLASS,  /* of Class: it leads to none of the class's members */
     PH_METHOD_STRINGIFIES,      /* of its argument, it only calls toString */
     PH_METHOD_DESERIALIZES,
-    PH_METHOD_LISTS_CONSTANTS,  /* of the enum whose Class it is given */
-    PH_METHOD_KEEPS_NO_OPERAND, /* and yet takes or gives objects of any class */
+    PH_METHOD_LISTS_CONSTANTS, /* of the enum whose Class it is given */
+    PH_METHOD_PASSES_OBJECTS,  /* in a class with that trait: it takes or gives any, and keeps none */
 } ph_method_trait;
 
 bool ph_method_has_trait(const ph_type *owner, const char *name, ph_method_trait trait);
