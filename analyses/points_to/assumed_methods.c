@@ -23,29 +23,43 @@ void ph_cg_widen_lookups(assumptions *a, breadth wanted)
     }
 }
 
+static breadth breadth_of(const ph_reflective_api *api)
+{
+    return api->flags & PH_API_DECLARED || api->search == PH_SEARCH_METHOD_HANDLE ? ALL_METHODS
+                                                                                  : PUBLIC_METHODS;
+}
+
+void ph_cg_assume_looked_up(engine *e, const ph_type *owner, const ph_string *name,
+                            const ph_reflective_api *api)
+{
+    if (!e->assumptions || owner->sort != PH_TYPE_CLASS)
+        return;
+    ph_classes supertypes = ph_supertypes(ph_load(e->program, owner, PH_HIERARCHY), e->arena);
+    ph_each(super, &supertypes) {
+        ph_load(e->program, (*super)->type, PH_SIGNATURES);
+        ph_each_method(method, *super)
+            if (method->name[0] != '<' && (breadth_of(api) == ALL_METHODS || method->flags & PH_ACC_PUBLIC) &&
+                (!name || ph_string_equals(*name, ph_atom_string(method->name))) &&
+                ph_cg_is_new_link(e, &e->assumptions->looked_up, method))
+                ph_cg_assume_invoked(e, method);
+    }
+}
+
 void ph_cg_look_up_methods(engine *e, const ph_ir *ir, ph_value call, const ph_reflective_api *api)
 {
     assumptions *a = e->assumptions;
     ph_constant owner = constant_with_role(ir, call, api, PH_OPERAND_CLASS);
     ph_constant text = constant_with_role(ir, call, api, PH_OPERAND_NAME);
     const ph_string *name = text.op == PH_STRING ? text.as.string : NULL;
-    breadth wanted =
-        api->flags & PH_API_DECLARED || api->search == PH_SEARCH_METHOD_HANDLE ? ALL_METHODS : PUBLIC_METHODS;
-
     if (owner.op == PH_CLASS && owner.as.type->sort == PH_TYPE_CLASS) {
-        ph_classes supertypes = ph_supertypes(ph_load(e->program, owner.as.type, PH_HIERARCHY), e->arena);
-        ph_each(super, &supertypes)
-            ph_each_method(method, ph_load(e->program, (*super)->type, PH_SIGNATURES))
-                if (method->name[0] != '<' && (wanted == ALL_METHODS || method->flags & PH_ACC_PUBLIC) &&
-                    (!name || ph_string_equals(*name, ph_atom_string(method->name))))
-                    ph_cg_assume_invoked(e, method);
+        ph_cg_assume_looked_up(e, owner.as.type, name, api);
     } else if (name && !ph_dictionary_get(&a->names, *name)) {
         ph_dictionary_add(e->arena, &a->names,
                           ph_atom_string(ph_intern(ph_program_universe(e->program), *name)));
         a->has_new_names = true;
         a->offered_count = 0;
     } else if (!name) {
-        ph_cg_widen_lookups(a, wanted);
+        ph_cg_widen_lookups(a, breadth_of(api));
     }
 }
 

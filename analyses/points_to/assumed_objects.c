@@ -94,6 +94,12 @@ static void make_below(engine *e, const ph_call *where, const ph_type *bound, ma
         return;
     if (how == AS_PROXY)
         ph_cg_make_one(e, own_site(e, where), ph_load(e->program, bound, PH_HIERARCHY), how);
+    if (!e->assumptions->has_any_class) {
+        where = &own_site(e, where)->call;
+        ph_push(e->arena, &e->assumptions->waiting_makers, (waiting_maker){where, bound, how, is_vague});
+        ph_cg_make_evident(e, where, bound, how);
+        return;
+    }
     if (!is_vague) {
         make_in(e, where, ph_cg_whole_application(e), bound, how);
         return;
@@ -213,7 +219,11 @@ static bool catch_up(engine *e, evident_maker *maker, class_list evident)
 bool ph_cg_make_more(engine *e)
 {
     assumptions *a = e->assumptions;
-    bool has_news = false;
+    bool has_news = a->has_any_class && a->waiting_makers.count;
+    while (a->has_any_class && a->waiting_makers.count) {
+        waiting_maker maker = ph_pop(&a->waiting_makers);
+        make_below(e, maker.where, maker.bound, maker.how, maker.is_vague);
+    }
     for (uint32_t i = 0; i < a->known_factories.count; i++)
         has_news |= follow_factory(e, a->known_factories.items[i]);
     class_list evident = a->makers.count ? ph_cg_evident_classes(e) : (class_list){0};

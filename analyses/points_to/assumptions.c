@@ -32,13 +32,6 @@ static void look_up_fields(engine *e, const ph_ir *ir, ph_value call, const ph_c
         ph_cg_initialize(e, &own_site(e, where)->call, ph_load(e->program, owner.as.type, PH_HIERARCHY));
 }
 
-static bool is_empty_array(const ph_ir *ir, ph_value v)
-{
-    int64_t length;
-    return ph_op(ir, v) == PH_NULL ||
-           (ph_op(ir, v) == PH_NEWARRAY && ph_as_integer(ir, ph_arg(ir, v, 0), &length) && !length);
-}
-
 /* Then making the instance initialises the class, and the instance's cast tells which classes those are. */
 static bool is_instantiated(engine *e, const ph_ir *ir, ph_value class_)
 {
@@ -76,12 +69,62 @@ static void use_member(engine *e, const ph_ir *ir, ph_value v, const ph_call *wh
         use_field(e, ir, v, where, api);
     else if (strcmp(api->name, "newInstance") == 0)
         ph_cg_make_result(e, ir, v, where,
-                          ir && is_empty_array(ir, ph_arg(ir, v, 1)) ? WITHOUT_ARGUMENTS
-                                                                     : BY_ANY_CONSTRUCTOR);
+                          ir && ph_cg_is_empty_array(ir, ph_arg(ir, v, 1)) ? WITHOUT_ARGUMENTS
+                                                                           : BY_ANY_CONSTRUCTOR);
     else if (strcmp(api->name, "unreflectConstructor") == 0)
         ph_cg_make_any_below(e, where, e->common->object, BY_ANY_CONSTRUCTOR);
     else
         ph_cg_invoke_any(e, where);
+}
+
+static bool finds_classes(const ph_reflective_api *api)
+{
+    switch (api->search) {
+    case PH_SEARCH_CLASS:
+    case PH_SEARCH_CLASS_HANDLE:
+    case PH_SEARCH_MEMBER_CLASSES:
+    case PH_SEARCH_NEST_MEMBERS:
+    case PH_SEARCH_DESCRIPTOR: return true;
+    default: return false;
+    }
+}
+
+void ph_cg_assume_any_class(engine *e)
+{
+    if (e->assumptions)
+        e->assumptions->has_any_class = true;
+}
+
+/* An instruction that calls a method of the reflective API has a record, which says what it finds. */
+void ph_cg_note_class_source(engine *e, const site *s, const ph_method *callee)
+{
+    if (!e->assumptions || e->assumptions->has_any_class || !assumes_at(e, &s->call) ||
+        ph_cg_is_application(callee->owner))
+        return;
+    const ph_type *owner = callee->owner->type;
+    bool has_record = s->args && s->call.passing == PH_PASSES_BY_KIND &&
+                      ph_may_be_reflective(ph_atom_string(owner->name), ph_atom_string(callee->name));
+    if (ph_element_type(callee->signature->result) == e->common->class_
+            ? !has_record && !ph_method_has_trait(owner, callee->name, PH_METHOD_GIVES_RELATED_CLASS)
+            : ph_method_has_trait(owner, callee->name, PH_METHOD_LEADS_TO_ANY_CLASS))
+        ph_cg_assume_any_class(e);
+}
+
+void ph_cg_assume_reflection_later(engine *e, ph_value v, const ph_call *where, const ph_reflective_api *api)
+{
+    if (e->assumptions)
+        ph_push(e->arena, &e->assumptions->unresolved, (unresolved_call){where, v, api});
+}
+
+static bool assume_for_unresolved(engine *e)
+{
+    bool has_any = e->assumptions->unresolved.count;
+    while (e->assumptions->unresolved.count) {
+        unresolved_call call = ph_pop(&e->assumptions->unresolved);
+        ph_cg_load_body(e, e->current = ph_cg_plain(e, call.where->caller));
+        ph_cg_assume_reflection(e, e->current->body->ir, call.value, call.where, call.api);
+    }
+    return has_any;
 }
 
 void ph_cg_assume_reflection(engine *e, const ph_ir *ir, ph_value v, const ph_call *where,
@@ -89,6 +132,8 @@ void ph_cg_assume_reflection(engine *e, const ph_ir *ir, ph_value v, const ph_ca
 {
     if (!assumes_at(e, where))
         return;
+    if (finds_classes(api))
+        ph_cg_assume_any_class(e);
     switch (api->search) {
     case PH_SEARCH_CLASS:
         if (initializes(ir, v, api) && (!ir || !is_instantiated(e, ir, v)))
@@ -138,6 +183,7 @@ static void on_passed(engine *e, watcher *w, const node *argument, object *arriv
 static void call_unseen_code(engine *e, const ph_ir *ir, ph_value v, const site *s, const ph_method *resolved)
 {
     const ph_type *result = ph_callee(ir, v)->signature->result;
+    ph_cg_assume_any_class(e);
     if (result->kind == PH_KIND_REFERENCE && !ph_cg_make_as_cast(e, ir, v, &s->call, BY_ANY_CONSTRUCTOR) &&
         ph_element_type(result) != e->common->object)
         ph_cg_make_any_below(e, &s->call, result, BY_ANY_CONSTRUCTOR);
@@ -184,13 +230,16 @@ static void call_jdk(engine *e, const ph_ir *ir, ph_value call, const site *s, c
     ph_cg_note_jdk_call(e, resolved->owner);
     if (ph_method_has_trait(resolved->owner->type, resolved->name, PH_METHOD_DESERIALIZES)) {
         /* The fields of the result may hold any other. */
+        ph_cg_assume_any_class(e);
         ph_cg_make_any_below(e, &s->call, e->common->serializable, WITHOUT_CONSTRUCTOR);
         ph_cg_make_casts_of(e, ir, call, &s->call, WITHOUT_CONSTRUCTOR);
     } else if (defines_class(resolved)) {
+        ph_cg_assume_any_class(e);
         ph_cg_make_evident(e, &s->call, e->common->object, AS_SUPERTYPE);
         ph_cg_widen_lookups(e->assumptions, ALL_METHODS);
         ph_cg_invoke_any(e, &s->call);
     } else if (calls_by_name(e, resolved)) {
+        ph_cg_assume_any_class(e);
         ph_cg_make_any_below(e, &s->call, e->common->object, BY_ANY_CONSTRUCTOR);
         ph_cg_widen_lookups(e->assumptions, PUBLIC_METHODS);
         ph_cg_invoke_any(e, &s->call);
@@ -231,10 +280,12 @@ void ph_cg_assume_for_call(engine *e, const ph_ir *ir, ph_value v, site *s, cons
 
 bool ph_cg_assume_more(engine *e)
 {
-    return e->assumptions && (ph_cg_invoke_more(e) || ph_cg_make_more(e) || ph_cg_make_extensions(e));
+    return e->assumptions && (assume_for_unresolved(e) || ph_cg_invoke_more(e) || ph_cg_make_more(e) ||
+                              ph_cg_make_extensions(e));
 }
 
 void ph_cg_start_assuming(engine *e)
 {
     e->assumptions = ph_new(e->arena, assumptions, 1);
+    e->assumptions->has_any_class = e->algorithm != PH_POINTS_TO || e->is_library;
 }

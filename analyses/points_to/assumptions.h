@@ -24,10 +24,10 @@ typedef enum breadth { NAMED_METHODS, PUBLIC_METHODS, ALL_METHODS } breadth;
 
 typedef struct evidence {
     class_list named, evident;
-    uint32_t named_count, evident_count, escaped_count; /* that have been followed */
-    ph_map marks;                                       /* by class */
-    ph_map bearers;                                     /* a list for each annotation */
-    ph_dictionary words;                                /* of strings, that have been read */
+    uint32_t named_count, evident_count, escaped_count, shape_count; /* that have been followed */
+    ph_map marks;                                                    /* by class */
+    ph_map bearers;                                                  /* a list for each annotation */
+    ph_dictionary words;                                             /* of strings, that have been read */
     bool has_resources;
 } evidence;
 
@@ -56,7 +56,27 @@ typedef struct extensions {
     uint32_t named_count;        /* of the named classes, that have been looked at */
 } extensions;
 
+/* A reflective call that has turned out not to be resolved. */
+typedef struct unresolved_call {
+    const ph_call *where;
+    ph_value value;
+    const ph_reflective_api *api;
+} unresolved_call;
+
+/* Makes the classes below a type that are not evident, should the application get any class. */
+typedef struct waiting_maker {
+    const ph_call *where;
+    const ph_type *bound;
+    manner how;
+    bool is_vague;
+} waiting_maker;
+
 struct assumptions {
+    PH_VECTOR(unresolved_call) unresolved; /* for which nothing has been assumed yet */
+
+    /* Until then, each Class that it has is that of an evident class. */
+    bool has_any_class;
+    PH_VECTOR(waiting_maker) waiting_makers;
 
     evidence evidence;
     PH_VECTOR(evident_maker) makers;

@@ -193,6 +193,7 @@ const ph_method *ph_cg_invoke_resolved(engine *e, site *s, ph_opcode op, const p
 
     if (op == PH_INVOKESTATIC)
         ph_cg_initialize(e, &s->call, link.method->owner);
+    ph_cg_note_class_source(e, s, link.method);
     if (link.method->flags & PH_ACC_NATIVE && ph_is_signature_polymorphic(link.method))
         call_polymorphic(e, s, ref, link.method);
     else if (op == PH_INVOKESTATIC || op == PH_INVOKESPECIAL || link.method->flags & PH_ACC_PRIVATE)

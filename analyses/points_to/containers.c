@@ -126,6 +126,7 @@ static void make_receivers(engine *e, const ph_class *class_)
 
 static void call(engine *e, const ph_call *root, const ph_method *method)
 {
+    ph_cg_assume_any_class(e);
     ph_cg_start_at(e, root, method);
     pass_arguments(e, method);
     if (!(method->flags & PH_ACC_STATIC))
@@ -147,6 +148,7 @@ static void manage(engine *e, const ph_class *class_, const char *reason)
         return;
     ph_call root = ph_cg_root(reason);
     e->container.class_count++;
+    ph_cg_assume_any_class(e);
     make_receivers(e, class_);
     /* An instance of an interface would hide the need for a stand-in. */
     if (!(class_->flags & PH_ACC_INTERFACE))
@@ -231,6 +233,7 @@ bool ph_cg_run_container(engine *e)
             attend_to_libraries(e, &of_inputs);
         ph_workspace_free(e->container.workspace);
     } else if (c->injected.count && e->assumptions) {
+        ph_cg_assume_any_class(e);
         while (c->injected.count)
             ph_cg_make_any_below(e, &root, ph_pop(&c->injected), BY_ANY_CONSTRUCTOR);
     } else if (c->wanted.count) {

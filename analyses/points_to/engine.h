@@ -173,6 +173,8 @@ struct node {
     uint8_t state;             /* a number_state */
     bool is_fixed : 1;         /* it will never change again */
     bool is_saturated : 1, is_queued : 1, has_news : 1, is_open : 1, is_leaking : 1, borrows : 1, lends : 1;
+    bool has_mirrors : 1;    /* objects with `denotes` */
+    bool merges_mirrors : 1; /* it takes the object for their whole type in their place */
 };
 
 /* A call; or what several calls delegate to, such as the body of a lambda. */
@@ -339,12 +341,14 @@ struct engine {
     cone *top;                /* of Object */
     ph_map variables;         /* what the VarHandle or the offset in a static field accesses */
     ph_map lambda_bodies;     /* by lambda and context, but for the one in which it was made */
+    ph_map mirrors;           /* by their type, and what they denote */
     ph_map cones, allocations, selectors, fields, links, numbers, shortcuts, namesakes;
     selection *selections;
     ph_map modelled; /* the methods, names and types of which runtime.def says more */
     PH_VECTOR(handle_call) handle_calls;
     uint32_t site_count;
     cone_list array_cones;
+    cone_list shapes;        /* the types that have an instance */
     cone_list unsure_arrays; /* the shapes that have escaped, of classes with a missing supertype */
     PH_VECTOR(cone *) missed_by_jdk;
     ph_calls roots;
@@ -599,14 +603,24 @@ const reflection *ph_cg_resolve_reflection(ph_visitor *visitor, const ph_method 
 
 /* For a method that is being entered. */
 void ph_cg_note_reflection(engine *e, const reached *m);
-/* Adds what the reflective calls at `s` reach. */
-void ph_cg_apply_reflection(engine *e, reached *m, ph_value v, const site *s);
+/* Adds what the reflective calls at `s` reach. `is_followed` is what ph_cg_follow_reflection gave. */
+void ph_cg_apply_reflection(engine *e, reached *m, ph_value v, const site *s, bool is_followed);
+/* Whether the value analysis leaves it open what the call finds. */
+bool ph_cg_has_gap(const reflective_site *call);
 /* Makes the providers of a service; or for NULL, all that the application has. */
 void ph_cg_load_services(engine *e, const ph_call *where, const ph_type *service);
 void ph_cg_make_proxy_of(engine *e, const ph_call *where, const ph_type *interface);
 void ph_cg_dispatch_on_proxy(engine *e, site *s, const ph_method *resolved, object *proxy);
 /* Makes a provider as ServiceLoader does. `class_` may be NULL. */
 void ph_cg_make_provider(engine *e, const ph_call *where, const ph_class *class_);
+
+/* ---- mirrors.c ---- */
+
+/* The object for a class, or for a string that names one. NULL for any other constant. */
+object *ph_cg_mirror_of(engine *e, ph_known constant);
+/* For a call that is yet to be linked. If it can be resolved from the objects that flow to it, this takes
+ * the result from the site, and returns true. */
+bool ph_cg_follow_reflection(engine *e, reached *m, ph_value call, site *s);
 
 /* ---- assumptions.c and assumed_methods.c ---- */
 
@@ -618,6 +632,15 @@ void ph_cg_assume_reflection(engine *e, const ph_ir *ir, ph_value v, const ph_ca
 void ph_cg_assume_for_call(engine *e, const ph_ir *ir, ph_value v, site *s, const ph_method *resolved);
 void ph_cg_assume_fields_written(engine *e, const ph_call *where);
 void ph_cg_assume_initialized(engine *e, const ph_call *where);
+/* The same as ph_cg_assume_reflection, once the solver has come to rest. */
+void ph_cg_assume_reflection_later(engine *e, ph_value v, const ph_call *where, const ph_reflective_api *api);
+/* Notes that the application may get any class, as by a name that is not known. */
+void ph_cg_assume_any_class(engine *e);
+/* Notes a call, which may be to a method of the JDK that gives classes. */
+void ph_cg_note_class_source(engine *e, const site *s, const ph_method *callee);
+/* Notes that the application looks up the methods of a class: those of one name, unless that is NULL. */
+void ph_cg_assume_looked_up(engine *e, const ph_type *owner, const ph_string *name,
+                            const ph_reflective_api *api);
 /* Notes that the application holds a Method, which any unresolved call may invoke. */
 void ph_cg_assume_invoked(engine *e, const ph_method *method);
 /* Catches up with what has escaped or been named. Returns false if there is nothing to do. */
@@ -627,6 +650,8 @@ bool ph_cg_assume_more(engine *e);
 
 /* Notes the classes that a method of the application names. */
 void ph_cg_gather_evidence(engine *e, const ph_ir *ir);
+/* Notes that the application has the Class of a type. */
+void ph_cg_note_evident(engine *e, const ph_type *type);
 
 /* ---- entry_points.c ---- */
 
@@ -723,6 +748,14 @@ static inline bool ph_cg_may_hold_objects(const ph_type *type)
 {
     type = ph_element_type(type);
     return type->kind == PH_KIND_REFERENCE && !ph_class_has_trait(type->name, PH_CLASS_HOLDS_TEXT);
+}
+
+/* Reflection takes null for one. */
+static inline bool ph_cg_is_empty_array(const ph_ir *ir, ph_value v)
+{
+    int64_t length;
+    return ph_op(ir, v) == PH_NULL || (ph_op(ir, v) == PH_NEWARRAY && ph_arg_count(ir, v) == 1 &&
+                                       ph_as_integer(ir, ph_arg(ir, v, 0), &length) && !length);
 }
 
 static inline bool ph_cg_may_be_below(const engine *e, const ph_type *sub, const ph_type *super)

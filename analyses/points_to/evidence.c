@@ -51,6 +51,12 @@ static const ph_class *class_of(engine *e, const ph_type *type)
     return ph_present_class(e->program, ph_element_type(type));
 }
 
+void ph_cg_note_evident(engine *e, const ph_type *type)
+{
+    if (e->assumptions && !e->assumptions->has_any_class)
+        add_evident(e, class_of(e, type));
+}
+
 /* A configuration outside the class path may choose any of them. */
 static void add_subtypes(engine *e, const ph_type *type)
 {
@@ -194,6 +200,40 @@ static void follow_method(engine *e, ph_class_file *file, const ph_method *metho
     add_type_arguments(e, ph_method_generics(file, method));
 }
 
+static void note_all_evident(engine *e, ph_type_list types)
+{
+    ph_each(type, &types)
+        ph_cg_note_evident(e, *type);
+}
+
+static void note_generics(engine *e, const ph_generic_signature *generics)
+{
+    if (generics)
+        note_all_evident(e, generics->classes);
+}
+
+/* While the evident classes are all that the application can have, they must include all that reflection
+ * leads to, and not only what a binder is likely to make. */
+static void follow_all_signatures(engine *e, ph_class_file *file, const ph_class *class_)
+{
+    ph_each_field(field, class_) {
+        ph_cg_note_evident(e, field->type);
+        note_generics(e, ph_field_generics(file, field));
+    }
+    ph_each_method(method, class_) {
+        ph_cg_note_evident(e, method->signature->result);
+        note_all_evident(e,
+                         (ph_type_list){method->signature->parameters, method->signature->parameter_count});
+        note_all_evident(e, ph_declared_exceptions(file, method));
+        note_generics(e, ph_method_generics(file, method));
+    }
+    note_all_evident(e, ph_permitted_subclasses(file));
+    if (ph_nesting_of(file) && ph_nesting_of(file)->outer)
+        ph_cg_note_evident(e, ph_nesting_of(file)->outer);
+    if (ph_enclosing_method(file))
+        ph_cg_note_evident(e, ph_enclosing_method(file)->owner);
+}
+
 static void follow_evident(engine *e, const ph_class *class_)
 {
     add_evident(e, class_->superclass);
@@ -203,6 +243,8 @@ static void follow_evident(engine *e, const ph_class *class_)
     ph_class_file *file = ph_open_class(e->reader->workspace, class_->type, NULL);
     if (!file)
         return;
+    if (!e->assumptions->has_any_class)
+        follow_all_signatures(e, file, class_);
     read_annotations(e, ph_class_annotations(file));
     const ph_generic_signature *generics = ph_class_generics(file);
     for (uint32_t i = 0; generics && i < generics->classes.count; i++)
@@ -263,6 +305,8 @@ class_list ph_cg_evident_classes(engine *e)
     ph_cg_read_resources(e);
     for (; found->escaped_count < e->top->escaped.count; found->escaped_count++)
         add_evident(e, class_of(e, e->top->escaped.items[found->escaped_count]->allocation.type));
+    for (; found->shape_count < e->shapes.count; found->shape_count++)
+        ph_cg_note_evident(e, e->shapes.items[found->shape_count]->type);
     for (;;) {
         if (found->named_count < found->named.count)
             follow_named(e, found->named.items[found->named_count++]);

@@ -5,7 +5,8 @@
  */
 #include "engine.h"
 
-enum { PREFETCHED = 4 }; /* successors, which lie all over the arena */
+enum { MOST_WITH_MIRRORS = 16 }; /* objects of a set, so that mirrors alone never make it saturate */
+enum { PREFETCHED = 4 };         /* successors, which lie all over the arena */
 
 cone *ph_cg_filter_for(engine *e, const ph_type *type)
 {
@@ -30,7 +31,9 @@ node *ph_cg_new_node(engine *e, const ph_type *type)
 
 node *ph_cg_node_of_object(engine *e, object *o, cone *filter)
 {
-    return ph_copy(e->arena, &(node){filter, .objects = {o}, .count = 1, .announced = 1, .is_fixed = true},
+    return ph_copy(e->arena,
+                   &(node){filter, .objects = {o}, .count = 1, .announced = 1, .is_fixed = true,
+                           .has_mirrors = o->allocation.denotes},
                    sizeof(node));
 }
 
@@ -123,11 +126,19 @@ static bool holds(const node *n, const object *o)
     return n->count && ph_cg_position(n->borrows ? n->lender->objects : n->objects, o) < n->count;
 }
 
+static bool has_room_for_mirror(const node *n)
+{
+    return !n->merges_mirrors && n->count < MOST_WITH_MIRRORS;
+}
+
 /* For an object that passes the filter. */
 static void admit(engine *e, node *n, object *o)
 {
     if (holds(n, o))
         return;
+    if (o->allocation.denotes && !has_room_for_mirror(n) && holds(n, o = o->shape->summary))
+        return;
+    n->has_mirrors |= o->allocation.denotes != NULL;
     if (n->count == e->most_objects)
         saturate(e, n);
     if (n->is_saturated || n->is_leaking)
@@ -180,12 +191,14 @@ static void pass_objects(engine *e, node *from, uint32_t first, node *to)
             continue;
         if (e->explanations && !holds(to, o))
             note_source(e, to, o, from);
-        if (to->is_saturated || !follows || i > to->count) {
+        if (to->is_saturated || !follows || i > to->count ||
+            (from->has_mirrors && o->allocation.denotes && !has_room_for_mirror(to))) {
             admit(e, to, o);
             continue;
         }
         to->lender = owner;
         to->borrows = owner->lends = true;
+        to->has_mirrors |= from->has_mirrors;
         to->count++;
         if (to->is_leaking)
             escape_at(e, to, o);

@@ -13,6 +13,11 @@ static node *first_node_of(engine *e, const method_body *body, ph_value v)
         return ph_cg_node_of_number(e, number);
     if (!ph_is_constant(body->ir, v) && ph_op(body->ir, v) != PH_CATCH)
         return ph_cg_new_node(e, type);
+    const object *mirror = ph_is_constant(body->ir, v) && ph_cg_is_application(body->ir->method->owner)
+                               ? ph_cg_mirror_of(e, ph_known_of_constant(ph_constant_of(body->ir, v)))
+                               : NULL;
+    if (mirror)
+        return mirror->alone;
     return type->kind == PH_KIND_REFERENCE ? ph_cg_all_of(e, ph_cg_filter_for(e, type))
            : ph_is_integral(type->kind)    ? e->any_int
                                            : NULL;
@@ -51,6 +56,10 @@ static void make_nodes(engine *e, reached *m)
     for (uint32_t i = 0; i < ir->records[ir->value_count].first_operand; i++)
         if (ir->operands[i] <= count)
             m->parameters[ir->operands[i] - 1] = ph_cg_node_of(e, m, ir->operands[i]);
+    /* The JDK's own reflection is not followed, so there mirrors would only cost time. */
+    for (uint32_t i = 0; i < count && !m->context && !ph_cg_is_application(method->owner); i++)
+        if (m->parameters[i])
+            m->parameters[i]->merges_mirrors = true;
 }
 
 reached *ph_cg_plain(engine *e, const ph_method *method)
@@ -159,17 +168,11 @@ static const ph_field *constant_made_by(const reached *m, ph_value made)
     return NULL;
 }
 
-static bool is_empty_array(const ph_ir *ir, ph_value v)
-{
-    int64_t length;
-    return ph_arg_count(ir, v) == 1 && ph_as_integer(ir, ph_arg(ir, v, 0), &length) && !length;
-}
-
 static void allocate(engine *e, reached *m, ph_value v, const ph_call *where)
 {
     const ph_type *type = ph_named_type(m->body->ir, v);
-    object *o = m->nodes && is_empty_array(m->body->ir, v) ? ph_cg_allocate_empty(e, type, where)
-                                                           : ph_cg_allocate(e, type, where, m->context);
+    object *o = m->nodes && ph_cg_is_empty_array(m->body->ir, v) ? ph_cg_allocate_empty(e, type, where)
+                                                                 : ph_cg_allocate(e, type, where, m->context);
     if (m->nodes)
         m->nodes[v] = o->alone;
     if (ph_op(m->body->ir, v) == PH_NEW) {
@@ -230,6 +233,8 @@ static void call(engine *e, reached *m, ph_value v, const ph_call *where)
         ph_cg_invoke_dynamic(e, s, ph_call_site(ir, v));
         return;
     }
+    bool is_followed =
+        m->nodes && ph_cg_is_application(m->method->owner) && ph_cg_follow_reflection(e, m, v, s);
     const ph_method *resolved = m->body->members[v];
     resolved = resolved
                    ? ph_cg_invoke_resolved(e, s, ph_op(ir, v), ph_callee(ir, v), resolved, m->method->owner)
@@ -239,7 +244,7 @@ static void call(engine *e, reached *m, ph_value v, const ph_call *where)
     if (ph_cg_is_application(m->method->owner))
         ph_cg_note_handle_call(e, m, v, s);
     if (m->reflection)
-        ph_cg_apply_reflection(e, m, v, s);
+        ph_cg_apply_reflection(e, m, v, s, is_followed);
 }
 
 static void compute(engine *e, reached *m, ph_value v)

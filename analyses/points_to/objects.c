@@ -71,6 +71,7 @@ static cone *shape_of(engine *e, const ph_type *type)
     cone *shape = ph_cg_cone_of(e, type);
     if (!shape->supertypes.count) {
         bool is_array = type->sort == PH_TYPE_ARRAY;
+        ph_push(e->arena, &e->shapes, shape);
         add_supertypes(e, shape, is_array ? e->common->cloneable : type);
         add_supertypes(e, shape, is_array ? e->common->serializable : e->common->object);
     }

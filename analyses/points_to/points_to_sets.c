@@ -148,6 +148,8 @@ static bool may_be_same(const object *a, const object *b)
 {
     if (a->allocation.type != b->allocation.type)
         return false;
+    if (a->allocation.denotes || b->allocation.denotes)
+        return a == b || !a->allocation.denotes || !b->allocation.denotes;
     if (a->allocation.shadow || b->allocation.shadow)
         return a == b || !a->allocation.shadow || !b->allocation.shadow;
     return a == b || (a->lambda && b->lambda && !a->lambda->capture_count &&

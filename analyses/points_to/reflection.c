@@ -130,6 +130,8 @@ static void reach_target(engine *e, const ph_call *where, const reflective_site 
 {
     const ph_reflective_api *api = call->api;
     ph_search search = api->search;
+    if (target->kind == PH_TARGET_CLASS && ph_cg_is_application(where->caller->owner))
+        ph_cg_note_evident(e, target->type);
     /* findSpecial and unreflectSpecial get past any override. */
     if (target->kind == PH_TARGET_METHOD && strstr(api->name, "Special") &&
         !(target->method->flags & PH_ACC_ABSTRACT))
@@ -153,7 +155,7 @@ static void reach_target(engine *e, const ph_call *where, const reflective_site 
 }
 
 /* A bundle may have a class for each locale. */
-static bool has_gap(const reflective_site *call)
+bool ph_cg_has_gap(const reflective_site *call)
 {
     return call->status != PH_CALL_UNREACHABLE &&
            (call->status != PH_CALL_RESOLVED || call->api->search == PH_SEARCH_BUNDLE);
@@ -163,32 +165,36 @@ void ph_cg_note_reflection(engine *e, const reached *m)
 {
     ph_each(type, &m->reflection->named)
         ph_cg_note_missing(e, m->method, *type);
+    if (m->reflection->fault && ph_cg_is_application(m->method->owner))
+        ph_cg_assume_any_class(e);
     if (m->reflection->fault)
         ph_cg_site_beside(e, &(ph_call){m->method, PH_NO_BCI}, PH_CALLS_REFLECTION)->call.reason =
             ph_format(e->arena, "its reflection could not be resolved: %s", m->reflection->fault);
 }
 
-void ph_cg_apply_reflection(engine *e, reached *m, ph_value v, const site *s)
+void ph_cg_apply_reflection(engine *e, reached *m, ph_value v, const site *s, bool is_followed)
 {
     ph_each(call, &m->reflection->sites) {
         if (call->bci != s->call.bci)
             continue;
-        ph_each(target, &call->targets)
-            reach_target(e, &s->call, call, target);
+        bool has_edges = is_followed && !call->is_to_wrapper && call->status == PH_CALL_RESOLVED &&
+                         strcmp(call->api->name, "newInstance") == 0;
+        for (uint32_t i = 0; !has_edges && i < call->targets.count; i++)
+            reach_target(e, &s->call, call, &call->targets.items[i]);
         ph_each(service, &call->services)
             ph_cg_load_services(e, &s->call, *service);
         if (call->api->search == PH_SEARCH_PROXY && call->status != PH_CALL_RESOLVED)
             call_handlers(e, ph_cg_site_beside(e, &s->call, PH_CALLS_REFLECTION));
 
         /* The call within a wrapper has a record of its own. */
-        if (has_gap(call) && !call->is_to_wrapper)
+        if (ph_cg_has_gap(call) && !call->is_to_wrapper && !is_followed)
             ph_cg_assume_reflection(e, m->body->ir, v, &s->call, call->api);
 
-        if (call->gap)
+        if (call->gap && (call->is_to_wrapper || !is_followed))
             ph_cg_site_beside(e, &s->call, PH_CALLS_REFLECTION)->call.reason =
                 ph_copy_string(e->arena, ph_string_of(call->gap));
         /* What the JDK does with these, it does in native or generated code. */
-        if (call->api->registration != PH_REGISTER_TYPE && s->args) {
+        if (call->api->registration != PH_REGISTER_TYPE && s->args && !call->is_to_wrapper) {
             for (uint32_t i = 0; i < s->arg_count; i++)
                 ph_cg_leak(e, s->args[i]);
             ph_cg_open(e, s->result);

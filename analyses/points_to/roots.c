@@ -140,7 +140,7 @@ static const ph_option options[] = {
     {"context", "auto, none, or 1-call, 2-object, 2-type and so on", PH_OPTION_TEXT, 0, "auto",
      ph_context_names},
     {"context-budget", "the most values of IR that contexts may add, each for inputs, libraries and JDK",
-     PH_OPTION_INT, 600000},
+     PH_OPTION_INT, 1000000},
     {"entries", "more entry points, between commas: a.B.run,a.C.*", PH_OPTION_TEXT, .text = ""},
     {"library", "start from the public API even if a manifest names a main class", PH_OPTION_BOOL, false},
     {"saturation", "the most objects in a points-to set", PH_OPTION_INT, 48},

@@ -212,6 +212,8 @@ static void call_from_missing(engine *e, object *o, const ph_call *where)
     ph_cg_delegate(e, ph_cg_site_beside(e, where, PH_CALLS_RUNTIME), 0, s, 0);
     if (is_known)
         return;
+    if (where->caller && ph_cg_is_application(where->caller->owner))
+        ph_cg_assume_any_class(e);
     ph_cg_escape(e, o);
     if (o->lambda) {
         ph_cg_call_lambda(e, s, o);

@@ -98,6 +98,9 @@ static object *abstraction_of(engine *e, ph_known value)
         return NULL;
     if (value.kind == PH_KNOWN_OBJECT)
         return value.as.object->is_exact ? object_for(e, value) : lambda_for(e, value);
+    object *mirror = ph_cg_mirror_of(e, value);
+    if (mirror)
+        return mirror;
     bool is_made_unseen = value.kind == PH_KNOWN_STRING || value.kind == PH_KNOWN_CLASS;
     return is_made_unseen ? ph_cg_instantiate(e, ph_known_type(ph_program_universe(e->program), value))
                           : NULL;

@@ -35,7 +35,7 @@ static void values_of_the_heap_rule_code_out(void **state)
     static const char *const names[] = {".neverTraced", ".neverPassed",  ".neverSibling",
                                         ".neverOff",    ".neverDropped", ".neverLater"};
     const char *with = reachable("--assertions", "off");
-    const char *without = reachable("--set", "callgraph.heap=none");
+    const char *without = reachable("--set", "callgraph.heap=none", "--context", "none");
     for (size_t i = 0; i < PH_COUNT(names); i++) {
         assert_lacks(with, names[i]);
         assert_contains(without, names[i]);

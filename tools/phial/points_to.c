@@ -251,7 +251,7 @@ static const option_spec options[] = {
     {"why", NULL, "show a path by which each object gets there", .flag = &explains},
     {"alias", NULL, "say instead which variables may be the same object", .flag = &asks_alias},
     {"casts", NULL, "list the casts that may fail", .flag = &asks_casts},
-    {"effects", NULL, "list what the methods of -m or --at may read and write,\nwith their callees",
+    {"effects", NULL, "list what the methods of -m or --at may read and\nwrite, with their callees",
      .flag = &asks_effects},
     {"by-context", NULL, "answer for each context apart", .flag = &shows_contexts},
     CONTEXT_OPTION,

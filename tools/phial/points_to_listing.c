@@ -67,6 +67,8 @@ static const char *describe_object(ph_context *cx, const ph_allocation *object)
 {
     ph_arena *arena = ph_arena_of(cx);
     const char *type = ph_type_name(arena, object->type);
+    if (object->denotes)
+        return ph_format(arena, "the %s for %s", type, ph_type_name(arena, object->denotes));
     if (!object->method)
         return ph_format(arena, object->shadow ? "%s that a class initializer made" : "any other %s", type);
     return ph_format(arena, "new %s at %s", type,
@@ -169,6 +171,8 @@ static void begin_object(answer *a, const ph_allocation *object, bool shows_cont
         json_place(cx, &a->json, object->method, line_of_allocation(cx, object));
         ph_json_int(ph_json_key(&a->json, "bci"), object->bci);
     }
+    if (object->denotes)
+        ph_json_chars(ph_json_key(&a->json, "denotes"), ph_type_name(ph_arena_of(cx), object->denotes));
     if (context)
         ph_json_chars(ph_json_key(&a->json, "context"), context);
 }
@@ -181,7 +185,7 @@ static ph_points_to_set without_repeats(ph_arena *arena, const ph_points_to_set 
     ph_each(one, &set->objects) {
         const void *place = ph_map_ensure(arena, &places, (uintptr_t)(*one)->method,
                                           (*one)->method ? (*one)->bci + 2ULL : 1ULL + !(*one)->shadow, 1);
-        if (ph_map_add(arena, &places, (uintptr_t)place, (uintptr_t)(*one)->type))
+        if ((*one)->denotes || ph_map_add(arena, &places, (uintptr_t)place, (uintptr_t)(*one)->type))
             ph_push(arena, &shown.objects, *one);
     }
     return shown;

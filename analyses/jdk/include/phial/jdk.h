@@ -53,8 +53,11 @@ typedef enum ph_method_trait {
     PH_METHOD_ONLY_ASKS_CLASS,  /* of Class: it leads to none of the class's members */
     PH_METHOD_STRINGIFIES,      /* of its argument, it only calls toString */
     PH_METHOD_DESERIALIZES,
-    PH_METHOD_LISTS_CONSTANTS, /* of the enum whose Class it is given */
-    PH_METHOD_PASSES_OBJECTS,  /* in a class with that trait: it takes or gives any, and keeps none */
+    PH_METHOD_LISTS_CONSTANTS,     /* of the enum whose Class it is given */
+    PH_METHOD_PASSES_OBJECTS,      /* in a class with that trait: it takes or gives any, and keeps none */
+    PH_METHOD_GIVES_RELATED_CLASS, /* the class of its operand, or one that the class file of its operand
+                                      names */
+    PH_METHOD_LEADS_TO_ANY_CLASS,  /* though its result is no Class */
 } ph_method_trait;
 
 bool ph_method_has_trait(const ph_type *owner, const char *name, ph_method_trait trait);

@@ -37,10 +37,14 @@ void ph_put_calling_context(ph_text *text, const ph_calling_context *context);
  * all other objects of one type. A lambda or a proxy has its interface as its type. */
 typedef struct ph_allocation {
     const ph_type *type;
-    const ph_method *method; /* NULL unless it is allocated at one place */
-    uint32_t bci;
+    const ph_method *method;       /* NULL unless it is allocated at one place */
+    uint32_t bci;                  /* of a shadow, its number among those of its type */
     const ph_known_object *shadow; /* or NULL. It may stand for later ones of its type too */
     const ph_calling_context *context;
+
+    /* Of a Class, the class that it is; of a String, the one that it names; of a Constructor, the one that it
+     * makes. NULL if the object stands for any. */
+    const ph_type *denotes;
 } ph_allocation;
 
 /* ---- Policies ---- */
