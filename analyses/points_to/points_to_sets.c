@@ -83,18 +83,35 @@ typedef struct collector {
     ph_context *cx;
     const engine *e;
     ph_points_to_set set;
-    ph_map seen;
+    const cone *borrowed; /* whose escaped objects the set begins with */
+    ph_map seen;          /* the others */
 } collector;
 
+static bool has_object(collector *c, const object *o)
+{
+    if (c->borrowed && o->has_escaped && !o->allocation.denotes &&
+        ph_cg_is_instance(c->e, o, c->borrowed->type))
+        return true;
+    return !ph_map_add(ph_arena_of(c->cx), &c->seen, (uintptr_t)o, 0);
+}
+
+/* A saturated set may have tens of thousands of objects, so it is not copied unless more are added. An object
+ * begins with its allocation. */
 static void add_node(collector *c, const node *n)
 {
-    uint32_t escaped = n->is_saturated ? n->filter->escaped.count : 0;
+    object_list escaped = n->is_saturated && n->filter != c->borrowed ? n->filter->escaped : (object_list){0};
     c->set.is_saturated |= n->is_saturated;
     c->set.is_open |= n->state == ANY_NUMBER;
     c->set.may_be_null |= n->state != NO_NUMBER || n == c->e->nothing;
-    for (uint32_t i = 0; i < escaped + n->count; i++) {
-        const object *o = i < escaped ? n->filter->escaped.items[i] : ph_cg_object_in(n, i - escaped);
-        if (ph_map_add(ph_arena_of(c->cx), &c->seen, (uintptr_t)o, 0))
+    if (escaped.count && !c->borrowed && !c->set.objects.count) {
+        c->borrowed = n->filter;
+        c->set.objects.items = (const ph_allocation **)escaped.items;
+        c->set.objects.count = c->set.objects.capacity = escaped.count;
+        return;
+    }
+    for (uint32_t i = 0; i < escaped.count + n->count; i++) {
+        const object *o = i < escaped.count ? escaped.items[i] : ph_cg_object_in(n, i - escaped.count);
+        if (!has_object(c, o))
             ph_push(ph_arena_of(c->cx), &c->set.objects, &o->allocation);
     }
 }

@@ -19,7 +19,8 @@ public class FlowRecorder {
   private static final Map<Class<?>, Integer> classes = new IdentityHashMap<>();
   private static final Set<Long> calls = new HashSet<>(), values = new HashSet<>();
   private static final Set<String> lines = new TreeSet<>();
-  private static final StackWalker walker = StackWalker.getInstance(StackWalker.Option.RETAIN_CLASS_REFERENCE);
+  private static final StackWalker walker =
+      StackWalker.getInstance(Set.of(StackWalker.Option.RETAIN_CLASS_REFERENCE, StackWalker.Option.SHOW_HIDDEN_FRAMES));
   private static int lastCall;
 
   static void start(String file) {
@@ -48,10 +49,16 @@ public class FlowRecorder {
     lastCall = place;
   }
 
+  /** The graph leads past the code by which the JDK runs a lambda, a handle, a proxy or a reflective call. */
+  private static boolean isAdapter(Class<?> type, String method) {
+    return type.isHidden() || Proxy.isProxyClass(type) || type == Class.class && method.equals("newInstance")
+        || Set.of("java.lang.invoke", "java.lang.reflect", "jdk.internal.reflect").contains(type.getPackageName());
+  }
+
   /** Walking the stack is slow, so it is done only when the method first follows this call. */
   public static synchronized void enter(int callee) {
     if (!calls.add(pair(lastCall, callee))) return;
-    walker.walk(all -> all.skip(2).filter(f -> !Proxy.isProxyClass(f.getDeclaringClass())).findFirst()).ifPresent(caller -> {
+    walker.walk(all -> all.skip(2).filter(f -> !isAdapter(f.getDeclaringClass(), f.getMethodName())).findFirst()).ifPresent(caller -> {
       String position = instrumented.contains(caller.getClassName()) ? "" + (caller.getLineNumber() - 1) : "@" + caller.getByteCodeIndex();
       lines.add(String.join("\t", "edge", caller.getClassName() + "." + caller.getMethodName() + caller.getDescriptor(), position,
           places.get(callee)));
