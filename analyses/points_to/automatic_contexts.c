@@ -50,7 +50,7 @@ static const ph_calling_context *extend(ph_contexts *all, ph_context_element fir
                                         const ph_calling_context *rest, uint32_t length)
 {
     for (const ph_calling_context *at = rest; at; at = at->rest)
-        if (at->first.method == first.method && at->first.bci == first.bci && at->first.type == first.type)
+        if (ph_cg_is_same_element(at->first, first))
             return at;
     return ph_extend_context(all, first, rest, length);
 }

@@ -133,6 +133,7 @@ static void on_receiver(engine *e, watcher *w, const node *receivers, object *ar
 static void call_directly(engine *e, site *s, const ph_method *callee)
 {
     node *receivers = callee->flags & PH_ACC_STATIC ? NULL : arg_of(s, 0);
+
     if (!e->contexts || !receivers || !receivers->filter || !s->call.caller)
         ph_cg_link_in_context(e, s, ph_cg_plain(e, callee), NULL);
     else if (s->context || ph_cg_is_application(s->call.caller->owner) ||

@@ -42,7 +42,14 @@ const ph_calling_context *ph_extend_context(ph_contexts *all, ph_context_element
                                             const ph_calling_context *rest, uint32_t length)
 {
     length = PH_MIN(length, PH_MOST_CONTEXT_LENGTH);
-    return length ? prepend(all, first, ph_limit_context(all, rest, length - 1)) : NULL;
+    if (!length)
+        return NULL;
+    uint64_t hash =
+        (((uint64_t)(uintptr_t)first.method + first.bci) * 31 + (uintptr_t)rest) * 0x9E3779B97F4A7C15U;
+    extension *known = &all->recent[hash >> (64 - EXTENSION_BITS)];
+    if (known->rest != rest || known->length != length || !ph_cg_is_same_element(known->result->first, first))
+        *known = (extension){rest, prepend(all, first, ph_limit_context(all, rest, length - 1)), length};
+    return known->result;
 }
 
 void ph_put_calling_context(ph_text *text, const ph_calling_context *context)
@@ -107,7 +114,8 @@ void ph_cg_choose_contexts(engine *e, const ph_option *choice, uint64_t budget)
     if (e->algorithm != PH_POINTS_TO || (!choice->object && strcmp(name, "none") == 0))
         return;
     ph_contexts *all = e->contexts = ph_new(e->arena, ph_contexts, 1);
-    *all = (ph_contexts){e, ph_cg_automatic_policy, .budget = budget};
+    *all = (ph_contexts){e, ph_cg_automatic_policy,
+                         .recent = ph_new(e->arena, extension, 1 << EXTENSION_BITS), budget};
     if (choice->object) {
         all->policy = *(const ph_context_policy *)choice->object;
     } else if (name[1] == '-') {
@@ -144,11 +152,19 @@ void ph_cg_report_contexts(engine *e)
                         names[p]);
 }
 
+/* Most methods of the JDK never get a context by default, and need not be asked about for each receiver. */
+bool ph_cg_may_have_clones(const engine *e, const cone *owner, const reached *plain)
+{
+    return e->contexts && plain->method->code_offset && !plain->shortcut &&
+           (owner->holds_objects || owner->passes_objects || ph_cg_is_application(plain->method->owner) ||
+            e->contexts->policy.of_callee != ph_cg_automatic_policy.of_callee);
+}
+
 reached *ph_cg_callee_in_context(engine *e, const site *s, reached *plain, const object *receiver)
 {
     ph_contexts *all = e->contexts;
     const ph_calling_context *context = NULL;
-    if (all && s->call.caller && s->args && plain->method->code_offset && !plain->shortcut)
+    if (plain->may_have_clones && s->call.caller && s->args)
         context = all->policy.of_callee(all, &(ph_invocation){s->call.caller, s->call.bci, s->context,
                                                               plain->method,
                                                               receiver ? &receiver->allocation : NULL});

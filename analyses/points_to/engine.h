@@ -247,7 +247,7 @@ struct reached {
     const ph_method *method;
     const ph_calling_context *context;
     reached *plain, *next_clone;
-    bool has_this, is_called;
+    bool has_this, is_called, may_have_clones;
     uint16_t parameter_count; /* with `this` */
     ph_shortcut shortcut;
     node **parameters; /* each NULL if it is unused */
@@ -363,6 +363,7 @@ struct engine {
     PH_VECTOR(serializer) serializers;
 
     PH_VECTOR(node *) changed;
+    uint32_t announced_count; /* of those */
     object_list escaping;
     PH_VECTOR(selector *) new_selectors;
     PH_VECTOR(pending_block) pending;
@@ -390,7 +391,8 @@ void ph_cg_watch(engine *e, node *n, watcher prototype);
 void ph_cg_open(engine *e, node *n);
 /* Makes all that it holds escape. */
 void ph_cg_leak(engine *e, node *n);
-void ph_cg_announce(engine *e, node *n);
+/* Passes on the news of the node that has waited longest. */
+void ph_cg_announce_next(engine *e);
 
 static inline object *ph_cg_object_in(const node *n, uint32_t position)
 {
@@ -535,6 +537,7 @@ void ph_cg_connect_late_flows(engine *e, reached *m);
 /* ---- contexts.c ---- */
 
 void ph_cg_choose_contexts(engine *e, const ph_option *choice, uint64_t budget);
+bool ph_cg_may_have_clones(const engine *e, const cone *owner, const reached *plain);
 /* Makes the callee reachable in the context that the policy chooses. `receiver` may be NULL. */
 reached *ph_cg_callee_in_context(engine *e, const site *s, reached *plain, const object *receiver);
 /* Warns if a policy that the user chose was cut short. */

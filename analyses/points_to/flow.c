@@ -314,8 +314,14 @@ static void announce_news(engine *e, node *n)
     }
 }
 
-void ph_cg_announce(engine *e, node *n)
+/* While a node waits, more objects come to it, and they are then passed on together. */
+void ph_cg_announce_next(engine *e)
 {
+    node *n = e->changed.items[e->announced_count++];
+    if (e->announced_count == e->changed.count)
+        e->announced_count = e->changed.count = 0;
+    else if (e->announced_count + PREFETCHED < e->changed.count)
+        __builtin_prefetch(e->changed.items[e->announced_count + PREFETCHED]);
     n->is_queued = false;
     if (n->has_news)
         announce_news(e, n);

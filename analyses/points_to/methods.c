@@ -77,6 +77,7 @@ reached *ph_cg_plain(engine *e, const ph_method *method)
     m->has_this = !(method->flags & PH_ACC_STATIC);
     m->parameter_count = (uint16_t)(method->signature->parameter_count + m->has_this);
     m->shortcut = (ph_shortcut)(uintptr_t)ph_map_get(&e->shortcuts, (uintptr_t)method, 0);
+    m->may_have_clones = ph_cg_may_have_clones(e, owner, m);
     return m;
 }
 
@@ -96,8 +97,13 @@ reached *ph_cg_reach(engine *e, const ph_method *method)
 reached *ph_cg_new_clone(engine *e, reached *plain, const ph_calling_context *context)
 {
     reached *m = ph_new(e->arena, reached, 1);
-    *m = (reached){plain->method,         context, plain, plain->next_clone, plain->has_this, true,
-                   plain->parameter_count};
+    *m = (reached){plain->method,
+                   context,
+                   plain,
+                   plain->next_clone,
+                   plain->has_this,
+                   true,
+                   .parameter_count = plain->parameter_count};
     plain->next_clone = m;
     plain->clone_count++;
     ph_cg_schedule(e, m);

@@ -21,7 +21,7 @@ static bool take_step(engine *e)
     if (e->escaping.count) {
         ph_cg_publish_escape(e, ph_pop(&e->escaping));
     } else if (e->changed.count) {
-        ph_cg_announce(e, ph_pop(&e->changed));
+        ph_cg_announce_next(e);
     } else if (ph_cg_take_heap_step(e)) {
         return true;
     } else if (e->new_selectors.count) {
