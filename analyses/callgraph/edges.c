@@ -99,6 +99,16 @@ static ph_map arcs_toward(const ph_call_graph *graph, uint32_t rank, ph_arena *a
     return all;
 }
 
+/* One instruction may make an adapter in each of its contexts, and those all pass the same operands. */
+static uintptr_t key_of(way w, ph_map *places, ph_arena *arena)
+{
+    const void *place = w.adapter
+                            ? ph_map_ensure(arena, places, (uintptr_t)w.adapter->caller + w.adapter->passing,
+                                            w.adapter->bci, sizeof(uintptr_t))
+                            : NULL;
+    return (uintptr_t)place + w.is_indirect;
+}
+
 /* With `only`, just along those arcs. */
 static void add_edges(const ph_call_graph *graph, const ph_call *call, const ph_map *only,
                       ph_call_edges *edges, ph_arena *arena)
@@ -106,6 +116,7 @@ static void add_edges(const ph_call_graph *graph, const ph_call *call, const ph_
     const ph_call_graph_parts *parts = ph_parts_of(graph);
     PH_VECTOR(way) ways = {0};
     ph_map seen = {0};
+    ph_map places = {0};
     ph_push(arena, &ways, (way){(uint32_t)((const ph_call_node *)call - parts->nodes)});
     for (uint32_t i = 0; i < ways.count; i++) {
         way w = ways.items[i];
@@ -114,15 +125,15 @@ static void add_edges(const ph_call_graph *graph, const ph_call *call, const ph_
             own ? (ph_span){own->callees.items, own->callees.count} : ph_successors(&parts->callees, w.node);
         ph_span delegates = own ? (ph_span){own->delegates.items, own->delegates.count}
                                 : ph_successors(&parts->delegates, w.node);
+        uintptr_t key = key_of(w, &places, arena);
         ph_each_of(rank, callees)
-            if (ph_map_add(arena, &seen, (uintptr_t)w.adapter + w.is_indirect,
-                           (uintptr_t)parts->methods.items[rank]))
+            if (ph_map_add(arena, &seen, key, (uintptr_t)parts->methods.items[rank]))
                 ph_push(arena, edges, edge_to(call, w, parts->methods.items[rank], arena));
         ph_each_of(node, delegates) {
             const ph_call *next = &parts->nodes[node].call;
             way on = next->passing >= PH_PASSES_CAPTURES ? (way){node, next, w.adapter}
                                                          : (way){node, w.adapter, w.is_indirect};
-            if (ph_map_add(arena, &seen, (uintptr_t)on.adapter + on.is_indirect, (uintptr_t)next))
+            if (ph_map_add(arena, &seen, key_of(on, &places, arena), (uintptr_t)next))
                 ph_push(arena, &ways, on);
         }
     }

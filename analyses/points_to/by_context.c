@@ -26,12 +26,10 @@ void ph_cg_add_callees(const site *s, ph_map *seen, reached_list *callees, ph_ar
     PH_VECTOR(const site *) pending = {0};
     for (ph_push(arena, &pending, s); pending.count;) {
         s = ph_pop(&pending);
-        ph_cg_each(i, s->callees)
-            if (ph_map_add(arena, seen, (uintptr_t)ph_cg_member(s->callees, i), 0))
-                ph_push(arena, callees, ph_cg_member(s->callees, i));
-        ph_cg_each(i, s->delegates)
-            if (ph_map_add(arena, seen, (uintptr_t)ph_cg_member(s->delegates, i), 0))
-                ph_push(arena, &pending, ph_cg_member(s->delegates, i));
+        ph_cg_each(i, s->callees) if (ph_map_add(arena, seen, (uintptr_t)ph_cg_member(s->callees, i), 0))
+            ph_push(arena, callees, ph_cg_member(s->callees, i));
+        ph_cg_each(i, s->delegates) if (ph_map_add(arena, seen, (uintptr_t)ph_cg_member(s->delegates, i), 0))
+            ph_push(arena, &pending, ph_cg_member(s->delegates, i));
     }
 }
 

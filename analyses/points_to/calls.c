@@ -62,9 +62,30 @@ static object *array_made_by(engine *e, const site *s, const reached *callee)
     return callee->shortcut == PH_MAKES_ARRAY && s->context ? ph_cg_allocate_any_array(e, s) : NULL;
 }
 
+/* An object stands for its clones too. But an array of the heap may be known never to change, while its clone
+ * does. */
+static void on_cloned(engine *e, watcher *w, const node *originals, object *arrived)
+{
+    const site *s = w->subject;
+    if (arrived && arrived->shadowed && arrived->allocation.type->sort == PH_TYPE_ARRAY) {
+        object *copy = ph_cg_allocate(e, arrived->allocation.type, &s->call, s->context);
+        if (copy->elements)
+            ph_cg_load_from_shadow(e, arrived, NULL, copy->elements);
+        arrived = copy;
+    }
+    if (arrived)
+        ph_cg_add_object(e, s->result, arrived);
+    else if (originals->is_saturated)
+        ph_cg_open(e, s->result);
+    else
+        ph_cg_add_number(e, s->result, ANY_NUMBER, 0);
+}
+
 static void take_shortcut(engine *e, site *s, const reached *callee, node *first)
 {
-    if (callee->shortcut == PH_RETURNS_FIRST) {
+    if (callee->shortcut == PH_CLONES && first) {
+        ph_cg_watch(e, first, (watcher){on_cloned, s});
+    } else if (callee->shortcut == PH_RETURNS_FIRST || callee->shortcut == PH_CLONES) {
         ph_cg_connect(e, first, s->result);
     } else if (callee->shortcut == PH_COPIES_ELEMENTS && s->args) {
         node *element = ph_cg_new_node(e, e->common->object);
@@ -86,7 +107,8 @@ static void pass_arguments(engine *e, const site *s, const reached *callee)
     object *array = array_made_by(e, s, callee);
     if (array)
         ph_cg_add_object(e, s->result, array);
-    else if (callee->shortcut != PH_RETURNS_FIRST && callee->method->signature->result->kind != PH_KIND_VOID)
+    else if (callee->shortcut != PH_RETURNS_FIRST && callee->shortcut != PH_CLONES &&
+             callee->method->signature->result->kind != PH_KIND_VOID)
         pass_result(e, callee->result, s);
 }
 
@@ -147,8 +169,7 @@ void ph_cg_pass_early_arguments(engine *e, reached *callee)
 {
     ph_cg_each(i, callee->early_receivers)
         ph_cg_connect(e, ph_cg_member(callee->early_receivers, i), callee->parameters[0]);
-    ph_cg_each(i, callee->early_calls)
-        pass_arguments(e, ph_cg_member(callee->early_calls, i), callee);
+    ph_cg_each(i, callee->early_calls) pass_arguments(e, ph_cg_member(callee->early_calls, i), callee);
     ph_cg_clear(&e->sets, &callee->early_receivers);
     ph_cg_clear(&e->sets, &callee->early_calls);
 }

@@ -106,6 +106,18 @@ static site *new_body(engine *e, const lambda *l, const ph_calling_context *cont
     return body;
 }
 
+/* The class of a method reference is initialised by the first call, and not where the reference is made. */
+static void initialize_target(engine *e, site *s, const lambda *l)
+{
+    bool initializes = l->kind == PH_REF_INVOKE_STATIC || l->kind == PH_REF_NEW_INVOKE_SPECIAL;
+    if (!initializes || l->target.owner->sort != PH_TYPE_CLASS ||
+        (l->made_at.caller && l->made_at.caller->owner->type == l->target.owner) ||
+        !ph_cg_is_new_link(e, s, l->target.owner))
+        return;
+    const ph_class *class_ = ph_load(e->program, l->target.owner, PH_HIERARCHY);
+    s->call.caller ? ph_cg_initialize(e, &s->call, class_) : ph_cg_link_initializers(e, s, class_);
+}
+
 /* A lambda without captures has no state, so it runs in its caller's context, as a static method would. */
 void ph_cg_call_lambda(engine *e, site *s, const object *o)
 {
@@ -118,6 +130,12 @@ void ph_cg_call_lambda(engine *e, site *s, const object *o)
     else if (!body)
         *ph_map_slot(e->arena, &e->lambda_bodies, (uintptr_t)l, (uintptr_t)context) = body =
             new_body(e, l, context);
+    initialize_target(e, s, l);
+    if (l->made_at.caller && ph_is_input(l->made_at.caller->owner))
+        ph_cg_insert(&e->sets,
+                     ph_map_ensure(e->arena, &e->lambda_calls, (uintptr_t)l->made_at.caller, l->made_at.bci,
+                                   sizeof(pointer_set)),
+                     s);
     ph_cg_delegate(e, s, 1, body, l->capture_count + (l->kind == PH_REF_NEW_INVOKE_SPECIAL));
 }
 

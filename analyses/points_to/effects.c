@@ -37,8 +37,7 @@ static void add_instruction(search *s, const method_body *body, ph_value v)
         note_unseen(s, ir->method);
     else if (ph_accessed_field(ir, v))
         add_access(s, body->members[v], NULL, ph_has(ir, v, PH_WRITES));
-    else if (ph_has(ir, v, PH_INDEXES) &&
-             ph_type_of(body->types, ph_arg(ir, v, 0))->sort == PH_TYPE_ARRAY)
+    else if (ph_has(ir, v, PH_INDEXES) && ph_type_of(body->types, ph_arg(ir, v, 0))->sort == PH_TYPE_ARRAY)
         add_access(s, NULL, ph_type_of(body->types, ph_arg(ir, v, 0)), ph_has(ir, v, PH_WRITES));
 }
 

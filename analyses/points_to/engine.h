@@ -30,6 +30,9 @@
  *     application.h       the classes outside the JDK  evidence.c          which of those are named
  *     scheduler.c         turns, and threads           bodies.c            IR, with its members and types
  *     results.c           the finished graph           sets.h              small sets of pointers
+ *     contexts.h          contexts, and their policies branches.c          which edges a value can take
+ *     strong_updates.c    stores that replace a value  mirrors.c           classes and names as objects
+ *     handles.c           method handles, VarHandles   questions.h         what users ask of the solution
  */
 #ifndef PHIAL_ANALYSES_POINTS_TO_ENGINE_H
 #define PHIAL_ANALYSES_POINTS_TO_ENGINE_H
@@ -341,7 +344,8 @@ struct engine {
     cone *top;                /* of Object */
     ph_map variables;         /* what the VarHandle or the offset in a static field accesses */
     ph_map lambda_bodies;     /* by lambda and context, but for the one in which it was made */
-    ph_map mirrors;           /* by their type, and what they denote */
+    ph_map lambda_calls; /* the sites that call a lambda of the inputs, by the method and bci that make it */
+    ph_map mirrors;      /* by their type, and what they denote */
     ph_map cones, allocations, selectors, fields, links, numbers, shortcuts, namesakes;
     selection *selections;
     ph_map modelled; /* the methods, names and types of which runtime.def says more */

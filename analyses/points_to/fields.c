@@ -215,7 +215,9 @@ static void on_store(engine *e, watcher *w, const node *base, object *arrived)
 
 static void on_store_of_flag(engine *e, watcher *w, const node *base, object *arrived)
 {
-    if (arrived && arrived->allocation.method)
+    if (arrived && arrived->shadowed)
+        ph_cg_store_in_shadow(e, arrived, w->subject, w->other);
+    else if (arrived && arrived->allocation.method)
         ph_cg_connect(e, w->other, own_contents(e, arrived, w->subject));
 }
 

@@ -35,8 +35,8 @@ static node *arg_node(engine *e, reached *m, ph_value v, uint32_t index)
     return ph_cg_node_of(e, m, ph_arg(m->body->ir, v, index));
 }
 
-/* An unused parameter gets no node. Otherwise all objects would meet, and escape, in the constructor of
- * Object. */
+/* An unused parameter gets a node only in the user's own code, where it may be asked about. Otherwise all
+ * objects would meet, and escape, in the constructor of Object. */
 static void make_nodes(engine *e, reached *m)
 {
     const ph_method *method = m->method;
@@ -56,6 +56,9 @@ static void make_nodes(engine *e, reached *m)
     for (uint32_t i = 0; i < ir->records[ir->value_count].first_operand; i++)
         if (ir->operands[i] <= count)
             m->parameters[ir->operands[i] - 1] = ph_cg_node_of(e, m, ir->operands[i]);
+    for (uint32_t i = m->has_this; i < count && ph_is_input(method->owner) && !ph_is_in_jdk(method->owner);
+         i++)
+        m->parameters[i] = ph_cg_node_of(e, m, 1 + i);
     /* The JDK's own reflection is not followed, so there mirrors would only cost time. */
     for (uint32_t i = 0; i < count && !m->context && !ph_cg_is_application(method->owner); i++)
         if (m->parameters[i])

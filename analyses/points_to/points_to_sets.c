@@ -163,6 +163,8 @@ ph_points_to_set ph_points_to_in(const ph_call_graph *graph, ph_context *cx, ph_
  * once. */
 static bool may_be_same(const object *a, const object *b)
 {
+    if (a->is_any_array || b->is_any_array)
+        return a == b || (a->is_any_array ? b : a)->allocation.shadow;
     if (a->allocation.type != b->allocation.type)
         return false;
     if (a->allocation.denotes || b->allocation.denotes)
@@ -202,14 +204,64 @@ bool ph_may_alias(const ph_points_to_set *a, const ph_points_to_set *b)
 
 /* ---- Casts ---- */
 
+static void add_failures(const collector *c, const ph_type *wanted, ph_points_to_set *failures)
+{
+    failures->is_saturated |= c->set.is_saturated;
+    failures->is_open |= c->set.is_open;
+    ph_each(one, &c->set.objects)
+        if (!ph_cg_is_instance(c->e, (const object *)*one, wanted))
+            ph_push(ph_arena_of(c->cx), &failures->objects, *one);
+}
+
+/* The class that the JDK generates casts each argument from its erased type to the one that the lambda takes.
+ */
+static ph_points_to_set failures_of_lambda(const engine *e, ph_context *cx, ph_value made)
+{
+    enum { ERASED = 0, INSTANTIATED = 2 }; /* among the arguments of LambdaMetafactory */
+    const ph_ir *ir = ph_ir_of(cx);
+    const ph_constant *arguments = ph_call_site(ir, made)->bootstrap->arguments;
+    const ph_signature *erased = arguments[ERASED].as.signature;
+    const ph_signature *taken =
+        arguments[INSTANTIATED].op == PH_METHOD_TYPE ? arguments[INSTANTIATED].as.signature : erased;
+    const pointer_set *calls =
+        ph_map_get(&e->lambda_calls, (uintptr_t)ph_method_of(ir, made), ph_bci(ir, made));
+    ph_points_to_set failures = {0};
+    for (uint32_t i = 0; calls && i < PH_MIN(erased->parameter_count, taken->parameter_count); i++) {
+        if (erased->parameters[i] == taken->parameters[i])
+            continue;
+        collector c = {cx, e};
+        ph_cg_each(k, *calls)
+        {
+            const site *s = ph_cg_member(*calls, k);
+            if (i + 1 < s->arg_count && s->args[i + 1] && s->args[i + 1]->filter)
+                add_node(&c, s->args[i + 1]);
+            else
+                c.set.is_open = true;
+        }
+        add_failures(&c, taken->parameters[i], &failures);
+    }
+    return failures;
+}
+
+bool ph_casts(const ph_ir *ir, ph_value v)
+{
+    return ph_op(ir, v) == PH_CHECKCAST ||
+           (ph_op(ir, v) == PH_INVOKEDYNAMIC && ph_lambda_target(ph_call_site(ir, v)));
+}
+
 ph_points_to_set ph_failures_of_cast(const ph_call_graph *graph, ph_context *cx, ph_value cast)
 {
     const ph_ir *ir = ph_ir_of(cx);
-    if (!ir || cast >= ir->value_count || ph_op(ir, cast) != PH_CHECKCAST)
-        ph_give_up(cx, "ph_failures_of_cast was asked about v%u, which is no checkcast of the current method",
+    if (!ir || cast >= ir->value_count || !ph_casts(ir, cast))
+        ph_give_up(cx, "ph_failures_of_cast was asked about v%u, which is no cast of the current method",
                    cast);
     const engine *e = ph_cg_solution_of(graph, cx);
+    if (ph_op(ir, cast) != PH_CHECKCAST)
+        return failures_of_lambda(e, cx, cast);
+    ph_points_to_set failures = {0};
     const ph_type *wanted = ph_named_type(ir, cast);
+    if (ph_is_subtype(e->program, ph_type_of(ph_need_types(cx), ph_arg(ir, cast, 0)), wanted) == PH_YES)
+        return failures;
     solved_values casts = ph_cg_solved_values(cx, cast);
     collector c = {cx, e};
     ph_each(one, &casts) {
@@ -218,11 +270,6 @@ ph_points_to_set ph_failures_of_cast(const ph_call_graph *graph, ph_context *cx,
                                                   ph_bitset_has(m->blocks, ph_block_of(plain, one->value)))
             add_value(&c, m, ph_arg(plain, one->value, 0));
     }
-    ph_points_to_set failures = {.is_saturated = c.set.is_saturated, .is_open = c.set.is_open};
-    ph_each(one, &c.set.objects)
-        if (!ph_cg_is_instance(e, (const object *)*one, wanted))
-            ph_push(ph_arena_of(cx), &failures.objects, *one);
-    if (ph_is_subtype(e->program, ph_type_of(ph_need_types(cx), ph_arg(ir, cast, 0)), wanted) == PH_YES)
-        return (ph_points_to_set){0};
+    add_failures(&c, wanted, &failures);
     return failures;
 }

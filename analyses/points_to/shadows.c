@@ -161,12 +161,12 @@ static void wire(engine *e, place *p)
 {
     p->is_wired = true;
     ph_cg_connect(e, p->field ? ph_cg_facts_of(e, p->field)->unseen : e->unseen_items, p->read);
+    ph_cg_store_in(e, p->holder->shadowed->twins, p->field, p->written);
     if (!p->read->filter) {
         ph_cg_connect(e, ph_cg_shared_field(e, p->field), p->by_code);
         return;
     }
     ph_cg_connect(e, p->written, p->by_code);
-    ph_cg_store_in(e, p->holder->shadowed->twins, p->field, p->written);
     ph_cg_load_from(e, p->holder->shadowed->twins, p->field, p->by_code);
 }
 

@@ -25,3 +25,24 @@ make_hello() {
     echo 'class Hello { public static void main(String[] args) { System.out.println("Hello"); } }' >Hello.java
     "${JAVA_HOME:+$JAVA_HOME/bin/}javac" Hello.java
 }
+
+# Notes the packages of the real programs, and Maven.
+need_applications() {
+    need librhino-java test -f /usr/share/java/js.jar
+    need libh2-java test -f /usr/share/java/h2.jar
+    need ant test -f /usr/share/java/ant.jar
+    need maven has_command mvn
+}
+
+# make_application NAME: builds that folder of applications/ in the working directory, and puts the class path of its
+# profile's libraries in `application_libraries`.
+make_application() {
+    # shellcheck disable=SC2154 # tools/setup.sh sets it.
+    local sources=$root/tools/bench/applications
+    quietly mvn -B -f "$sources/pom.xml" -P "$1" dependency:copy-dependencies "-DoutputDirectory=$PWD/$1-libraries"
+    printf -v application_libraries '%s:' "$1-libraries"/*.jar
+    application_libraries=${application_libraries%:}
+    cp -r "$sources/$1" .
+    "${JAVA_HOME:+$JAVA_HOME/bin/}javac" -g -proc:none -parameters -cp "$application_libraries" "$1"/app/*.java
+    rm "$1"/app/*.java
+}

@@ -149,15 +149,23 @@ static void show_line(ph_context *cx, const ph_ir *ir)
 static void show_casts(ph_context *cx, const ph_ir *ir)
 {
     ph_each_instruction(v, ir) {
-        if (ph_op(ir, v) != PH_CHECKCAST || (file && ph_line_of(ir, v) != line))
+        if (!ph_casts(ir, v) || (file && ph_line_of(ir, v) != line))
             continue;
         ph_points_to_set failures = ph_failures_of_cast(ph_need_call_graph(cx), cx, v);
         if (!failures.objects.count && !failures.is_open)
             continue;
         answer a = begin_answer(cx, ph_line_of(ir, v));
-        const char *type = ph_type_name(ph_arena_of(cx), ph_named_type(ir, v));
-        put_fact(&a, ph_format(ph_arena_of(cx), "the cast to %s may fail for", type), "cast", type);
-        end_with_objects(&a, &failures, explains ? &(value_list){&(ph_value){ph_arg(ir, v, 0)}, 1} : NULL,
+        bool is_lambda = ph_op(ir, v) != PH_CHECKCAST;
+        const char *type = ph_type_name(ph_arena_of(cx), is_lambda ? ph_call_site(ir, v)->signature->result
+                                                                   : ph_named_type(ir, v));
+        put_fact(&a,
+                 ph_format(ph_arena_of(cx),
+                           is_lambda ? "this %s casts its arguments, which may fail for"
+                                     : "the cast to %s may fail for",
+                           type),
+                 is_lambda ? "lambda" : "cast", type);
+        end_with_objects(&a, &failures,
+                         explains && !is_lambda ? &(value_list){&(ph_value){ph_arg(ir, v, 0)}, 1} : NULL,
                          shows_contexts);
     }
 }
@@ -238,8 +246,8 @@ static status run(void)
         return result;
     if (has_line)
         complain("%s:%u has %s", file, line,
-                 asks_alias ? "no two such variables that hold references"
-                            : "no such variable that holds a reference");
+                 asks_alias ? "no two such variables that hold references and are used"
+                            : "no such variable that holds a reference and is used");
     else
         complain("no input has an instruction at %s:%u; -m chooses the methods of a library", file, line);
     return STATUS_WRONG_CALL;

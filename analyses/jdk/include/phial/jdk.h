@@ -98,6 +98,7 @@ typedef enum ph_shortcut {
     PH_NO_SHORTCUT,
     PH_KEEPS_NOTHING,
     PH_RETURNS_FIRST,
+    PH_CLONES,
     PH_COPIES_ELEMENTS,
     PH_MAKES_ARRAY, /* of any type */
 } ph_shortcut;

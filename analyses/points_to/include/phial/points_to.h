@@ -22,15 +22,18 @@ typedef struct ph_points_to_set {
     bool may_be_null;
 } ph_points_to_set;
 
-/* In all contexts together. The set is empty in code that is not reachable. A parameter that nothing uses is
- * not followed, so its set is open and has no objects. */
+/* In all contexts together. The set is empty in code that is not reachable. Outside the inputs, a parameter
+ * that nothing uses is not followed, so its set is open and has no objects. */
 ph_points_to_set ph_points_to(const ph_call_graph *graph, ph_context *cx, ph_value v);
 
 /* Whether two references, perhaps of different methods, may be the same object. Null is no object. */
 bool ph_may_alias(const ph_points_to_set *a, const ph_points_to_set *b);
 
-/* Those of the objects at a checkcast that may fail it. It cannot fail if that is none, and the set is not
- * open. */
+/* Whether it is a checkcast, or makes a lambda, which casts its arguments when it is called. */
+bool ph_casts(const ph_ir *ir, ph_value v);
+
+/* Those of the objects at such an instruction that may fail its cast. It cannot fail if that is none, and the
+ * set is not open. Only the lambdas of the inputs are followed. */
 ph_points_to_set ph_failures_of_cast(const ph_call_graph *graph, ph_context *cx, ph_value cast);
 
 typedef enum ph_step_kind {
