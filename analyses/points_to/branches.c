@@ -197,8 +197,7 @@ void ph_cg_try_branch_again(engine *e, reached *m, branch *waiting)
 
 void ph_cg_wake_branches(engine *e, reached *m)
 {
-    ph_cg_each(i, m->woken)
-    {
+    ph_cg_each(i, m->woken) {
         branch *b = ph_cg_member(m->woken, i);
         ph_push(e->arena, &e->pending, (pending_block){b->block, b});
     }

@@ -11,7 +11,8 @@ const reached *ph_cg_reached_in(const engine *e, const ph_method *method, const 
 ph_calling_contexts ph_contexts_of(const ph_call_graph *graph, ph_context *cx, const ph_method *method)
 {
     ph_calling_contexts all = {0};
-    ph_cg_each_context(m, ph_cg_solution_of(graph, cx), method) ph_push(ph_arena_of(cx), &all, m->context);
+    ph_cg_each_context(m, ph_cg_solution_of(graph, cx), method)
+        ph_push(ph_arena_of(cx), &all, m->context);
     /* The clones are listed from the newest on. */
     for (uint32_t i = all.count && !all.items[0], k = all.count; i + 1 < k; i++) {
         const ph_calling_context *later = all.items[i];
@@ -26,10 +27,12 @@ void ph_cg_add_callees(const site *s, ph_map *seen, reached_list *callees, ph_ar
     PH_VECTOR(const site *) pending = {0};
     for (ph_push(arena, &pending, s); pending.count;) {
         s = ph_pop(&pending);
-        ph_cg_each(i, s->callees) if (ph_map_add(arena, seen, (uintptr_t)ph_cg_member(s->callees, i), 0))
-            ph_push(arena, callees, ph_cg_member(s->callees, i));
-        ph_cg_each(i, s->delegates) if (ph_map_add(arena, seen, (uintptr_t)ph_cg_member(s->delegates, i), 0))
-            ph_push(arena, &pending, ph_cg_member(s->delegates, i));
+        ph_cg_each(i, s->callees)
+            if (ph_map_add(arena, seen, (uintptr_t)ph_cg_member(s->callees, i), 0))
+                ph_push(arena, callees, ph_cg_member(s->callees, i));
+        ph_cg_each(i, s->delegates)
+            if (ph_map_add(arena, seen, (uintptr_t)ph_cg_member(s->delegates, i), 0))
+                ph_push(arena, &pending, ph_cg_member(s->delegates, i));
     }
 }
 

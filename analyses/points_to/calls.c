@@ -169,7 +169,8 @@ void ph_cg_pass_early_arguments(engine *e, reached *callee)
 {
     ph_cg_each(i, callee->early_receivers)
         ph_cg_connect(e, ph_cg_member(callee->early_receivers, i), callee->parameters[0]);
-    ph_cg_each(i, callee->early_calls) pass_arguments(e, ph_cg_member(callee->early_calls, i), callee);
+    ph_cg_each(i, callee->early_calls)
+        pass_arguments(e, ph_cg_member(callee->early_calls, i), callee);
     ph_cg_clear(&e->sets, &callee->early_receivers);
     ph_cg_clear(&e->sets, &callee->early_calls);
 }

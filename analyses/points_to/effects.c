@@ -75,8 +75,9 @@ static void visit(search *s, const ph_call_graph *graph, const reached *m)
 ph_effects ph_effects_of(const ph_call_graph *graph, ph_context *cx, const ph_method *method)
 {
     search s = {ph_cg_solution_of(graph, cx), ph_arena_of(cx), ph_open_reader(ph_cache_of(cx))};
-    ph_cg_each_context(m, s.e, method) if (ph_map_add(s.arena, &s.seen, (uintptr_t)m, 0))
-        ph_push(s.arena, &s.methods, m);
+    ph_cg_each_context(m, s.e, method)
+        if (ph_map_add(s.arena, &s.seen, (uintptr_t)m, 0))
+            ph_push(s.arena, &s.methods, m);
     for (uint32_t i = 0; i < s.methods.count; i++)
         visit(&s, graph, s.methods.items[i]);
     ph_close_reader(s.reader);

@@ -30,8 +30,7 @@ static void name_places(namer *n)
 
 static void name_values(namer *n, const ph_method *method)
 {
-    ph_cg_each_context(m, n->e, method)
-    {
+    ph_cg_each_context(m, n->e, method) {
         for (ph_value v = 1; m->nodes && v < m->plain->value_count; v++)
             name(n, m->nodes[v], (ph_flow_step){PH_STEP_VALUE, method, v, m->context});
         name(n, m->result, (ph_flow_step){PH_STEP_RESULT, method, 0, m->context});
@@ -49,8 +48,9 @@ static bool holds(const node *n, const object *o)
 static const node *node_that_holds(const engine *e, solved_values values, const object *o)
 {
     ph_each(one, &values)
-        ph_cg_each_context(m, e, one->method) if (m->nodes &&
-                                                  holds(m->nodes[one->value], o)) return m->nodes[one->value];
+        ph_cg_each_context(m, e, one->method)
+            if (m->nodes && holds(m->nodes[one->value], o))
+                return m->nodes[one->value];
     return NULL;
 }
 

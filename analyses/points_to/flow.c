@@ -297,8 +297,7 @@ static void announce_news(engine *e, node *n)
     bool is_fixed = n->is_fixed;
     bool is_saturated = n->is_saturated;
     n->has_news = false;
-    ph_cg_each(i, n->successors)
-    {
+    ph_cg_each(i, n->successors) {
         node *next = ph_cg_member(n->successors, i);
         if (!is_saturated)
             ph_cg_add_number(e, next, n->state, n->filter ? 0 : n->number);
@@ -330,8 +329,7 @@ void ph_cg_announce_next(engine *e)
     if (first == n->count)
         return;
     n->announced = n->count;
-    ph_cg_each(i, n->successors)
-    {
+    ph_cg_each(i, n->successors) {
         if (i + PREFETCHED < ph_cg_size(n->successors))
             __builtin_prefetch(ph_cg_member(n->successors, i + PREFETCHED));
         pass_objects(e, n, first, ph_cg_member(n->successors, i));

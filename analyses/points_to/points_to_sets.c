@@ -135,7 +135,8 @@ ph_points_to_set ph_points_to(const ph_call_graph *graph, ph_context *cx, ph_val
     collector c = {cx, ph_cg_solution_of(graph, cx)};
     solved_values values = ph_cg_solved_values(cx, v);
     ph_each(one, &values)
-        ph_cg_each_context(m, c.e, one->method) add_value(&c, m, one->value);
+        ph_cg_each_context(m, c.e, one->method)
+            add_value(&c, m, one->value);
     c.set.may_be_null |= !values.count;
     return c.set;
 }
@@ -230,8 +231,7 @@ static ph_points_to_set failures_of_lambda(const engine *e, ph_context *cx, ph_v
         if (erased->parameters[i] == taken->parameters[i])
             continue;
         collector c = {cx, e};
-        ph_cg_each(k, *calls)
-        {
+        ph_cg_each(k, *calls) {
             const site *s = ph_cg_member(*calls, k);
             if (i + 1 < s->arg_count && s->args[i + 1] && s->args[i + 1]->filter)
                 add_node(&c, s->args[i + 1]);
@@ -266,9 +266,9 @@ ph_points_to_set ph_failures_of_cast(const ph_call_graph *graph, ph_context *cx,
     collector c = {cx, e};
     ph_each(one, &casts) {
         const ph_ir *plain = ph_cached_ir(ph_reader_of(cx), one->method);
-        ph_cg_each_context(m, e, one->method) if (m->nodes &&
-                                                  ph_bitset_has(m->blocks, ph_block_of(plain, one->value)))
-            add_value(&c, m, ph_arg(plain, one->value, 0));
+        ph_cg_each_context(m, e, one->method)
+            if (m->nodes && ph_bitset_has(m->blocks, ph_block_of(plain, one->value)))
+                add_value(&c, m, ph_arg(plain, one->value, 0));
     }
     add_failures(&c, wanted, &failures);
     return failures;

@@ -36,8 +36,10 @@ static void add_to_last_node(numbering *n, site *s)
     s->serial = ~(int32_t)(n->count - 1);
     if (s->call.reason && !n->nodes[n->count - 1].call.reason)
         n->nodes[n->count - 1].call.reason = s->call.reason;
-    ph_cg_each(i, s->callees) ph_push(&n->scratch, &n->callees, ph_cg_member(s->callees, i));
-    ph_cg_each(i, s->delegates) ph_push(&n->scratch, &n->delegates, ph_cg_member(s->delegates, i));
+    ph_cg_each(i, s->callees)
+        ph_push(&n->scratch, &n->callees, ph_cg_member(s->callees, i));
+    ph_cg_each(i, s->delegates)
+        ph_push(&n->scratch, &n->delegates, ph_cg_member(s->delegates, i));
     n->first_callee[n->count] = n->callees.count;
     n->first_delegate[n->count] = n->delegates.count;
 }
