@@ -35,3 +35,16 @@ function(phial_libraries)
   set_target_properties(phial_shared PROPERTIES
     VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
 endfunction()
+
+# phial_embed(TARGET NAME FILE [HEADER]) gives a target the file's text as the C string NAME, which the header declares.
+function(phial_embed target name path)
+  cmake_path(ABSOLUTE_PATH path)
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${path})
+  file(READ ${path} bytes HEX)
+  string(REGEX REPLACE "(..)" "'\\\\x\\1'," bytes ${bytes})
+  if(ARGN)
+    set(include "#include <${ARGN}>\n")
+  endif()
+  file(GENERATE OUTPUT embedded/${name}.c CONTENT "${include}const char ${name}[] = {${bytes}0};\n")
+  target_sources(${target} PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/embedded/${name}.c)
+endfunction()

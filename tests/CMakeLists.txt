@@ -16,7 +16,7 @@ endif()
 
 # Each folder of Java sources in fixtures/ is compiled on its own, into the same path below the build folder.
 find_package(Java 17 REQUIRED COMPONENTS Development)
-string(JOIN ":" fixture_libraries /usr/share/java/gson.jar /usr/share/java/picocli.jar
+string(JOIN ":" fixture_libraries /usr/share/java/gson.jar /usr/share/java/picocli.jar /usr/share/java/servlet-api.jar
   /usr/share/java/jackson-annotations.jar /usr/share/java/jackson-core.jar /usr/share/java/jackson-databind.jar)
 file(GLOB groups CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} fixtures/*)
 foreach(group ${groups})

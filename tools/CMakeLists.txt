@@ -1,6 +1,6 @@
 # The command holds the whole library and exports it, so that a plug-in links nothing.
 file(GLOB sources CONFIGURE_DEPENDS phial/*.c phial/html/*.c)
-add_executable(phial ${sources} ${CMAKE_CURRENT_BINARY_DIR}/embedded.c)
+add_executable(phial ${sources})
 add_executable(phial::phial ALIAS phial)
 set_target_properties(phial PROPERTIES ENABLE_EXPORTS ON RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 target_link_libraries(phial PRIVATE ${CMAKE_DL_LIBS} PkgConfig::jansson)
@@ -10,16 +10,12 @@ endforeach()
 
 # Each of these files becomes a C string in the command: template/demo.c is demo_c.
 file(GLOB embedded_files CONFIGURE_DEPENDS phial/template/*)
-set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${embedded_files})
 foreach(path ${embedded_files})
   cmake_path(GET path FILENAME name)
   string(MAKE_C_IDENTIFIER ${name} name)
   string(TOLOWER ${name} name)
-  file(READ ${path} bytes HEX)
-  string(REGEX REPLACE "(..)" "'\\\\x\\1'," bytes ${bytes})
-  string(APPEND embedded "const char ${name}[] = {${bytes}0};\n")
+  phial_embed(phial ${name} ${path})
 endforeach()
-file(GENERATE OUTPUT embedded.c CONTENT "${embedded}")
 
 # The command compiles passes against these headers, and once installed against their installed copies.
 file(RELATIVE_PATH headers_from_command ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_INCLUDEDIR})

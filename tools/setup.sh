@@ -70,6 +70,7 @@ need_test_packages() {
     need librhino-java test -e /usr/share/java/js.jar
     need libgoogle-gson-java test -e /usr/share/java/gson.jar
     need libpicocli-java test -e /usr/share/java/picocli.jar
+    need libservlet-api-java test -e /usr/share/java/servlet-api.jar
 }
 
 need_lint_packages() {

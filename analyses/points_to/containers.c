@@ -156,6 +156,13 @@ static void manage(engine *e, const ph_class *class_, const char *reason)
     ph_workspace_clear(e->container.workspace);
 }
 
+void ph_cg_manage_class(engine *e, const ph_class *class_, const char *reason)
+{
+    e->container.workspace = ph_workspace_new(e->program);
+    manage(e, class_, reason);
+    ph_workspace_free(e->container.workspace);
+}
+
 static void attend_to(engine *e, const annotated *a)
 {
     const ph_class *class_ = a->class_;

@@ -679,6 +679,8 @@ static inline ph_call ph_cg_root(const char *reason)
 
 /* Starts at a method, and gives it a receiver and arguments. */
 void ph_cg_call_from_container(engine *e, const ph_call *root, const ph_method *method);
+/* Starts at its public and protected methods, with a receiver whose fields are filled. */
+void ph_cg_manage_class(engine *e, const ph_class *class_, const char *reason);
 void ph_cg_expect_container(engine *e, container_kind kind);
 /* The class that is missing may be a framework. `caller` may be NULL. */
 void ph_cg_note_missing_call(engine *e, const ph_method *caller);

@@ -130,6 +130,55 @@ static void start_at_api(engine *e)
     }
 }
 
+static bool is_of_framework(engine *e, const ph_type *type)
+{
+    const ph_class *class_ = type->sort == PH_TYPE_CLASS ? ph_load(e->program, type, PH_HIERARCHY) : NULL;
+    return class_ && !ph_is_input(class_) && !ph_is_in_jdk(class_);
+}
+
+static bool extends_framework(engine *e, const ph_class *class_)
+{
+    ph_classes supertypes = ph_supertypes(class_, e->arena);
+    ph_each(super, &supertypes)
+        if (is_of_framework(e, (*super)->type))
+            return true;
+    return false;
+}
+
+/* A method that takes a request, say, is meant to be called with one. */
+static void start_at_handlers(engine *e, const ph_class *class_)
+{
+    ph_call root = ph_cg_root("it is public, and takes an object of a framework");
+    ph_each_method(method, ph_load(e->program, class_->type, PH_SIGNATURES)) {
+        bool is_handler = false;
+        for (uint32_t i = 0; i < method->signature->parameter_count && method->flags & PH_ACC_PUBLIC; i++)
+            is_handler |= is_of_framework(e, method->signature->parameters[i]);
+        e->container.method_count += is_handler;
+        if (is_handler)
+            ph_cg_call_from_container(e, &root, method);
+    }
+}
+
+static uint32_t start_at_applications(engine *e)
+{
+    ph_call launcher = ph_cg_root("the launcher may start it");
+    ph_input_classes inputs = ph_class_path_inputs(ph_program_class_path(e->program));
+    uint32_t main_count = 0;
+    ph_each(input, &inputs) {
+        const ph_type *type = ph_type_of_input(e->program, input);
+        const ph_class *class_ = type ? ph_load(e->program, type, PH_HIERARCHY) : NULL;
+        const ph_method *main_method = class_ ? ph_main_method_of(e->program, class_, NULL) : NULL;
+        main_count += main_method != NULL;
+        if (main_method)
+            launch(e, &launcher, class_, main_method);
+        if (class_ && !(class_->flags & PH_ACC_ABSTRACT) && extends_framework(e, class_))
+            ph_cg_manage_class(e, class_, "a framework may manage its class, which extends one of the framework's");
+        else if (class_)
+            start_at_handlers(e, class_);
+    }
+    return main_count;
+}
+
 static uint32_t start_at_methods(engine *e, const char *glob)
 {
     ph_call root = ph_cg_root("it was named as an entry point");
@@ -186,6 +235,9 @@ void ph_cg_start_at_entry_points(engine *e, ph_launchables manifests)
         ph_put(said, "the public API of the inputs, and each main method in them");
     } else if (given) {
         ph_put_method(said, start_at_main(e, given));
+    } else if (!manifests.count) {
+        uint32_t count = start_at_applications(e);
+        ph_put_format(said, "%u main %s", count, count == 1 ? "method" : "methods");
     }
     ph_each(manifest, &manifests)
         start_at_manifest(e, manifest, !e->main_class && manifest == &ph_last(&manifests));

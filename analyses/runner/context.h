@@ -107,6 +107,9 @@ void ph_refuse_if_local(ph_context *cx, const char *what);
 void *ph_state_for(ph_worker *worker, const ph_pass *pass);
 
 /* Appends a SARIF result, after a comma. */
-void ph_put_sarif_result(ph_context *cx, uint32_t line, ph_string message);
+void ph_put_sarif_result(ph_context *cx, const ph_finding *finding, ph_string message);
+
+/* 0 if it has none. */
+uint32_t ph_line_of_finding(const ph_finding *finding);
 
 #endif

@@ -28,6 +28,11 @@ static bool matches(ph_string text, const char *glob)
     return glob[strspn(glob, "*")] == '\0';
 }
 
+bool ph_glob_matches(const char *glob, const char *text)
+{
+    return matches(ph_string_of(text), glob);
+}
+
 bool ph_method_matches(const ph_method *method, const char *glob, ph_arena *scratch)
 {
     ph_mark mark = ph_arena_mark(scratch);

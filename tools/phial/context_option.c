@@ -24,3 +24,10 @@ bool choose_context(const char *name)
         complain("%s defines no contexts; PH_CONTEXT_POLICY does that", name);
     return !is_plugin || chosen_context.value.object;
 }
+
+ph_setting graph_setting(const char *assignment)
+{
+    ph_setting setting;
+    ph_parse_setting(&ph_callgraph_pass, assignment, &setting, NULL);
+    return setting;
+}

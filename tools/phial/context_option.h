@@ -9,6 +9,9 @@ extern ph_setting chosen_context;
 
 bool choose_context(const char *name);
 
+/* For an assignment that is known to be right, such as "explain=false". */
+ph_setting graph_setting(const char *assignment);
+
 #define CONTEXT_OPTION                                                                                       \
     {                                                                                                        \
         "context", "NAME",                                                                                   \

@@ -15,6 +15,8 @@ static const command *const commands[] = {
     &classes_command,
     &callgraph_command,
     &points_to_command,
+    &taint_command,
+    &slice_command,
     &html_command,
     &run_command,
     &passes_command,

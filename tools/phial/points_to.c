@@ -1,14 +1,13 @@
 #include "context_option.h"
 #include "driver.h"
 #include "messages.h"
+#include "place_option.h"
 #include "points_to_listing.h"
 
 #include <phial/source.h>
 #include <stdatomic.h>
-#include <stdlib.h>
 
-static const char *file;
-static uint32_t line;
+
 static string_list variables;
 static bool explains, shows_contexts, asks_alias, asks_casts, asks_effects;
 static atomic_bool has_line, has_answer;
@@ -92,7 +91,7 @@ static ph_points_to_set set_of(ph_context *cx, const named_values *variable,
 static void show_variable(ph_context *cx, const named_values *variable,
                           const ph_calling_context *const *context)
 {
-    answer a = begin_answer(cx, line);
+    answer a = begin_answer(cx, chosen_place.line);
     if (context) {
         ph_text text = {ph_arena_of(cx)};
         ph_put_calling_context(&text, *context);
@@ -113,7 +112,7 @@ static void show_alias(ph_context *cx, const named_values *one, const named_valu
                                    set_of(cx, other, &contexts.items[i])};
         may_alias = ph_may_alias(&sets[0], &sets[1]);
     }
-    answer a = begin_answer(cx, line);
+    answer a = begin_answer(cx, chosen_place.line);
     put_fact(&a, one->name, "variable", one->name);
     put_fact(&a, ph_format(ph_arena_of(cx), " and %s", other->name), "other", other->name);
     end_with_verdict(&a, may_alias ? " may be the same object" : " are never the same object", "may_alias",
@@ -123,7 +122,7 @@ static void show_alias(ph_context *cx, const named_values *one, const named_valu
 static void show_line(ph_context *cx, const ph_ir *ir)
 {
     named_list all = {0};
-    for (ph_value at = 0; (at = ph_next_at_line(ir, line, at));)
+    for (ph_value at = 0; (at = ph_next_at_line(ir, chosen_place.line, at));)
         if (ph_op(ir, at) != PH_PHI && ph_op(ir, at) != PH_CATCH) {
             has_line = true;
             add_values_at(cx, &all, at);
@@ -149,7 +148,7 @@ static void show_line(ph_context *cx, const ph_ir *ir)
 static void show_casts(ph_context *cx, const ph_ir *ir)
 {
     ph_each_instruction(v, ir) {
-        if (!ph_casts(ir, v) || (file && ph_line_of(ir, v) != line))
+        if (!ph_casts(ir, v) || (chosen_place.file && ph_line_of(ir, v) != chosen_place.line))
             continue;
         ph_points_to_set failures = ph_failures_of_cast(ph_need_call_graph(cx), cx, v);
         if (!failures.objects.count && !failures.is_open)
@@ -170,26 +169,16 @@ static void show_casts(ph_context *cx, const ph_ir *ir)
     }
 }
 
-/* The user may give a whole path, or only its end. */
-static bool is_in_file(ph_context *cx, const ph_method *method)
-{
-    ph_text place = {ph_arena_of(cx)};
-    ph_put_char(&place, '/');
-    ph_put_place(&place, method->owner, 0);
-    const char *own = ph_text_chars(&place);
-    const char *given = ph_format(place.arena, "/%s", strncmp(file, "./", 2) == 0 ? file + 2 : file);
-    size_t length = PH_MIN(strlen(own), strlen(given));
-    return strcmp(own + strlen(own) - length, given + strlen(given) - length) == 0;
-}
+
 
 static bool selects(ph_context *cx, const ph_method *method)
 {
-    return file ? is_in_file(cx, method) : ph_is_reachable_in_run(cx, method);
+    return chosen_place.file ? is_in_chosen_file(method->owner, ph_arena_of(cx)) : ph_is_reachable_in_run(cx, method);
 }
 
 static void report(ph_context *cx, const ph_ir *ir)
 {
-    bool is_at_line = !file || ph_next_at_line(ir, line, 0);
+    bool is_at_line = !chosen_place.file || ph_next_at_line(ir, chosen_place.line, 0);
     if (!is_at_line)
         return;
     if (!asks_casts && !asks_effects) {
@@ -209,30 +198,11 @@ static void report(ph_context *cx, const ph_ir *ir)
 
 /* ---- The command ---- */
 
-static bool choose_place(const char *place)
-{
-    const char *colon = strrchr(place, ':');
-    char *end = NULL;
-    unsigned long number = colon ? strtoul(colon + 1, &end, 10) : 0;
-    if (!number || number > UINT16_MAX || *end || colon == place) {
-        complain("--at takes FILE:LINE, such as Main.java:12, and not '%s'", place);
-        return false;
-    }
-    file = ph_copy_string(&settings.arena, (ph_string){place, (size_t)(colon - place)});
-    line = (uint32_t)number;
-    return true;
-}
 
-static ph_setting graph_setting(const char *assignment)
-{
-    ph_setting setting;
-    ph_parse_setting(&ph_callgraph_pass, assignment, &setting, NULL);
-    return setting;
-}
 
 static status run(void)
 {
-    if (!file &&
+    if (!chosen_place.file &&
         (asks_alias || variables.count || !(asks_casts || (asks_effects && settings.methods.count)))) {
         complain("points-to needs --at FILE:LINE, or --casts, or --effects with -m");
         return STATUS_WRONG_CALL;
@@ -242,14 +212,14 @@ static status run(void)
         run_pass(&(ph_pass){"points_to", .run = report},
                  (ph_run_options){
                      .selects = selects, .settings = own, .setting_count = chosen_context.option ? 2 : 1});
-    if (!file || has_answer || result == STATUS_WRONG_CALL)
+    if (!chosen_place.file || has_answer || result == STATUS_WRONG_CALL)
         return result;
     if (has_line)
-        complain("%s:%u has %s", file, line,
+        complain("%s:%u has %s", chosen_place.file, chosen_place.line,
                  asks_alias ? "no two such variables that hold references and are used"
                             : "no such variable that holds a reference and is used");
     else
-        complain("no input has an instruction at %s:%u; -m chooses the methods of a library", file, line);
+        complain("no input has an instruction at %s:%u; -m chooses the methods of a library", chosen_place.file, chosen_place.line);
     return STATUS_WRONG_CALL;
 }
 

@@ -17,13 +17,6 @@ static const char *place_of(ph_context *cx, const ph_method *method, uint32_t li
     return ph_text_chars(&text);
 }
 
-static void json_place(ph_context *cx, ph_json *json, const ph_method *method, uint32_t line)
-{
-    ph_json_chars(ph_json_key(json, "method"), ph_method_name(ph_arena_of(cx), method));
-    ph_json_chars(ph_json_key(json, "file"), place_of(cx, method, 0));
-    if (line)
-        ph_json_int(ph_json_key(json, "line"), line);
-}
 
 answer begin_answer(ph_context *cx, uint32_t line)
 {
@@ -33,7 +26,7 @@ answer begin_answer(ph_context *cx, uint32_t line)
         return a;
     }
     a.json = ph_begin_record(cx);
-    json_place(cx, &a.json, ph_ir_of(cx)->method, line);
+    ph_json_place(&a.json, ph_ir_of(cx)->method, line, ph_arena_of(cx));
     return a;
 }
 
@@ -147,7 +140,7 @@ static void put_path(answer *a, const ph_allocation *object, const value_list *v
         } else if (words) {
             ph_json_open(&a->json, '{');
             if (step->method)
-                json_place(cx, &a->json, step->method, line);
+                ph_json_place(&a->json, step->method, line, ph_arena_of(cx));
             ph_json_chars(ph_json_key(&a->json, "step"), words);
             ph_json_close(&a->json, '}');
         }
@@ -168,7 +161,7 @@ static void begin_object(answer *a, const ph_allocation *object, bool shows_cont
     ph_json_open(&a->json, '{');
     ph_json_chars(ph_json_key(&a->json, "type"), ph_type_name(ph_arena_of(cx), object->type));
     if (object->method) {
-        json_place(cx, &a->json, object->method, line_of_allocation(cx, object));
+        ph_json_place(&a->json, object->method, line_of_allocation(cx, object), ph_arena_of(cx));
         ph_json_int(ph_json_key(&a->json, "bci"), object->bci);
     }
     if (object->denotes)

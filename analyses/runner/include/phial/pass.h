@@ -182,6 +182,29 @@ const char *ph_name(ph_context *cx, ph_value v);
 /* Reports a finding at an instruction, or at the method if `v` has no definition. */
 void ph_report(ph_context *cx, ph_value v, const char *format, ...) PH_PRINTF(3, 4);
 
+typedef struct ph_finding_step {
+    const ph_method *method;
+    uint32_t line;
+    const char *message;
+} ph_finding_step;
+
+typedef PH_VECTOR(ph_finding_step) ph_finding_path;
+
+/* A finding in any method. The rule and the path may be left out. */
+typedef struct ph_finding {
+    const ph_ir *ir;
+    ph_value at;
+    const char *message;
+    const char *rule;     /* which of the pass's kinds of finding it is */
+    ph_finding_path path; /* the steps that lead to it, and its own */
+} ph_finding;
+
+typedef PH_VECTOR(ph_finding) ph_findings;
+
+/* Reports the findings in the order of their places. Of several with one line, rule and message, only the one with
+ * the shortest path counts. */
+void ph_report_findings(ph_context *cx, const ph_findings *findings);
+
 /* For a finding that the pass shows in its own text and records: it is counted, and written only in SARIF. */
 void ph_note_finding(ph_context *cx, ph_value v, ph_string message);
 
@@ -216,6 +239,9 @@ void ph_json_loader(ph_json *json, const char *key, const ph_type *type);
 /* Appends `java/util/Map.java:12`, the class's package and source file and a line, which is left out if it is
  * 0. */
 void ph_put_place(ph_text *text, const ph_class *class_, uint32_t line);
+
+/* Writes the keys "method", "file", and unless it is 0, "line". */
+void ph_json_place(ph_json *json, const ph_method *method, uint32_t line, ph_arena *scratch);
 
 /* Gives up on the current method, which is reported as failed with this cause. The run goes on. */
 PH_NORETURN void ph_give_up(ph_context *cx, const char *format, ...) PH_PRINTF(2, 3);

@@ -97,13 +97,17 @@ ph_run_result ph_run(ph_program *program, const ph_run_options *options);
 /* The options of the run that a context belongs to. */
 const ph_run_options *ph_run_options_of(const ph_context *cx);
 
-/* Makes one SARIF log of what any number of runs in PH_FORMAT_SARIF write to its sink. Set all but
+/* GitHub refuses a log with more. The log says how many were left out. */
+enum { PH_MOST_SARIF_RESULTS = 25000 };
+
+/* Makes one SARIF log of what any number of runs in PH_FORMAT_SARIF write to its sink. Set what comes before
  * `has_begun`. */
 typedef struct ph_sarif_log {
     ph_sink destination;
     const ph_pass *const *passes;
     size_t pass_count;
     bool has_begun;
+    size_t result_count; /* with those that are left out */
 } ph_sarif_log;
 
 ph_sink ph_sarif_sink(ph_sarif_log *log);

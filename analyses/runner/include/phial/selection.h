@@ -15,6 +15,9 @@ typedef struct ph_globs {
     size_t count;
 } ph_globs;
 
+/* The same wildcards, for any text. */
+bool ph_glob_matches(const char *glob, const char *text);
+
 /* `scratch` is left as it was found. */
 bool ph_method_matches(const ph_method *method, const char *glob, ph_arena *scratch);
 

@@ -1,0 +1,270 @@
+/* Access paths as a client of the tabulation solver. A fact may enter and leave a procedure by any port: an object that
+ * gets the data in a callee comes back by its parameter, and the search for an origin goes in by the result. */
+#include "domain.h"
+
+static fact fact_of(const ph_path_edge *edge)
+{
+    return *(const fact *)edge->fact;
+}
+
+static void note_move(const analysis *a, const procedure_graph *g, ph_value at, fact before, fact after)
+{
+    if (a->problem.moves && at && (!before.path || !after.path))
+        a->problem.moves(g->procedure, at, a->problem.user);
+}
+
+static bool is_allowed(const procedure_graph *g, uint32_t node, ph_value at, fact *f)
+{
+    const ph_dependence_problem *problem = &g->analysis->problem;
+    return f->path || !problem->allows || problem->is_backward || !at || node >= g->ir->value_count ||
+           problem->allows(g->procedure, node, at, &f->labels, problem->user);
+}
+
+/* Fits a fact to the node's type and to the limits. Returns false if it ends here. */
+static bool settle(analysis *a, const ph_type *type, fact *f, ph_value at)
+{
+    f->is_string |= !f->path && type == a->common->string && !a->problem.is_backward;
+    return ph_dep_may_hold(a, type, *f) && ph_dep_limit(a, f, at);
+}
+
+/* A path leaves out the search for aliases. */
+static ph_value shown_at(ph_value at, fact before, fact after)
+{
+    return !before.path || !after.path || (after.since == at && before.since != at) ? at : 0;
+}
+
+static void arrive(procedure_graph *g, uint32_t node, ph_value at, fact before, const fact_list *facts)
+{
+    analysis *a = g->analysis;
+    for (uint32_t i = 0; i < facts->count; i++) {
+        fact f = facts->items[i];
+        ph_value shown = shown_at(at, before, f);
+        if (ph_dep_may_hold(a, g->nodes.items[node].type, f))
+            note_move(a, g, at, before, f);
+        if (!node)
+            ph_dep_publish(a, f, at, NULL, 0);
+        else if (settle(a, g->nodes.items[node].type, &f, shown))
+            ph_propagate(a->tabulation, (ph_transition){node, ph_dep_intern(a, f), shown});
+    }
+}
+
+/* ---- What binds a call to a callee ---- */
+
+typedef enum port_role { RESULT_PORT = 256, EXCEPTION_PORT, CONTROL_PORT } port_role; /* after the parameters */
+
+/* A dependence between a caller's node and a port, of which only the caller's end is set. */
+typedef struct binding {
+    dependence dependence;
+    uint32_t node;
+    bool goes_in;
+} binding;
+
+static binding into_parameter(const call *c, unsigned kind, uint32_t operand, selector *s)
+{
+    return (binding){{(uint16_t)kind, .selector = s}, operand < c->operand_count ? c->operands[operand] : 0, true};
+}
+
+static binding parameter_binding(const procedure_graph *g, const call *c, const ph_argument_source *source, uint32_t index)
+{
+    analysis *a = g->analysis;
+    if (source->kind == PH_FROM_OPERANDS)
+        return into_parameter(c, STORES, source->operand + index, ph_dep_selector(a, ELEMENT, NULL, 0));
+    if (index || source->kind == PH_FROM_UNSEEN_CODE)
+        return (binding){0};
+    if (source->kind == PH_FROM_NEW_OBJECT)
+        return (binding){{ASSIGNS}, c->result, true};
+    if (source->kind == PH_FROM_ITEM)
+        return into_parameter(c, LOADS, source->operand, ph_dep_selector(a, INDEX, NULL, source->item));
+    if (!c->at || ph_is_passed_at(source, g->ir, c->at))
+        return into_parameter(c, ASSIGNS, source->operand, NULL);
+    return into_parameter(c, LOADS, 0, ph_dep_selector(a, CAPTURE, source->method, source->bci << 8 | source->operand));
+}
+
+/* A port may have several bindings, counted by `index`. Past the last, the node is 0. */
+static binding binding_of(const procedure_graph *g, const call *c, const ph_call_edge *edge, uint32_t role, uint32_t index)
+{
+    if (role < RESULT_PORT)
+        return parameter_binding(g, c, &edge->sources.items[role], index);
+    if (index)
+        return (binding){0};
+    return role == CONTROL_PORT ? (binding){{PH_CONTROLS}, c->control, true}
+                                : (binding){{ASSIGNS}, role == EXCEPTION_PORT ? c->exception : edge->gives_result ? c->result : 0};
+}
+
+static uint32_t port_of(const ph_ir *callee, uint32_t role)
+{
+    return role < RESULT_PORT ? 1 + role : result_port(callee) + role - RESULT_PORT;
+}
+
+static const ph_type *type_of_port(const ph_method *callee, uint32_t role)
+{
+    return role < RESULT_PORT ? ph_type_of_parameter(callee, 1 + role) : role == RESULT_PORT ? callee->signature->result : NULL;
+}
+
+/* ---- Entering ---- */
+
+static void enter_by(procedure_graph *g, const call *c, const ph_call_edge *edge, uint32_t role, const binding *b, fact f)
+{
+    analysis *a = g->analysis;
+    fact_list facts;
+    facts.count = 0;
+    (b->goes_in ? ph_dep_with_flow : ph_dep_against_flow)(a, NULL, &b->dependence, f, &facts);
+    ph_each(entering, &facts) {
+        ph_value shown = f.since == NOT_YET || f.seeks_origin ? 0 : c->at;
+        const ph_procedure *callee = settle(a, type_of_port(edge->callee, role), entering, shown) ? ph_procedure_of(a->supergraph, edge->callee) : NULL;
+        if (!callee)
+            continue;
+        note_move(a, g, c->at, f, *entering);
+        ph_enter_callee(a->tabulation, &(ph_caller){g->procedure, c->at, edge}, callee,
+                        (ph_transition){port_of(callee->ir, role), ph_dep_intern(a, *entering), shown});
+    }
+}
+
+/* A fact that has just come out of a call was there only at the callee's end. But the callee may also know the object
+ * by another name, and read it afterwards. */
+static void enter_callees(procedure_graph *g, const call *c, uint32_t node, fact f)
+{
+    validity state = !f.path || c->is_timeless ? HOLDS : ph_dep_validity(g, f, c->at, node, f.path->first);
+    bool is_own = f.path && f.since == c->at && state != HOLDS;
+    uint32_t known_role = is_own ? f.returned_by - 1U : UINT32_MAX;
+    if (state == IS_OVERWRITTEN || !is_allowed(g, node, c->at, &f))
+        return;
+    f.since = c->is_timeless || f.since == AT_ANY_TIME ? AT_ANY_TIME : state == HOLDS || is_own ? SINCE_ENTRY : NOT_YET;
+    ph_each(edge, &c->edges)
+        for (uint32_t i = 0; i < edge->sources.count + 3; i++) {
+            uint32_t role = i < edge->sources.count ? i : RESULT_PORT + i - edge->sources.count;
+            binding b;
+            for (uint32_t index = 0; role != known_role && (b = binding_of(g, c, edge, role, index)).node; index++)
+                if (b.node == node)
+                    enter_by(g, c, edge, role, &b, f);
+        }
+}
+
+/* ---- Leaving ---- */
+
+static uint32_t time_in_caller(const call *c, fact f, const ph_path_edge *passed)
+{
+    if (c->is_timeless || f.since == AT_ANY_TIME)
+        return AT_ANY_TIME;
+    bool is_unchanged = f.path && (f.since == SINCE_ENTRY || f.since == NOT_YET);
+    return is_unchanged && passed && fact_of(passed).path ? fact_of(passed).since : c->at;
+}
+
+static void return_(ph_tabulation *t, const ph_path_edge *summary, const ph_caller *caller, const ph_path_edge *passed, void *user)
+{
+    analysis *a = user;
+    procedure_graph *g = ph_dep_graph_of(a, caller->procedure);
+    const call *c = ph_dep_call_of(g, caller);
+    if (!c)
+        return;
+    const ph_ir *callee = summary->procedure->ir;
+    uint32_t role = summary->node < result_port(callee) ? summary->node - 1 : RESULT_PORT + summary->node - result_port(callee);
+    fact before = fact_of(summary);
+    fact f = before;
+    f.since = time_in_caller(c, f, passed) & NOT_YET;
+    binding b;
+    for (uint32_t index = 0; (b = binding_of(g, c, caller->edge, role, index)).node; index++) {
+        fact_list facts;
+        facts.count = 0;
+        b.dependence.at = f.since;
+        (b.goes_in ? ph_dep_against_flow : ph_dep_with_flow)(a, NULL, &b.dependence, f, &facts);
+        ph_each(returned, &facts)
+            returned->returned_by = role < RESULT_PORT && returned->since == c->at && b.dependence.kind == ASSIGNS ? (role + 1) & 0x1FF : 0;
+        before.since = NOT_YET;
+        arrive(g, b.node, c->at, before, &facts);
+    }
+}
+
+/* An entry point's receiver outlives the call, and the objects that it had before may be shared with other receivers. */
+static void leave_entry_point(const procedure_graph *g, ph_value parameter, fact f)
+{
+    for (const procedure_graph *holder = g; f.path; f.path = f.path->is_reversed ? f.path->rest : NULL, holder = NULL)
+        if (f.path->first->kind == FIELD)
+            ph_dep_publish(g->analysis, f, 0, holder, parameter);
+}
+
+static void leave(procedure_graph *g, const ph_path_edge *edge)
+{
+    analysis *a = g->analysis;
+    if (ph_leave_procedure(a->tabulation))
+        return;
+    const ph_callers_of_procedure *callers = ph_callers_of(a->supergraph, g->procedure);
+    ph_caller_list lists[] = {callers->calls, callers->lambdas, ph_dep_callback_sites(a, g->procedure)};
+    for (size_t i = 0; i < PH_COUNT(lists); i++)
+        ph_each(caller, &lists[i])
+            ph_return_to(a->tabulation, caller);
+    if (callers->is_entry_point && edge->node < result_port(g->ir))
+        leave_entry_point(g, edge->node, fact_of(edge));
+}
+
+static bool leaves(const procedure_graph *g, uint32_t node, fact f)
+{
+    bool goes_against_flow = f.path ? f.seeks_origin : g->analysis->problem.is_backward;
+    if (node == result_port(g->ir) || node == exception_port(g->ir))
+        return !goes_against_flow;
+    return goes_against_flow && (node <= ph_parameter_count(g->ir) || (g->analysis->problem.follows & PH_CONTROLS && node == node_of_block(g->ir, PH_ENTRY)));
+}
+
+/* ---- The client ---- */
+
+static void step(ph_tabulation *t, const ph_path_edge *edge, void *user)
+{
+    analysis *a = user;
+    procedure_graph *g = ph_dep_graph_of(a, edge->procedure);
+    uint32_t node = edge->node;
+    fact f = fact_of(edge);
+    fact_list facts;
+    if (!f.path && a->problem.reaches)
+        a->problem.reaches(edge, f.labels, g->nodes.items[node].watcher, a->problem.user);
+    ph_each_of(i, ph_successors(&g->leaving, node)) {
+        const dependence *d = &g->dependences.items[i];
+        facts.count = 0;
+        fact own = f;
+        if (is_allowed(g, node, d->at, &own))
+            ph_dep_with_flow(a, g, d, own, &facts);
+        arrive(g, d->to, d->at, f, &facts);
+    }
+    ph_each_of(i, ph_successors(&g->entering, node)) {
+        const dependence *d = &g->dependences.items[i];
+        facts.count = 0;
+        ph_dep_against_flow(a, g, d, f, &facts);
+        arrive(g, d->from, d->at, f, &facts);
+    }
+    ph_each_of(i, ph_successors(&g->passing, node))
+        enter_callees(g, &g->calls.items[i], node, f);
+    if (leaves(g, node, f))
+        leave(g, edge);
+    if (f.seeks_origin && node != result_port(g->ir) && node != exception_port(g->ir)) {
+        f.seeks_origin = false;
+        ph_propagate(t, (ph_transition){node, ph_dep_intern(a, f)});
+    }
+}
+
+void ph_seed_node(ph_dependence_graph *graph, uint32_t node, ph_value at, uint32_t labels)
+{
+    analysis *a = graph->analysis;
+    bool is_string = graph->nodes.items[node].type == a->common->string && !a->problem.is_backward;
+    if (a->takes_seeds)
+        ph_seed(a->tabulation, graph->procedure, (ph_transition){node, ph_dep_intern(a, (fact){NULL, labels, .is_string = is_string}), at});
+}
+
+void ph_seed_instruction(ph_dependence_graph *graph, ph_value at)
+{
+    ph_seed_node(graph, at, at, 0);
+    for (uint32_t node = graph->ir->value_count; node < graph->nodes.count; node++)
+        if (graph->nodes.items[node].effect_of == at)
+            ph_seed_node(graph, node, at, 0);
+}
+
+const ph_tabulation *ph_solve_dependences(ph_context *cx, ph_supergraph *supergraph, ph_procedures starts, const ph_dependence_problem *problem)
+{
+    ph_program *program = ph_program_of(cx);
+    analysis *a = ph_new(ph_arena_of(cx), analysis, 1);
+    *a = (analysis){cx, program, ph_common(ph_program_universe(program)), ph_arena_of(cx), ph_lasting_arena_of(cx), *problem, supergraph,
+                    ph_new_tabulation(cx, (ph_tabulation_client){step, return_, NULL, problem->budget, a}), .takes_seeds = true};
+    ph_each(procedure, &starts)
+        ph_dep_graph_of(a, *procedure);
+    a->takes_seeds = false;
+    ph_tabulate(a->tabulation);
+    return a->tabulation;
+}

@@ -1,0 +1,86 @@
+#include "feasibility.h"
+#include <phial/jdk.h>
+#include <phial/values.h>
+
+static bool has_branch(const ph_ir *ir)
+{
+    ph_each_edge(e, ir)
+        if (ir->edges[e].kind == PH_EDGE_TAKEN || ir->edges[e].kind == PH_EDGE_DEFAULT)
+            return true;
+    return false;
+}
+
+static ph_context *context_for(feasibility *known, const ph_procedure *procedure)
+{
+    void **cx = ph_map_slot(ph_arena_of(known->cx), &known->contexts, (uintptr_t)procedure, 0);
+    return *cx ? *cx : (*cx = has_branch(procedure->ir) ? ph_context_with(known->cx, procedure->ir) : known->cx);
+}
+
+static bool may_come_to_phi(ph_context *cx, ph_value v, ph_value phi)
+{
+    const ph_ir *ir = ph_ir_of(cx);
+    ph_each_in_edge(e, ir, ph_block_of(ir, phi))
+        if (ph_phi_arg(ir, phi, e) == v && ph_may_take(ph_need_values(cx), e))
+            return true;
+    return false;
+}
+
+static bool is_constant(const ph_possible *possible)
+{
+    ph_each(item, possible)
+        if (item->kind > PH_KNOWN_STRING)
+            return false;
+    return !possible->is_open;
+}
+
+static bool may_be_other(ph_context *cx, ph_value v, ph_value at)
+{
+    ph_question question = {at, &v, 1};
+    ph_ask(cx, PH_BY_PROGRAM, &question, 1);
+    ph_each(scenario, &question.scenarios)
+        if (!is_constant(scenario->items[0]))
+            return true;
+    return false;
+}
+
+static bool uses(const ph_ir *ir, ph_value at, ph_value v)
+{
+    for (uint32_t i = 0; i < ph_arg_count(ir, at); i++)
+        if (ph_arg(ir, at, i) == v)
+            return true;
+    return false;
+}
+
+/* A query is costly, so only the user's own code is asked about, and only where a branch could matter. */
+bool ph_taint_may_be_input(feasibility *known, const ph_procedure *procedure, ph_value v, ph_value at)
+{
+    enum { NO = 1, YES };
+    const ph_ir *ir = procedure->ir;
+    if (!ph_is_input(procedure->method->owner) || !uses(ir, at, v) || ph_op(ir, at) == PH_IF)
+        return true;
+    ph_context *cx = context_for(known, procedure);
+    if (cx == known->cx)
+        return true;
+    uintptr_t answer = (uintptr_t)ph_map_get(&known->answers, (uintptr_t)&ir->records[at], v);
+    if (!answer) {
+        answer = (ph_op(ir, at) == PH_PHI ? may_come_to_phi : may_be_other)(cx, v, at) ? YES : NO;
+        *ph_map_slot(ph_arena_of(known->cx), &known->answers, (uintptr_t)&ir->records[at], v) = (void *)answer;
+    }
+    return answer == YES;
+}
+
+bool ph_taint_is_spelled_number(const ph_ir *ir, ph_value v, ph_value at)
+{
+    const ph_method_ref *callee = ph_callee(ir, at);
+    const ph_dynamic *site = ph_call_site(ir, at);
+    if (ph_kind_of(ir, v) == PH_KIND_REFERENCE || (site ? ph_lambda_target(site) != NULL : !callee))
+        return false;
+    if (callee && !ph_is_listed(callee->name, PH_ONE_OF("append", "print", "println", "toString", "valueOf")))
+        return false;
+    const ph_signature *signature = site ? site->signature : callee->signature;
+    uint32_t first = ph_arg_count(ir, at) - signature->parameter_count;
+    for (uint32_t i = first; i < ph_arg_count(ir, at); i++)
+        if (ph_arg(ir, at, i) == v && signature->parameters[i - first]->sort == PH_TYPE_CHAR)
+            return false;
+    return !callee || ph_class_has_trait(callee->owner->name, PH_CLASS_IS_GENERAL);
+}
