@@ -55,6 +55,6 @@ endforeach()
 if(TARGET test_tools_docs)
   add_dependencies(test_tools_docs phial_shared)
 endif()
-add_dependencies(test_tools_plugin embed exits loop_concat taint thrown)
+add_dependencies(test_tools_plugin embed exits linear_constants loop_concat taint thrown)
 
 add_subdirectory(fuzz)

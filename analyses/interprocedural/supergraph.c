@@ -17,6 +17,8 @@ struct ph_supergraph {
     ph_map procedures; /* by method */
     uint32_t procedure_count;
 
+    ph_map entry_points; /* a set of methods, once it is needed */
+
     bool has_lambdas;
     ph_map bodies;         /* the ph_calls of a lambda in all its contexts, by the method and bci that make it */
     ph_map makers;         /* such ph_calls, by a method that they run */
@@ -111,6 +113,8 @@ static void add_targets(ph_supergraph *graph, ph_targets_of_site *targets, const
     const char *reason = call->kind == PH_CALLS_ASSUMED ? "it may run what is found by name" : ph_unseen_targets(call, graph->scratch);
     targets->unseen = targets->unseen ? targets->unseen : reason;
     ph_call_edges edges = call->kind == PH_CALLS_ASSUMED ? (ph_call_edges){0} : ph_edges_of_call(graph->calls, call, graph->scratch);
+    if (!edges.count && !targets->unseen && call->kind <= PH_CALLS_INTERFACE)
+        targets->unseen = "no callee is known";
     ph_each(edge, &edges) {
         if (!is_included(graph, edge->callee) && !targets->unseen && call->kind != PH_CALLS_INITIALIZER)
             targets->unseen = edge->callee->code_offset ? "a callee is filtered out" : "a callee is native";
@@ -151,8 +155,13 @@ const ph_targets_of_site *ph_targets_at(ph_supergraph *graph, const ph_procedure
     ph_targets_of_site *targets = ph_new(graph->arena, ph_targets_of_site, 1);
     ph_calls calls = calls_at(graph, shown->method, ph_bci(shown->ir, at));
     ph_mark mark = ph_arena_mark(graph->scratch);
+    bool is_resolved = false;
     ph_each(call, &calls)
-        add_targets(graph, targets, *call, NULL);
+        is_resolved |= (*call)->kind == PH_CALLS_REFLECTION && (*call)->passing != PH_PASSES_BY_KIND;
+    /* The targets of a reflective call stand for the JDK's code that leads to them. */
+    ph_each(call, &calls)
+        if (!is_resolved || (*call)->kind > PH_CALLS_INTERFACE || ph_unseen_targets(*call, graph->scratch))
+            add_targets(graph, targets, *call, NULL);
     ph_arena_rewind(graph->scratch, mark);
     return caller->targets[at] = targets;
 }
@@ -225,17 +234,31 @@ static void add_makers(ph_supergraph *graph, ph_caller_list *list, const ph_meth
     }
 }
 
+static bool is_entry_point(ph_supergraph *graph, const ph_method *method)
+{
+    ph_calls roots = graph->entry_points.count ? (ph_calls){0} : ph_calls_in(graph->calls, NULL);
+    ph_each(root, &roots) {
+        ph_mark mark = ph_arena_mark(graph->scratch);
+        ph_methods callees = ph_callees(graph->calls, *root, graph->scratch);
+        ph_each(callee, &callees)
+            ph_map_add(graph->arena, &graph->entry_points, (uintptr_t)*callee, 0);
+        ph_arena_rewind(graph->scratch, mark);
+    }
+    return ph_map_get(&graph->entry_points, (uintptr_t)method, 0);
+}
+
 const ph_callers_of_procedure *ph_callers_of(ph_supergraph *graph, const ph_procedure *shown)
 {
     procedure *callee = (procedure *)shown;
     if (callee->callers)
         return callee->callers;
     ph_callers_of_procedure *callers = ph_new(graph->arena, ph_callers_of_procedure, 1);
+    callers->is_entry_point = is_entry_point(graph, shown->method);
     ph_mark mark = ph_arena_mark(graph->scratch);
     ph_call_edges edges = ph_edges_to_method(graph->calls, shown->method, graph->scratch);
     ph_each(edge, &edges) {
         const ph_call *call = edge->call;
-        if (!call->caller || call->kind == PH_CALLS_ASSUMED) {
+        if (call->kind == PH_CALLS_ASSUMED) {
             callers->is_entry_point = true;
         } else if (!is_included(graph, call->caller) || call->bci == PH_NO_BCI) {
             callers->is_called_back = true;

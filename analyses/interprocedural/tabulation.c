@@ -1,4 +1,5 @@
 #include "tabulation.h"
+#include <stdio.h> //DBG
 
 ph_tabulation *ph_new_tabulation(ph_context *cx, ph_tabulation_client client)
 {
@@ -31,8 +32,9 @@ static uintptr_t pair(uint32_t first, uint32_t second)
 
 static void queue(ph_tabulation *t, path_edge *edge)
 {
+    worklist *list = ph_is_input(edge->shown.procedure->method->owner) ? &t->own : &t->others;
     if (!edge->is_queued)
-        ph_push(t->arena, &t->queue, edge);
+        ph_push(t->arena, &list->edges, edge);
     edge->is_queued = true;
 }
 
@@ -163,17 +165,25 @@ static void compute_values(ph_tabulation *t)
     }
 }
 
+/* The user's own code comes first, so that it is done before libraries can use up a budget. */
+static path_edge *next_edge(ph_tabulation *t)
+{
+    worklist *list = t->own.done_count < t->own.edges.count ? &t->own : &t->others;
+    return list->done_count < list->edges.count ? list->edges.items[list->done_count++] : NULL;
+}
+
 bool ph_tabulate(ph_tabulation *t)
 {
-    while (t->done_count < t->queue.count && t->queue.count <= t->client.budget) {
-        path_edge *edge = t->queue.items[t->done_count++];
+    path_edge *edge;
+    while ((edge = next_edge(t)) && (uint64_t)t->own.edges.count + t->others.edges.count <= t->client.budget) {
         edge->is_queued = false;
         t->origin = (origin){edge->entry, edge->shown.procedure, edge->function, edge, NULL, BY_STEP};
         t->client.step(t, &edge->shown, t->client.user);
     }
     if (t->client.functions)
         compute_values(t);
-    bool is_complete = t->done_count == t->queue.count;
+    if (getenv("DBG")) fprintf(stderr, "edges %u entries %u procs %u\n", t->all.count, t->entry_count, t->roots.count);
+    bool is_complete = !edge;
     if (!is_complete)
         ph_diagnose(ph_program_diagnostics(ph_program_of(t->cx)), PH_ERROR,
                     "%s stopped at its budget of %llu facts, so its results are incomplete",

@@ -47,6 +47,11 @@ typedef struct origin {
     arrival arrival;
 } origin;
 
+typedef struct worklist {
+    PH_VECTOR(path_edge *) edges;
+    uint32_t done_count;
+} worklist;
+
 struct ph_tabulation {
     ph_context *cx;
     ph_arena *arena;
@@ -56,8 +61,8 @@ struct ph_tabulation {
     PH_VECTOR(entry *) roots; /* by procedure */
     uint32_t entry_count;
     ph_path_edges all;
-    PH_VECTOR(path_edge *) queue;
-    uint32_t done_count;
+    worklist own, others; /* in the inputs, and elsewhere */
+    
     origin origin;
 };
 

@@ -1,7 +1,7 @@
 /* The table behind phial/library_flows.h. A flow is written as FROM, the letter of how it flows, and TO.
  *
  * An end is the number of an operand, $ for the last, * for each but the receiver, or r for the result. After a dot comes
- * its part: e for elements, k for keys, n for nested, f for fields, or the number of the operand that is its key. A row
+ * its part: e for elements, k for keys, f for fields, a for the attribute that operand 1 names, or the number of the operand that is its key. A row
  * that begins with + is repeated for each pair of operands. */
 #include <phial/hierarchy.h>
 #include <phial/library_flows.h>
@@ -27,6 +27,7 @@ static const struct {
     {MAPS, PH_ONE_OF("get", "remove"), "0.1>r"},
     {MAPS, PH_ONE_OF("getOrDefault", "getProperty"), "0.1>r 2>r"},
     {MAPS, PH_ONE_OF("put", "setProperty"), "0.1>r 1>0.k 2!0.1"},
+    {MAPS, PH_ONE_OF("compute*", "merge"), "0.1>r r>0.1"},
     {MAPS, PH_ONE_OF("putIfAbsent", "replace"), "0.1>r 1>0.k $>0.1"},
     {MAPS, PH_ONE_OF("keySet", "keys", "descendingKeySet", "navigableKeySet", "propertyNames", "stringPropertyNames"), "0.k>r.e"},
     {MAPS, PH_ONE_OF("firstKey", "lastKey", "ceilingKey", "floorKey", "higherKey", "lowerKey"), "0.k>r"},
@@ -37,8 +38,8 @@ static const struct {
     {MAPS, PH_ONE_OF("descendingMap", "headMap", "subMap", "tailMap", "firstEntry", "lastEntry"), "0>r"},
     {ENTRIES, PH_ONE_OF("getKey"), "0.k>r"},
     {ENTRIES, PH_ONE_OF("getValue", "setValue"), "0.e>r 1>0.e"},
-    {NULL, PH_ONE_OF("getAttribute"), "0.1>r"},
-    {NULL, PH_ONE_OF("setAttribute"), "1>0.k 2!0.1"},
+    {NULL, PH_ONE_OF("getAttribute"), "0.a>r"},
+    {NULL, PH_ONE_OF("setAttribute"), "1>0.k 2!0.a"},
     {NULL, PH_ONE_OF("getAttributeNames"), "0.k>r.e"},
 
     {BOXES, PH_ONE_OF("get", "getPlain", "orElseThrow"), "0.e>r"},
@@ -74,11 +75,11 @@ static const struct {
 
     {BUILDERS, PH_ONE_OF("setLength"), "0x0"},
     {PH_ONE_OF("java/lang/CharSequence"), PH_ONE_OF("getChars"), "0~3.e"},
-    {INPUTS, PH_ONE_OF("read", "readFully", "readNBytes", "transferTo"), "0~1.n 0~r"},
-    {PH_ONE_OF("java/nio/Buffer"), PH_ONE_OF("get"), "0~1.n 0~r"},
-    {PH_ONE_OF("java/io/OutputStream", "java/io/Writer"), PH_ONE_OF("writeTo"), "0~1.n"},
-    {PH_ONE_OF("java/nio/file/Files"), PH_ONE_OF("copy"), "0~1.n"},
-    {PH_ONE_OF("java/util/regex/Matcher"), PH_ONE_OF("appendReplacement", "appendTail"), "0~1.n 2~1.n 0>r"},
+    {INPUTS, PH_ONE_OF("read", "readFully", "readNBytes", "transferTo"), "0~1.e 0~r"},
+    {PH_ONE_OF("java/nio/Buffer"), PH_ONE_OF("get"), "0~1.e 0~r"},
+    {PH_ONE_OF("java/io/OutputStream", "java/io/Writer"), PH_ONE_OF("writeTo"), "0~1.e"},
+    {PH_ONE_OF("java/nio/file/Files"), PH_ONE_OF("copy"), "0~1.e"},
+    {PH_ONE_OF("java/util/regex/Matcher"), PH_ONE_OF("appendReplacement", "appendTail"), "0~1.e 2~1.e 0>r"},
 };
 
 static bool is_below_any(ph_program *program, const ph_type *type, const char *const *names)
@@ -103,8 +104,8 @@ static ph_flow_end read_end(row_reader *r)
         return end;
     letter = r->at[1];
     r->at += 2;
-    end.part = letter == 'e' ? PH_PART_ELEMENTS : letter == 'k' ? PH_PART_KEYS : letter == 'n' ? PH_PART_NESTED : letter == 'f' ? PH_PART_FIELDS : PH_PART_UNDER_KEY;
-    end.key = end.part == PH_PART_UNDER_KEY ? (uint16_t)((uint32_t)(letter - '0') + r->shift) : 0;
+    end.part = letter == 'e' ? PH_PART_ELEMENTS : letter == 'k' ? PH_PART_KEYS : letter == 'a' ? PH_PART_ATTRIBUTE : letter == 'f' ? PH_PART_FIELDS : PH_PART_UNDER_KEY;
+    end.key = end.part == PH_PART_UNDER_KEY ? (uint16_t)((uint32_t)(letter - '0') + r->shift) : end.part == PH_PART_ATTRIBUTE;
     return end;
 }
 

@@ -68,6 +68,7 @@ static const char *const *const classes[] = {
     [PH_CLASS_IS_VALUE] = PH_ONE_OF("java/io/File", "java/lang/Class*", "java/lang/Runtime", "java/lang/String", "java/lang/reflect/*", "java/math/*",
         "java/net/URI", "java/net/URL", "java/nio/charset/Charset", "java/nio/file/Path", "java/sql/Connection", "java/time/*", "java/util/Base64*", "java/util/Locale", "java/util/Optional", "java/util/logging/Logger", "java/util/regex/Pattern",
         "java/util/stream/DoubleStream", "java/util/stream/IntStream", "java/util/stream/LongStream", "java/util/stream/Stream"),
+    [PH_CLASS_HOLDS_NO_OBJECTS] = PH_ONE_OF("java/io/File", "java/io/StringWriter", "java/lang/Class", "java/lang/String*", "java/math/*", "java/net/URI", "java/net/URL", "java/nio/ByteBuffer", "java/nio/CharBuffer", "java/nio/charset/*", "java/nio/file/Path", "java/text/*", "java/time/*", "java/util/Date", "java/util/Locale", "java/util/regex/*"),
     [PH_CLASS_IS_CALLBACK] = PH_ONE_OF("java/lang/Runnable", "java/security/Privileged*", "java/util/Comparator", "java/util/TimerTask", "java/util/concurrent/Callable", "java/util/function/*", "java/util/stream/Collector"),
     [PH_CLASS_IS_OUTPUT] = PH_ONE_OF("java/io/OutputStream", "java/io/PrintStream", "java/io/PrintWriter", "java/io/Writer", "java/lang/Appendable", "java/nio/channels/WritableByteChannel"),
     [PH_CLASS_HOLDS_TEXT] = PH_ONE_OF("java/lang/String", "java/lang/StringBuffer", "java/lang/StringBuilder",

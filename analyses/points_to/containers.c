@@ -4,12 +4,21 @@
  * seen. */
 #include "assumptions.h"
 
-typedef enum step { WANTED, INJECTED, CONSTRUCTED, FILLED, RECEIVES, MANAGED, ATTENDED_TO } step;
+typedef enum step { WANTED, INJECTED, CONSTRUCTED, FILLED, RECEIVES, MANAGED, ATTENDED_TO, STOOD_IN_FOR } step;
 
 /* True once for each type or class, and step. */
 static bool is_first(engine *e, const void *subject, step what)
 {
     return ph_map_add(e->arena, &e->container.done, (uintptr_t)subject, what);
+}
+
+static void add_stand_in(engine *e, const ph_type *type)
+{
+    if (!is_first(e, type, STOOD_IN_FOR))
+        return;
+    object *stand_in = ph_cg_new_synthetic(e, &type, 1, NULL);
+    stand_in->is_stand_in = true;
+    ph_cg_escape(e, stand_in);
 }
 
 /* The classes of the class path are tried first. Only if that gives no instance does an object stand in for
@@ -26,9 +35,7 @@ static void supply(engine *e, const ph_call *root, const ph_type *type)
         ph_cg_instantiate_unseen(e, type);
         ph_cg_initialize(e, root, class_);
     } else if (!ph_class_has_trait(type->name, PH_CLASS_IS_GENERAL)) {
-        object *stand_in = ph_cg_new_synthetic(e, &type, 1, NULL);
-        stand_in->is_stand_in = true;
-        ph_cg_escape(e, stand_in);
+        add_stand_in(e, type);
     }
 }
 
@@ -78,6 +85,14 @@ static void fill_fields(engine *e, const ph_class *class_)
     ph_cg_expose(e, class_);
 }
 
+/* An API such as that of servlets comes with wrappers, but what they wrap is the container's own. */
+static void add_own_implementation(engine *e, const ph_type *type)
+{
+    const ph_class *class_ = ph_load_if_present(e->program, type);
+    if (class_ && class_->flags & PH_ACC_INTERFACE && !ph_is_input(class_) && !ph_is_in_jdk(class_))
+        add_stand_in(e, type);
+}
+
 static void pass_arguments(engine *e, const ph_method *method)
 {
     for (uint32_t i = 0; i < method->signature->parameter_count; i++) {
@@ -86,6 +101,7 @@ static void pass_arguments(engine *e, const ph_method *method)
             ph_cg_want_value(e, type);
         else
             inject(e, type);
+        add_own_implementation(e, type);
     }
     ph_class_file *file = open_class(e, method->owner);
     inject_type_arguments(e, file ? ph_method_generics(file, method) : NULL);
@@ -153,6 +169,9 @@ static void manage(engine *e, const ph_class *class_, const char *reason)
     /* An instance of an interface would hide the need for a stand-in. */
     if (!(class_->flags & PH_ACC_INTERFACE))
         ph_cg_start_at_class(e, &root, class_);
+    ph_each_method(method, ph_load(e->program, class_->type, PH_SIGNATURES))
+        for (uint32_t i = 0; method->flags & (PH_ACC_PUBLIC | PH_ACC_PROTECTED) && i < method->signature->parameter_count; i++)
+            add_own_implementation(e, method->signature->parameters[i]);
     ph_workspace_clear(e->container.workspace);
 }
 

@@ -1,5 +1,7 @@
 #include "feasibility.h"
+#include <phial/heap.h>
 #include <phial/jdk.h>
+#include <phial/resolution.h>
 #include <phial/values.h>
 
 static bool has_branch(const ph_ir *ir)
@@ -16,11 +18,49 @@ static ph_context *context_for(feasibility *known, const ph_procedure *procedure
     return *cx ? *cx : (*cx = has_branch(procedure->ir) ? ph_context_with(known->cx, procedure->ir) : known->cx);
 }
 
+/* ---- Lists of allowed values ---- */
+
+static bool is_constant_collection(ph_context *cx, ph_value v)
+{
+    const ph_ir *ir = ph_ir_of(cx);
+    if (ph_op(ir, v) == PH_GETSTATIC) {
+        const ph_field *field = ph_resolve_field(ph_program_of(cx), ph_accessed_field(ir, v), ph_arena_of(cx)).field;
+        ph_heap *heap = ph_need_heap(cx);
+        return field && ph_fold_contents(heap, ph_fold_static(heap, field, ir->method), &(ph_contents){0});
+    }
+    const ph_method_ref *maker = ph_callee(ir, v);
+    bool is_so = maker && (ph_method_ref_is(maker, "java/util/List", "of", NULL) || ph_method_ref_is(maker, "java/util/Set", "of", NULL));
+    for (uint32_t i = 0; is_so && i < ph_arg_count(ir, v); i++)
+        is_so = ph_is_constant(ir, ph_arg(ir, v, i));
+    return is_so;
+}
+
+/* Whether a branch on the way along the edge has found the value in a collection of constants. */
+static bool is_allowed_value(ph_context *cx, ph_value v, ph_block block, ph_edge last)
+{
+    const ph_ir *ir = ph_ir_of(cx);
+    ph_each_use(test, ph_need_uses(cx), v) {
+        if (!ph_callee(ir, test) || !ph_is_listed(ph_callee(ir, test)->name, PH_ONE_OF("contains", "containsKey")) || ph_arg(ir, test, 1) != v)
+            continue;
+        ph_each_use(branch, ph_need_uses(cx), test) {
+            int64_t zero;
+            if (ph_op(ir, branch) != PH_IF || !ph_as_integer(ir, ph_arg(ir, branch, 1), &zero) || zero)
+                continue;
+            ph_edge passed = ph_out_edge(ir, ph_block_of(ir, branch), ph_relation(ir, branch) & PH_EQ ? PH_EDGE_NOT_TAKEN : PH_EDGE_TAKEN);
+            if ((passed == last || ph_edge_dominates(ph_need_dominators(cx), passed, block)) && is_constant_collection(cx, ph_arg(ir, test, 0)))
+                return true;
+        }
+    }
+    return false;
+}
+
+/* ---- Questions to the value analysis ---- */
+
 static bool may_come_to_phi(ph_context *cx, ph_value v, ph_value phi)
 {
     const ph_ir *ir = ph_ir_of(cx);
     ph_each_in_edge(e, ir, ph_block_of(ir, phi))
-        if (ph_phi_arg(ir, phi, e) == v && ph_may_take(ph_need_values(cx), e))
+        if (ph_phi_arg(ir, phi, e) == v && ph_may_take(ph_need_values(cx), e) && !is_allowed_value(cx, v, ir->edges[e].from, e))
             return true;
     return false;
 }
@@ -39,7 +79,7 @@ static bool may_be_other(ph_context *cx, ph_value v, ph_value at)
     ph_ask(cx, PH_BY_PROGRAM, &question, 1);
     ph_each(scenario, &question.scenarios)
         if (!is_constant(scenario->items[0]))
-            return true;
+ return !is_allowed_value(cx, v, ph_block_of(ph_ir_of(cx), at), PH_NO_EDGE);
     return false;
 }
 

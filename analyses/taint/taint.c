@@ -70,11 +70,13 @@ static node_list nodes_at(const builder *b, const ph_modelled_call *call, int po
     return nodes;
 }
 
-static void put_at(const builder *b, const ph_modelled_call *call, uint32_t data, int position)
+static void put_at(const builder *b, const ph_modelled_call *call, uint32_t data, const rule *r)
 {
-    node_list nodes = nodes_at(b, call, position);
+    node_list nodes = nodes_at(b, call, r->role == SANITIZER ? RESULT : r->to);
     ph_each(node, &nodes)
-        if (*node == call->result || *node == call->exception)
+        if (*node == call->result && r->role == TRANSFER)
+            ph_add_construction(b->graph, data, *node, call->at);
+        else if (*node == call->result || *node == call->exception)
             ph_add_derivation(b->graph, data, *node, call->at, 0, 0);
         else
             ph_store_within(b->graph, data, *node, call->at);
@@ -121,8 +123,8 @@ static ph_call_treatment apply(const builder *b, const rule *r, const ph_modelle
         take_from(b, call, ALL_ARGUMENTS, data, r->kinds, 0);
         take_from(b, call, call->callee->name[0] == '<' ? NOWHERE : RECEIVER, data, r->kinds, 0);
     }
-    put_at(b, call, data, r->role == SANITIZER ? RESULT : r->to);
-    return r->to == EXCEPTION || (r->role == SOURCE && !ph_is_input(b->procedure->method->owner)) ? PH_TREAT_AS_LIBRARY : PH_SKIP_CALL;
+    put_at(b, call, data, r);
+    return r->to == EXCEPTION ? PH_TREAT_AS_LIBRARY : PH_SKIP_CALL;
 }
 
 static ph_call_treatment model(ph_dependence_graph *graph, const ph_procedure *procedure, const ph_modelled_call *call, void *user)

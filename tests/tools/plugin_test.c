@@ -55,13 +55,13 @@ static void a_new_pass_passes_its_own_test(void **state)
 
 static void the_examples_pass_theirs(void **state)
 {
-    const char *const examples[][2] = {
-        {"exits", "Exits"}, {"loop_concat", "LoopConcat"}, {"taint", "Taint"}, {"thrown", "Thrown"}};
+    const char *const examples[][3] = {
+        {"exits", "Exits", "2"}, {"linear_constants", "LinearConstants", "7"}, {"loop_concat", "LoopConcat", "2"}, {"taint", "Taint", "2"}, {"thrown", "Thrown", "2"}};
     for (size_t i = 0; i < PH_COUNT(examples); i++) {
         command_result result =
             phial("test", ph_format(&f->arena, BINARY_DIR "/tools/examples/%s.so", examples[i][0]),
                   ph_format(&f->arena, SOURCE_DIR "/tools/examples/%s.java", examples[i][1]));
-        assert_string_equal(result.out, "ok: 2 as wanted, 0 wrong\n");
+        assert_string_equal(result.out, ph_format(&f->arena, "ok: %s as wanted, 0 wrong\n", examples[i][2]));
     }
     assert_contains(
         run_program(&f->arena, (BINARY_DIR "/tools/examples/embed"), SAMPLES, "Samples", "len").out,

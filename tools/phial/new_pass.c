@@ -7,7 +7,9 @@
 #include <unistd.h>
 
 /* The build makes these of the files in template/. */
-extern const char demo_c[], demo_java[];
+extern const char demo_c[], demo_java[], across_c[], across_java[];
+
+static bool goes_across;
 
 static bool is_fit_name(const char *name)
 {
@@ -69,9 +71,9 @@ static status run(void)
     spellings names = spell(name);
     const char *pass = ph_format(&settings.arena, "%.*s%s.c", folder, operand, names.file);
     const char *fixture = ph_format(&settings.arena, "%.*s%s.java", folder, operand, names.class_name);
-    if (!write_from_template(pass, demo_c, names))
+    if (!write_from_template(pass, goes_across ? across_c : demo_c, names))
         return STATUS_WRONG_CALL;
-    if (!write_from_template(fixture, demo_java, names)) {
+    if (!write_from_template(fixture, goes_across ? across_java : demo_java, names)) {
         unlink(pass);
         return STATUS_WRONG_CALL;
     }
@@ -79,6 +81,11 @@ static status run(void)
            fixture, pass);
     return STATUS_DONE;
 }
+
+static const option_spec options[] = {
+    {"ifds", NULL, "a pass that follows facts across methods", .flag = &goes_across},
+    {0},
+};
 
 const command new_pass_command = {
     "new-pass",
@@ -88,5 +95,6 @@ const command new_pass_command = {
                    "for it. It overwrites nothing.\n\n"
                    "  phial new-pass demo\n"
                    "  phial test demo.c Demo.java\n",
+    .options = options,
     .run = run,
 };

@@ -18,7 +18,7 @@
  *     library.c       code that is not followed    control.c      control dependence
  *     access_paths.c  paths, facts and types       order.c        what comes after what
  *     transfer.c      a fact across a dependence   propagation.c  the client of the tabulation solver
- *     global_heap.c   fields that are followed without a path
+ *     contexts.c      the callees in a context     global_heap.c  fields that are followed without a path
  */
 #ifndef PHIAL_ANALYSES_INTERPROCEDURAL_DEPENDENCES_DOMAIN_H
 #define PHIAL_ANALYSES_INTERPROCEDURAL_DEPENDENCES_DOMAIN_H
@@ -33,7 +33,7 @@ typedef ph_dependence_graph procedure_graph;
 /* Those from ELEMENT on are what a library object holds. */
 typedef enum selector_kind {
     FIELD,
-    ANY_FIELD,
+    ANY_FIELD, /* by reflection; of one name, if that is its key */
     CAPTURE, /* of a lambda */
     ELEMENT,
     INDEX, /* the element at a constant index, or under a constant key */
@@ -46,7 +46,8 @@ typedef enum selector_kind {
 
 typedef struct selector {
     selector_kind kind;
-    const void *key;     /* the field, the name, or the instruction that makes the lambda */
+    bool is_attribute; /* of a request, a session or the like */
+    const void *key; /* the field, the name, or the instruction that makes the lambda */
     uint32_t fact_count; /* that have begun with it */
     struct access_list *accesses;
 } selector;
@@ -54,8 +55,10 @@ typedef struct selector {
 typedef struct access_path {
     selector *first;
     const struct access_path *rest;
+    const ph_type *holder; /* of a library object's part: what kind of object has it; NULL if that is not known */
     uint8_t length;
     bool is_reversed;
+    bool has_field; /* or a capture, here or in the rest */
 } access_path;
 
 /* Values of `since` that are no instruction. Going backward, a fact holds *until* that instruction. */
@@ -65,13 +68,21 @@ enum {
     AT_ANY_TIME = NOT_YET - 1,
 };
 
+/* Past so many facts in libraries, new ones there forget their time, and fields are followed without paths. The inputs
+ * have an allowance of their own, past which their facts forget their context too. */
+enum { MOST_PRECISE_FACTS = 100000, MOST_PRECISE_OWN_FACTS = 400000 };
+
+/* What is known of the data itself, going forward. Any object that it may be counts with all that it holds. */
+typedef enum data_kind { ANY_DATA, TEXT_DATA /* numbers, text, or the JDK's objects that hold those */, STRING_DATA } data_kind;
+
 typedef struct fact {
     const access_path *path; /* NULL if the node itself holds the data */
     uint32_t labels;
     uint32_t since : 21;
-    uint32_t returned_by : 9; /* the parameter by which it has just come out of the call `since`, or 0 */
+    uint32_t returned_by : 8; /* the parameter by which it has just come out of the call `since`, or 0 */
     uint32_t seeks_origin : 1;
-    uint32_t is_string : 1; /* the data is known to be one */
+    uint32_t data : 2; /* a data_kind */
+    const ph_method_in_context *context; /* of points-to analysis, in which the procedure was entered; NULL for any */
 } fact;
 
 /* With those of ph_dependence_kind. */
@@ -84,6 +95,10 @@ typedef struct dependence {
     ph_value at;
     selector *selector;
     bool is_timeless; /* it stands for a callback, which may run at any time */
+    bool is_view;        /* the two ends are different objects with the same contents, as a list and its iterator are */
+    bool is_one_way;     /* the origin of an object is not sought across it */
+    bool needs_field;    /* it is only for paths with `has_field`, since another dependence takes the data as text */
+    bool builds_object;  /* of a derivation: the result may be any object, even if it is made from text */
     uint32_t gained, lost;
 } dependence;
 
@@ -111,9 +126,9 @@ typedef struct analysis {
     ph_supergraph *supergraph;
     ph_tabulation *tabulation;
     PH_VECTOR(procedure_graph *) graphs; /* by the number of the procedure */
-    ph_map selectors, paths, facts, holders, shapes, published;
-    uint64_t fact_count;
-    bool takes_seeds;
+    ph_map selectors, paths, facts, holders, families, shapes, published, contexts;
+    uint64_t fact_count, own_fact_count; /* the second are in the inputs */
+    bool takes_seeds, has_points_to;
 } analysis;
 
 struct ph_dependence_graph {
@@ -181,7 +196,10 @@ void ph_dep_add_control(procedure_graph *g);
 selector *ph_dep_selector(analysis *a, selector_kind kind, const void *key, uint32_t index);
 bool ph_dep_matches(const selector *held, const selector *accessed);
 const access_path *ph_dep_prepend(analysis *a, selector *first, bool is_reversed, const access_path *rest);
+/* The same path on an object of that type, or of any if that is NULL. */
+const access_path *ph_dep_held_by(analysis *a, const access_path *path, const ph_type *type);
 uintptr_t ph_dep_intern(analysis *a, fact f);
+data_kind ph_dep_data_of_type(analysis *a, const ph_type *type);
 bool ph_dep_may_hold(analysis *a, const ph_type *type, fact f);
 
 /* ---- order.c ---- */
@@ -201,7 +219,7 @@ validity ph_dep_validity(procedure_graph *g, fact f, ph_value at, uint32_t base,
 
 /* ---- transfer.c ---- */
 
-enum { MOST_PATH_LENGTH = 5 };
+enum { MOST_PATH_LENGTH = 6 };
 
 typedef struct fact_list {
     fact items[2 * MOST_PATH_LENGTH + 2];
@@ -213,12 +231,19 @@ typedef struct fact_list {
 void ph_dep_with_flow(analysis *a, procedure_graph *g, const dependence *d, fact f, fact_list *out);
 void ph_dep_against_flow(analysis *a, procedure_graph *g, const dependence *d, fact f, fact_list *out);
 
+/* ---- contexts.c ---- */
+
+typedef PH_VECTOR(const ph_method_in_context *) context_list;
+
+/* The contexts in which a call runs the callee of an edge, if its caller has that one. NULL stands for any. */
+const context_list *ph_dep_contexts_of_callee(analysis *a, const call *c, const ph_call_edge *edge, const ph_method_in_context *caller);
+
 /* ---- global_heap.c ---- */
 
-/* Takes a fact to every access of the first field in its path, and returns false if it has none. With a holder, whose
+/* Takes a fact to every access of the field or the attribute that its path begins with. With a holder, whose
  * value has that path, only to those that points-to analysis allows. */
-bool ph_dep_publish(analysis *a, fact f, ph_value at, const procedure_graph *holder, ph_value v);
+void ph_dep_publish(analysis *a, fact f, ph_value at, const procedure_graph *holder, ph_value v);
 /* Merges or publishes a fact whose path has become too costly. Returns false if nothing is left to follow. */
-bool ph_dep_limit(analysis *a, fact *f, ph_value at);
+bool ph_dep_limit(analysis *a, const ph_method *in, fact *f, ph_value at);
 
 #endif

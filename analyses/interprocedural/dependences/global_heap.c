@@ -6,11 +6,9 @@
 
 /* The more facts there are in all, the fewer one selector may have: their product stays below this. */
 static const uint64_t MOST_FACT_PRODUCT = 40000000;
-/* Past so many facts, new ones forget their time, which merges many. */
-enum { MOST_FACTS_WITH_TIME = 300000 };
 
 typedef struct access {
-    const procedure_graph *graph;
+    procedure_graph *graph;
     const dependence *dependence;
 } access;
 
@@ -18,20 +16,32 @@ struct access_list {
     PH_VECTOR(access) all;
 };
 
-static const struct access_list *accesses_of(analysis *a, selector *field)
+static void add_accesses(analysis *a, selector *s, const ph_procedure *procedure)
 {
-    if (field->accesses)
-        return field->accesses;
-    field->accesses = ph_new(a->arena, struct access_list, 1);
-    ph_mentions mentions = ph_mentions_of_field(a->cx, field->key);
-    ph_each(mention, &mentions) {
-        const ph_procedure *procedure = mention > mentions.items && mention[-1].in == mention->in ? NULL : ph_procedure_of(a->supergraph, mention->in);
-        const procedure_graph *g = procedure ? ph_dep_graph_of(a, procedure) : NULL;
-        for (uint32_t i = 0; g && i < g->dependences.count; i++)
-            if (g->dependences.items[i].selector == field)
-                ph_push(a->arena, &field->accesses->all, (access){g, &g->dependences.items[i]});
-    }
-    return field->accesses;
+    procedure_graph *g = procedure ? ph_dep_graph_of(a, procedure) : NULL;
+    for (uint32_t i = 0; g && i < g->dependences.count; i++)
+        if (g->dependences.items[i].selector == s)
+            ph_push(a->arena, &s->accesses->all, (access){g, &g->dependences.items[i]});
+}
+
+static bool is_input(const ph_method *method)
+{
+    return ph_is_input(method->owner);
+}
+
+static const struct access_list *accesses_of(analysis *a, selector *s)
+{
+    if (s->accesses)
+        return s->accesses;
+    s->accesses = ph_new(a->arena, struct access_list, 1);
+    ph_procedures own = s->is_attribute ? ph_all_procedures(a->supergraph, is_input) : (ph_procedures){0};
+    ph_each(procedure, &own)
+        add_accesses(a, s, *procedure);
+    ph_mentions mentions = s->is_attribute ? (ph_mentions){0} : ph_mentions_of_field(a->cx, s->key);
+    ph_each(mention, &mentions)
+        if (mention == mentions.items || mention[-1].in != mention->in)
+            add_accesses(a, s, ph_procedure_of(a->supergraph, mention->in));
+    return s->accesses;
 }
 
 static ph_points_to_set objects_at(analysis *a, const procedure_graph *g, ph_value v)
@@ -48,17 +58,20 @@ static bool may_access(analysis *a, const access *one, const ph_points_to_set *h
     return ph_may_alias(holders, &bases);
 }
 
-bool ph_dep_publish(analysis *a, fact f, ph_value at, const procedure_graph *holder, ph_value v)
+/* Only one request at a time sets the attributes of a session. */
+static bool is_overwritten(const access *one)
+{
+    const dependence *d = one->dependence;
+    return d->selector->is_attribute && d->kind == LOADS && ph_dep_validity(one->graph, (fact){0}, d->at, d->from, d->selector) == IS_OVERWRITTEN;
+}
+
+void ph_dep_publish(analysis *a, fact f, ph_value at, const procedure_graph *holder, ph_value v)
 {
     const access_path *path = f.path;
-    while (path && path->first->kind != FIELD)
-        path = path->rest;
-    if (!path)
-        return false;
-    holder = path == f.path && ph_option_of(a->cx, &ph_callgraph_pass, "algorithm")->number == PH_POINTS_TO ? holder : NULL;
-    f = (fact){path, f.labels, AT_ANY_TIME, .is_string = f.is_string};
+    holder = a->has_points_to ? holder : NULL;
+    f = (fact){path, f.labels, AT_ANY_TIME, .data = f.data};
     if (!ph_map_add(a->arena, &a->published, ph_dep_intern(a, f), holder ? (uintptr_t)&holder->nodes.items[v] : 0))
-        return true;
+        return;
     ph_points_to_set holders = holder ? objects_at(a, holder, v) : (ph_points_to_set){0};
     f.path = path->rest;
     ph_each(one, &accesses_of(a, path->first)->all) {
@@ -67,29 +80,61 @@ bool ph_dep_publish(analysis *a, fact f, ph_value at, const procedure_graph *hol
         uint32_t to = is_load ? d->to : d->from;
         f.seeks_origin = !is_load;
         if ((!is_load && !path->is_reversed) || (!f.path && is_load == a->problem.is_backward) ||
-            !ph_dep_may_hold(a, one->graph->nodes.items[to].type, f) || !may_access(a, one, holder ? &holders : NULL))
+            !ph_dep_may_hold(a, one->graph->nodes.items[to].type, f) || is_overwritten(one) || !may_access(a, one, holder ? &holders : NULL))
             continue;
         if (!f.path && a->problem.moves)
             a->problem.moves(one->graph->procedure, d->at, a->problem.user);
         ph_jump(a->tabulation, one->graph->procedure, (ph_transition){to, ph_dep_intern(a, f), at});
     }
-    return true;
 }
 
-bool ph_dep_limit(analysis *a, fact *f, ph_value at)
+static bool is_saturated(analysis *a, selector *s, bool is_own)
 {
+    bool is_of_library = s->kind == FIELD ? !ph_is_input(((const ph_field *)s->key)->owner) : !is_own;
+    s->fact_count++;
+    return is_of_library ? a->fact_count - a->own_fact_count > MOST_PRECISE_FACTS
+                         : a->fact_count > MOST_PRECISE_OWN_FACTS && s->fact_count * a->fact_count > MOST_FACT_PRODUCT;
+}
+
+/* Going forward, an element that holds the data can stand for it, since all that is loaded from data is data. Going
+ * backward, NESTED stands for all that is within. */
+static const access_path *flattened(analysis *a, const access_path *path)
+{
+    for (const access_path *part = path; part; part = part->rest)
+        if (part->first->kind == FIELD)
+            return path;
+    bool is_backward = a->problem.is_backward;
+    const access_path *within = ph_dep_prepend(a, ph_dep_selector(a, is_backward ? NESTED : ELEMENT, NULL, 0), is_backward, NULL);
+    if (path->first->kind == CAPTURE || path->first->kind == ARGUMENT || path->first->kind == CALLBACK_RESULT)
+        within = ph_dep_prepend(a, path->first, path->is_reversed, path->rest ? within : NULL);
+    else if (!path->rest && path->first->kind != NESTED)
+        return path;
+    return ph_dep_held_by(a, within, path->holder);
+}
+
+bool ph_dep_limit(analysis *a, const ph_method *in, fact *f, ph_value at)
+{
+    bool is_own = ph_is_input(in->owner);
     a->fact_count++;
+    a->own_fact_count += is_own;
     if (!f->path)
         return true;
-    if (a->fact_count > MOST_FACTS_WITH_TIME && f->since != NOT_YET)
-        f->since = AT_ANY_TIME;
-    selector *first = f->path->first;
-    bool is_saturated = ++first->fact_count * a->fact_count > MOST_FACT_PRODUCT;
-    if ((is_saturated || f->path->length > MOST_PATH_LENGTH) && ph_dep_publish(a, *f, at, NULL, 0))
+    bool is_coarse = is_own ? a->own_fact_count > MOST_PRECISE_OWN_FACTS : a->fact_count - a->own_fact_count > MOST_PRECISE_FACTS;
+    if (is_coarse && !is_own && f->path->first->kind == ANY_FIELD && !f->path->first->key)
         return false;
-    if (f->path->length > MOST_PATH_LENGTH)
-        f->path = f->path->rest;
-    else if (is_saturated && (first->kind == INDEX || first->kind == KEYED))
-        f->path = ph_dep_prepend(a, ph_dep_selector(a, ELEMENT, NULL, 0), f->path->is_reversed, f->path->rest);
+    if (is_coarse)
+        *f = (fact){is_own && !a->problem.is_backward ? f->path : flattened(a, f->path), f->labels, AT_ANY_TIME, 0, f->seeks_origin, f->data ? TEXT_DATA : ANY_DATA};
+    const access_path *path = f->path;
+    bool merges = is_saturated(a, path->first, is_own);
+    for (const access_path *part = path; part && (merges || path->length > MOST_PATH_LENGTH); part = part->rest)
+        if (part->first->kind == FIELD) {
+            f->path = part;
+            ph_dep_publish(a, *f, at, NULL, 0);
+            return false;
+        }
+    if (path->length > MOST_PATH_LENGTH)
+        f->path = path->rest;
+    else if (merges && (path->first->kind == INDEX || path->first->kind == KEYED))
+        f->path = ph_dep_held_by(a, ph_dep_prepend(a, ph_dep_selector(a, ELEMENT, NULL, 0), path->is_reversed, path->rest), path->holder);
     return true;
 }

@@ -22,7 +22,12 @@ void ph_dep_add(procedure_graph *g, unsigned kind, uint32_t from, uint32_t to, p
 
 void ph_add_derivation(ph_dependence_graph *graph, uint32_t from, uint32_t to, ph_value at, uint32_t gained, uint32_t lost)
 {
-    ph_push(graph->analysis->arena, &graph->dependences, (dependence){PH_DERIVES, from, to, at, .gained = gained, .lost = lost});
+    ph_push(graph->analysis->arena, &graph->dependences, (dependence){PH_DERIVES, from, to, at, .gained = gained, lost});
+}
+
+void ph_add_construction(ph_dependence_graph *graph, uint32_t from, uint32_t to, ph_value at)
+{
+    ph_dep_add_access(graph, (dependence){PH_DERIVES, from, to, at, .builds_object = true});
 }
 
 void ph_dep_add_access(procedure_graph *g, dependence access)

@@ -52,6 +52,11 @@ bool ph_dep_has_contract(analysis *a, const ph_modelled_call *c)
     return shape_of(a, c)->flows.count && strcmp(c->callee->name, "clone") != 0;
 }
 
+static const ph_type *declared_type(const ph_modelled_call *c, uint32_t operand)
+{
+    return operand || c->is_static ? c->callee->signature->parameters[operand - !c->is_static] : c->callee->owner;
+}
+
 /* ---- All within an object ---- */
 
 static selector *plain_selector(procedure_graph *g, selector_kind kind)
@@ -80,12 +85,24 @@ static void store(procedure_graph *g, uint32_t from, uint32_t holder, selector *
     ph_dep_add_access(g, (dependence){STORES, effect, holder, at, s});
 }
 
+/* As text, the data is one element however deep it was. Only an object whose fields hold it must stay an object. */
 void ph_store_within(ph_dependence_graph *graph, uint32_t from, uint32_t holder, ph_value at)
 {
-    if (is_atomic(graph->analysis, graph->nodes.items[holder].type))
+    const ph_type *type = graph->nodes.items[holder].type;
+    if (is_atomic(graph->analysis, type)) {
         ph_dep_add(graph, PH_DERIVES, from, holder, at);
-    else
-        store(graph, from, holder, plain_selector(graph, NESTED), at);
+        return;
+    }
+    uint32_t text = ph_dep_effect_node(graph, at);
+    ph_dep_add(graph, PH_DERIVES, from, text, at);
+    ph_dep_add_access(graph, (dependence){STORES, text, holder, at, plain_selector(graph, ELEMENT)});
+    if (!type || !(has_trait(type, PH_CLASS_HOLDS_NO_OBJECTS) || has_trait(type, PH_CLASS_IS_OUTPUT)))
+        ph_dep_add_access(graph, (dependence){STORES, from, holder, at, plain_selector(graph, NESTED), .needs_field = true});
+}
+
+static void add_view(procedure_graph *g, uint32_t from, uint32_t to, ph_value at)
+{
+    ph_dep_add_access(g, (dependence){ASSIGNS, from, to, at, .is_view = true});
 }
 
 /* ---- By the tables ---- */
@@ -95,11 +112,26 @@ static uint32_t node_at(const ph_modelled_call *c, ph_flow_end end)
     return end.operand == PH_RESULT_OPERAND ? c->result : c->operands[end.operand];
 }
 
+/* The name by which a Field was looked up, or NULL. */
+static const void *name_of_field(procedure_graph *g, uint32_t field)
+{
+    const ph_method_ref *lookup = field < g->ir->value_count ? ph_callee(g->ir, field) : NULL;
+    bool is_named = lookup && lookup->owner == g->analysis->common->class_ && ph_arg_count(g->ir, field) == 2;
+    return is_named ? ph_dep_selector_under(g, ph_arg(g->ir, field, 1))->key : NULL;
+}
+
 /* A boxed number is no constant, so only a string is a known key. */
 static selector *selector_at(procedure_graph *g, const ph_modelled_call *c, ph_flow_end end)
 {
-    static const selector_kind kinds[] = {[PH_PART_ELEMENTS] = ELEMENT, [PH_PART_KEYS] = KEY, [PH_PART_NESTED] = NESTED, [PH_PART_FIELDS] = ANY_FIELD};
-    return end.part == PH_PART_UNDER_KEY ? ph_dep_selector_under(g, c->operands[end.key]) : plain_selector(g, kinds[end.part]);
+    static const selector_kind kinds[] = {[PH_PART_ELEMENTS] = ELEMENT, [PH_PART_KEYS] = KEY};
+    if (end.part == PH_PART_FIELDS)
+        return ph_dep_selector(g->analysis, ANY_FIELD, name_of_field(g, c->operands[0]), 0);
+    if (end.part != PH_PART_UNDER_KEY && end.part != PH_PART_ATTRIBUTE)
+        return plain_selector(g, kinds[end.part]);
+    selector *s = ph_dep_selector_under(g, c->operands[end.key]);
+    if (end.part == PH_PART_ATTRIBUTE && s->kind == KEYED)
+        (s = ph_dep_selector(g->analysis, KEYED, s->key, 1))->is_attribute = true;
+    return s;
 }
 
 static bool has_only_zeros(const procedure_graph *g, const ph_modelled_call *c)
@@ -111,10 +143,13 @@ static bool has_only_zeros(const procedure_graph *g, const ph_modelled_call *c)
 static uint32_t value_of_flow(procedure_graph *g, const ph_modelled_call *c, const ph_library_flow *flow)
 {
     uint32_t from = node_at(c, flow->from);
-    if (flow->how != PH_FLOW_DERIVES && !flow->from.part)
+    bool is_viewed = flow->how == PH_FLOW_MOVES && !flow->from.part && flow->to.operand == PH_RESULT_OPERAND && declared_type(c, flow->from.operand) != g->analysis->common->object;
+    if (flow->how != PH_FLOW_DERIVES && !flow->from.part && !is_viewed)
         return from;
     uint32_t value = ph_add_node(g);
-    if (flow->how == PH_FLOW_DERIVES)
+    if (is_viewed)
+        add_view(g, from, value, c->at);
+    else if (flow->how == PH_FLOW_DERIVES)
         ph_dep_add(g, PH_DERIVES, ph_node_of_all_within(g, from, c->at), value, c->at);
     else
         ph_dep_add_access(g, (dependence){LOADS, from, value, c->at, selector_at(g, c, flow->from)});
@@ -169,11 +204,6 @@ static void add_influences(procedure_graph *g, const ph_modelled_call *c, const 
 
 /* ---- By the signature ---- */
 
-static const ph_type *declared_type(const ph_modelled_call *c, uint32_t operand)
-{
-    return operand || c->is_static ? c->callee->signature->parameters[operand - !c->is_static] : c->callee->owner;
-}
-
 static bool is_callback(const procedure_graph *g, const ph_modelled_call *c, uint32_t operand)
 {
     uint32_t n = c->operands[operand];
@@ -204,7 +234,7 @@ static void call_back(procedure_graph *g, const ph_modelled_call *c, uint32_t ca
     ph_dep_add_access(g, (dependence){LOADS, callback, d->returned, c->at, plain_selector(g, CALLBACK_RESULT), true});
     bool is_composed = has_trait(c->callee->signature->result, PH_CLASS_IS_CALLBACK);
     if (is_composed || c->callee->name[0] == '<')
-        ph_dep_add(g, ASSIGNS, callback, is_composed ? c->result : c->operands[0], 0);
+        add_view(g, callback, is_composed ? c->result : c->operands[0], 0);
     if (is_composed)
         ph_dep_add_access(g, (dependence){STORES, d->returned, callback, c->at, plain_selector(g, ARGUMENT)});
 }
@@ -228,7 +258,7 @@ static void take_argument(procedure_graph *g, const ph_modelled_call *c, uint32_
     }
     gather(g, operand, d->given, c->at);
     if (has_trait(declared_type(c, i), PH_CLASS_IS_OUTPUT) && (c->is_static || c->callee->name[0] == '<'))
-        ph_dep_add(g, ASSIGNS, operand, c->is_static ? c->result : c->operands[0], 0);
+        add_view(g, operand, c->is_static ? c->result : c->operands[0], 0);
     else if (has_trait(declared_type(c, i), PH_CLASS_IS_OUTPUT) && i)
         ph_store_within(g, d->all, operand, c->at);
     /* It may be sorted, or the like. */
@@ -243,9 +273,10 @@ static void give_result(procedure_graph *g, const ph_modelled_call *c, const sha
         ph_dep_add(g, s->measures ? PH_MEASURES : PH_DERIVES, from, c->result, c->at);
         return;
     }
-    /* The result of a generic method may be any of the objects. */
+    /* The result of a generic method may be any of the objects. Seeking its origin among all of them would make nearly
+     * every object of a library an alias of every other. */
     if (result == g->analysis->common->object || s->is_getter)
-        ph_dep_add(g, ASSIGNS, from, c->result, c->at);
+        ph_dep_add_access(g, (dependence){ASSIGNS, from, c->result, c->at, .is_one_way = !s->is_getter && !ph_is_input(g->procedure->method->owner)});
     if (!s->is_getter)
         ph_store_within(g, from, c->result, c->at);
 }

@@ -1,6 +1,7 @@
 /* Access paths as a client of the tabulation solver. A fact may enter and leave a procedure by any port: an object that
  * gets the data in a callee comes back by its parameter, and the search for an origin goes in by the result. */
 #include "domain.h"
+#include <stdio.h> //DBG
 
 static fact fact_of(const ph_path_edge *edge)
 {
@@ -21,10 +22,15 @@ static bool is_allowed(const procedure_graph *g, uint32_t node, ph_value at, fac
 }
 
 /* Fits a fact to the node's type and to the limits. Returns false if it ends here. */
-static bool settle(analysis *a, const ph_type *type, fact *f, ph_value at)
+static bool settle(analysis *a, const ph_method *in, const ph_type *type, fact *f, ph_value at)
 {
-    f->is_string |= !f->path && type == a->common->string && !a->problem.is_backward;
-    return ph_dep_may_hold(a, type, *f) && ph_dep_limit(a, f, at);
+    if (!ph_dep_may_hold(a, type, *f))
+        return false;
+    if (!f->path)
+        f->data = PH_MAX(f->data, ph_dep_data_of_type(a, type)) & 3;
+    if (f->path && !f->path->holder && type)
+        f->path = ph_dep_held_by(a, f->path, type);
+    return ph_dep_limit(a, in, f, at);
 }
 
 /* A path leaves out the search for aliases. */
@@ -43,7 +49,7 @@ static void arrive(procedure_graph *g, uint32_t node, ph_value at, fact before, 
             note_move(a, g, at, before, f);
         if (!node)
             ph_dep_publish(a, f, at, NULL, 0);
-        else if (settle(a, g->nodes.items[node].type, &f, shown))
+        else if (settle(a, g->procedure->method, g->nodes.items[node].type, &f, shown))
             ph_propagate(a->tabulation, (ph_transition){node, ph_dep_intern(a, f), shown});
     }
 }
@@ -111,12 +117,14 @@ static void enter_by(procedure_graph *g, const call *c, const ph_call_edge *edge
     (b->goes_in ? ph_dep_with_flow : ph_dep_against_flow)(a, NULL, &b->dependence, f, &facts);
     ph_each(entering, &facts) {
         ph_value shown = f.since == NOT_YET || f.seeks_origin ? 0 : c->at;
-        const ph_procedure *callee = settle(a, type_of_port(edge->callee, role), entering, shown) ? ph_procedure_of(a->supergraph, edge->callee) : NULL;
-        if (!callee)
-            continue;
-        note_move(a, g, c->at, f, *entering);
-        ph_enter_callee(a->tabulation, &(ph_caller){g->procedure, c->at, edge}, callee,
-                        (ph_transition){port_of(callee->ir, role), ph_dep_intern(a, *entering), shown});
+        const ph_procedure *callee = settle(a, edge->callee, type_of_port(edge->callee, role), entering, shown) ? ph_procedure_of(a->supergraph, edge->callee) : NULL;
+        const context_list *contexts = callee ? ph_dep_contexts_of_callee(a, c, edge, f.context) : &(context_list){0};
+        ph_each(context, contexts) {
+            entering->context = *context;
+            note_move(a, g, c->at, f, *entering);
+            ph_enter_callee(a->tabulation, &(ph_caller){g->procedure, c->at, edge}, callee,
+                            (ph_transition){port_of(callee->ir, role), ph_dep_intern(a, *entering), shown});
+        }
     }
 }
 
@@ -162,6 +170,7 @@ static void return_(ph_tabulation *t, const ph_path_edge *summary, const ph_call
     fact before = fact_of(summary);
     fact f = before;
     f.since = time_in_caller(c, f, passed) & NOT_YET;
+    f.context = passed ? fact_of(passed).context : NULL;
     binding b;
     for (uint32_t index = 0; (b = binding_of(g, c, caller->edge, role, index)).node; index++) {
         fact_list facts;
@@ -169,7 +178,7 @@ static void return_(ph_tabulation *t, const ph_path_edge *summary, const ph_call
         b.dependence.at = f.since;
         (b.goes_in ? ph_dep_against_flow : ph_dep_with_flow)(a, NULL, &b.dependence, f, &facts);
         ph_each(returned, &facts)
-            returned->returned_by = role < RESULT_PORT && returned->since == c->at && b.dependence.kind == ASSIGNS ? (role + 1) & 0x1FF : 0;
+            returned->returned_by = role < RESULT_PORT && returned->since == c->at && b.dependence.kind == ASSIGNS ? (role + 1) & 0xFF : 0;
         before.since = NOT_YET;
         arrive(g, b.node, c->at, before, &facts);
     }
@@ -179,8 +188,8 @@ static void return_(ph_tabulation *t, const ph_path_edge *summary, const ph_call
 static void leave_entry_point(const procedure_graph *g, ph_value parameter, fact f)
 {
     for (const procedure_graph *holder = g; f.path; f.path = f.path->is_reversed ? f.path->rest : NULL, holder = NULL)
-        if (f.path->first->kind == FIELD)
-            ph_dep_publish(g->analysis, f, 0, holder, parameter);
+        if (f.path->first->kind == FIELD || (f.path->first->is_attribute && !holder))
+ ph_dep_publish(g->analysis, f, 0, holder, parameter);
 }
 
 static void leave(procedure_graph *g, const ph_path_edge *edge)
@@ -214,6 +223,8 @@ static void step(ph_tabulation *t, const ph_path_edge *edge, void *user)
     uint32_t node = edge->node;
     fact f = fact_of(edge);
     fact_list facts;
+    if (getenv("CNT") && rand()%3000==0) fprintf(stderr,"C %lu %lu\n", a->fact_count, a->own_fact_count); //DBG
+if (getenv("HIST") && rand()%50==0) { fprintf(stderr,"H %s.%s ", edge->procedure->method->owner->type->name, edge->procedure->method->name); for (const access_path *x=f.path;x;x=x->rest) fprintf(stderr,"%c%s%s.", "FfcEIKkARN"[x->first->kind], x->is_reversed?"^":"", x->holder?"h":""); fprintf(stderr,"%d\n", f.data);} //DBG
     if (!f.path && a->problem.reaches)
         a->problem.reaches(edge, f.labels, g->nodes.items[node].watcher, a->problem.user);
     ph_each_of(i, ph_successors(&g->leaving, node)) {
@@ -243,9 +254,8 @@ static void step(ph_tabulation *t, const ph_path_edge *edge, void *user)
 void ph_seed_node(ph_dependence_graph *graph, uint32_t node, ph_value at, uint32_t labels)
 {
     analysis *a = graph->analysis;
-    bool is_string = graph->nodes.items[node].type == a->common->string && !a->problem.is_backward;
     if (a->takes_seeds)
-        ph_seed(a->tabulation, graph->procedure, (ph_transition){node, ph_dep_intern(a, (fact){NULL, labels, .is_string = is_string}), at});
+        ph_seed(a->tabulation, graph->procedure, (ph_transition){node, ph_dep_intern(a, (fact){NULL, labels, .data = ph_dep_data_of_type(a, graph->nodes.items[node].type) & 3}), at});
 }
 
 void ph_seed_instruction(ph_dependence_graph *graph, ph_value at)
@@ -261,7 +271,8 @@ const ph_tabulation *ph_solve_dependences(ph_context *cx, ph_supergraph *supergr
     ph_program *program = ph_program_of(cx);
     analysis *a = ph_new(ph_arena_of(cx), analysis, 1);
     *a = (analysis){cx, program, ph_common(ph_program_universe(program)), ph_arena_of(cx), ph_lasting_arena_of(cx), *problem, supergraph,
-                    ph_new_tabulation(cx, (ph_tabulation_client){step, return_, NULL, problem->budget, a}), .takes_seeds = true};
+                    ph_new_tabulation(cx, (ph_tabulation_client){step, return_, NULL, problem->budget, a}), .takes_seeds = true,
+ ph_option_of(cx, &ph_callgraph_pass, "algorithm")->number == PH_POINTS_TO};
     ph_each(procedure, &starts)
         ph_dep_graph_of(a, *procedure);
     a->takes_seeds = false;

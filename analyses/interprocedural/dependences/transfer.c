@@ -19,9 +19,9 @@ static validity validity_at(procedure_graph *g, const dependence *d, fact f, uin
 
 /* Takes the first selector off. NESTED on either side stands for any number of them. `ends` says whether the data itself
  * may come out. */
-static void take_off(procedure_graph *g, const dependence *d, fact f, bool is_load, bool ends, fact_list *out)
+static void take_off(analysis *a, procedure_graph *g, const dependence *d, fact f, bool is_load, bool ends, fact_list *out)
 {
-    if (!ph_dep_matches(f.path->first, d->selector))
+    if (!ph_dep_matches(f.path->first, d->selector) || (d->needs_field && !f.path->has_field))
         return;
     validity state = validity_at(g, d, f, is_load ? d->from : d->to, d->selector);
     if (state == IS_OVERWRITTEN && ends)
@@ -30,8 +30,8 @@ static void take_off(procedure_graph *g, const dependence *d, fact f, bool is_lo
         f.since = AT_ANY_TIME;
     for (const access_path *path = f.path; path && (is_load || path->is_reversed); path = path->rest) {
         if (path->first->kind == NESTED) {
-            f.is_string = false;
-            add(out, f, path, !is_load);
+            
+            add(out, f, ph_dep_held_by(a, path, NULL), !is_load);
         }
         if (path->rest || (ends && state == HOLDS))
             add(out, f, path->rest, !is_load);
@@ -54,14 +54,17 @@ static uint32_t time_of_new_path(analysis *a, procedure_graph *g, const dependen
 
 static void put_on(analysis *a, procedure_graph *g, const dependence *d, fact f, bool is_store, fact_list *out)
 {
+    if (d->needs_field && !(f.path && f.path->has_field))
+        return;
     f.since = time_of_new_path(a, g, d, f, is_store) & NOT_YET;
-    add(out, f, ph_dep_prepend(a, d->selector, !is_store, f.path), true);
+    const access_path *path = ph_dep_prepend(a, d->selector, !is_store, f.path);
+    add(out, f, g ? ph_dep_held_by(a, path, g->nodes.items[is_store ? d->to : d->from].type) : path, true);
 }
 
 /* A copy may move the elements, so their indices are forgotten. */
 static const access_path *copied(analysis *a, const access_path *path)
 {
-    return path->first->kind == INDEX ? ph_dep_prepend(a, ph_dep_selector(a, ELEMENT, NULL, 0), path->is_reversed, path->rest) : path;
+    return path->first->kind == INDEX ? ph_dep_prepend(a, ph_dep_selector(a, ELEMENT, NULL, 0), path->is_reversed, path->rest) : ph_dep_held_by(a, path, NULL);
 }
 
 /* It is a load and a store of whatever selector the path begins with. */
@@ -76,9 +79,14 @@ static void copy(analysis *a, procedure_graph *g, const dependence *d, fact f, b
     add(out, f, copied(a, f.path), true);
 }
 
+static const access_path *viewed(analysis *a, const dependence *d, const access_path *path)
+{
+    return path && d->is_view ? ph_dep_held_by(a, path, NULL) : path;
+}
+
 static void derive(const dependence *d, fact f, fact_list *out)
 {
-    add(out, (fact){.labels = (f.labels | d->gained) & ~d->lost}, NULL, false);
+    add(out, (fact){.labels = (f.labels | d->gained) & ~d->lost, .data = f.data && !d->builds_object ? TEXT_DATA : ANY_DATA, .context = f.context}, NULL, false);
 }
 
 void ph_dep_with_flow(analysis *a, procedure_graph *g, const dependence *d, fact f, fact_list *out)
@@ -89,14 +97,14 @@ void ph_dep_with_flow(analysis *a, procedure_graph *g, const dependence *d, fact
     if (d->kind == ASSIGNS) {
         bool is_returned = g && f.path && is_forward && d->at && ph_op(g->ir, d->at) == PH_RETURN;
         if (!is_returned || ph_dep_validity(g, f, d->at, d->from, f.path->first) != IS_OVERWRITTEN)
-            add(out, f, f.path, false);
+            add(out, f, viewed(a, d, f.path), false);
     } else if (d->kind == STORES) {
         put_on(a, g, d, f, true, out);
     } else if (f.path && d->kind == LOADS) {
-        take_off(g, d, f, true, is_forward, out);
+        take_off(a, g, d, f, true, is_forward, out);
     } else if (f.path && d->kind == COPIES) {
         copy(a, g, d, f, true, out);
-    } else if (!f.path && d->kind < ASSIGNS && !(f.is_string && d->kind == PH_DEREFERENCED)) {
+    } else if (!f.path && d->kind < ASSIGNS && !(f.data == STRING_DATA && d->kind == PH_DEREFERENCED)) {
         derive(d, f, out);
     }
 }
@@ -106,12 +114,12 @@ void ph_dep_against_flow(analysis *a, procedure_graph *g, const dependence *d, f
     bool is_backward = a->problem.is_backward;
     if (f.path && !f.seeks_origin) {
         if (f.path->is_reversed && d->kind == STORES)
-            take_off(g, d, f, false, is_backward, out);
+            take_off(a, g, d, f, false, is_backward, out);
         else if (f.path->is_reversed && d->kind == COPIES)
             copy(a, g, d, f, false, out);
     } else if (f.path || is_backward) {
-        if (d->kind == ASSIGNS)
-            add(out, f, f.path, true);
+        if (d->kind == ASSIGNS && !(d->is_one_way && f.path && (!is_backward || f.path->rest)))
+            add(out, f, viewed(a, d, f.path), true);
         else if (d->kind == LOADS)
             put_on(a, g, d, f, false, out);
         else if (!f.path && d->kind < ASSIGNS)

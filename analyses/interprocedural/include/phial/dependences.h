@@ -71,6 +71,9 @@ uint32_t ph_add_node(ph_dependence_graph *graph);
 /* `to` is computed from `from`. On the way, the data gains some labels and loses others. */
 void ph_add_derivation(ph_dependence_graph *graph, uint32_t from, uint32_t to, ph_value at, uint32_t gained, uint32_t lost);
 
+/* `to` may be any object, all of whose parts are computed from `from`, as a parser makes it. */
+void ph_add_construction(ph_dependence_graph *graph, uint32_t from, uint32_t to, ph_value at);
+
 /* A node for an operand together with all that it holds at the instruction: its elements, and the text that its
  * toString gives. */
 uint32_t ph_node_of_all_within(ph_dependence_graph *graph, uint32_t holder, ph_value at);

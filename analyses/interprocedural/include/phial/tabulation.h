@@ -56,7 +56,7 @@ typedef struct ph_tabulation_client {
     void *user;
 } ph_tabulation_client;
 
-enum { PH_DEFAULT_TABULATION_BUDGET = 10000000 };
+enum { PH_DEFAULT_TABULATION_BUDGET = 5000000 };
 
 /* It lives in ph_arena_of(cx). */
 ph_tabulation *ph_new_tabulation(ph_context *cx, ph_tabulation_client client);

@@ -29,6 +29,7 @@ typedef enum ph_class_trait {
     PH_CLASS_HOLDS_TEXT,      /* it is final, and holds only text or a number */
     PH_CLASS_IS_ALL_JAVA,     /* neither the JVM nor native code writes its fields */
 PH_CLASS_IS_VALUE,    /* its methods give new objects, and put nothing into their receiver */
+    PH_CLASS_HOLDS_NO_OBJECTS, /* of what it is given, it keeps only text or bytes */
     PH_CLASS_IS_CALLBACK, /* an interface through which the JDK calls the code that it is given */
     PH_CLASS_IS_OUTPUT,   /* what is written to a wrapper of it ends up in it */
 } ph_class_trait;

@@ -12,7 +12,7 @@ typedef enum ph_part {
     PH_PART_ELEMENTS,  /* of an array, a collection or a box; or the values of a map */
     PH_PART_KEYS,
     PH_PART_UNDER_KEY, /* the value whose key is the operand `key` */
-    PH_PART_NESTED,    /* any of those, at any depth */
+    PH_PART_ATTRIBUTE, /* the same of a request or a session, which outlives the call of a servlet */
     PH_PART_FIELDS,
 } ph_part;
 
