@@ -78,7 +78,8 @@ ph_finding_path ph_path_to(const ph_tabulation *t, const ph_path_edge *last)
         }
         if (edge->arrival == BY_JUMP) {
             const path_edge *left = edge->passed ? edge->passed : edge->earlier;
-            add_step(arena, &path, edge->shown.procedure, edge->shown.node, NULL);
+            if (edge->shown.node > ph_parameter_count(edge->shown.procedure->ir))
+ add_step(arena, &path, edge->shown.procedure, edge->shown.node, NULL);
             add_step(arena, &path, left->shown.procedure, edge->at, NULL);
         } else {
             add_step(arena, &path, edge->shown.procedure, edge->at,

@@ -88,7 +88,7 @@ static void fill_fields(engine *e, const ph_class *class_)
 /* An API such as that of servlets comes with wrappers, but what they wrap is the container's own. */
 static void add_own_implementation(engine *e, const ph_type *type)
 {
-    const ph_class *class_ = ph_load_if_present(e->program, type);
+    const ph_class *class_ = type->sort == PH_TYPE_CLASS ? ph_load_if_present(e->program, type) : NULL;
     if (class_ && class_->flags & PH_ACC_INTERFACE && !ph_is_input(class_) && !ph_is_in_jdk(class_))
         add_stand_in(e, type);
 }

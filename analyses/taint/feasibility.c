@@ -73,10 +73,11 @@ static bool is_constant(const ph_possible *possible)
     return !possible->is_open;
 }
 
+/* Callees are not looked at, since a source may be a stub that returns a constant. */
 static bool may_be_other(ph_context *cx, ph_value v, ph_value at)
 {
     ph_question question = {at, &v, 1};
-    ph_ask(cx, PH_BY_PROGRAM, &question, 1);
+    ph_ask(cx, PH_BY_PATH, &question, 1);
     ph_each(scenario, &question.scenarios)
         if (!is_constant(scenario->items[0]))
  return !is_allowed_value(cx, v, ph_block_of(ph_ir_of(cx), at), PH_NO_EDGE);

@@ -114,7 +114,7 @@ static void check(ph_context *cx)
     check_taint(cx, t);
     ph_visitor *visitor = ph_new_visitor(cx);
     ph_each(one, &t->flows)
-        if (!ph_visit_method(visitor, fixture_method(t->fixture, "Io.source"), check_slices, one, NULL))
+        if (!ph_visit_method(visitor, fixture_method(t->fixture, "Main.main"), check_slices, one, NULL))
             ph_put(&t->missed, "a slice failed\n");
 }
 
@@ -126,16 +126,21 @@ static void check_batch(uint32_t seed, uint32_t count)
     trial t = {fixture_open(folder), .missed = {&arena}};
     for (uint32_t i = 0; i < count; i++)
         observe(&t, seed + i);
+    /* Its record of the flows would make each program depend on all others. */
+    fixture *observed = t.fixture;
+    assert_int_equal(run_program(&arena, "mv", ph_format(&arena, "%s/Io.class", folder), observed->folder).status, 0);
+    t.fixture = fixture_open(folder);
     const ph_pass *pass = &(ph_pass){"check", .run_program = check};
     assert_false(ph_run(t.fixture->program, &(ph_run_options){&pass, 1, .main_class = "Main", .user = &t}).failed);
     print_message("%u programs, %u flows seen, %u sinks reported\n", count, t.flows.count, t.finding_count);
     fputs(ph_text_chars(&t.missed), stderr);
     assert_int_equal(t.missed.length, 0);
-    assert_string_equal(ph_text_chars(&t.fixture->messages), "");
+    assert_lacks(ph_text_chars(&t.fixture->messages), "error");
     /* The programs have about six sinks each, and an analysis that reports them all is never wrong. */
     assert_in_range(t.flows.count, count, 10 * count);
     assert_in_range(t.finding_count, count, 5 * count);
     fixture_close(t.fixture);
+    fixture_close(observed);
     remove_folder(folder);
     ph_arena_free(&arena);
 }

@@ -51,6 +51,7 @@ static const access_path *interned(analysis *a, access_path path)
     access_path *known = ph_map_ensure(a->arena, &a->paths, (uintptr_t)first + path.is_reversed, (uintptr_t)path.rest, sizeof *known);
     path.length = (uint8_t)(path.rest ? path.rest->length + 1 : 1);
     path.has_field = !is_content(path.first) || (path.rest && path.rest->has_field);
+    path.first->path_count += !known->first;
     *known = path;
     return known;
 }

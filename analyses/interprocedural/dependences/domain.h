@@ -48,7 +48,7 @@ typedef struct selector {
     selector_kind kind;
     bool is_attribute; /* of a request, a session or the like */
     const void *key; /* the field, the name, or the instruction that makes the lambda */
-    uint32_t fact_count; /* that have begun with it */
+    uint32_t path_count, fact_count; /* that have begun with it */
     struct access_list *accesses;
 } selector;
 
@@ -141,6 +141,7 @@ struct ph_dependence_graph {
     ph_graph leaving, entering, passing; /* from a node to dependences, and to calls */
     uint32_t *exceptions;                /* while it is built: the node for what each instruction throws */
     ph_map overwrites;                   /* a set of instructions, by base and selector */
+    uint64_t fact_count;
     ph_bitset *successors;               /* by block: all that may follow it, once that is asked */
 };
 

@@ -7,6 +7,9 @@
 /* The more facts there are in all, the fewer one selector may have: their product stays below this. */
 static const uint64_t MOST_FACT_PRODUCT = 40000000;
 
+/* With more paths that begin with it, a selector is part of a recursive structure. */
+enum { MOST_PATHS = 32 };
+
 typedef struct access {
     procedure_graph *graph;
     const dependence *dependence;
@@ -112,6 +115,16 @@ static const access_path *flattened(analysis *a, const access_path *path)
     return ph_dep_held_by(a, within, path->holder);
 }
 
+/* For a path without fields: NESTED stands for all but its last selector, captures too. */
+static const access_path *merged(analysis *a, const access_path *path)
+{
+    bool is_reversed = false;
+    const access_path *last = path;
+    for (; last->rest && last->first->kind != ANY_FIELD; last = last->rest)
+        is_reversed |= last->is_reversed;
+    return last == path ? path : ph_dep_held_by(a, ph_dep_prepend(a, ph_dep_selector(a, NESTED, NULL, 0), is_reversed, last), path->holder);
+}
+
 bool ph_dep_limit(analysis *a, const ph_method *in, fact *f, ph_value at)
 {
     bool is_own = ph_is_input(in->owner);
@@ -125,15 +138,17 @@ bool ph_dep_limit(analysis *a, const ph_method *in, fact *f, ph_value at)
     if (is_coarse)
         *f = (fact){is_own && !a->problem.is_backward ? f->path : flattened(a, f->path), f->labels, AT_ANY_TIME, 0, f->seeks_origin, f->data ? TEXT_DATA : ANY_DATA};
     const access_path *path = f->path;
-    bool merges = is_saturated(a, path->first, is_own);
+    bool merges = is_saturated(a, path->first, is_own) || (path->length > 2 && path->first->path_count > MOST_PATHS);
     for (const access_path *part = path; part && (merges || path->length > MOST_PATH_LENGTH); part = part->rest)
         if (part->first->kind == FIELD) {
             f->path = part;
             ph_dep_publish(a, *f, at, NULL, 0);
             return false;
         }
-    if (path->length > MOST_PATH_LENGTH)
+    if (path->length > MOST_PATH_LENGTH && path->first->kind == ANY_FIELD)
         f->path = path->rest;
+    else if (path->length > (merges ? 2 : MOST_PATH_LENGTH))
+        f->path = merged(a, path);
     else if (merges && (path->first->kind == INDEX || path->first->kind == KEYED))
         f->path = ph_dep_held_by(a, ph_dep_prepend(a, ph_dep_selector(a, ELEMENT, NULL, 0), path->is_reversed, path->rest), path->holder);
     return true;

@@ -3,6 +3,11 @@
 #include "domain.h"
 #include <stdio.h> //DBG
 
+/* On average over a procedure. Past it, the facts there forget their time and their context. */
+enum { MOST_TIMED_FACTS_OF_NODE = 100 };
+/* In one procedure. Past it, a fact with a path enters for all callers at once. */
+enum { MOST_FACTS_WITH_CALLERS = 20000 };
+
 static fact fact_of(const ph_path_edge *edge)
 {
     return *(const fact *)edge->fact;
@@ -47,6 +52,8 @@ static void arrive(procedure_graph *g, uint32_t node, ph_value at, fact before, 
         ph_value shown = shown_at(at, before, f);
         if (ph_dep_may_hold(a, g->nodes.items[node].type, f))
             note_move(a, g, at, before, f);
+        if (f.path && ++g->fact_count > (uint64_t)MOST_TIMED_FACTS_OF_NODE * g->nodes.count)
+            f = (fact){f.path, f.labels, AT_ANY_TIME, 0, f.seeks_origin, f.data};
         if (!node)
             ph_dep_publish(a, f, at, NULL, 0);
         else if (settle(a, g->procedure->method, g->nodes.items[node].type, &f, shown))
@@ -118,6 +125,11 @@ static void enter_by(procedure_graph *g, const call *c, const ph_call_edge *edge
     ph_each(entering, &facts) {
         ph_value shown = f.since == NOT_YET || f.seeks_origin ? 0 : c->at;
         const ph_procedure *callee = settle(a, edge->callee, type_of_port(edge->callee, role), entering, shown) ? ph_procedure_of(a->supergraph, edge->callee) : NULL;
+        if (callee && entering->path && ph_dep_graph_of(a, callee)->fact_count > MOST_FACTS_WITH_CALLERS) {
+            fact merged = {entering->path, entering->labels, AT_ANY_TIME, 0, entering->seeks_origin, entering->data};
+            ph_jump(a->tabulation, callee, (ph_transition){port_of(callee->ir, role), ph_dep_intern(a, merged), shown});
+            continue;
+        }
         const context_list *contexts = callee ? ph_dep_contexts_of_callee(a, c, edge, f.context) : &(context_list){0};
         ph_each(context, contexts) {
             entering->context = *context;
@@ -223,8 +235,7 @@ static void step(ph_tabulation *t, const ph_path_edge *edge, void *user)
     uint32_t node = edge->node;
     fact f = fact_of(edge);
     fact_list facts;
-    if (getenv("CNT") && rand()%3000==0) fprintf(stderr,"C %lu %lu\n", a->fact_count, a->own_fact_count); //DBG
-if (getenv("HIST") && rand()%50==0) { fprintf(stderr,"H %s.%s ", edge->procedure->method->owner->type->name, edge->procedure->method->name); for (const access_path *x=f.path;x;x=x->rest) fprintf(stderr,"%c%s%s.", "FfcEIKkARN"[x->first->kind], x->is_reversed?"^":"", x->holder?"h":""); fprintf(stderr,"%d\n", f.data);} //DBG
+    if (a->fact_count > 200000 && rand()%500==0 && getenv("HIST")) { fprintf(stderr,"H %d ", a->problem.is_backward); for (const access_path *x=f.path;x;x=x->rest) fprintf(stderr,"%c%s%s.", "FfcEIKkARN"[x->first->kind], x->is_reversed?"^":"", x->holder?"h":""); fprintf(stderr,"\n");} //DBG
     if (!f.path && a->problem.reaches)
         a->problem.reaches(edge, f.labels, g->nodes.items[node].watcher, a->problem.user);
     ph_each_of(i, ph_successors(&g->leaving, node)) {
