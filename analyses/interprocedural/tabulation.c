@@ -32,7 +32,7 @@ static uintptr_t pair(uint32_t first, uint32_t second)
 
 static void queue(ph_tabulation *t, path_edge *edge)
 {
-    worklist *list = ph_is_input(edge->shown.procedure->method->owner) ? &t->own : &t->others;
+    worklist *list = ph_is_own_code(edge->shown.procedure->method->owner) ? &t->own : &t->others;
     if (!edge->is_queued)
         ph_push(t->arena, &list->edges, edge);
     edge->is_queued = true;

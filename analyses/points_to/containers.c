@@ -89,7 +89,7 @@ static void fill_fields(engine *e, const ph_class *class_)
 static void add_own_implementation(engine *e, const ph_type *type)
 {
     const ph_class *class_ = type->sort == PH_TYPE_CLASS ? ph_load_if_present(e->program, type) : NULL;
-    if (class_ && class_->flags & PH_ACC_INTERFACE && !ph_is_input(class_) && !ph_is_in_jdk(class_))
+    if (class_ && class_->flags & PH_ACC_INTERFACE && !ph_is_own_code(class_) && !ph_is_in_jdk(class_))
         add_stand_in(e, type);
 }
 
@@ -216,7 +216,10 @@ static void attend_to_libraries(engine *e, const ph_map *of_inputs)
 static void attend_to_inputs(engine *e, ph_map *annotations)
 {
     annotated_list own = ph_cg_annotated_in(e, ph_cg_inputs(e));
+    bool skips_bundled = ph_option_of(e->cx, &ph_callgraph_pass, "application")->number;
     ph_each(a, &own) {
+        if (skips_bundled && !ph_is_own_code(a->class_))
+            continue;
         attend_to(e, a);
         ph_each(type, &a->annotations)
             ph_map_add(e->arena, annotations, (uintptr_t)*type, 0);

@@ -138,7 +138,7 @@ static payer payer_for(const ph_calling_context *context)
     const ph_class *class_ = type && type->sort == PH_TYPE_CLASS ? type->loaded : NULL;
     if (!class_ || !ph_cg_is_application(class_))
         return PAID_BY_JDK;
-    return ph_is_input(class_) ? PAID_BY_INPUTS : PAID_BY_LIBRARIES;
+    return ph_is_own_code(class_) ? PAID_BY_INPUTS : PAID_BY_LIBRARIES;
 }
 
 void ph_cg_report_contexts(engine *e)

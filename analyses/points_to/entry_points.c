@@ -133,7 +133,7 @@ static void start_at_api(engine *e)
 static bool is_of_framework(engine *e, const ph_type *type)
 {
     const ph_class *class_ = type->sort == PH_TYPE_CLASS ? ph_load(e->program, type, PH_HIERARCHY) : NULL;
-    return class_ && !ph_is_input(class_) && !ph_is_in_jdk(class_);
+    return class_ && !ph_is_own_code(class_) && !ph_is_in_jdk(class_);
 }
 
 static bool extends_framework(engine *e, const ph_class *class_)
@@ -167,14 +167,16 @@ static uint32_t start_at_applications(engine *e)
     ph_each(input, &inputs) {
         const ph_type *type = ph_type_of_input(e->program, input);
         const ph_class *class_ = type ? ph_load(e->program, type, PH_HIERARCHY) : NULL;
-        const ph_method *main_method = class_ ? ph_main_method_of(e->program, class_, NULL) : NULL;
+        if (!class_ || !ph_is_own_code(class_))
+            continue;
+        const ph_method *main_method = ph_main_method_of(e->program, class_, NULL);
         main_count += main_method != NULL;
         if (main_method)
             launch(e, &launcher, class_, main_method);
-        if (class_ && !(class_->flags & PH_ACC_ABSTRACT) && extends_framework(e, class_))
+        if (!(class_->flags & PH_ACC_ABSTRACT) && extends_framework(e, class_))
             ph_cg_manage_class(e, class_, "a framework may manage its class, which extends one of the framework's");
-        else if (class_)
-            start_at_handlers(e, class_);
+        else
+ start_at_handlers(e, class_);
     }
     return main_count;
 }

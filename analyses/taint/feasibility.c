@@ -97,7 +97,7 @@ bool ph_taint_may_be_input(feasibility *known, const ph_procedure *procedure, ph
 {
     enum { NO = 1, YES };
     const ph_ir *ir = procedure->ir;
-    if (!ph_is_input(procedure->method->owner) || !uses(ir, at, v) || ph_op(ir, at) == PH_IF)
+    if (!ph_is_own_code(procedure->method->owner) || !uses(ir, at, v) || ph_op(ir, at) == PH_IF)
         return true;
     ph_context *cx = context_for(known, procedure);
     if (cx == known->cx)

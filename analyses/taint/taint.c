@@ -99,7 +99,7 @@ static void watch(const builder *b, const ph_modelled_call *call, int position, 
 /* A sink that needs a mark is as common as println, and libraries that write to a response escape what they write. */
 static ph_call_treatment add_sink(const builder *b, const rule *r, const ph_modelled_call *call)
 {
-    if (r->mark && !ph_is_input(b->procedure->method->owner))
+    if (r->mark && !ph_is_own_code(b->procedure->method->owner))
         return PH_FOLLOW_CALL;
     const sink *s = new_sink(b, r, call->at, call->callee);
     watch(b, call, r->from, &s->data);
@@ -174,7 +174,7 @@ static bool may_be_bound(ph_program *program, const ph_type *type)
 {
     type = ph_element_type(type);
     const ph_class *class_ = type->sort == PH_TYPE_CLASS ? ph_load(program, type, PH_HIERARCHY) : NULL;
-    return class_ ? ph_is_input(class_) || ph_is_listed(type->name, PH_ONE_OF("java/lang/String", "java/io/InputStream", "java/io/Reader", "java/util/List", "java/util/Optional", "java/util/Set"))
+    return class_ ? ph_is_own_code(class_) || ph_is_listed(type->name, PH_ONE_OF("java/lang/String", "java/io/InputStream", "java/io/Reader", "java/util/List", "java/util/Optional", "java/util/Set"))
                   : type->sort == PH_TYPE_BYTE;
 }
 
@@ -233,7 +233,7 @@ static void prepare(ph_dependence_graph *graph, const ph_procedure *procedure, v
 {
     builder b = {user, graph, procedure};
     const ph_method *method = procedure->method;
-    if (!ph_is_input(method->owner))
+    if (!ph_is_own_code(method->owner))
         return;
     apply_annotations_of_method(&b);
     rule_list rules = ph_taint_rules_of_method(b.analysis->matcher, PARAMETERS, &(ph_method_ref){method->owner->type, method->name, method->signature});
@@ -288,16 +288,16 @@ static ph_finding finding_of(const analysis *a, const ph_tabulation *solved, con
     return finding;
 }
 
-static bool is_input(const ph_method *method)
+static bool is_own_method(const ph_method *method)
 {
-    return ph_is_input(method->owner);
+    return ph_is_own_code(method->owner);
 }
 
 ph_findings ph_find_taint(ph_context *cx, const ph_taint_rules *rules)
 {
     analysis a = {cx, ph_arena_of(cx), rules, ph_taint_new_matcher(cx, rules), {cx}};
     ph_supergraph *graph = ph_new_supergraph(cx, ph_is_outside_jdk);
-    const ph_tabulation *solved = ph_solve_dependences(cx, graph, ph_all_procedures(graph, is_input),
+    const ph_tabulation *solved = ph_solve_dependences(cx, graph, ph_all_procedures(graph, is_own_method),
         &(ph_dependence_problem){.follows = PH_DERIVES | PH_DEREFERENCED, prepare, model, allows, .reaches = reaches, .user = &a});
     ph_findings findings = {0};
     ph_each(s, &a.reached)

@@ -72,6 +72,11 @@ bool ph_entry_read(const ph_entry *entry, ph_arena *arena, ph_bytes *bytes, ph_e
     return container->kind->read(entry, arena, bytes, error);
 }
 
+bool ph_entry_is_bundled(const ph_entry *entry)
+{
+    return entry->container->parent && strstr(entry->container->location, "-INF/lib");
+}
+
 ph_role ph_entry_role(const ph_entry *entry)
 {
     return ph_container_of(entry)->role;

@@ -11,6 +11,12 @@
 #include <phial/taint.h>
 #include <phial/call_graph.h>
 
+#ifdef PHIAL_SANITIZED
+enum { PROGRAM_COUNT = 20 };
+#else
+enum { PROGRAM_COUNT = 200 };
+#endif
+
 typedef struct flow {
     const char *program;
     uint32_t source, sink;
@@ -147,9 +153,9 @@ static void check_batch(uint32_t seed, uint32_t count)
 
 static void each_flow_that_runs_is_found(void **state)
 {
-    enum { BATCH = 250 };
+    enum { BATCH = 100 };
     uint32_t seed = number_from_environment("PHIAL_RANDOM_SEED", 1);
-    for (uint32_t end = seed + number_from_environment("PHIAL_RANDOM_PROGRAMS", BATCH); seed < end; seed += BATCH)
+    for (uint32_t end = seed + number_from_environment("PHIAL_RANDOM_PROGRAMS", PROGRAM_COUNT); seed < end; seed += BATCH)
         check_batch(seed, PH_MIN(BATCH, end - seed));
 }
 

@@ -107,7 +107,7 @@ static void put_lines(ph_context *cx, ph_source_lines lines)
             file = (ph_text){ph_arena_of(cx)};
             ph_put_place(&file, line->method->owner, 0);
         }
-        if (shows_libraries || ph_is_input(line->method->owner))
+        if (shows_libraries || ph_is_own_code(line->method->owner))
             ph_push(file.arena, &shown, (placed_line){ph_text_chars(&file), *line, (uint32_t)(line - lines.items)});
     }
     ph_sort_items(&shown, by_file_and_line);

@@ -47,7 +47,7 @@ static void note_setter(procedure_graph *g, const call *c)
     const ph_method *callee = c->edges.items[0].callee;
     bool is_direct = ph_dereferenced(g->ir, c->at) && ph_callee(g->ir, c->at)->name == callee->name && c->edges.items[0].call->kind <= PH_CALLS_INTERFACE &&
                      c->edges.items[0].sources.count && ph_is_passed_at(c->edges.items[0].sources.items, g->ir, c->at) && !c->edges.items[0].sources.items->operand;
-    const ph_procedure *setter = is_direct && ph_is_input(callee->owner) ? ph_procedure_of(a->supergraph, callee) : NULL;
+    const ph_procedure *setter = is_direct && ph_is_own_code(callee->owner) ? ph_procedure_of(a->supergraph, callee) : NULL;
     if (!setter || setter->ir->block_count != 3)
         return;
     ph_each_in_block(v, setter->ir, 1) {
@@ -68,7 +68,7 @@ static bool choose_edges(procedure_graph *g, const ph_modelled_call *m, const ph
     bool needs_model = targets->unseen;
     uint32_t count = 0;
     ph_each(edge, &targets->edges) {
-        count += keeps_libraries || ph_is_input(edge->callee->owner);
+        count += keeps_libraries || ph_is_own_code(edge->callee->owner);
         needs_model |= has_unseen_source(edge);
     }
     if (count == targets->edges.count) {
@@ -76,7 +76,7 @@ static bool choose_edges(procedure_graph *g, const ph_modelled_call *m, const ph
         return needs_model;
     }
     ph_each(edge, &targets->edges)
-        if (ph_is_input(edge->callee->owner))
+        if (ph_is_own_code(edge->callee->owner))
             ph_push(a->arena, &c->edges, *edge);
     return true;
 }
@@ -116,7 +116,7 @@ static bool may_be_called_back(procedure_graph *g, const ph_targets_of_site *tar
 {
     analysis *a = g->analysis;
     const ph_method *body = targets->edges.count == 1 && !targets->unseen ? targets->edges.items[0].callee : NULL;
-    const ph_procedure *own = body && body->flags & PH_ACC_SYNTHETIC && ph_is_input(body->owner) ? ph_procedure_of(a->supergraph, body) : NULL;
+    const ph_procedure *own = body && body->flags & PH_ACC_SYNTHETIC && ph_is_own_code(body->owner) ? ph_procedure_of(a->supergraph, body) : NULL;
     if (!own)
         return true;
     const ph_callers_of_procedure *callers = ph_callers_of(a->supergraph, own);

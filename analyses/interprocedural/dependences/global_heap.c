@@ -27,9 +27,9 @@ static void add_accesses(analysis *a, selector *s, const ph_procedure *procedure
             ph_push(a->arena, &s->accesses->all, (access){g, &g->dependences.items[i]});
 }
 
-static bool is_input(const ph_method *method)
+static bool is_own_method(const ph_method *method)
 {
-    return ph_is_input(method->owner);
+    return ph_is_own_code(method->owner);
 }
 
 static const struct access_list *accesses_of(analysis *a, selector *s)
@@ -37,7 +37,7 @@ static const struct access_list *accesses_of(analysis *a, selector *s)
     if (s->accesses)
         return s->accesses;
     s->accesses = ph_new(a->arena, struct access_list, 1);
-    ph_procedures own = s->is_attribute ? ph_all_procedures(a->supergraph, is_input) : (ph_procedures){0};
+    ph_procedures own = s->is_attribute ? ph_all_procedures(a->supergraph, is_own_method) : (ph_procedures){0};
     ph_each(procedure, &own)
         add_accesses(a, s, *procedure);
     ph_mentions mentions = s->is_attribute ? (ph_mentions){0} : ph_mentions_of_field(a->cx, s->key);
@@ -93,7 +93,7 @@ void ph_dep_publish(analysis *a, fact f, ph_value at, const procedure_graph *hol
 
 static bool is_saturated(analysis *a, selector *s, bool is_own)
 {
-    bool is_of_library = s->kind == FIELD ? !ph_is_input(((const ph_field *)s->key)->owner) : !is_own;
+    bool is_of_library = s->kind == FIELD ? !ph_is_own_code(((const ph_field *)s->key)->owner) : !is_own;
     s->fact_count++;
     return is_of_library ? a->fact_count - a->own_fact_count > MOST_PRECISE_FACTS
                          : a->fact_count > MOST_PRECISE_OWN_FACTS && s->fact_count * a->fact_count > MOST_FACT_PRODUCT;
@@ -110,7 +110,7 @@ static const access_path *flattened(analysis *a, const access_path *path)
     const access_path *within = ph_dep_prepend(a, ph_dep_selector(a, is_backward ? NESTED : ELEMENT, NULL, 0), is_backward, NULL);
     if (path->first->kind == CAPTURE || path->first->kind == ARGUMENT || path->first->kind == CALLBACK_RESULT)
         within = ph_dep_prepend(a, path->first, path->is_reversed, path->rest ? within : NULL);
-    else if (!path->rest && path->first->kind != NESTED)
+    else if (!path->rest && path->first->kind != NESTED && !is_backward)
         return path;
     return ph_dep_held_by(a, within, path->holder);
 }
@@ -127,7 +127,7 @@ static const access_path *merged(analysis *a, const access_path *path)
 
 bool ph_dep_limit(analysis *a, const ph_method *in, fact *f, ph_value at)
 {
-    bool is_own = ph_is_input(in->owner);
+    bool is_own = ph_is_own_code(in->owner);
     a->fact_count++;
     a->own_fact_count += is_own;
     if (!f->path)

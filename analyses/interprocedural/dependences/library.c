@@ -31,7 +31,7 @@ static void find_shape(analysis *a, const ph_modelled_call *c, shape *s)
     s->is_known = true;
     s->flows = ph_flows_of_library_call(a->program, callee, c->is_static, a->arena);
     s->is_getter = !c->is_static && c->operand_count == 1 && strncmp(callee->name, "get", strlen("get")) == 0;
-    s->is_fluent = may_change && result == callee->owner && !s->is_getter;
+    s->is_fluent = may_change && result == callee->owner && !ph_is_listed(callee->name, PH_ONE_OF("copy*", "create*", "find*", "get*", "lookup*", "new*", "next*"));
     s->measures = result->sort == PH_TYPE_BOOLEAN || ph_method_has_trait(callee->owner, callee->name, PH_METHOD_MEASURES);
     s->maps = ph_method_has_trait(callee->owner, callee->name, PH_METHOD_MAPS);
     s->mutates = constructs || (may_change && (s->is_fluent || ph_method_has_trait(callee->owner, callee->name, PH_METHOD_STORES) ||
@@ -276,7 +276,7 @@ static void give_result(procedure_graph *g, const ph_modelled_call *c, const sha
     /* The result of a generic method may be any of the objects. Seeking its origin among all of them would make nearly
      * every object of a library an alias of every other. */
     if (result == g->analysis->common->object || s->is_getter)
-        ph_dep_add_access(g, (dependence){ASSIGNS, from, c->result, c->at, .is_one_way = !s->is_getter && !ph_is_input(g->procedure->method->owner)});
+        ph_dep_add_access(g, (dependence){ASSIGNS, from, c->result, c->at, .is_one_way = !s->is_getter && !ph_is_own_code(g->procedure->method->owner)});
     if (!s->is_getter)
         ph_store_within(g, from, c->result, c->at);
 }

@@ -1,12 +1,11 @@
 /* Access paths as a client of the tabulation solver. A fact may enter and leave a procedure by any port: an object that
  * gets the data in a callee comes back by its parameter, and the search for an origin goes in by the result. */
 #include "domain.h"
-#include <stdio.h> //DBG
 
 /* On average over a procedure. Past it, the facts there forget their time and their context. */
 enum { MOST_TIMED_FACTS_OF_NODE = 100 };
-/* In one procedure. Past it, a fact with a path enters for all callers at once. */
-enum { MOST_FACTS_WITH_CALLERS = 20000 };
+/* In one procedure, and in all of the user's own. Past either, a fact with a path enters for all callers at once. */
+enum { MOST_FACTS_WITH_CALLERS = 20000, MOST_OWN_FACTS_WITH_CALLERS = 2 * MOST_PRECISE_OWN_FACTS };
 
 static fact fact_of(const ph_path_edge *edge)
 {
@@ -125,7 +124,7 @@ static void enter_by(procedure_graph *g, const call *c, const ph_call_edge *edge
     ph_each(entering, &facts) {
         ph_value shown = f.since == NOT_YET || f.seeks_origin ? 0 : c->at;
         const ph_procedure *callee = settle(a, edge->callee, type_of_port(edge->callee, role), entering, shown) ? ph_procedure_of(a->supergraph, edge->callee) : NULL;
-        if (callee && entering->path && ph_dep_graph_of(a, callee)->fact_count > MOST_FACTS_WITH_CALLERS) {
+        if (callee && entering->path && (ph_dep_graph_of(a, callee)->fact_count > MOST_FACTS_WITH_CALLERS || a->own_fact_count > MOST_OWN_FACTS_WITH_CALLERS)) {
             fact merged = {entering->path, entering->labels, AT_ANY_TIME, 0, entering->seeks_origin, entering->data};
             ph_jump(a->tabulation, callee, (ph_transition){port_of(callee->ir, role), ph_dep_intern(a, merged), shown});
             continue;
@@ -150,14 +149,20 @@ static void enter_callees(procedure_graph *g, const call *c, uint32_t node, fact
     if (state == IS_OVERWRITTEN || !is_allowed(g, node, c->at, &f))
         return;
     f.since = c->is_timeless || f.since == AT_ANY_TIME ? AT_ANY_TIME : state == HOLDS || is_own ? SINCE_ENTRY : NOT_YET;
-    ph_each(edge, &c->edges)
-        for (uint32_t i = 0; i < edge->sources.count + 3; i++) {
-            uint32_t role = i < edge->sources.count ? i : RESULT_PORT + i - edge->sources.count;
+    bool goes_against_flow = f.path ? f.seeks_origin : g->analysis->problem.is_backward;
+    bool is_result = node == c->result || node == c->exception;
+    if (goes_against_flow && !is_result)
+        return;
+    ph_each(edge, &c->edges) {
+        uint32_t first = goes_against_flow ? RESULT_PORT : 0;
+        for (uint32_t role = first; role <= CONTROL_PORT; role++) {
+            role = role == edge->sources.count ? RESULT_PORT : role;
             binding b;
             for (uint32_t index = 0; role != known_role && (b = binding_of(g, c, edge, role, index)).node; index++)
                 if (b.node == node)
                     enter_by(g, c, edge, role, &b, f);
         }
+    }
 }
 
 /* ---- Leaving ---- */
@@ -235,7 +240,6 @@ static void step(ph_tabulation *t, const ph_path_edge *edge, void *user)
     uint32_t node = edge->node;
     fact f = fact_of(edge);
     fact_list facts;
-    if (a->fact_count > 200000 && rand()%500==0 && getenv("HIST")) { fprintf(stderr,"H %d ", a->problem.is_backward); for (const access_path *x=f.path;x;x=x->rest) fprintf(stderr,"%c%s%s.", "FfcEIKkARN"[x->first->kind], x->is_reversed?"^":"", x->holder?"h":""); fprintf(stderr,"\n");} //DBG
     if (!f.path && a->problem.reaches)
         a->problem.reaches(edge, f.labels, g->nodes.items[node].watcher, a->problem.user);
     ph_each_of(i, ph_successors(&g->leaving, node)) {

@@ -101,6 +101,9 @@ bool ph_entry_read(const ph_entry *entry, ph_arena *arena, ph_bytes *bytes, ph_e
 
 ph_role ph_entry_role(const ph_entry *entry);
 
+/* Whether the entry is in an archive of WEB-INF/lib or BOOT-INF/lib within an input. */
+bool ph_entry_is_bundled(const ph_entry *entry);
+
 /* Whether the entry is in a run-time image, such as the JDK's, whatever its role. */
 bool ph_entry_is_in_image(const ph_entry *entry);
 

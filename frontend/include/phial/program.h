@@ -73,6 +73,9 @@ const ph_field *ph_declared_field(ph_program *program, const ph_class *class_, c
 /* Whether the class is among the inputs. */
 bool ph_is_input(const ph_class *class_);
 
+/* The same, but not if it is of a library or the launcher that a war or a Spring Boot application bundles. */
+bool ph_is_own_code(const ph_class *class_);
+
 /* Whether it is part of a JDK, be that the one in use or an input. Only a JDK can define a class in java.*,
  * wherever its file comes from. */
 bool ph_is_in_jdk(const ph_class *class_);
