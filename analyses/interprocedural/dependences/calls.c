@@ -60,6 +60,13 @@ static void note_setter(procedure_graph *g, const call *c)
     }
 }
 
+/* Any interface may have a proxy, and then leads to every handler that any library has. */
+static bool is_followed(const ph_call_edge *edge, bool keeps_libraries)
+{
+    bool is_to_handler = edge->sources.count && ph_last(&edge->sources).kind == PH_FROM_OPERANDS;
+    return ph_is_own_code(edge->callee->owner) || (keeps_libraries && !is_to_handler && !has_unseen_source(edge));
+}
+
 /* Leaves in `c` the edges that are followed. Returns whether the library's model must stand for others. */
 static bool choose_edges(procedure_graph *g, const ph_modelled_call *m, const ph_targets_of_site *targets, call *c)
 {
@@ -68,17 +75,26 @@ static bool choose_edges(procedure_graph *g, const ph_modelled_call *m, const ph
     bool needs_model = targets->unseen;
     uint32_t count = 0;
     ph_each(edge, &targets->edges) {
-        count += keeps_libraries || ph_is_own_code(edge->callee->owner);
-        needs_model |= has_unseen_source(edge);
+        count += is_followed(edge, keeps_libraries);
+        needs_model |= edge->call->kind != PH_CALLS_DYNAMIC && has_unseen_source(edge);
     }
     if (count == targets->edges.count) {
         c->edges = targets->edges;
         return needs_model;
     }
     ph_each(edge, &targets->edges)
-        if (ph_is_own_code(edge->callee->owner))
+        if (is_followed(edge, keeps_libraries))
             ph_push(a->arena, &c->edges, *edge);
     return true;
+}
+
+/* Then the callees that are seen tell better than a signature what the receiver keeps. */
+static bool is_implemented_in_library(procedure_graph *g, const ph_modelled_call *m, const call *c)
+{
+    ph_each(edge, &c->edges)
+        if (edge->callee->name == m->callee->name && !ph_is_own_code(edge->callee->owner))
+            return !is_of_jdk(g->analysis, m->callee->owner);
+    return false;
 }
 
 static void add_modelled_call(procedure_graph *g, const ph_modelled_call *m, const ph_targets_of_site *targets, call c)
@@ -88,7 +104,7 @@ static void add_modelled_call(procedure_graph *g, const ph_modelled_call *m, con
     if (treatment == PH_SKIP_CALL)
         return;
     if (treatment == PH_TREAT_AS_LIBRARY || choose_edges(g, m, targets, &c))
-        ph_dep_model_library_call(g, m);
+        ph_dep_model_library_call(g, m, !is_implemented_in_library(g, m, &c));
     else if (c.edges.count == 1 && !c.is_timeless)
         note_setter(g, &c);
     add_call(g, c);

@@ -42,7 +42,7 @@ const context_list *ph_dep_contexts_of_callee(analysis *a, const call *c, const 
     static const ph_method_in_context *const unknown = NULL;
     static const context_list any = {(const ph_method_in_context **)&unknown, 1};
     static const context_list none;
-    if (c->is_timeless || !a->has_points_to || a->own_fact_count > MOST_PRECISE_OWN_FACTS || edge->call->kind > PH_CALLS_INTERFACE ||
+    if (c->is_timeless || !a->has_points_to || ph_dep_is_coarse(a, true) || edge->call->kind > PH_CALLS_INTERFACE ||
         (!caller && !ph_is_own_code(edge->callee->owner)))
         return &any;
     const context_list *found = ph_map_get(callees_of(a, edge->call, caller), (uintptr_t)edge->callee, 0);

@@ -161,6 +161,11 @@ static inline uint32_t node_of_block(const ph_ir *ir, ph_block b)
     return ir->value_count + 2 + b;
 }
 
+static inline bool ph_dep_is_coarse(const analysis *a, bool is_own)
+{
+    return is_own ? a->own_fact_count > MOST_PRECISE_OWN_FACTS : a->fact_count - a->own_fact_count > MOST_PRECISE_FACTS;
+}
+
 static inline bool is_content(const selector *s)
 {
     return s->kind >= ELEMENT;
@@ -187,7 +192,7 @@ void ph_dep_add_callbacks(procedure_graph *g);
 const call *ph_dep_call_of(const procedure_graph *g, const ph_caller *caller);
 /* The constructors that stand for the library's calls of a method. */
 ph_caller_list ph_dep_callback_sites(analysis *a, const ph_procedure *callee);
-void ph_dep_model_library_call(procedure_graph *g, const ph_modelled_call *c);
+void ph_dep_model_library_call(procedure_graph *g, const ph_modelled_call *c, bool may_mutate);
 /* Whether the JDK's tables say what every implementation does. */
 bool ph_dep_has_contract(analysis *a, const ph_modelled_call *c);
 void ph_dep_add_control(procedure_graph *g);

@@ -95,7 +95,7 @@ static bool is_saturated(analysis *a, selector *s, bool is_own)
 {
     bool is_of_library = s->kind == FIELD ? !ph_is_own_code(((const ph_field *)s->key)->owner) : !is_own;
     s->fact_count++;
-    return is_of_library ? a->fact_count - a->own_fact_count > MOST_PRECISE_FACTS
+    return is_of_library ? ph_dep_is_coarse(a, false)
                          : a->fact_count > MOST_PRECISE_OWN_FACTS && s->fact_count * a->fact_count > MOST_FACT_PRODUCT;
 }
 
@@ -132,7 +132,7 @@ bool ph_dep_limit(analysis *a, const ph_method *in, fact *f, ph_value at)
     a->own_fact_count += is_own;
     if (!f->path)
         return true;
-    bool is_coarse = is_own ? a->own_fact_count > MOST_PRECISE_OWN_FACTS : a->fact_count - a->own_fact_count > MOST_PRECISE_FACTS;
+    bool is_coarse = ph_dep_is_coarse(a, is_own);
     if (is_coarse && !is_own && f->path->first->kind == ANY_FIELD && !f->path->first->key)
         return false;
     if (is_coarse)

@@ -310,11 +310,13 @@ static void model_by_signature(procedure_graph *g, const ph_modelled_call *c, co
         give_result(g, c, s, d.returned);
 }
 
-void ph_dep_model_library_call(procedure_graph *g, const ph_modelled_call *c)
+void ph_dep_model_library_call(procedure_graph *g, const ph_modelled_call *c, bool may_mutate)
 {
     if (c->callee->owner == g->analysis->common->object && c->callee->name[0] == '<')
         return;
-    const shape *s = shape_of(g->analysis, c);
+    shape own = *shape_of(g->analysis, c);
+    own.mutates &= may_mutate;
+    const shape *s = &own;
     ph_each(flow, &s->flows)
         add_flow(g, c, flow);
     if (!s->flows.count || has_callback(g, c))

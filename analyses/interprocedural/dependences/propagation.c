@@ -214,6 +214,9 @@ static void leave(procedure_graph *g, const ph_path_edge *edge)
     analysis *a = g->analysis;
     if (ph_leave_procedure(a->tabulation))
         return;
+    /* Without its caller, an exception would get to nearly every handler of a library. */
+    if (edge->node == exception_port(g->ir) && !ph_is_own_code(g->procedure->method->owner) && ph_dep_is_coarse(a, false))
+        return;
     const ph_callers_of_procedure *callers = ph_callers_of(a->supergraph, g->procedure);
     ph_caller_list lists[] = {callers->calls, callers->lambdas, ph_dep_callback_sites(a, g->procedure)};
     for (size_t i = 0; i < PH_COUNT(lists); i++)

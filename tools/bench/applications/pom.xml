@@ -115,5 +115,30 @@
         </dependency>
       </dependencies>
     </profile>
+    <profile>
+      <id>Web</id>
+      <dependencies>
+        <dependency>
+          <groupId>org.springframework.boot</groupId>
+          <artifactId>spring-boot-starter-web</artifactId>
+          <version>3.3.5</version>
+        </dependency>
+        <dependency>
+          <groupId>org.springframework.boot</groupId>
+          <artifactId>spring-boot-starter-jdbc</artifactId>
+          <version>3.3.5</version>
+        </dependency>
+      </dependencies>
+    </profile>
+    <profile>
+      <id>Log4Shell</id>
+      <dependencies>
+        <dependency>
+          <groupId>org.apache.logging.log4j</groupId>
+          <artifactId>log4j-core</artifactId>
+          <version>2.14.1</version>
+        </dependency>
+      </dependencies>
+    </profile>
   </profiles>
 </project>
