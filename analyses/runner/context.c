@@ -37,6 +37,11 @@ ph_reader *ph_reader_of(ph_context *cx)
     return worker->reader ? worker->reader : (worker->reader = ph_open_reader(worker->cache));
 }
 
+ph_arena *ph_class_arena_of(ph_context *cx)
+{
+    return &cx->worker->class_arena;
+}
+
 ph_arena *ph_lasting_arena_of(ph_context *cx)
 {
     return &cx->worker->lasting_arena;

@@ -104,6 +104,16 @@ static void run_method(ph_worker *w, ph_class_file *file, const ph_method *metho
     note_failure(w, method->owner->entry, method);
 }
 
+static void finish_class(ph_worker *w, ph_class_file *file, const bool *wants)
+{
+    const ph_run_options *options = w->run->options;
+    for (size_t i = 0; i < options->pass_count; i++)
+        if (wants[i] && options->passes[i]->finish_class) {
+            ph_turn_to(w, w->running = options->passes[i]);
+            w->running->finish_class(&w->context, file);
+        }
+}
+
 static void run_class(const sweep *s, ph_worker *w, const ph_input_class *input)
 {
     ph_class_file *file = ph_open_input_class(w->workspace, input, &w->error);
@@ -130,6 +140,7 @@ static void run_class(const sweep *s, ph_worker *w, const ph_input_class *input)
         }
     }
     w->tally.classes += has_match;
+    finish_class(w, file, wants);
 }
 
 static void watch(const ph_worker *w, const ph_activity *activity)
@@ -150,7 +161,7 @@ static bool do_job(void *user, unsigned thread, size_t index)
         ph_worker_forget_if_full(w);
     if (setjmp(w->trap.exit) == 0)
         run_class(s, w, &s->classes.items[index]);
-    else /* from wants_class */
+    else /* from wants_class or finish_class */
         note_failure(w, s->classes.items[index].entry, NULL);
     ph_turn_to(w, NULL);
     watch(w, NULL);

@@ -43,6 +43,11 @@ typedef struct ph_container_kind {
     /* Only for probed containers. */
     const ph_entry *(*probe)(ph_container *container, ph_string name);
     void (*list)(ph_container *container, ph_arena *arena, ph_class_list *classes);
+
+    /* For writing a jar. An archive or an image lists all that is to be copied, under the names that a jar
+     * would give it. An archive also tells the path of a class. */
+    void (*list_all)(const ph_container *container, ph_arena *arena, ph_files *files);
+    ph_string (*path_of)(const ph_entry *entry, ph_arena *arena);
 } ph_container_kind;
 
 /* The first field of each kind's own structure. */

@@ -97,7 +97,29 @@ static bool read_file(const ph_container *container, const void *handle, ph_aren
     return ph_zip_read(&((const archive *)container)->zip, handle, MAX_CLASS_SIZE, arena, bytes, error);
 }
 
-static const ph_container_kind archive_kind = {read_member, locate_member, list_files, read_file};
+/* The classes and the nested archives were charged when the archive was opened. */
+static void list_all(const ph_container *container, ph_arena *arena, ph_files *files)
+{
+    const archive *a = (const archive *)container;
+    uint64_t room = a->budget->byte_limit;
+    for (const ph_zip_record *record = NULL; (record = ph_zip_next(&a->zip, record));) {
+        ph_string path = path_of(arena, record);
+        ph_zip_entry entry = ph_zip_describe(record);
+        uint64_t size = ph_is_resource_file(path, true) ? PH_MAX(entry.size, entry.compressed_size) : 0;
+        bool fits = size <= room;
+        room -= fits ? size : 0;
+        if (!container->is_module || (ph_take_prefix(&path, "classes/") && path.length))
+            ph_push(arena, files, (ph_file){path, fits ? record : NULL});
+    }
+}
+
+static ph_string path_of_member(const ph_entry *entry, ph_arena *arena)
+{
+    return path_of(arena, ((const ph_member *)entry)->handle);
+}
+
+static const ph_container_kind archive_kind = {read_member, locate_member,        list_files,
+                                               read_file,   .list_all = list_all, path_of_member};
 
 static void count_sizes(contents *c, const ph_zip_record *record, ph_file_type type)
 {

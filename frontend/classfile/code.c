@@ -121,13 +121,18 @@ ph_bytes ph_code_attribute(const ph_class_file *file, const ph_code *code, const
     return ph_take_attributes(file, &cursor, name);
 }
 
+ph_source_map ph_unmapped_source(ph_class_file *file, const ph_code *code)
+{
+    ph_cursor cursor = ph_cursor_over(code->attributes);
+    return take_source_map(file, &cursor, false);
+}
+
 bool ph_is_inlined(ph_class_file *file, const ph_method *method, uint32_t bci)
 {
     ph_code code;
     if (!method->owner->has_smap || !ph_read_code(file, method, &code, NULL))
         return false;
-    ph_cursor cursor = ph_cursor_over(code.attributes);
-    ph_source_map unmapped = take_source_map(file, &cursor, false);
+    ph_source_map unmapped = ph_unmapped_source(file, &code);
     uint32_t line = ph_line_at(&unmapped, bci);
     return line && ph_is_inlined_line(file, line);
 }

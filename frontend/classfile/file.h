@@ -73,6 +73,9 @@ bool ph_read_parents(ph_class_file *file, ph_arena *arena, ph_parents *parents, 
 /* Fills the signatures level of `class_`, but for the members' owner, among the file's tables. */
 bool ph_read_members(ph_class_file *file, ph_class *class_, ph_error *error);
 
+/* The source map of some code with the lines of its LineNumberTable, which ph_read_code maps by JSR 45. */
+ph_source_map ph_unmapped_source(ph_class_file *file, const ph_code *code);
+
 /* Fills all of `module` but its role from a module-info, in the arena. */
 bool ph_read_module(ph_bytes bytes, ph_arena *arena, ph_module *module, ph_error *error);
 

@@ -16,6 +16,7 @@ static const command *const commands[] = {
     &callgraph_command,
     &points_to_command,
     &html_command,
+    &rewrite_command,
     &run_command,
     &passes_command,
     &new_pass_command,

@@ -3,6 +3,7 @@
 
 #include <limits.h>
 #include <phial/files.h>
+#include <phial/jar_writer.h>
 #include <phial/map.h>
 #include <pthread.h>
 #include <stdlib.h>
@@ -12,6 +13,12 @@ static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static ph_arena arena;
 static string_list paths;
 static ph_dictionary known;
+static bool replaces_written_jars;
+
+void allow_replacing_written_jars(void)
+{
+    replaces_written_jars = true;
+}
 
 void protect_file(const char *path)
 {
@@ -42,6 +49,8 @@ const char *reason_to_keep(const char *path, const struct stat *file)
     char resolved[PATH_MAX];
     if (is_read(file))
         return "is an input";
+    if (replaces_written_jars && ph_is_written_jar(path))
+        return NULL;
     return realpath(path, resolved) && ph_is_class_path_file(resolved)
                ? "is a class file, an archive or a part of one"
                : NULL;

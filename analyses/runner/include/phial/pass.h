@@ -83,6 +83,9 @@ typedef struct ph_pass {
     size_t state_size;
     void (*merge)(ph_context *cx, void *total, const void *part);
     void (*finish)(ph_context *cx, void *total);
+
+    /* Called after the methods of each class that it wants, with no current method. */
+    void (*finish_class)(ph_context *cx, ph_class_file *file);
 } ph_pass;
 
 /* Defines the pass `ph_NAME_pass`, and lists it for the plug-in loader:
@@ -154,6 +157,9 @@ ph_workspace *ph_workspace_of(const ph_context *cx);
 
 /* Memory that lives until the current method is done. */
 ph_arena *ph_arena_of(ph_context *cx);
+
+/* Memory that lives until the current class is done. */
+ph_arena *ph_class_arena_of(ph_context *cx);
 
 /* The run's cache, and this thread's reader of it. What that gives lives until the current method is done. */
 ph_cache *ph_cache_of(const ph_context *cx);

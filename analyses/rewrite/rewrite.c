@@ -1,0 +1,115 @@
+/* A pass whose output is the entries of a jar, so the runner's threads write and compress the classes, and the
+ * runner puts them in order. */
+#include <phial/class_writer.h>
+#include <phial/jar_writer.h>
+#include <phial/rewrite.h>
+
+typedef struct rewriting {
+    ph_jar_writer *jar;
+    ph_rewrite_result result;
+} rewriting;
+
+typedef struct state {
+    ph_class_writer *writer; /* of the current class */
+    ph_rewrite_result counts;
+    PH_VECTOR(const char *) warnings;
+} state;
+
+static bool begin_class(ph_context *cx, ph_class_file *file)
+{
+    state *s = ph_state(cx);
+    s->writer = NULL;
+    return ph_jar_takes_class(((const rewriting *)ph_user(cx))->jar, ph_class_of(file));
+}
+
+static void warn(ph_context *cx, const ph_method *method, const char *text)
+{
+    state *s = ph_state(cx);
+    ph_arena *arena = ph_arena_of(cx);
+    const char *warning = ph_format(ph_lasting_arena_of(cx), "%s: %s %s", ph_entry_location(method->owner->entry, arena),
+                                    ph_method_name(arena, method), text);
+    ph_push(ph_lasting_arena_of(cx), &s->warnings, warning);
+}
+
+static void write_method(ph_context *cx, const ph_ir *ir)
+{
+    state *s = ph_state(cx);
+    ph_arena *arena = ph_arena_of(cx);
+    ph_written_code code;
+    ph_error error;
+    if (!s->writer)
+        s->writer = ph_class_writer_new(ph_program_of(cx), ph_open_class(ph_workspace_of(cx), ir->method->owner->type, NULL),
+                                        ph_class_arena_of(cx));
+    if (!ph_write_method(s->writer, ir, arena, &code, &error)) {
+        s->counts.kept++;
+        warn(cx, ir->method, ph_format(arena, "keeps its old code: %s", error.cause));
+        return;
+    }
+    s->counts.written++;
+    s->counts.old_length += code.old_length;
+    s->counts.new_length += code.length;
+    if (code.dropped_attribute.chars)
+        warn(cx, ir->method,
+             ph_format(arena, "loses all or part of its %.*s attribute, which is about the old code",
+                       (int)code.dropped_attribute.length, code.dropped_attribute.chars));
+}
+
+/* A class without new code is copied with the other files. */
+static void finish_class(ph_context *cx, ph_class_file *file)
+{
+    const state *s = ph_state(cx);
+    if (s->writer)
+        ph_pack_class(ph_output(cx), ((const rewriting *)ph_user(cx))->jar, ph_class_of(file), ph_written_class(s->writer));
+}
+
+static void merge(ph_context *cx, void *total, const void *part)
+{
+    state *sum = total;
+    const state *more = part;
+    sum->counts.written += more->counts.written;
+    sum->counts.kept += more->counts.kept;
+    sum->counts.old_length += more->counts.old_length;
+    sum->counts.new_length += more->counts.new_length;
+    ph_each(warning, &more->warnings)
+        ph_push(ph_lasting_arena_of(cx), &sum->warnings, *warning);
+}
+
+static int by_text(const void *a, const void *b)
+{
+    return strcmp(*(const char *const *)a, *(const char *const *)b);
+}
+
+static void finish(ph_context *cx, void *total)
+{
+    state *all = total;
+    ph_sort_items(&all->warnings, by_text);
+    ph_each(warning, &all->warnings)
+        ph_diagnose(ph_program_diagnostics(ph_program_of(cx)), PH_WARNING, "%s", *warning);
+    ((rewriting *)ph_user(cx))->result = all->counts;
+}
+
+static bool add_entries(void *jar, const char *chars, size_t length)
+{
+    return ph_jar_add(jar, (ph_string){chars, length});
+}
+
+ph_rewrite_result ph_rewrite(ph_program *program, const ph_run_options *options, bool compresses)
+{
+    static const ph_pass pass = {"rewrite",      .is_local = true, .wants_class = begin_class, .run = write_method,
+                                 .state_size = sizeof(state), .merge = merge,   .finish = finish, .finish_class = finish_class};
+    ph_arena arena = {.allocator = ph_program_allocator(program)};
+    rewriting r = {ph_jar_begin(ph_program_class_path(program),
+                                (ph_jar_options){options->sink.write, options->sink.user, !compresses}, &arena)};
+    ph_run_options own = *options;
+    own.passes = &(const ph_pass *){&pass};
+    own.pass_count = 1;
+    own.with_libraries = false;
+    own.format = PH_FORMAT_TEXT;
+    own.sink = (ph_sink){add_entries, r.jar};
+    own.user = &r;
+    ph_run_result run = ph_run(program, &own);
+    run.stopped = run.stopped || !ph_jar_end(r.jar);
+    r.result.run = run;
+    ph_arena_free(&arena);
+    return r.result;
+}
