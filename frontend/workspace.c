@@ -2,6 +2,7 @@
 #include "classfile/file.h"
 #include "code/flow.h"
 #include "resolver/state.h"
+#include "text/syntax.h"
 #include <phial/workspace.h>
 
 struct ph_workspace {
@@ -98,6 +99,8 @@ const ph_ir *ph_build_ir(ph_workspace *workspace, const ph_method *method, const
     ph_arena_reset(&workspace->scratch);
     *flow = (ph_flow){workspace->program, ph_open_class(workspace, method->owner->type, error),
                       .scratch = &workspace->scratch, .budget = {&trap}, .plan.method = method};
+    if (flow->file && method->code_offset && ph_entry_is_ir_text(flow->file->entry))
+        return ph_build_ir_from_text(workspace->program, method, &workspace->kept, error);
     if (!flow->file || !ph_read_code(flow->file, method, &flow->code, error))
         return NULL;
 

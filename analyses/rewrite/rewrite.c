@@ -1,6 +1,7 @@
 /* A pass whose output is the entries of a jar, so the runner's threads write and compress the classes, and the
  * runner puts them in order. */
 #include <phial/class_writer.h>
+#include <phial/ir_text.h>
 #include <phial/jar_writer.h>
 #include <phial/rewrite.h>
 
@@ -58,7 +59,7 @@ static void write_method(ph_context *cx, const ph_ir *ir)
 static void finish_class(ph_context *cx, ph_class_file *file)
 {
     const state *s = ph_state(cx);
-    if (s->writer)
+    if (s->writer && (!ph_entry_is_ir_text(ph_class_of(file)->entry) || ph_has_written_all(s->writer)))
         ph_pack_class(ph_output(cx), ((const rewriting *)ph_user(cx))->jar, ph_class_of(file), ph_written_class(s->writer));
 }
 

@@ -6,6 +6,7 @@
 #include "slices.h"
 #include "zip_writer.h"
 
+#include <phial/ir_text.h>
 #include <phial/jar_writer.h>
 
 #define COMMENT "Written by phial rewrite"
@@ -204,18 +205,27 @@ void ph_pack_class(ph_text *entries, const ph_jar_writer *jar, const ph_class *c
     ph_pack_entry(entries, name_in_jar(jar, &input, entries->arena), bytes, jar->options.is_stored);
 }
 
+static void copy_class(ph_jar_writer *jar, const ph_entry *entry, ph_string name, ph_arena *scratch)
+{
+    ph_bytes bytes;
+    ph_error error = {"text has no old code for a method to keep"};
+    if (!ph_entry_is_ir_text(entry) && ph_entry_read(entry, scratch, &bytes, &error))
+        add_entry(jar, name, bytes, scratch);
+    else
+        ph_diagnose(&jar->path->diagnostics, PH_ERROR, "%s: the jar lacks %.*s: %s", ph_entry_location(entry, scratch),
+                    (int)name.length, name.chars, error.cause);
+}
+
 static void copy_other_classes(ph_jar_writer *jar, ph_arena *scratch)
 {
     ph_input_classes inputs = ph_class_path_inputs(jar->path);
     const ph_container *nested = NULL;
     ph_each(input, &inputs) {
-        ph_bytes bytes;
         ph_string name = name_in_jar(jar, input, scratch);
         if (is_nested(ph_container_of(input->entry)))
             nested = nested ? nested : ph_container_of(input->entry);
-        else if (!ph_dictionary_get(&jar->written, name) && !is_hidden(jar, input) &&
-                 ph_entry_read(input->entry, scratch, &bytes, NULL))
-            add_entry(jar, name, bytes, scratch);
+        else if (!ph_dictionary_get(&jar->written, name) && !is_hidden(jar, input))
+            copy_class(jar, input->entry, name, scratch);
         ph_arena_reset(scratch);
     }
     if (nested)

@@ -1,5 +1,6 @@
 /* The class file around the new code (JVMS 4.1), and the steps that make the code of one method. */
 #include "method.h"
+#include <phial/ir_text.h>
 
 typedef struct added_members {
     ph_text bytes;
@@ -18,33 +19,46 @@ struct ph_class_writer {
     ph_method_writer current; /* not on the stack, since it is changed between a setjmp and its jump */
 };
 
+static void list_opcodes(uint8_t opcodes[PH_OPCODE_COUNT])
+{
+    for (uint32_t opcode = 0; opcode < PH_JVM_OPCODE_COUNT; opcode++) {
+        ph_form form = ph_bytecodes[opcode].form;
+        if ((form >= PH_FORM_PLAIN && form <= PH_FORM_INVOKE) || form == PH_FORM_THROW)
+            opcodes[ph_bytecodes[opcode].meaning] = (uint8_t)opcode;
+    }
+}
+
 ph_class_writer *ph_class_writer_new(ph_program *program, ph_class_file *file, ph_arena *arena)
 {
     ph_class_writer *writer = ph_new(arena, ph_class_writer, 1);
     *writer = (ph_class_writer){program, file, arena, .codes = ph_new(arena, ph_bytes, file->class_->method_count),
                                 .fields = {{arena}}, .methods = {{arena}}};
     ph_pool_writer_init(&writer->pool, file, arena);
-    for (uint32_t opcode = 0; opcode < PH_JVM_OPCODE_COUNT; opcode++) {
-        ph_form form = ph_bytecodes[opcode].form;
-        if ((form >= PH_FORM_PLAIN && form <= PH_FORM_INVOKE) || form == PH_FORM_THROW)
-            writer->opcodes[ph_bytecodes[opcode].meaning] = (uint8_t)opcode;
-    }
+    list_opcodes(writer->opcodes);
     return writer;
+}
+
+/* IR that comes straight from bytecode is as legal as that was, and needs types only for its frames. */
+static void check_code(ph_method_writer *w)
+{
+    const ph_ir *ir = w->ir;
+    bool is_edited = ir->origin || !w->old.bytes || ph_entry_is_ir_text(w->file->entry);
+    bool is_straight = ir->block_count == 3 && ph_in_count(ir, PH_ENTRY + 1) == 1 && !w->has_paired_monitors;
+    ph_follow_initialization(w);
+    if (is_edited || (!is_straight && w->file->outline.major_version >= PH_FIRST_WITH_FRAMES))
+        ph_find_verification_types(w);
+    if (is_edited)
+        ph_check_legality(w);
 }
 
 static void make_code(ph_method_writer *w)
 {
-    bool is_edited = w->ir->origin || !w->old.bytes;
     ph_find_operands(w);
     ph_schedule_stack(w);
     ph_find_liveness(w);
     ph_allocate_locals(w);
-    ph_follow_initialization(w);
-    if (is_edited || (w->file->outline.major_version >= PH_FIRST_WITH_FRAMES && w->ir->block_count > 3) ||
-        w->has_paired_monitors || ph_in_count(w->ir, PH_ENTRY + 1) > 1)
-        ph_find_verification_types(w);
-    if (is_edited)
-        ph_check_legality(w);
+    if (w->program)
+        check_code(w);
     ph_write_blocks(w);
     if (w->out.max_height > UINT16_MAX)
         ph_fail(w->budget.trap, "it needs more than %d words of stack", UINT16_MAX);
@@ -182,6 +196,27 @@ bool ph_write_method(ph_class_writer *writer, const ph_ir *ir, ph_arena *scratch
         return false;
     if (written)
         *written = (ph_written_code){ph_pc(w), w->old.length, dropped};
+    return true;
+}
+
+bool ph_put_unchecked_code(ph_text *out, const ph_ir *ir, ph_pool_writer *pool, uint16_t *pcs)
+{
+    uint8_t opcodes[PH_OPCODE_COUNT] = {0};
+    list_opcodes(opcodes);
+    ph_method_writer w = {ir, NULL, &(ph_class_file){.class_ = NULL}, pool, opcodes, out->arena, .source = ir->source};
+    if (!try_to_write(&w, out, &(ph_string){0}, NULL))
+        return false;
+    ph_each_value(v, ir)
+        pcs[v] = (uint16_t)w.values[v].pc;
+    return true;
+}
+
+bool ph_has_written_all(const ph_class_writer *writer)
+{
+    const ph_class *class_ = writer->file->class_;
+    for (uint32_t i = 0; i < class_->method_count; i++)
+        if (class_->methods[i].code_offset && !writer->codes[i].data)
+            return false;
     return true;
 }
 

@@ -106,7 +106,7 @@ void ph_cover_instruction(ph_method_writer *w, ph_value v, uint32_t start)
         return;
     }
     each_open_row(row, w)
-        if (op == PH_MONITORENTER || op == PH_MONITOREXIT ||
+        if (op == PH_MONITORENTER || op == PH_MONITOREXIT || !w->program ||
             ph_may_catch(w->program, w->out.handlers.items[row].catch_type, thrown))
             close_rows(w);
 }
@@ -137,7 +137,7 @@ void ph_write_unlocking_handlers(ph_method_writer *w)
         while (next < count && (rows[next].catch_type || rows[next].end <= range->start))
             next++;
         if ((next < count && rows[next].start <= range->start) ||
-            ph_is_uninitialized(w, w->values[range->monitors->value].block, 1))
+            (ph_op(w->ir, 1) == PH_THIS && ph_is_uninitialized(w, w->values[range->monitors->value].block, 1)))
             continue;
         write_unlocking(w, range->monitors);
         ph_push(w->arena, &w->out.handlers,

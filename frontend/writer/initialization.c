@@ -54,7 +54,7 @@ static const ph_value_list *step(ph_method_writer *w, ph_value v, const ph_value
     for (uint32_t i = 0; waiting && i < ph_arg_count(ir, v); i++)
         if (is_listed(w, waiting, operands[i]) && !may_use_early(ir, v, i, operands[i]))
             ph_fail(w->budget.trap, "v%u uses v%u before its constructor has run", v, operands[i]);
-    if (ph_op(ir, v) == PH_RETURN && is_listed(w, waiting, 1))
+    if (ph_op(ir, v) == PH_RETURN && ph_op(ir, 1) == PH_THIS && has(waiting, 1))
         ph_fail(w->budget.trap, "v%u returns before another constructor has run", v);
     if (!ph_is_constructor_call(ir, v))
         return ph_op(ir, v) == PH_NEW ? ph_prepend(w->arena, v, waiting) : waiting;
@@ -85,7 +85,8 @@ static void pass_along(ph_method_writer *w, ph_edge e, const ph_value_list *befo
     ph_each_used_phi(phi, w, edge->to)
         if (is_listed(w, before, ph_operand_on_edge(w, phi, e)))
             ph_fail(w->budget.trap, "v%u merges objects whose constructors have not run", phi);
-    check_state(w, e, 1, before, after);
+    if (ph_op(w->ir, 1) == PH_THIS)
+        check_state(w, e, 1, before, after);
     ph_each_live_in(v, w, edge->to)
         if (ph_op(w->ir, v) == PH_NEW)
             check_state(w, e, v, before, after);

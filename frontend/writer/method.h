@@ -113,7 +113,7 @@ typedef struct ph_assembly {
 
 typedef struct ph_method_writer {
     const ph_ir *ir;
-    ph_program *program;
+    ph_program *program; /* NULL for unchecked code */
     ph_class_file *file;
     ph_pool_writer *pool;
     const uint8_t *opcodes; /* by ph_opcode: the JVM's, for those that have just one */
@@ -180,6 +180,10 @@ static inline ph_label ph_unlock_label(const ph_ir *ir, ph_value monitorenter)
         if ((w)->values[v].use_count)
 
 #define ph_each_live_in(v, w, b) ph_each_of(v, ph_successors(&(w)->live_in, b))
+
+/* Appends the contents of a Code attribute where no class can be loaded, so without frames and without the checks
+ * that need types. It gives each value's index in the code. Returns false if the IR has no bytecode. */
+bool ph_put_unchecked_code(ph_text *out, const ph_ir *ir, ph_pool_writer *pool, uint16_t *pcs);
 
 void ph_find_operands(ph_method_writer *w);
 

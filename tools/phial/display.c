@@ -25,6 +25,11 @@ bool prepare_display(void)
     return true;
 }
 
+const char *annotator_name(size_t index)
+{
+    return annotators.items[index]->name;
+}
+
 bool is_display_local(void)
 {
     bool is_local = true;

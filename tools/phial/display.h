@@ -18,4 +18,7 @@ const ph_view *displayed_view(ph_context *cx);
 /* How to print the current method. */
 ph_print_options display_options(ph_context *cx);
 
+/* The name of the pass that gives one of those options' notes. */
+const char *annotator_name(size_t index);
+
 #endif

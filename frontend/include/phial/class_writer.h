@@ -31,6 +31,9 @@ bool ph_write_method(ph_class_writer *writer, const ph_ir *ir, ph_arena *scratch
 /* Adds a field. Returns false, and says why, if the class has it already or has no room for it. */
 bool ph_write_field(ph_class_writer *writer, const ph_field *field, ph_error *error);
 
+/* Whether each method that had code has new code. */
+bool ph_has_written_all(const ph_class_writer *writer);
+
 /* The class file, which the writer's arena owns. */
 ph_bytes ph_written_class(ph_class_writer *writer);
 

@@ -1,4 +1,4 @@
-<!-- One profile for each peer, since they need different versions of the same libraries, and one for an input. -->
+<!-- One profile for each peer, since they need different versions of the same libraries, and some for inputs. -->
 <project>
   <modelVersion>4.0.0</modelVersion>
   <groupId>phial</groupId>
@@ -77,6 +77,26 @@
           <groupId>org.springframework.boot</groupId>
           <artifactId>spring-boot-starter-thymeleaf</artifactId>
           <version>3.3.5</version>
+        </dependency>
+      </dependencies>
+    </profile>
+    <profile>
+      <id>Compilers</id>
+      <dependencies>
+        <dependency>
+          <groupId>org.jetbrains.kotlin</groupId>
+          <artifactId>kotlin-compiler-embeddable</artifactId>
+          <version>2.0.21</version>
+        </dependency>
+        <dependency>
+          <groupId>org.scala-lang</groupId>
+          <artifactId>scala3-compiler_3</artifactId>
+          <version>3.3.4</version>
+        </dependency>
+        <dependency>
+          <groupId>org.apache.groovy</groupId>
+          <artifactId>groovy</artifactId>
+          <version>4.0.23</version>
         </dependency>
       </dependencies>
     </profile>
