@@ -36,7 +36,7 @@ phial_layer(analyses/callgraph ABOVE program)
 phial_layer(analyses/points_to ABOVE driver callgraph)
 phial_layer(analyses/metadata ABOVE driver USES PkgConfig::jansson)
 phial_layer(analyses/rewrite ABOVE driver)
-phial_layer(analyses/built_in ABOVE points_to)
+phial_layer(analyses/built_in ABOVE points_to rewrite)
 phial_libraries()
 
 add_subdirectory(tools)

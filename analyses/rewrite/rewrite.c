@@ -1,7 +1,7 @@
 /* A pass whose output is the entries of a jar, so the runner's threads write and compress the classes, and the
  * runner puts them in order. */
 #include <phial/class_writer.h>
-#include <phial/ir_text.h>
+#include <phial/instrumentation.h>
 #include <phial/jar_writer.h>
 #include <phial/rewrite.h>
 
@@ -12,7 +12,8 @@ typedef struct rewriting {
 
 typedef struct state {
     ph_class_writer *writer; /* of the current class */
-    ph_rewrite_result counts;
+    ph_rewrite_result counts; /* likewise */
+    ph_rewrite_result total;
     PH_VECTOR(const char *) warnings;
 } state;
 
@@ -20,6 +21,7 @@ static bool begin_class(ph_context *cx, ph_class_file *file)
 {
     state *s = ph_state(cx);
     s->writer = NULL;
+    s->counts = (ph_rewrite_result){.written = 0};
     return ph_jar_takes_class(((const rewriting *)ph_user(cx))->jar, ph_class_of(file));
 }
 
@@ -55,22 +57,42 @@ static void write_method(ph_context *cx, const ph_ir *ir)
                        (int)code.dropped_attribute.length, code.dropped_attribute.chars));
 }
 
+static void add_counts(ph_rewrite_result *sum, const ph_rewrite_result *more)
+{
+    sum->written += more->written;
+    sum->kept += more->kept;
+    sum->old_length += more->old_length;
+    sum->new_length += more->new_length;
+}
+
+/* The new code needs the new members, so without them the whole class stays as it was. */
+static void write_added_members(ph_context *cx, ph_class_writer *writer)
+{
+    ph_error error;
+    ph_each(field, &ph_added_members(cx)->fields)
+        if (!ph_write_field(writer, *field, &error))
+            ph_give_up(cx, "the class stays as it was, since %s cannot be added: %s", (*field)->name, error.cause);
+    ph_each(ir, &ph_added_members(cx)->methods)
+        if (!ph_write_method(writer, *ir, ph_arena_of(cx), NULL, &error))
+            ph_give_up(cx, "the class stays as it was, since %s cannot be added: %s", (*ir)->method->name, error.cause);
+}
+
 /* A class without new code is copied with the other files. */
 static void finish_class(ph_context *cx, ph_class_file *file)
 {
-    const state *s = ph_state(cx);
-    if (s->writer && (!ph_entry_is_ir_text(ph_class_of(file)->entry) || ph_has_written_all(s->writer)))
-        ph_pack_class(ph_output(cx), ((const rewriting *)ph_user(cx))->jar, ph_class_of(file), ph_written_class(s->writer));
+    state *s = ph_state(cx);
+    if (!s->writer || (ph_entry_is_ir_text(ph_class_of(file)->entry) && !ph_has_written_all(s->writer)))
+        return;
+    write_added_members(cx, s->writer);
+    ph_pack_class(ph_output(cx), ((const rewriting *)ph_user(cx))->jar, ph_class_of(file), ph_written_class(s->writer));
+    add_counts(&s->total, &s->counts);
 }
 
 static void merge(ph_context *cx, void *total, const void *part)
 {
     state *sum = total;
     const state *more = part;
-    sum->counts.written += more->counts.written;
-    sum->counts.kept += more->counts.kept;
-    sum->counts.old_length += more->counts.old_length;
-    sum->counts.new_length += more->counts.new_length;
+    add_counts(&sum->total, &more->total);
     ph_each(warning, &more->warnings)
         ph_push(ph_lasting_arena_of(cx), &sum->warnings, *warning);
 }
@@ -86,7 +108,7 @@ static void finish(ph_context *cx, void *total)
     ph_sort_items(&all->warnings, by_text);
     ph_each(warning, &all->warnings)
         ph_diagnose(ph_program_diagnostics(ph_program_of(cx)), PH_WARNING, "%s", *warning);
-    ((rewriting *)ph_user(cx))->result = all->counts;
+    ((rewriting *)ph_user(cx))->result = all->total;
 }
 
 static bool add_entries(void *jar, const char *chars, size_t length)

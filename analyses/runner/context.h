@@ -3,7 +3,7 @@
 #ifndef PHIAL_ANALYSES_RUNNER_CONTEXT_H
 #define PHIAL_ANALYSES_RUNNER_CONTEXT_H
 
-#include <phial/rewriter.h>
+#include <phial/instrumentation.h>
 #include <phial/runner.h>
 #include <pthread.h>
 
@@ -68,6 +68,8 @@ struct ph_worker {
     /* Of the current class. */
     ph_text output, discarded;
     ph_text errors; /* each ends with a zero byte */
+    ph_parsed_members added_members;
+    ph_dictionary added_texts;
 
     /* Of the current method. */
     ph_reader *reader; /* NULL until it is needed */

@@ -88,6 +88,8 @@ void ph_worker_leave_class(ph_worker *worker)
     ph_worker_leave_method(worker);
     ph_arena_reset(&worker->class_arena);
     worker->output = worker->discarded = worker->errors = (ph_text){&worker->class_arena};
+    worker->added_members = (ph_parsed_members){0};
+    worker->added_texts = (ph_dictionary){0};
 
     (worker->run->options->keep ? ph_close_classes : ph_workspace_clear)(worker->workspace);
 }

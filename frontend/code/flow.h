@@ -35,6 +35,7 @@ typedef struct ph_flow {
     ph_plan plan;
     const ph_extent *extents; /* by planned block */
     bool has_subroutines;
+    bool wants_all_handlers; /* each instruction with a record is taken to throw anything to its handlers */
     ph_builder *builder; /* once there is one */
 } ph_flow;
 

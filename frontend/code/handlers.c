@@ -14,7 +14,8 @@ uint32_t ph_thrown_at(const ph_flow *flow, uint32_t bci)
         uint8_t tag = ph_outline_tag(&flow->file->outline, (uint32_t)bytecode.operand);
         return tag == CONSTANT_CLASS || tag >= CONSTANT_METHOD_HANDLE ? PH_THROWS_ERROR : 0;
     }
-    return bytecode.form == PH_FORM_RETURN ? 0 : ph_opcodes[bytecode.meaning].flags & PH_THROWS;
+    bool has_opcode = (bytecode.form >= PH_FORM_PLAIN && bytecode.form <= PH_FORM_INVOKE) || bytecode.form == PH_FORM_THROW;
+    return !has_opcode ? 0 : ph_opcodes[bytecode.meaning].flags & PH_THROWS;
 }
 
 static bool is_return(const ph_flow *flow, uint32_t bci)
@@ -56,9 +57,19 @@ static bool may_be_error(const ph_flow *flow, const ph_type *type)
     return ph_is_subtype(flow->program, type, ph_common(flow->file->universe)->error) != PH_NO;
 }
 
+/* By thrower: whether it gets an edge to each handler around it. An `ldc` that cannot throw has no record. */
+static bool *find_takers(const ph_flow *flow, ph_places throwers)
+{
+    bool *takes_all = ph_new(flow->scratch, bool, throwers.count);
+    for (uint32_t i = 0; flow->wants_all_handlers && i < throwers.count; i++)
+        takes_all[i] = ph_decode(&flow->code, throwers.items[i]).form != PH_FORM_LDC || ph_thrown_at(flow, throwers.items[i]);
+    return takes_all;
+}
+
 ph_catches ph_find_catches(ph_flow *flow, ph_places throwers)
 {
     uint32_t *uncaught = all_thrown(flow, throwers);
+    bool *takes_all = find_takers(flow, throwers);
     PH_VECTOR(ph_arc) catches = {0};
     for (uint32_t r = 0; r < flow->code.handler_count; r++) {
         const ph_handler *row = &flow->code.handlers[r];
@@ -72,8 +83,10 @@ ph_catches ph_find_catches(ph_flow *flow, ph_places throwers)
                 possible |= may_be_error(flow, row->catch_type) ? PH_THROWS_ERROR : 0;
                 hierarchy_could_add = false;
             }
-            ph_spend(&flow->budget, uncaught[i] & possible ? PH_WORK_PER_RECORD : 1);
-            if (uncaught[i] & possible)
+            bool has_edge = uncaught[i] & possible || takes_all[i];
+            takes_all[i] &= possible != PH_THROWS;
+            ph_spend(&flow->budget, has_edge ? PH_WORK_PER_RECORD : 1);
+            if (has_edge)
                 ph_push(flow->scratch, &catches, (ph_arc){i, r});
             uncaught[i] &= ~certain;
         }

@@ -17,6 +17,8 @@ typedef struct translator {
     ph_block block;
     uint32_t next; /* the index of the instruction after the current one */
     uint32_t end;  /* of the block */
+    uint32_t incremented_slot;
+    ph_value before_increment; /* what that held, if an iinc ends the block */
 } translator;
 
 static PH_NORETURN void fail_on_pool(const translator *t, ph_bytecode bytecode)
@@ -125,6 +127,8 @@ static void increment(translator *t, ph_bytecode bytecode)
     ph_value operands[] = {read_local(t, slot, PH_KIND_INT), ph_ssa_constant(t->builder, step)};
     ph_value sum = ph_ssa_emit(t->builder, PH_IADD, PH_KIND_INT, (ph_detail){0}, operands, 2);
     write_local(t, slot, sum, PH_KIND_INT);
+    t->incremented_slot = slot;
+    t->before_increment = t->next == t->end ? operands[0] : 0;
     if (ph_opcodes[PH_IADD].flags & t->builder->watched_flags)
         complete(t, sum);
 }
@@ -352,7 +356,7 @@ static void receive_parameters(translator *t)
 }
 
 /* No instruction that throws writes a local, so the locals at the block's end are those that a handler must
- * see. */
+ * see. An iinc has handlers only under `wants_all_handlers`. */
 static void leave_block(translator *t, bool returns)
 {
     ph_builder *b = t->builder;
@@ -364,6 +368,8 @@ static void leave_block(translator *t, bool returns)
             if (!is_exceptional && !returns)
                 ph_fail(t->trap, "execution falls off the end of the code");
         } else if (is_exceptional) {
+            if (t->before_increment)
+                ph_ssa_write(b, t->incremented_slot, t->before_increment);
             t->stack.height = t->stack.fetched = 0;
             ph_stack_push(&t->stack, ph_ssa_catch(b), PH_KIND_REFERENCE);
             ph_stack_spill(&t->stack);
@@ -381,6 +387,7 @@ static void translate_block(translator *t)
     if (t->block == PH_ENTRY)
         receive_parameters(t);
     t->end = extent->end;
+    t->before_increment = 0;
     t->next = b->bci;
     interpret_to_end_of_block(t);
     leave_block(t, extent->ender.form == PH_FORM_RETURN);
@@ -405,6 +412,7 @@ const ph_ir *ph_translate(ph_flow *flow, const ph_pi_options *pis, ph_arena *res
     for (t.block = PH_ENTRY; t.block < ph_exit(&b->draft); t.block++)
         translate_block(&t);
     ph_ir *ir = ph_ssa_finish(b);
+    ir->has_all_handlers = flow->wants_all_handlers;
     if (flow->code.handler_count)
         copy_tries(&flow->code, ir, result);
     return ir;

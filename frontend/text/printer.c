@@ -58,7 +58,7 @@ static void put_name(ph_text *text, ph_atom name, char slash)
     put_escaped(text, rest, PH_NAME_DELIMITERS, slash);
 }
 
-static void put_type(ph_text *text, const ph_type *type)
+void ph_put_complete_type(ph_text *text, const ph_type *type)
 {
     const ph_type *element = ph_element_type(type);
     if (element->sort == PH_TYPE_CLASS)
@@ -69,12 +69,11 @@ static void put_type(ph_text *text, const ph_type *type)
         ph_put(text, "[]");
 }
 
-/* Appends `.name(I)V`, or `.name: int`. */
-static void put_member(ph_text *text, const ph_type *owner, ph_atom name, const ph_signature *signature,
+void ph_put_complete_member(ph_text *text, const ph_type *owner, ph_atom name, const ph_signature *signature,
                        const ph_type *type)
 {
     if (owner) {
-        put_type(text, owner);
+        ph_put_complete_type(text, owner);
         ph_put_char(text, '.');
     }
     put_name(text, name, '/');
@@ -82,14 +81,14 @@ static void put_member(ph_text *text, const ph_type *owner, ph_atom name, const 
         put_escaped(text, ph_atom_string(signature->descriptor), PH_DESCRIPTOR_DELIMITERS, '/');
     } else {
         ph_put(text, ": ");
-        put_type(text, type);
+        ph_put_complete_type(text, type);
     }
 }
 
 static void put_callee(ph_text *text, const ph_method_ref *method, bool is_interface)
 {
     ph_put(text, method->owner_is_interface && !is_interface ? "interface " : "");
-    put_member(text, method->owner, method->name, method->signature, NULL);
+    ph_put_complete_member(text, method->owner, method->name, method->signature, NULL);
 }
 
 /* ---- Constants ---- */
@@ -98,7 +97,7 @@ static void put_handle(ph_text *text, const ph_handle *handle)
 {
     ph_put_format(text, "{%s ", ph_handle_words[handle->kind - PH_REF_GET_FIELD]);
     if (handle->field)
-        put_member(text, handle->field->owner, handle->field->name, NULL, handle->field->type);
+        ph_put_complete_member(text, handle->field->owner, handle->field->name, NULL, handle->field->type);
     else
         put_callee(text, handle->method, handle->kind == PH_REF_INVOKE_INTERFACE);
     ph_put_char(text, '}');
@@ -114,7 +113,7 @@ static void put_constant(const printer *p, ph_constant constant);
 // NOLINTNEXTLINE(misc-no-recursion): as deep as dynamic constants nest, which their readers limit
 static void put_dynamic(const printer *p, const ph_dynamic *dynamic)
 {
-    put_member(p->text, NULL, dynamic->name, dynamic->signature, dynamic->type);
+    ph_put_complete_member(p->text, NULL, dynamic->name, dynamic->signature, dynamic->type);
     ph_put(p->text, " by ");
     put_handle(p->text, dynamic->bootstrap->handle);
     ph_put(p->text, " [");
@@ -136,7 +135,7 @@ static bool is_unusual_nan(ph_constant constant)
 static void put_constant(const printer *p, ph_constant constant)
 {
     if (constant.op == PH_CLASS) {
-        put_type(p->text, constant.as.type);
+        ph_put_complete_type(p->text, constant.as.type);
         ph_put(p->text, ".class");
     } else if (constant.op == PH_METHOD_TYPE) {
         put_escaped(p->text, ph_atom_string(constant.as.signature->descriptor), PH_DESCRIPTOR_DELIMITERS, '/');
@@ -170,20 +169,20 @@ static void put_modifiers(ph_text *text, const char *keyword, uint16_t flags, ph
 static void put_method_declaration(ph_text *text, const ph_method *method)
 {
     put_modifiers(text, "method ", method->flags, PH_OF_METHOD);
-    put_member(text, method->owner->type, method->name, method->signature, NULL);
+    ph_put_complete_member(text, method->owner->type, method->name, method->signature, NULL);
     ph_put_char(text, '\n');
 }
 
 static void put_clause(ph_text *text, const char *words, const ph_type *type)
 {
     ph_put(text, words);
-    put_type(text, type);
+    ph_put_complete_type(text, type);
 }
 
 static void put_class_line(ph_text *text, const ph_class *class_)
 {
     put_modifiers(text, "class ", class_->flags, PH_OF_CLASS);
-    put_type(text, class_->type);
+    ph_put_complete_type(text, class_->type);
     if (class_->superclass)
         put_clause(text, " extends ", class_->superclass->type);
     for (uint32_t i = 0; i < class_->interface_count; i++)
@@ -205,7 +204,7 @@ void ph_put_class_declaration(ph_text *text, ph_class_file *file)
     ph_each_field(field, class_) {
         ph_constant value;
         put_modifiers(text, "field ", field->flags, PH_OF_FIELD);
-        put_member(text, class_->type, field->name, NULL, field->type);
+        ph_put_complete_member(text, class_->type, field->name, NULL, field->type);
         if (ph_pool_constant(file, field->constant_value, &value)) {
             ph_put(text, " = ");
             put_constant(&(printer){text, .line_start = text->length}, value);
@@ -267,17 +266,17 @@ static void put_operation(const printer *p, ph_value v)
     if (ph_opcodes[ph_op(ir, v)].detail != PH_DETAIL_NOTHING)
         ph_put(p->text, layout && layout->is_identityless ? " identityless " : " ");
     if (field)
-        put_member(p->text, field->owner, field->name, NULL, field->type);
+        ph_put_complete_member(p->text, field->owner, field->name, NULL, field->type);
     else if (ph_callee(ir, v))
         put_callee(p->text, ph_callee(ir, v), ph_op(ir, v) == PH_INVOKEINTERFACE);
     else if (ph_call_site(ir, v))
         put_dynamic(p, ph_call_site(ir, v));
     else if (ph_named_type(ir, v))
-        put_type(p->text, ph_named_type(ir, v));
+        ph_put_complete_type(p->text, ph_named_type(ir, v));
     for (uint32_t i = 0; i < ph_arg_count(ir, v); i++) {
         ph_put(p->text, i ? ", " : " ");
         if (layout)
-            put_member(p->text, layout->fields[i]->owner->type, layout->fields[i]->name, NULL, layout->fields[i]->type);
+            ph_put_complete_member(p->text, layout->fields[i]->owner->type, layout->fields[i]->name, NULL, layout->fields[i]->type);
         put_operand(p, layout ? " = " : "", ph_arg(ir, v, i));
     }
 }

@@ -99,7 +99,7 @@ void ph_cover_instruction(ph_method_writer *w, ph_value v, uint32_t start)
     uint32_t thrown = op == PH_RETURN ? PH_THROWS_ILLEGAL_MONITOR : ph_opcodes[op].flags & PH_THROWS;
     if (!thrown)
         return;
-    if (op != PH_RETURN && op != PH_MONITOREXIT && ph_way_out(ir, b) == PH_NO_EDGE)
+    if (op != PH_RETURN && op != PH_MONITOREXIT && (ph_way_out(ir, b) == PH_NO_EDGE || ph_is_inserted(ir, v)))
         ph_cover_constant(w, start);
     if (v == ph_last_instruction(ir, b) && ph_has_handlers(ir, b)) {
         add_rows(w, b, start);

@@ -63,7 +63,7 @@ ph_value ph_insert_before(ph_rewriter *r, ph_value at, ph_instruction instructio
     ph_node *node = &r->nodes.items[v];
     node->handlers = model.handlers;
     node->unrouted = model.unrouted;
-    node->model = at;
+    node->model = model.is_anchor && model.model ? model.model : at;
     return v;
 }
 

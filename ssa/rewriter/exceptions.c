@@ -58,7 +58,7 @@ static void import_tries(const ph_ir *ir, ph_node *nodes, ph_arena *scratch)
 
 void ph_import_unrouted(ph_rewriter *r, const ph_ir *ir, ph_value offset)
 {
-    if (ir->try_count)
+    if (ir->try_count && !ir->has_all_handlers)
         import_tries(ir, r->nodes.items + offset, r->scratch);
     else if (ir->origin && ir->origin->unrouted)
         ph_each_instruction(v, ir)

@@ -58,7 +58,7 @@ static void cut_block(planner *p, ph_block block)
     for (ph_value v = piece.first; v; v = r->nodes.items[v].next) {
         const ph_node *node = &r->nodes.items[v];
         if (node->callee.end && block != copy->body)
-            ph_fail(p->trap, "v%u is an inlined call, so its block cannot be cloned", v);
+            ph_fail(p->trap, "v%u is an inlined call or a new branch, so its block cannot be cloned", v);
         bool would_fill_entry = block == PH_ENTRY && piece.is_first && node->op != PH_NONE;
         if (node->callee.end || (piece.thrower && !node->is_removed) || would_fill_entry)
             piece = end_piece(p, piece, v);

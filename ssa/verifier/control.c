@@ -57,7 +57,7 @@ static void check_exceptional_edge(verifier *check, ph_block b, ph_edge e)
     }
     /* A return throws if the method's monitors are not balanced. */
     ph_value thrower = ph_last_instruction(ir, b);
-    REQUIRE(check, ph_has(ir, thrower, PH_THROWS) || ph_op(ir, thrower) == PH_RETURN,
+    REQUIRE(check, ph_has(ir, thrower, PH_THROWS) || ph_op(ir, thrower) == PH_RETURN || ir->has_all_handlers,
             "b%u: it has a handler, but does not end in an instruction that may throw", b);
     ph_value exception = ph_exception_on(ir, e);
     REQUIRE(check, exception < ph_edge_values_end(ir, e) && ph_op(ir, exception) == PH_CATCH,

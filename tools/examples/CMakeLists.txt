@@ -8,6 +8,6 @@ endif()
 add_executable(embed embed.c)
 target_link_libraries(embed PRIVATE phial::shared)
 
-foreach(pass exits loop_concat taint thrown)
+foreach(pass count_edges exits loop_concat taint thrown)
   phial_add_pass(${pass} ${pass}.c)
 endforeach()

@@ -19,6 +19,11 @@ void ph_put_class_declaration(ph_text *text, ph_class_file *file);
  * dynamic constants that share their arguments would make a line of more than 16 MiB. */
 bool ph_put_complete_ir(ph_text *text, const ph_ir *ir, const ph_print_options *options, ph_arena *arena);
 
+/* These append a type, and `Demo.size()I` or `Demo.size: int`, for a client that writes such text. A member has
+ * either a signature or a type, and its owner may be NULL. */
+void ph_put_complete_type(ph_text *text, const ph_type *type);
+void ph_put_complete_member(ph_text *text, const ph_type *owner, ph_atom name, const ph_signature *signature, const ph_type *type);
+
 typedef struct ph_parsed_members {
     PH_VECTOR(const ph_field *) fields;
     PH_VECTOR(const ph_ir *) methods;

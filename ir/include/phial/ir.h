@@ -134,6 +134,7 @@ typedef struct ph_ir {
     const ph_origin *origin;   /* NULL unless it is derived */
     const ph_try_range *tries; /* also those that no edge shows; a derived IR has none */
     uint32_t try_count;
+    bool has_all_handlers; /* see ph_build_ir_with_all_handlers */
 } ph_ir;
 
 /* ---- Loops ---- */
@@ -209,6 +210,14 @@ static inline uint32_t ph_bci(const ph_ir *ir, ph_value v)
 static inline const ph_method *ph_method_of(const ph_ir *ir, ph_value v)
 {
     return ir->origin && ir->origin->methods && ir->origin->methods[v] ? ir->origin->methods[v] : ir->method;
+}
+
+/* Whether some derivation added the instruction, so that no bytecode of this method is its origin. */
+static inline bool ph_is_inserted(const ph_ir *ir, ph_value v)
+{
+    for (; v && ir->origin; ir = ir->origin->ir)
+        v = ir->origin->values[v];
+    return !v;
 }
 
 /* With `this`. They are the values from 1 on. */

@@ -17,5 +17,8 @@ typedef struct ph_rewrite_result {
  * its derivations make, and all else is copied. Its passes, format and user are not used. */
 ph_rewrite_result ph_rewrite(ph_program *program, const ph_run_options *options, bool compresses);
 
+/* Derives a method with plain bytecode in the place of the reflection that is proved. */
+extern const ph_pass ph_direct_pass;
+
 PH_END_API
 #endif
