@@ -97,8 +97,12 @@ static const ph_ir *build(ph_workspace *workspace, const ph_method *method, cons
     trap.error = error;
     ph_flow *flow = &workspace->flow;
     ph_arena_reset(&workspace->scratch);
-    *flow = (ph_flow){workspace->program, ph_open_class(workspace, method->owner->type, error),
-                      .scratch = &workspace->scratch, .budget = {&trap}, .plan.method = method, .wants_all_handlers = wants_all_handlers};
+    *flow = (ph_flow){workspace->program,
+                      ph_open_class(workspace, method->owner->type, error),
+                      .scratch = &workspace->scratch,
+                      .budget = {&trap},
+                      .plan.method = method,
+                      .wants_all_handlers = wants_all_handlers};
     if (flow->file && method->code_offset && ph_entry_is_ir_text(flow->file->entry))
         return ph_build_ir_from_text(workspace->program, method, &workspace->kept, error);
     if (!flow->file || !ph_read_code(flow->file, method, &flow->code, error))
@@ -116,12 +120,14 @@ static const ph_ir *build(ph_workspace *workspace, const ph_method *method, cons
     return ph_translate(flow, pis, &workspace->kept);
 }
 
-const ph_ir *ph_build_ir(ph_workspace *workspace, const ph_method *method, const ph_pi_options *pis, ph_error *error)
+const ph_ir *ph_build_ir(ph_workspace *workspace, const ph_method *method, const ph_pi_options *pis,
+                         ph_error *error)
 {
     return build(workspace, method, pis, false, error);
 }
 
-const ph_ir *ph_build_ir_with_all_handlers(ph_workspace *workspace, const ph_method *method, const ph_pi_options *pis, ph_error *error)
+const ph_ir *ph_build_ir_with_all_handlers(ph_workspace *workspace, const ph_method *method,
+                                           const ph_pi_options *pis, ph_error *error)
 {
     return build(workspace, method, pis, true, error);
 }

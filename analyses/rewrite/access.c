@@ -14,7 +14,8 @@ static const ph_class *current_class(const ph_context *cx)
 static bool is_always_there(ph_context *cx, const ph_class *class_)
 {
     const ph_class *own = current_class(cx);
-    bool is_near = ph_is_in_jdk(class_) ? strncmp(class_->type->name, "java/", 5) == 0 || ph_in_same_package(own->type, class_->type)
+    bool is_near = ph_is_in_jdk(class_) ? strncmp(class_->type->name, "java/", 5) == 0 ||
+                                              ph_in_same_package(own->type, class_->type)
                                         : ph_entry_container(class_->entry) == ph_entry_container(own->entry);
     return is_near && ph_always_loads(ph_program_of(cx), own, class_->type, ph_arena_of(cx)) &&
            !ph_is_concealed_from(ph_program_of(cx), own, class_->type);
@@ -34,7 +35,8 @@ bool ph_may_use_directly(ph_context *cx, const ph_class *owner, uint16_t flags)
 {
     const ph_class *own = current_class(cx);
     return ph_may_name_directly(cx, owner->type) &&
-           (flags & PH_ACC_PUBLIC || owner == own || (!(flags & PH_ACC_PRIVATE) && ph_in_same_package(own->type, owner->type)));
+           (flags & PH_ACC_PUBLIC || owner == own ||
+            (!(flags & PH_ACC_PRIVATE) && ph_in_same_package(own->type, owner->type)));
 }
 
 /* The current class and its superclasses are initialised, or this thread is at it. */
@@ -59,9 +61,11 @@ bool ph_find_initialization(ph_context *cx, const ph_class *class_, ph_instructi
     ph_each_field(field, ph_load(ph_program_of(cx), class_->type, PH_SIGNATURES))
         if (field->flags & PH_ACC_STATIC && ph_may_use_directly(cx, class_, field->flags)) {
             ph_field_ref ref = {class_->type, field->name, field->type};
-            *instruction = (ph_instruction){PH_GETSTATIC, field->type->kind, {.field = ph_copy(ph_arena_of(cx), &ref, sizeof ref)}};
+            *instruction = (ph_instruction){
+                PH_GETSTATIC, field->type->kind, {.field = ph_copy(ph_arena_of(cx), &ref, sizeof ref)}};
             return true;
         }
     *instruction = (ph_instruction){PH_NEW, PH_KIND_REFERENCE, {.type = class_->type}};
-    return !(class_->flags & (PH_ACC_ABSTRACT | PH_ACC_INTERFACE)) && !ph_type_is(class_->type, "java/lang/Class");
+    return !(class_->flags & (PH_ACC_ABSTRACT | PH_ACC_INTERFACE)) &&
+           !ph_type_is(class_->type, "java/lang/Class");
 }

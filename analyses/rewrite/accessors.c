@@ -1,21 +1,28 @@
-/* The methods that stand for Method.invoke, Constructor.newInstance and Field's accessors, as IR text. They throw
- * what the documentation of those says: NullPointerException for a missing object, IllegalArgumentException for
- * one of another class and for wrong arguments, and InvocationTargetException around what the target throws. */
+/* The methods that stand for Method.invoke, Constructor.newInstance and Field's accessors, as IR text. They
+ * throw what the documentation of those says: NullPointerException for a missing object,
+ * IllegalArgumentException for one of another class and for wrong arguments, and InvocationTargetException
+ * around what the target throws. */
 #include "direct.h"
 
 #define THROW_ILLEGAL_ARGUMENT                                                                               \
     "illegal:\n"                                                                                             \
     " complaint = new java.lang.IllegalArgumentException\n"                                                  \
-    " invokespecial java.lang.IllegalArgumentException.<init>(Ljava/lang/String;)V complaint, "               \
-    "\"the object or the arguments do not suit the member\"\n"                                                   \
+    " invokespecial java.lang.IllegalArgumentException.<init>(Ljava/lang/String;)V complaint, "              \
+    "\"the object or the arguments do not suit the member\"\n"                                               \
     " athrow complaint\n"
 
 /* By ph_sort. JLS 5.1.2 gives the widenings, as the letters of the types from which one comes. */
 static const struct {
     const char *wrapper, *widened_from;
 } primitives[] = {
-    [PH_TYPE_BOOLEAN] = {"Boolean", "Z"}, {"Byte", "B"},    {"Character", "C"},   {"Short", "SB"},
-    {"Integer", "ISBC"},                  {"Long", "JISBC"}, {"Float", "FJISBC"}, {"Double", "DFJISBC"},
+    [PH_TYPE_BOOLEAN] = {"Boolean", "Z"},
+    {"Byte", "B"},
+    {"Character", "C"},
+    {"Short", "SB"},
+    {"Integer", "ISBC"},
+    {"Long", "JISBC"},
+    {"Float", "FJISBC"},
+    {"Double", "DFJISBC"},
 };
 
 typedef struct accessor {
@@ -40,20 +47,24 @@ static bool is_in_interface(const ph_context *cx)
 static void add_method(ph_context *cx, const char *name, const char *descriptor, const char *body)
 {
     if (!ph_declared_method(ph_program_of(cx), ph_ir_of(cx)->method->owner, name, descriptor))
-        ph_add_members(cx, ph_format(ph_arena_of(cx), "method private static synthetic %s%s\n%s", name, descriptor, body));
+        ph_add_members(cx, ph_format(ph_arena_of(cx), "method private static synthetic %s%s\n%s", name,
+                                     descriptor, body));
 }
 
 static void put_unboxing_from(ph_text *text, const ph_type *from, const ph_type *to)
 {
     const char *wrapper = primitives[from->sort].wrapper;
     const char *n = from->name;
-    ph_put_format(text, " is_%s = instanceof java.lang.%s boxed\n if is_%s == 0 -> not_%s, from_%s\n", n, wrapper, n, n, n);
+    ph_put_format(text, " is_%s = instanceof java.lang.%s boxed\n if is_%s == 0 -> not_%s, from_%s\n", n,
+                  wrapper, n, n, n);
     ph_put_format(text, "from_%s:\n boxed_%s = checkcast java.lang.%s boxed\n", n, n, wrapper);
-    ph_put_format(text, " %s = invokevirtual java.lang.%s.%sValue()%c boxed_%s\n", n, wrapper, n, PH_PRIMITIVE_LETTERS[from->sort], n);
+    ph_put_format(text, " %s = invokevirtual java.lang.%s.%sValue()%c boxed_%s\n", n, wrapper, n,
+                  PH_PRIMITIVE_LETTERS[from->sort], n);
     if (from->kind == to->kind)
         ph_put_format(text, " return %s\n", n);
     else
-        ph_put_format(text, " wide_%s = %c2%c %s\n return wide_%s\n", n, *ph_kind_name(from->kind), *ph_kind_name(to->kind), n, n);
+        ph_put_format(text, " wide_%s = %c2%c %s\n return wide_%s\n", n, *ph_kind_name(from->kind),
+                      *ph_kind_name(to->kind), n, n);
     ph_put_format(text, "not_%s:\n", n);
 }
 
@@ -65,7 +76,8 @@ static const char *add_unboxing(ph_context *cx, const ph_type *type)
     ph_text text = {arena};
     ph_put(&text, " boxed = parameter\n");
     for (const char *from = primitives[type->sort].widened_from; *from; from++)
-        put_unboxing_from(&text, common->primitive[strchr(PH_PRIMITIVE_LETTERS, *from) - PH_PRIMITIVE_LETTERS], type);
+        put_unboxing_from(
+            &text, common->primitive[strchr(PH_PRIMITIVE_LETTERS, *from) - PH_PRIMITIVE_LETTERS], type);
     ph_put(&text, THROW_ILLEGAL_ARGUMENT);
     const char *name = ph_format(arena, "direct$%s", type->name);
     const char *descriptor = ph_format(arena, "(Ljava/lang/Object;)%c", PH_PRIMITIVE_LETTERS[type->sort]);
@@ -78,7 +90,8 @@ static void put_cast(accessor *a, const char *name, const ph_type *type, bool ma
     const char *to = spelled(a->cx, type);
     if (may_be_null)
         ph_put_format(&a->text, " if %s == null -> cast_%s, test_%s\ntest_%s:\n", name, name, name, name);
-    ph_put_format(&a->text, " fits_%s = instanceof %s %s\n if fits_%s == 0 -> illegal, cast_%s\n", name, to, name, name, name);
+    ph_put_format(&a->text, " fits_%s = instanceof %s %s\n if fits_%s == 0 -> illegal, cast_%s\n", name, to,
+                  name, name, name);
     ph_put_format(&a->text, "cast_%s:\n typed_%s = checkcast %s %s\n", name, name, to, name);
     a->may_refuse = true;
 }
@@ -89,8 +102,8 @@ static void put_conversion(accessor *a, const char *name, const ph_type *type)
     if (type->kind == PH_KIND_REFERENCE)
         put_cast(a, name, type, true);
     else
-        ph_put_format(&a->text, " typed_%s = invokestatic %s%s %s\n", name, is_in_interface(a->cx) ? "interface " : "",
-                      add_unboxing(a->cx, type), name);
+        ph_put_format(&a->text, " typed_%s = invokestatic %s%s %s\n", name,
+                      is_in_interface(a->cx) ? "interface " : "", add_unboxing(a->cx, type), name);
 }
 
 static void put_receiver(accessor *a, const ph_class *owner)
@@ -106,8 +119,9 @@ static void put_boxed_return(accessor *a, const ph_type *type)
         return;
     }
     const char *wrapper = primitives[type->sort].wrapper;
-    ph_put_format(&a->text, " boxed = invokestatic java.lang.%s.valueOf(%c)Ljava/lang/%s; result\n return boxed\n", wrapper,
-                  PH_PRIMITIVE_LETTERS[type->sort], wrapper);
+    ph_put_format(&a->text,
+                  " boxed = invokestatic java.lang.%s.valueOf(%c)Ljava/lang/%s; result\n return boxed\n",
+                  wrapper, PH_PRIMITIVE_LETTERS[type->sort], wrapper);
 }
 
 /* The same text gives the same name, so that calls to one member share their method. */
@@ -145,7 +159,8 @@ static ph_opcode opcode_for(const ph_method *method)
 static void put_call(accessor *a, const ph_method *method, const char *receiver)
 {
     ph_put_format(&a->text, " %s%s %s", method->signature->result->kind == PH_KIND_VOID ? "" : "result = ",
-                  ph_opcodes[opcode_for(method)].name, method->owner->flags & PH_ACC_INTERFACE ? "interface " : "");
+                  ph_opcodes[opcode_for(method)].name,
+                  method->owner->flags & PH_ACC_INTERFACE ? "interface " : "");
     ph_put_complete_member(&a->text, method->owner->type, method->name, method->signature, NULL);
     ph_put_format(&a->text, " %s", receiver);
     for (uint32_t i = 0; i < method->signature->parameter_count; i++)
@@ -158,7 +173,8 @@ const char *ph_add_invoker(ph_context *cx, const ph_method_ref *api, const ph_me
     accessor a = {cx, {ph_arena_of(cx)}};
     bool is_constructor = method->name[0] == '<';
     bool has_receiver = !is_constructor && !(method->flags & PH_ACC_STATIC);
-    ph_put(&a.text, is_constructor ? " arguments = parameter\n" : " object = parameter\n arguments = parameter\n");
+    ph_put(&a.text,
+           is_constructor ? " arguments = parameter\n" : " object = parameter\n arguments = parameter\n");
     if (has_receiver)
         put_receiver(&a, method->owner);
     put_arguments(&a, method->signature);
@@ -166,9 +182,11 @@ const char *ph_add_invoker(ph_context *cx, const ph_method_ref *api, const ph_me
         ph_put_format(&a.text, " result = new %s\n", spelled(cx, method->owner->type));
     put_call(&a, method, is_constructor ? "result" : has_receiver ? "typed_object" : "");
     put_boxed_return(&a, is_constructor ? method->owner->type : method->signature->result);
-    ph_put(&a.text, "wrap:\n wrapper = new java.lang.reflect.InvocationTargetException\n"
-                    " invokespecial java.lang.reflect.InvocationTargetException.<init>(Ljava/lang/Throwable;)V wrapper, thrown\n"
-                    " athrow wrapper\n");
+    ph_put(&a.text,
+           "wrap:\n wrapper = new java.lang.reflect.InvocationTargetException\n"
+           " invokespecial java.lang.reflect.InvocationTargetException.<init>(Ljava/lang/Throwable;)V "
+           "wrapper, thrown\n"
+           " athrow wrapper\n");
     return finish(&a, api);
 }
 

@@ -1,5 +1,5 @@
-/* The rules of `direct`. Each takes a call that is proved to find one target, and replaces it or leaves it alone.
- * docs/rewrite.md lists them. */
+/* The rules of `direct`. Each takes a call that is proved to find one target, and replaces it or leaves it
+ * alone. docs/rewrite.md lists them. */
 #include "direct.h"
 #include <phial/attributes.h>
 #include <phial/reflection.h>
@@ -31,8 +31,9 @@ static bool calls_class(const ph_ir *ir, ph_value v, const char *const *names)
 
 static bool is_member_lookup(const ph_ir *ir, ph_value v)
 {
-    return calls_class(ir, v, PH_ONE_OF("getMethod", "getDeclaredMethod", "getField", "getDeclaredField", "getConstructor",
-                                        "getDeclaredConstructor"));
+    return calls_class(ir, v,
+                       PH_ONE_OF("getMethod", "getDeclaredMethod", "getField", "getDeclaredField",
+                                 "getConstructor", "getDeclaredConstructor"));
 }
 
 static bool is_plain_for_name(const ph_ir *ir, ph_value v)
@@ -40,14 +41,15 @@ static bool is_plain_for_name(const ph_ir *ir, ph_value v)
     return calls_class(ir, v, PH_ONE_OF("forName")) && ph_arg_count(ir, v) == 1;
 }
 
-/* The analysis knows a class by its name, but another loader may have a namesake. So the class must come from the
- * current one's loader, unless it is in java.*, which only the JDK can define. */
+/* The analysis knows a class by its name, but another loader may have a namesake. So the class must come from
+ * the current one's loader, unless it is in java.*, which only the JDK can define. */
 static bool is_of_own_loader(const site *s, const ph_class *owner)
 {
     ph_value v = source_of(s->ir, ph_arg(s->ir, s->v, 0));
     if (is_member_lookup(s->ir, v))
         v = source_of(s->ir, ph_arg(s->ir, v, 0));
-    return ph_op(s->ir, v) == PH_CLASS || is_plain_for_name(s->ir, v) || strncmp(owner->type->name, "java/", 5) == 0;
+    return ph_op(s->ir, v) == PH_CLASS || is_plain_for_name(s->ir, v) ||
+           strncmp(owner->type->name, "java/", 5) == 0;
 }
 
 static bool can_use(const site *s, const ph_class *owner, uint16_t flags)
@@ -74,7 +76,8 @@ static void replace_with(const site *s, ph_value result)
 static bool replace_for_name(const site *s)
 {
     const ph_type *type = s->target.type;
-    if (s->ir->method->owner->major_version < FIRST_WITH_CLASS_CONSTANTS || !ph_may_name_directly(s->cx, type) ||
+    if (s->ir->method->owner->major_version < FIRST_WITH_CLASS_CONSTANTS ||
+        !ph_may_name_directly(s->cx, type) ||
         (type->sort == PH_TYPE_CLASS && !initialize(s, ph_load(ph_program_of(s->cx), type, PH_SIGNATURES))))
         return false;
     ph_value constant = ph_rewriter_constant(ph_editor(s->cx), (ph_constant){PH_CLASS, {.type = type}});
@@ -105,7 +108,8 @@ static bool can_call(const site *s, const ph_method *method)
     for (uint32_t i = 0; i < method->signature->parameter_count; i++)
         if (!ph_may_name_directly(s->cx, method->signature->parameters[i]))
             return false;
-    return can_use(s, owner, method->flags) && !ph_is_signature_polymorphic(method) && !is_caller_sensitive(s, method);
+    return can_use(s, owner, method->flags) && !ph_is_signature_polymorphic(method) &&
+           !is_caller_sensitive(s, method);
 }
 
 /* Class.newInstance wraps no exception. */
@@ -116,8 +120,12 @@ static bool replace_new_instance(const site *s)
         return false;
     ph_rewriter *r = ph_editor(s->cx);
     ph_method_ref ref = {constructor->owner->type, constructor->name, constructor->signature};
-    ph_value object = ph_insert_before(r, s->v, (ph_instruction){PH_NEW, PH_KIND_REFERENCE, {.type = ref.owner}});
-    ph_insert_before(r, s->v, (ph_instruction){PH_INVOKESPECIAL, .as.method = ph_copy(ph_arena_of(s->cx), &ref, sizeof ref), &object, 1});
+    ph_value object =
+        ph_insert_before(r, s->v, (ph_instruction){PH_NEW, PH_KIND_REFERENCE, {.type = ref.owner}});
+    ph_insert_before(r, s->v,
+                     (ph_instruction){PH_INVOKESPECIAL,
+                                      .as.method = ph_copy(ph_arena_of(s->cx), &ref, sizeof ref), &object,
+                                      1});
     replace_with(s, object);
     return true;
 }
@@ -128,7 +136,8 @@ static bool can_access(const site *s, const ph_field *field)
     const ph_signature *signature = ph_callee(s->ir, s->v)->signature;
     bool is_setter = signature->parameter_count == 2;
     const ph_type *passed = is_setter ? signature->parameters[1] : signature->result;
-    return (passed->kind == PH_KIND_REFERENCE || passed == field->type) && can_use(s, field->owner, field->flags) &&
+    return (passed->kind == PH_KIND_REFERENCE || passed == field->type) &&
+           can_use(s, field->owner, field->flags) &&
            (!is_setter || (!(field->flags & PH_ACC_FINAL) && ph_may_name_directly(s->cx, field->type)));
 }
 
@@ -141,9 +150,11 @@ static bool replace_use_of_member(const site *s)
         !(is_field ? can_access(s, s->target.field) : can_call(s, s->target.method)) ||
         !initialize(s, is_field ? s->target.field->owner : s->target.method->owner))
         return false;
-    const char *name = is_field ? ph_add_field_accessor(s->cx, api, s->target.field) : ph_add_invoker(s->cx, api, s->target.method);
-    ph_replace_instruction(ph_editor(s->cx), s->v,
-                           ph_static_call(s->cx, NULL, name, api->signature->descriptor, ph_args(s->ir, s->v) + 1));
+    const char *name = is_field ? ph_add_field_accessor(s->cx, api, s->target.field)
+                                : ph_add_invoker(s->cx, api, s->target.method);
+    ph_replace_instruction(
+        ph_editor(s->cx), s->v,
+        ph_static_call(s->cx, NULL, name, api->signature->descriptor, ph_args(s->ir, s->v) + 1));
     return true;
 }
 
@@ -160,7 +171,8 @@ static bool apply_rule(const site *s, uint32_t *use_counts)
         return true;
     }
     if (!finds_member || s->api->search != PH_SEARCH_OPERAND ||
-        !ph_is_listed(s->api->owner, PH_ONE_OF("java/lang/reflect/Method", "java/lang/reflect/Constructor", "java/lang/reflect/Field")) ||
+        !ph_is_listed(s->api->owner, PH_ONE_OF("java/lang/reflect/Method", "java/lang/reflect/Constructor",
+                                               "java/lang/reflect/Field")) ||
         !replace_use_of_member(s))
         return false;
     use_counts[ph_without_pis(s->ir, ph_arg(s->ir, s->v, 0))]--;
@@ -181,8 +193,8 @@ static ph_map proved_calls(ph_context *cx)
 {
     ph_map proved = {0};
     ph_each(call, ph_need_reflection(cx))
-        if (call->status == PH_CALL_RESOLVED && call->values.count == 1 && call->targets.count == 1 && !call->via.count &&
-            !call->is_reference && !call->may_be_half_made)
+        if (call->status == PH_CALL_RESOLVED && call->values.count == 1 && call->targets.count == 1 &&
+            !call->via.count && !call->is_reference && !call->may_be_half_made)
             *ph_map_slot(ph_arena_of(cx), &proved, call->bci + 1, 0) = call;
     return proved;
 }
@@ -196,15 +208,18 @@ static const ph_ir *derive(ph_context *cx, const ph_ir *ir)
     const ph_ir *original = ir;
     while (original->origin)
         original = original->origin->ir;
-    ph_map proved = proved_calls(original->has_all_handlers ? ph_context_for(cx, ir->method, NULL) : ph_context_with(cx, original));
+    ph_map proved = proved_calls(original->has_all_handlers ? ph_context_for(cx, ir->method, NULL)
+                                                            : ph_context_with(cx, original));
     uint32_t *use_counts = count_uses(ir, ph_arena_of(cx));
     for (ph_value v = ir->value_count; v-- > 1;) {
         const ph_method_ref *callee = ph_callee(ir, v);
         const ph_reflective_call *call = callee ? ph_map_get(&proved, ph_bci(ir, v) + 1, 0) : NULL;
-        if (call && !ph_is_inserted(ir, v) && ph_method_ref_is(callee, call->api->owner, call->api->name, call->api->descriptor))
+        if (call && !ph_is_inserted(ir, v) &&
+            ph_method_ref_is(callee, call->api->owner, call->api->name, call->api->descriptor))
             apply_rule(&(site){cx, ir, v, call->api, call->targets.items[0]}, use_counts);
     }
     return ph_edited(cx);
 }
 
-PH_PASS(direct, .doc = "proved reflection as class constants, allocations, calls and field accesses", .derive = derive);
+PH_PASS(direct, .doc = "proved reflection as class constants, allocations, calls and field accesses",
+        .derive = derive);

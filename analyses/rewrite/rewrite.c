@@ -1,5 +1,5 @@
-/* A pass whose output is the entries of a jar, so the runner's threads write and compress the classes, and the
- * runner puts them in order. */
+/* A pass whose output is the entries of a jar, so the runner's threads write and compress the classes, and
+ * the runner puts them in order. */
 #include <phial/class_writer.h>
 #include <phial/instrumentation.h>
 #include <phial/jar_writer.h>
@@ -11,15 +11,19 @@ typedef struct rewriting {
 } rewriting;
 
 typedef struct state {
-    ph_class_writer *writer; /* of the current class */
-    ph_rewrite_result counts; /* likewise */
     ph_rewrite_result total;
     PH_VECTOR(const char *) warnings;
+
+    /* Of the current class. */
+    ph_class_file *file;
+    ph_class_writer *writer;
+    ph_rewrite_result counts;
 } state;
 
 static bool begin_class(ph_context *cx, ph_class_file *file)
 {
     state *s = ph_state(cx);
+    s->file = file;
     s->writer = NULL;
     s->counts = (ph_rewrite_result){.written = 0};
     return ph_jar_takes_class(((const rewriting *)ph_user(cx))->jar, ph_class_of(file));
@@ -29,9 +33,18 @@ static void warn(ph_context *cx, const ph_method *method, const char *text)
 {
     state *s = ph_state(cx);
     ph_arena *arena = ph_arena_of(cx);
-    const char *warning = ph_format(ph_lasting_arena_of(cx), "%s: %s %s", ph_entry_location(method->owner->entry, arena),
-                                    ph_method_name(arena, method), text);
+    const char *warning =
+        ph_format(ph_lasting_arena_of(cx), "%s: %s %s", ph_entry_location(method->owner->entry, arena),
+                  ph_method_name(arena, method), text);
     ph_push(ph_lasting_arena_of(cx), &s->warnings, warning);
+}
+
+static ph_class_writer *writer_of(ph_context *cx)
+{
+    state *s = ph_state(cx);
+    if (!s->writer)
+        s->writer = ph_class_writer_new(ph_program_of(cx), s->file, ph_class_arena_of(cx));
+    return s->writer;
 }
 
 static void write_method(ph_context *cx, const ph_ir *ir)
@@ -40,10 +53,7 @@ static void write_method(ph_context *cx, const ph_ir *ir)
     ph_arena *arena = ph_arena_of(cx);
     ph_written_code code;
     ph_error error;
-    if (!s->writer)
-        s->writer = ph_class_writer_new(ph_program_of(cx), ph_open_class(ph_workspace_of(cx), ir->method->owner->type, NULL),
-                                        ph_class_arena_of(cx));
-    if (!ph_write_method(s->writer, ir, arena, &code, &error)) {
+    if (!ph_write_method(writer_of(cx), ir, arena, &code, &error)) {
         s->counts.kept++;
         warn(cx, ir->method, ph_format(arena, "keeps its old code: %s", error.cause));
         return;
@@ -71,20 +81,24 @@ static void write_added_members(ph_context *cx, ph_class_writer *writer)
     ph_error error;
     ph_each(field, &ph_added_members(cx)->fields)
         if (!ph_write_field(writer, *field, &error))
-            ph_give_up(cx, "the class stays as it was, since %s cannot be added: %s", (*field)->name, error.cause);
+            ph_give_up(cx, "the class stays as it was, since %s cannot be added: %s", (*field)->name,
+                       error.cause);
     ph_each(ir, &ph_added_members(cx)->methods)
         if (!ph_write_method(writer, *ir, ph_arena_of(cx), NULL, &error))
-            ph_give_up(cx, "the class stays as it was, since %s cannot be added: %s", (*ir)->method->name, error.cause);
+            ph_give_up(cx, "the class stays as it was, since %s cannot be added: %s", (*ir)->method->name,
+                       error.cause);
 }
 
-/* A class without new code is copied with the other files. */
+/* A class without new code is copied with the other files. One from text is whole only if all its code is
+ * new. */
 static void finish_class(ph_context *cx, ph_class_file *file)
 {
     state *s = ph_state(cx);
-    if (!s->writer || (ph_entry_is_ir_text(ph_class_of(file)->entry) && !ph_has_written_all(s->writer)))
+    if (ph_entry_is_ir_text(ph_class_of(file)->entry) ? !ph_has_written_all(writer_of(cx)) : !s->writer)
         return;
     write_added_members(cx, s->writer);
-    ph_pack_class(ph_output(cx), ((const rewriting *)ph_user(cx))->jar, ph_class_of(file), ph_written_class(s->writer));
+    ph_pack_class(ph_output(cx), ((const rewriting *)ph_user(cx))->jar, ph_class_of(file),
+                  ph_written_class(s->writer));
     add_counts(&s->total, &s->counts);
 }
 
@@ -118,11 +132,18 @@ static bool add_entries(void *jar, const char *chars, size_t length)
 
 ph_rewrite_result ph_rewrite(ph_program *program, const ph_run_options *options, bool compresses)
 {
-    static const ph_pass pass = {"rewrite",      .is_local = true, .wants_class = begin_class, .run = write_method,
-                                 .state_size = sizeof(state), .merge = merge,   .finish = finish, .finish_class = finish_class};
+    static const ph_pass pass = {"rewrite",
+                                 .is_local = true,
+                                 .wants_class = begin_class,
+                                 .run = write_method,
+                                 .state_size = sizeof(state),
+                                 .merge = merge,
+                                 .finish = finish,
+                                 .finish_class = finish_class};
     ph_arena arena = {.allocator = ph_program_allocator(program)};
     rewriting r = {ph_jar_begin(ph_program_class_path(program),
-                                (ph_jar_options){options->sink.write, options->sink.user, !compresses}, &arena)};
+                                (ph_jar_options){options->sink.write, options->sink.user, !compresses},
+                                &arena)};
     ph_run_options own = *options;
     own.passes = &(const ph_pass *){&pass};
     own.pass_count = 1;

@@ -6,7 +6,8 @@ ph_context *ph_context_for_insertion(ph_context *cx)
     ph_worker *worker = cx->worker;
     if (!cx->ir->try_count)
         return cx;
-    const ph_ir *ir = ph_build_ir_with_all_handlers(worker->workspace, cx->ir->method, &worker->run->pis, &worker->error);
+    const ph_ir *ir =
+        ph_build_ir_with_all_handlers(worker->workspace, cx->ir->method, &worker->run->pis, &worker->error);
     if (!ir)
         ph_give_up(cx, "%s", worker->error.cause);
 
@@ -45,13 +46,16 @@ ph_instruction ph_static_call(ph_context *cx, const char *owner, const char *nam
     ph_program *program = ph_program_of(cx);
     const ph_type *own = cx->ir->method->owner->type;
     ph_universe *universe = ph_universe_of(ph_program_universe(program), own->loader);
-    ph_method_ref callee = {owner ? ph_type_named(universe, ph_string_of(owner)) : own, ph_intern(universe, ph_string_of(name)),
+    ph_method_ref callee = {owner ? ph_type_named(universe, ph_string_of(owner)) : own,
+                            ph_intern(universe, ph_string_of(name)),
                             ph_signature_of(universe, ph_string_of(descriptor))};
     if (!callee.owner || callee.owner->sort != PH_TYPE_CLASS || !callee.signature)
         ph_give_up(cx, "ph_static_call: the class or the descriptor of %s is malformed", name);
     const ph_class *class_ = ph_load_if_present(program, callee.owner);
     callee.owner_is_interface = class_ && class_->flags & PH_ACC_INTERFACE;
-    return (ph_instruction){PH_INVOKESTATIC, callee.signature->result->kind,
-                            {.method = ph_copy(ph_arena_of(cx), &callee, sizeof callee)}, args,
+    return (ph_instruction){PH_INVOKESTATIC,
+                            callee.signature->result->kind,
+                            {.method = ph_copy(ph_arena_of(cx), &callee, sizeof callee)},
+                            args,
                             callee.signature->parameter_count};
 }

@@ -71,6 +71,23 @@ static bool can_copy(const folder *f, ph_block b)
     return b != ph_exit(f->ir) && !f->values->walk->headers[b].paths.count;
 }
 
+/* No bytecode can merge two objects that await their constructors, and HotSpot compiles no method that merges
+ * two monitors. */
+static bool leaves_work_open(const ph_ir *ir, ph_block b)
+{
+    uint32_t open = 0;
+    ph_each_in_block(v, ir, b) {
+        if (ph_op(ir, v) == PH_MONITORENTER)
+            return true;
+        open += ph_op(ir, v) == PH_NEW;
+        if (ph_op(ir, v) == PH_INVOKESPECIAL && ph_callee(ir, v)->name[0] == '<') {
+            ph_value object = ph_without_pis(ir, ph_arg(ir, v, 0));
+            open -= ph_op(ir, object) == PH_NEW && object >= ir->blocks[b].first_instruction;
+        }
+    }
+    return open;
+}
+
 static uint32_t size_of(const ph_ir *ir, ph_block b)
 {
     return 1 + ir->blocks[b + 1].first_phi - ir->blocks[b].first_phi;
@@ -86,7 +103,7 @@ static uint32_t find_thread(folder *f, ph_edge entry, ph_edge thread[MOST_COPIED
     for (uint32_t length = 0, b = f->ir->edges[entry].to; can_copy(f, b);
          b = f->ir->edges[thread[length++]].to) {
         ph_edge any;
-        if ((size += size_of(f->ir, b)) > PH_MIN(MOST_COPIED, f->room))
+        if ((size += size_of(f->ir, b)) > PH_MIN(MOST_COPIED, f->room) || leaves_work_open(f->ir, b))
             break;
         ph_pass_through(&f->trial, b, paths);
         if (ph_is_exhausted(f->trial.q) || count_ways_on(&f->trial, b, &thread[length]) != 1 ||

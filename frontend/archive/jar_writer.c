@@ -1,5 +1,5 @@
-/* What goes into the jar, and under which name. An archive keeps its layout. From a folder, a module or a class
- * file, each class and resource goes where a class loader looks for it. */
+/* What goes into the jar, and under which name. An archive keeps its layout. From a folder, a module or a
+ * class file, each class and resource goes where a class loader looks for it. */
 #include "layout.h"
 #include "loaders.h"
 #include "manifest.h"
@@ -73,7 +73,8 @@ static void list_files(ph_jar_writer *jar)
         else
             (*container)->kind->list_all(*container, jar->arena, &files);
         ph_each(file, &files)
-            add_file(jar, (ph_resource){file->path, file->path, PH_FROM_INPUT, true, *container, file->handle});
+            add_file(jar,
+                     (ph_resource){file->path, file->path, PH_FROM_INPUT, true, *container, file->handle});
     }
 }
 
@@ -90,7 +91,8 @@ bool ph_jar_add(ph_jar_writer *jar, ph_string entries)
         ph_string entry = ph_take_packed_entry(&entries, &name);
         name.chars = ph_copy_string(jar->arena, name);
         if (!ph_dictionary_add(jar->arena, &jar->written, name)) {
-            ph_diagnose(&jar->path->diagnostics, PH_WARNING, "several inputs have %s; the jar has the first", name.chars);
+            ph_diagnose(&jar->path->diagnostics, PH_WARNING, "several inputs have %s; the jar has the first",
+                        name.chars);
             continue;
         }
         ph_put_directory_record(&jar->directory, entry, jar->offset);
@@ -130,7 +132,8 @@ static void copy_file(ph_jar_writer *jar, const input_file *file, ph_arena *scra
     ph_text joined = {scratch};
     ph_bytes other;
     for (const input_file *next = file->namesake; next; next = next->namesake) {
-        if (!read_file(jar, next, scratch, &other) || ph_string_equals(ph_bytes_as_string(data), ph_bytes_as_string(other)))
+        if (!read_file(jar, next, scratch, &other) ||
+            ph_string_equals(ph_bytes_as_string(data), ph_bytes_as_string(other)))
             continue;
         if (is_service_list) {
             ph_put_char(&joined, '\n');
@@ -168,8 +171,10 @@ ph_jar_writer *ph_jar_begin(ph_class_path *path, ph_jar_options options, ph_aren
 
 static bool is_hidden(const ph_jar_writer *jar, const ph_input_class *input)
 {
-    const ph_entry *used = input->loader == &jar->path->shadowed.loader ? ph_class_path_find(jar->path, input->name) : NULL;
-    return used && used != input->entry && ph_entry_role(used) == PH_FROM_INPUT && !is_nested(ph_container_of(used));
+    const ph_entry *used =
+        input->loader == &jar->path->shadowed.loader ? ph_class_path_find(jar->path, input->name) : NULL;
+    return used && used != input->entry && ph_entry_role(used) == PH_FROM_INPUT &&
+           !is_nested(ph_container_of(used));
 }
 
 static ph_input_class as_input(const ph_class *class_)
@@ -189,8 +194,10 @@ static ph_string name_in_jar(const ph_jar_writer *jar, const ph_input_class *inp
     const ph_container *container = ph_container_of(input->entry);
     const ph_member *member = ph_as_input_member(input->entry);
     if (member && container->is_folder && member->is_below_application_root)
-        return ph_string_of((const char *)member->handle + strlen(ph_join_path(arena, container->location, "")));
-    if (container->kind->path_of && !container->is_module && (!container->release || container == jar->manifest_owner))
+        return ph_string_of((const char *)member->handle +
+                            strlen(ph_join_path(arena, container->location, "")));
+    if (container->kind->path_of && !container->is_module &&
+        (!container->release || container == jar->manifest_owner))
         return container->kind->path_of(input->entry, arena);
     ph_text name = {arena};
     for (ph_string rest = input->name; rest.length;)
@@ -212,8 +219,8 @@ static void copy_class(ph_jar_writer *jar, const ph_entry *entry, ph_string name
     if (!ph_entry_is_ir_text(entry) && ph_entry_read(entry, scratch, &bytes, &error))
         add_entry(jar, name, bytes, scratch);
     else
-        ph_diagnose(&jar->path->diagnostics, PH_ERROR, "%s: the jar lacks %.*s: %s", ph_entry_location(entry, scratch),
-                    (int)name.length, name.chars, error.cause);
+        ph_diagnose(&jar->path->diagnostics, PH_ERROR, "%s: the jar lacks %.*s: %s",
+                    ph_entry_location(entry, scratch), (int)name.length, name.chars, error.cause);
 }
 
 static void copy_other_classes(ph_jar_writer *jar, ph_arena *scratch)
@@ -229,8 +236,8 @@ static void copy_other_classes(ph_jar_writer *jar, ph_arena *scratch)
         ph_arena_reset(scratch);
     }
     if (nested)
-        ph_diagnose(&jar->path->diagnostics, PH_WARNING, "nested archives are copied, and not rewritten: %s is one",
-                    nested->location);
+        ph_diagnose(&jar->path->diagnostics, PH_WARNING,
+                    "nested archives are copied, and not rewritten: %s is one", nested->location);
 }
 
 /* The JAR File Specification names these. */
@@ -238,8 +245,8 @@ static bool is_signature(ph_string name)
 {
     if (!ph_take_prefix(&name, "META-INF/") || memchr(name.chars, '/', name.length))
         return false;
-    return ph_has_extension(name, ".SF") || ph_has_extension(name, ".RSA") || ph_has_extension(name, ".DSA") ||
-           ph_has_extension(name, ".EC") || ph_take_prefix(&name, "SIG-");
+    return ph_has_extension(name, ".SF") || ph_has_extension(name, ".RSA") ||
+           ph_has_extension(name, ".DSA") || ph_has_extension(name, ".EC") || ph_take_prefix(&name, "SIG-");
 }
 
 static void copy_other_files(ph_jar_writer *jar, ph_arena *scratch)
@@ -248,7 +255,8 @@ static void copy_other_files(ph_jar_writer *jar, ph_arena *scratch)
         const input_file *file = *item;
         ph_string name = file->resource.name;
         if (is_signature(name))
-            ph_diagnose(&jar->path->diagnostics, PH_WARNING, "left out %s: a signature does not hold for new classes",
+            ph_diagnose(&jar->path->diagnostics, PH_WARNING,
+                        "left out %s: a signature does not hold for new classes",
                         ph_resource_location(&file->resource, scratch));
         else if (file->namesake && ph_string_is(ph_last_segment(name), "module-info.class"))
             ph_diagnose(&jar->path->diagnostics, PH_WARNING, "left out %.*s: the inputs are several modules",

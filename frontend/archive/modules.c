@@ -112,9 +112,11 @@ static void list_all(const ph_container *container, ph_arena *arena, ph_files *f
     const modules *m = (const modules *)container;
     ph_image_file r;
     for (uint32_t slot = 0; slot < m->image.slot_count && ph_image_resource(&m->image, slot, &r); slot++) {
-        bool is_wanted = m->only_module ? strcmp(r.module, m->only_module) == 0
-                                   : r.module[0] && !ph_is_listed(r.module, PH_ONE_OF("modules", "packages"));
-        if (!is_wanted || (strcmp(r.extension, "class") == 0 && (!m->only_module || strcmp(r.base, "module-info") != 0)))
+        bool is_wanted = m->only_module
+                             ? strcmp(r.module, m->only_module) == 0
+                             : r.module[0] && !ph_is_listed(r.module, PH_ONE_OF("modules", "packages"));
+        if (!is_wanted ||
+            (strcmp(r.extension, "class") == 0 && (!m->only_module || strcmp(r.base, "module-info") != 0)))
             continue;
         const char *path = ph_format(arena, "%s%s%s%s%s", r.parent, r.parent[0] ? "/" : "", r.base,
                                      r.extension[0] ? "." : "", r.extension);
@@ -129,8 +131,8 @@ static bool read_file(const ph_container *container, const void *handle, ph_aren
     return ph_image_read(&m->image, (uint32_t)((const ph_entry *)handle - m->entries), arena, bytes, error);
 }
 
-static const ph_container_kind modules_kind = {read_resource, locate_resource, list_descriptors,
-                                               read_file,     probe,           list, list_all};
+static const ph_container_kind modules_kind = {
+    read_resource, locate_resource, list_descriptors, read_file, probe, list, list_all};
 
 /* `prefix` stands before a resource's name in messages, and ends with a separator. */
 static const modules *add_modules(ph_opener *opener, const char *prefix, const ph_image *image,

@@ -57,8 +57,8 @@ bool ph_open_image(ph_opener *opener, const char *location, ph_bytes bytes);
 /* Opens one module of the JDK's image, or all if `module` is NULL. */
 bool ph_open_jdk_modules(ph_opener *opener, const char *module);
 
-/* text/container.c. The first gives the decoded text, in place or in the arena. It too must live as long as the
- * class path. */
+/* text/container.c. The first gives the decoded text, in place or in the arena. It too must live as long as
+ * the class path. */
 bool ph_is_ir_text(ph_bytes bytes, ph_arena *arena, ph_string *text);
 bool ph_open_ir_text(ph_opener *opener, const char *location, ph_string text);
 

@@ -29,7 +29,8 @@ bool ph_open_file(ph_opener *opener, const char *path)
     if (seems_class || ph_has_magic(bytes, 0, "\xCA\xFE\xBA\xBE"))
         return ph_open_class_file(opener, path, bytes);
     ph_string text;
-    if (!ph_has_magic(bytes, 0, "PK") && !ph_has_magic(bytes, 0, "JM") && ph_is_ir_text(bytes, opener->arena, &text))
+    if (!ph_has_magic(bytes, 0, "PK") && !ph_has_magic(bytes, 0, "JM") &&
+        ph_is_ir_text(bytes, opener->arena, &text))
         return ph_open_ir_text(opener, path, text);
     return ph_open_archive(opener, path, bytes);
 }

@@ -54,7 +54,8 @@ void ph_pack_entry(ph_text *out, ph_string name, ph_bytes data, bool is_stored)
 ph_string ph_take_packed_entry(ph_string *entries, ph_string *name)
 {
     *name = (ph_string){entries->chars + LOCAL_SIZE, number_at(entries->chars + NAME_LENGTH_AT, 2)};
-    ph_string entry = {entries->chars, LOCAL_SIZE + name->length + number_at(entries->chars + PACKED_SIZE_AT, 4)};
+    ph_string entry = {entries->chars,
+                       LOCAL_SIZE + name->length + number_at(entries->chars + PACKED_SIZE_AT, 4)};
     *entries = (ph_string){entry.chars + entry.length, entries->length - entry.length};
     return entry;
 }

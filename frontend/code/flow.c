@@ -7,7 +7,8 @@ enum {
     STORING_FORMS = FORM(STORE) | FORM(IINC),
     FORMS_WITH_OPCODE =
         FORM(LDC) | FORM(PLAIN) | FORM(TYPED) | FORM(NEWARRAY) | FORM(FIELD) | FORM(INVOKE) | FORM(THROW),
-    OTHER_FORMS_WITH_RECORD = FORM(IINC) | FORM(IF_ZERO) | FORM(IF_NULL) | FORM(IF_INTS) | FORM(IF_REFERENCES) | FORM(SWITCH),
+    OTHER_FORMS_WITH_RECORD =
+        FORM(IINC) | FORM(IF_ZERO) | FORM(IF_NULL) | FORM(IF_INTS) | FORM(IF_REFERENCES) | FORM(SWITCH),
 };
 
 typedef struct cutter {
@@ -127,7 +128,8 @@ static void mark_handlers(cutter *c)
         ph_bitset_add(c->leaders, row->handler);
         c->may_loop |= row->handler < row->end;
     }
-    c->throwers = instructions_of(c, FORMS_WITH_OPCODE | FORM(RETURN) | (c->flow->wants_all_handlers ? OTHER_FORMS_WITH_RECORD : 0));
+    c->throwers = instructions_of(c, FORMS_WITH_OPCODE | FORM(RETURN) |
+                                         (c->flow->wants_all_handlers ? OTHER_FORMS_WITH_RECORD : 0));
     c->catches = ph_find_catches(c->flow, c->throwers);
     for (uint32_t i = 0; i < c->throwers.count; i++)
         if (c->catches.rows.first[i] < c->catches.rows.first[i + 1])

@@ -36,7 +36,7 @@ typedef struct ph_flow {
     const ph_extent *extents; /* by planned block */
     bool has_subroutines;
     bool wants_all_handlers; /* each instruction with a record is taken to throw anything to its handlers */
-    ph_builder *builder; /* once there is one */
+    ph_builder *builder;     /* once there is one */
 } ph_flow;
 
 /* Fills in the plan and the extents. Like all that follow, it leaves through the budget's trap if the code is

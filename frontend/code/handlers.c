@@ -14,7 +14,8 @@ uint32_t ph_thrown_at(const ph_flow *flow, uint32_t bci)
         uint8_t tag = ph_outline_tag(&flow->file->outline, (uint32_t)bytecode.operand);
         return tag == CONSTANT_CLASS || tag >= CONSTANT_METHOD_HANDLE ? PH_THROWS_ERROR : 0;
     }
-    bool has_opcode = (bytecode.form >= PH_FORM_PLAIN && bytecode.form <= PH_FORM_INVOKE) || bytecode.form == PH_FORM_THROW;
+    bool has_opcode =
+        (bytecode.form >= PH_FORM_PLAIN && bytecode.form <= PH_FORM_INVOKE) || bytecode.form == PH_FORM_THROW;
     return !has_opcode ? 0 : ph_opcodes[bytecode.meaning].flags & PH_THROWS;
 }
 
@@ -62,7 +63,8 @@ static bool *find_takers(const ph_flow *flow, ph_places throwers)
 {
     bool *takes_all = ph_new(flow->scratch, bool, throwers.count);
     for (uint32_t i = 0; flow->wants_all_handlers && i < throwers.count; i++)
-        takes_all[i] = ph_decode(&flow->code, throwers.items[i]).form != PH_FORM_LDC || ph_thrown_at(flow, throwers.items[i]);
+        takes_all[i] = ph_decode(&flow->code, throwers.items[i]).form != PH_FORM_LDC ||
+                       ph_thrown_at(flow, throwers.items[i]);
     return takes_all;
 }
 

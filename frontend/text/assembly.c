@@ -105,7 +105,8 @@ static bool find_reverse_postorder(assembler *a, uint32_t *order)
     }
     for (uint32_t i = 0; i < count; i++)
         if (!is_reached[i])
-            ph_mistake(a->s, a->body.blocks.items[i].name.place, "nothing leads to %.*s", SHOWN(a->body.blocks.items[i].name));
+            ph_mistake(a->s, a->body.blocks.items[i].name.place, "nothing leads to %.*s",
+                       SHOWN(a->body.blocks.items[i].name));
     return differs;
 }
 
@@ -118,7 +119,8 @@ static bool may_throw_out(const ph_written_block *block)
 {
     uint32_t past_handlers = PH_THROWS;
     ph_each(edge, &block->edges)
-        past_handlers &= edge->kind == PH_EDGE_EXCEPTION ? ~ph_surely_caught(edge->label.catch_type) : PH_THROWS;
+        past_handlers &=
+            edge->kind == PH_EDGE_EXCEPTION ? ~ph_surely_caught(edge->label.catch_type) : PH_THROWS;
     ph_each(statement, &block->statements)
         if (ph_opcodes[statement->op].flags & (statement == last_of(block) ? past_handlers : PH_THROWS))
             return true;
@@ -194,11 +196,13 @@ static void add_value(assembler *a, const ph_statement *statement, ph_edge e)
 
 static ph_value constant_value(assembler *a, ph_constant constant)
 {
-    void **slot = constant.op == PH_STRING ? ph_dictionary_slot(a->s->arena, &a->strings, *constant.as.string)
-                                           : ph_map_slot(a->s->arena, &a->constants, constant.op, constant.as.bits);
+    void **slot = constant.op == PH_STRING
+                      ? ph_dictionary_slot(a->s->arena, &a->strings, *constant.as.string)
+                      : ph_map_slot(a->s->arena, &a->constants, constant.op, constant.as.bits);
     if (!*slot)
         *slot = (void *)(uintptr_t)add_record(
-            a, (ph_record){(uint8_t)constant.op, (uint8_t)ph_constant_kind(constant), .as = constant.as}, NULL);
+            a, (ph_record){(uint8_t)constant.op, (uint8_t)ph_constant_kind(constant), .as = constant.as},
+            NULL);
     return (ph_value)(uintptr_t)*slot;
 }
 
@@ -216,7 +220,8 @@ static void add_values_without_block(assembler *a)
     const ph_method *method = a->ir->method;
     uint32_t count = method->signature->parameter_count + !(method->flags & PH_ACC_STATIC);
     if (entry->statements.count != count)
-        ph_mistake(a->s, entry->name.place, "the method has %u parameters, counting `this`, but %u are listed", count,
+        ph_mistake(a->s, entry->name.place,
+                   "the method has %u parameters, counting `this`, but %u are listed", count,
                    entry->statements.count);
     add_record(a, (ph_record){PH_NONE}, NULL);
     ph_each(parameter, &entry->statements)
@@ -237,9 +242,11 @@ static void add_edge_values(assembler *a, ph_block b)
     ph_arc *arcs = ph_new(a->s->arena, ph_arc, block->on_edges.count);
     for (uint32_t i = 0; i < block->on_edges.count; i++) {
         const ph_statement *statement = &block->on_edges.items[i];
-        ph_edge e = edge_between(a, b, a->block_for[index_of_block(a, statement->target)], statement->ordinal);
+        ph_edge e =
+            edge_between(a, b, a->block_for[index_of_block(a, statement->target)], statement->ordinal);
         if (e == PH_NO_EDGE)
-            ph_mistake(a->s, statement->target.place, "the block has no such edge to %.*s", SHOWN(statement->target));
+            ph_mistake(a->s, statement->target.place, "the block has no such edge to %.*s",
+                       SHOWN(statement->target));
         arcs[i] = (ph_arc){e - first, i};
     }
     ph_graph by_edge = ph_graph_of_arcs(a->s->arena, ph_out_count(a->ir, b), arcs, block->on_edges.count);
@@ -247,7 +254,10 @@ static void add_edge_values(assembler *a, ph_block b)
         ph_span listed = ph_successors(&by_edge, e - first);
         bool enters_handler = ph_is_exceptional(a->ir, e) && a->ir->edges[e].to != ph_exit(a->ir);
         if (enters_handler && (!listed.count || block->on_edges.items[listed.items[0]].op != PH_CATCH))
-            add_value(a, ph_copy(a->s->arena, &(ph_statement){PH_CATCH, .place = block->name.place}, sizeof(ph_statement)), e);
+            add_value(a,
+                      ph_copy(a->s->arena, &(ph_statement){PH_CATCH, .place = block->name.place},
+                              sizeof(ph_statement)),
+                      e);
         ph_each_of(i, listed)
             add_value(a, &block->on_edges.items[i], e);
     }
@@ -284,7 +294,8 @@ static ph_value value_named(const assembler *a, ph_written_name name)
 
 static ph_value value_of(assembler *a, const ph_written_operand *operand)
 {
-    return operand->constant.op == PH_NONE ? value_named(a, operand->name) : constant_value(a, operand->constant);
+    return operand->constant.op == PH_NONE ? value_named(a, operand->name)
+                                           : constant_value(a, operand->constant);
 }
 
 /* The operands for one block go to its edges in turn, and the last also serves any that are left. */
@@ -292,7 +303,8 @@ static void add_phi_operands(assembler *a, const ph_statement *phi, ph_block b)
 {
     uint32_t count = ph_in_count(a->ir, b);
     if (count > (uint32_t)PH_WORK_LIMIT - a->operands.count)
-        ph_mistake(a->s, phi->place, "the phis are past the limit of %d operands for one method", PH_WORK_LIMIT);
+        ph_mistake(a->s, phi->place, "the phis are past the limit of %d operands for one method",
+                   PH_WORK_LIMIT);
     ph_reserve(a->s->arena, &a->operands, count);
     ph_value *operands = memset(a->operands.items + a->operands.count, 0, count * sizeof *operands);
     a->operands.count += count;
@@ -302,14 +314,15 @@ static void add_phi_operands(assembler *a, const ph_statement *phi, ph_block b)
         bool repeats = e != PH_NO_EDGE && a->ir->edges[e].from == from;
         e = repeats ? ph_in_edge(a->ir, b, a->ir->edges[e].position + 1U) : edge_between(a, from, b, 0);
         if (e == PH_NO_EDGE || a->ir->edges[e].from != from || operands[a->ir->edges[e].position])
-            ph_mistake(a->s, operand->source.place, "no %sedge leads from %.*s to this block", repeats ? "further " : "",
-                       SHOWN(operand->source));
+            ph_mistake(a->s, operand->source.place, "no %sedge leads from %.*s to this block",
+                       repeats ? "further " : "", SHOWN(operand->source));
         operands[a->ir->edges[e].position] = value_of(a, operand);
     }
     for (uint32_t i = 0; i < count; i++) {
         ph_block from = a->ir->edges[ph_in_edge(a->ir, b, i)].from;
         if (!operands[i] && (i == 0 || a->ir->edges[ph_in_edge(a->ir, b, i - 1)].from != from))
-            ph_mistake(a->s, phi->place, "the phi has no operand for %.*s", SHOWN(written_block(a, from)->name));
+            ph_mistake(a->s, phi->place, "the phi has no operand for %.*s",
+                       SHOWN(written_block(a, from)->name));
         operands[i] = operands[i] ? operands[i] : operands[i - 1];
     }
 }
@@ -357,17 +370,20 @@ static void bind_names(assembler *a, ph_value v, ph_block b, uint32_t parameter_
     const ph_statement *statement = a->statements.items[v];
     ph_each(name, &statement->variables) {
         bool names_slot = b == PH_ENTRY && name == statement->variables.items;
-        uint32_t slot = names_slot ? parameter_slot : a->ir->method->signature->parameter_words + 1U + a->variables.count;
+        uint32_t slot =
+            names_slot ? parameter_slot : a->ir->method->signature->parameter_words + 1U + a->variables.count;
         void **known = ph_dictionary_slot(a->s->arena, &a->variable_names, *name);
         if (slot >= UINT16_MAX || a->records.items[v].kind == PH_KIND_VOID)
             ph_mistake(a->s, statement->place, "no variable can hold this");
         if (!*known || names_slot) {
-            ph_push(a->s->arena, &a->variables, (ph_variable){name->chars, (uint16_t)name->length, (uint16_t)slot, 0, UINT16_MAX});
+            ph_push(a->s->arena, &a->variables,
+                    (ph_variable){name->chars, (uint16_t)name->length, (uint16_t)slot, 0, UINT16_MAX});
             *known = (void *)(uintptr_t)(slot + 1);
         }
         if (!names_slot)
-            ph_push(a->s->arena, &a->bindings,
-                    (ph_binding){v, statement->op <= PH_PHI ? 0 : v + 1, b, (uint16_t)((uintptr_t)*known - 1)});
+            ph_push(
+                a->s->arena, &a->bindings,
+                (ph_binding){v, statement->op <= PH_PHI ? 0 : v + 1, b, (uint16_t)((uintptr_t)*known - 1)});
     }
 }
 
@@ -411,7 +427,8 @@ static void fill_values(assembler *a)
     ph_reserve(a->s->arena, &a->operands, 1);
     ir->operands = a->operands.items;
     bool has_lines = a->lines.count > 1 || (a->lines.count && a->lines.items[0].line);
-    ir->source = (ph_source_map){a->lines.items, a->variables.items, a->bindings.items, has_lines ? a->lines.count : 0,
+    ir->source = (ph_source_map){a->lines.items,     a->variables.items,
+                                 a->bindings.items,  has_lines ? a->lines.count : 0,
                                  a->variables.count, a->bindings.count};
 }
 
@@ -421,8 +438,14 @@ static bool assemble(assembler *a, const ph_method *method, uint32_t *order, ph_
 {
     ph_arena *arena = a->s->arena;
     uint32_t count = a->body.blocks.count;
-    *a = (assembler){a->s, a->body, a->bcis, a->block_names, order, ph_new(arena, ph_block, count),
-                     ph_new(arena, ph_ir, 1), ph_new(arena, ph_block_record, count + 2)};
+    *a = (assembler){a->s,
+                     a->body,
+                     a->bcis,
+                     a->block_names,
+                     order,
+                     ph_new(arena, ph_block, count),
+                     ph_new(arena, ph_ir, 1),
+                     ph_new(arena, ph_block_record, count + 2)};
     *a->ir = (ph_ir){method, .blocks = a->blocks, .block_count = count + 1};
     for (ph_block b = 0; b < count; b++)
         a->block_for[order[b]] = b;
@@ -432,16 +455,19 @@ static bool assemble(assembler *a, const ph_method *method, uint32_t *order, ph_
     return ph_verify(a->ir, arena, error);
 }
 
-/* The name and the place of the value or block that the verifier calls v7 or b3; no place if it is neither. */
+/* The name and the place of the value or block that the verifier calls v7 or b3; no place if it is neither.
+ */
 static ph_written_name name_in_text(const assembler *a, char letter, unsigned long number)
 {
     if (letter == 'b' && number < a->body.blocks.count)
         return written_block(a, (ph_block)number)->name;
-    const ph_statement *statement = letter == 'v' && number < a->statements.count ? a->statements.items[number] : NULL;
+    const ph_statement *statement =
+        letter == 'v' && number < a->statements.count ? a->statements.items[number] : NULL;
     if (!statement)
         return (ph_written_name){0};
-    return statement->name.text.length ? statement->name
-                                       : (ph_written_name){ph_string_of(ph_opcodes[statement->op].name), statement->place};
+    return statement->name.text.length
+               ? statement->name
+               : (ph_written_name){ph_string_of(ph_opcodes[statement->op].name), statement->place};
 }
 
 /* The mistake stands at the first thing that the verifier's message names. */
@@ -452,7 +478,8 @@ static PH_NORETURN void explain(const assembler *a, const char *cause)
     for (const char *at = cause; *at;) {
         char *end = NULL;
         bool has_number = (at == cause || at[-1] == ' ') && at[1] >= '0' && at[1] <= '9';
-        ph_written_name name = has_number ? name_in_text(a, *at, strtoul(at + 1, &end, 10)) : (ph_written_name){0};
+        ph_written_name name =
+            has_number ? name_in_text(a, *at, strtoul(at + 1, &end, 10)) : (ph_written_name){0};
         if (!name.place.at) {
             ph_put_char(&text, *at++);
             continue;
@@ -475,7 +502,8 @@ const ph_ir *ph_parse_ir(ph_scanner *s, const ph_method *method, const uint16_t 
     name_blocks(&a);
     bool can_reorder = find_reverse_postorder(&a, postorder);
     ph_error error;
-    if (!assemble(&a, method, as_written, &error) && !(can_reorder && assemble(&a, method, postorder, &error)))
+    if (!assemble(&a, method, as_written, &error) &&
+        !(can_reorder && assemble(&a, method, postorder, &error)))
         explain(&a, error.cause);
     return a.ir;
 }

@@ -1,9 +1,9 @@
 /* A file of IR text as a container of classes.
  *
  * The rest of phial knows classes by their class files, and some analyses read bytecode. So opening the file
- * writes a class file for each class, with code from its IR. A method's IR is not built from that code: its text
- * is read again, and each instruction gets the index that its bytecode has. A method with a mistake has empty
- * code, and the mistake is told when its IR is asked for. */
+ * writes a class file for each class, with code from its IR. A method's IR is not built from that code: its
+ * text is read again, and each instruction gets the index that its bytecode has. A method with a mistake has
+ * empty code, and the mistake is told when its IR is asked for. */
 #include "archive/encoding.h"
 #include "archive/opener.h"
 #include "syntax.h"
@@ -81,7 +81,8 @@ static void put_class_body(ph_text *out, reader *r)
         ph_put_u2(out, table->count);
         ph_put_bytes(out, table->bytes.chars, table->bytes.length);
     }
-    ph_put_u2(out, (class_->source_file.length > 0) + (class_->nest_host != NULL) + (r->pool.bootstrap_count > 0));
+    ph_put_u2(out,
+              (class_->source_file.length > 0) + (class_->nest_host != NULL) + (r->pool.bootstrap_count > 0));
     if (class_->source_file.length)
         put_index_attribute(out, &r->pool, "SourceFile", ph_utf8_entry(&r->pool, class_->source_file));
     if (class_->nest_host)
@@ -145,7 +146,8 @@ static void begin_member(reader *r, ph_text_place place, const ph_type *owner, u
         begin_class(r, ph_default_declaration(&r->s, owner));
     }
     member_table *table = type ? &r->fields : &r->methods;
-    if (!ph_map_add(&r->class_arena, &r->members, (uintptr_t)name, type ? (uintptr_t)type : (uintptr_t)signature))
+    if (!ph_map_add(&r->class_arena, &r->members, (uintptr_t)name,
+                    type ? (uintptr_t)type : (uintptr_t)signature))
         ph_mistake(&r->s, place, "%s is declared twice", name);
     if (table->count == UINT16_MAX)
         ph_mistake(&r->s, place, "a class cannot have more than %d such members", UINT16_MAX);
@@ -193,7 +195,8 @@ static void put_code(ph_text *out, reader *r, ph_method *method)
     const ph_ir *ir;
     ph_text code = {&r->method_arena};
     method->owner = &owner;
-    uint16_t *bcis = try_to_scan(&s, method, NULL, &ir, NULL) ? ph_new(r->opener->arena, uint16_t, ir->value_count) : NULL;
+    uint16_t *bcis =
+        try_to_scan(&s, method, NULL, &ir, NULL) ? ph_new(r->opener->arena, uint16_t, ir->value_count) : NULL;
     size_t start = ph_begin_attribute(out, &r->pool, "Code");
     if (bcis && ph_put_unchecked_code(&code, ir, &r->pool, bcis)) {
         ph_put_bytes(out, code.chars, code.length);
@@ -293,13 +296,15 @@ bool ph_open_ir_text(ph_opener *opener, const char *location, ph_string text)
     return true;
 }
 
-const ph_ir *ph_build_ir_from_text(ph_program *program, const ph_method *method, ph_arena *arena, ph_error *error)
+const ph_ir *ph_build_ir_from_text(ph_program *program, const ph_method *method, ph_arena *arena,
+                                   ph_error *error)
 {
     const ph_class *class_ = method->owner;
     const class_text *text = ((const ph_member *)class_->entry)->handle;
     const method_text *body = &text->methods.items[method - class_->methods];
-    ph_scanner s = {body->start, text->end, ph_universe_of(ph_program_universe(program), class_->type->loader),
-                    program,     arena,     class_->type};
+    ph_scanner s = {
+        body->start, text->end, ph_universe_of(ph_program_universe(program), class_->type->loader),
+        program,     arena,     class_->type};
     const ph_ir *ir;
     return try_to_scan(&s, method, body->bcis, &ir, error) ? ir : NULL;
 }

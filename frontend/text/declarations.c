@@ -63,7 +63,8 @@ ph_class_declaration ph_parse_class_declaration(ph_scanner *s)
         class_.nest_host = ph_parse_class(s);
     if (ph_accept_word(s, "version")) {
         class_.major_version = (uint16_t)ph_parse_integer(s, OLDEST_VERSION, UINT16_MAX, "a version");
-        class_.minor_version = (uint16_t)(ph_accept(s, ".") ? ph_parse_integer(s, 0, UINT16_MAX, "a version") : 0);
+        class_.minor_version =
+            (uint16_t)(ph_accept(s, ".") ? ph_parse_integer(s, 0, UINT16_MAX, "a version") : 0);
     }
     if (ph_accept_word(s, "source"))
         class_.source_file = ph_parse_string(s);
@@ -82,7 +83,8 @@ ph_field ph_parse_field_declaration(ph_scanner *s, const ph_type **owner, ph_con
         *value = ph_parse_constant(s);
         if (value->op < PH_INT || value->op > PH_STRING || ph_constant_kind(*value) != field->type->kind ||
             !(flags & PH_ACC_STATIC))
-            ph_mistake(s, place, "only a static field has a value here, and that is a number or a string of its type");
+            ph_mistake(s, place,
+                       "only a static field has a value here, and that is a number or a string of its type");
     }
     ph_end_line(s);
     return (ph_field){NULL, field->name, field->type, flags};
@@ -116,7 +118,8 @@ static void scan_member(ph_scanner *s, const ph_class *class_, ph_parsed_members
         ph_expected(s, "'field' or 'method'");
     }
     if (owner != class_->type || value.op != PH_NONE)
-        ph_mistake(s, place, "a new member belongs to %s, and a new field has no value", ph_type_name(s->arena, class_->type));
+        ph_mistake(s, place, "a new member belongs to %s, and a new field has no value",
+                   ph_type_name(s->arena, class_->type));
 }
 
 static void scan_members(ph_scanner s, const ph_class *class_, ph_parsed_members *members)
@@ -133,9 +136,13 @@ bool ph_parse_members(ph_program *program, const ph_class *class_, ph_string tex
     ph_trap trap = {error};
     if (setjmp(trap.exit))
         return false;
-    scan_members((ph_scanner){{text.chars, text.chars, 1}, text.chars + text.length,
-                              ph_universe_of(ph_program_universe(program), class_->type->loader), program, arena,
-                              class_->type, &trap},
+    scan_members((ph_scanner){{text.chars, text.chars, 1},
+                              text.chars + text.length,
+                              ph_universe_of(ph_program_universe(program), class_->type->loader),
+                              program,
+                              arena,
+                              class_->type,
+                              &trap},
                  class_, members);
     return true;
 }

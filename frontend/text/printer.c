@@ -13,7 +13,7 @@ typedef struct printer {
     const ph_names *names;
     size_t line_start;
     uint32_t source_line;
-    bool *is_used;      /* by value: as an operand if it is a constant, or else as a cause that must be named */
+    bool *is_used; /* by value: as an operand if it is a constant, or else as a cause that must be named */
     uint32_t *ordinals; /* by edge: how many earlier ones join the same blocks */
 } printer;
 
@@ -43,8 +43,8 @@ static bool is_keyword(const char *name)
     for (const ph_modifier *modifier = ph_modifiers; modifier->word; modifier++)
         if (strcmp(modifier->word, name) == 0)
             return true;
-    return ph_is_listed(name, PH_ONE_OF("any", "identityless", "void", "boolean", "byte", "char", "short", "int",
-                                        "long", "float", "double"));
+    return ph_is_listed(name, PH_ONE_OF("any", "identityless", "void", "boolean", "byte", "char", "short",
+                                        "int", "long", "float", "double"));
 }
 
 /* An obfuscator may call a class `int`, so the first letter of such a name is escaped. */
@@ -70,7 +70,7 @@ void ph_put_complete_type(ph_text *text, const ph_type *type)
 }
 
 void ph_put_complete_member(ph_text *text, const ph_type *owner, ph_atom name, const ph_signature *signature,
-                       const ph_type *type)
+                            const ph_type *type)
 {
     if (owner) {
         ph_put_complete_type(text, owner);
@@ -138,7 +138,8 @@ static void put_constant(const printer *p, ph_constant constant)
         ph_put_complete_type(p->text, constant.as.type);
         ph_put(p->text, ".class");
     } else if (constant.op == PH_METHOD_TYPE) {
-        put_escaped(p->text, ph_atom_string(constant.as.signature->descriptor), PH_DESCRIPTOR_DELIMITERS, '/');
+        put_escaped(p->text, ph_atom_string(constant.as.signature->descriptor), PH_DESCRIPTOR_DELIMITERS,
+                    '/');
     } else if (constant.op == PH_METHOD_HANDLE) {
         put_handle(p->text, constant.as.handle);
     } else if (constant.op == PH_DYNAMIC) {
@@ -276,7 +277,8 @@ static void put_operation(const printer *p, ph_value v)
     for (uint32_t i = 0; i < ph_arg_count(ir, v); i++) {
         ph_put(p->text, i ? ", " : " ");
         if (layout)
-            ph_put_complete_member(p->text, layout->fields[i]->owner->type, layout->fields[i]->name, NULL, layout->fields[i]->type);
+            ph_put_complete_member(p->text, layout->fields[i]->owner->type, layout->fields[i]->name, NULL,
+                                   layout->fields[i]->type);
         put_operand(p, layout ? " = " : "", ph_arg(ir, v, i));
     }
 }
@@ -395,14 +397,19 @@ static void find_uses(printer *p)
     ph_each_edge(e, ir) {
         const ph_edge_record *edge = &ir->edges[e];
         ph_edge previous = edge->position ? ph_in_edge(ir, edge->to, edge->position - 1) : e;
-        p->ordinals[e] = previous != e && ir->edges[previous].from == edge->from ? p->ordinals[previous] + 1 : 0;
+        p->ordinals[e] =
+            previous != e && ir->edges[previous].from == edge->from ? p->ordinals[previous] + 1 : 0;
     }
 }
 
 bool ph_put_complete_ir(ph_text *text, const ph_ir *ir, const ph_print_options *options, ph_arena *arena)
 {
-    printer p = {text, ir, options ? options : &(ph_print_options){.note_count = 0}, ph_compute_names(ir, arena),
-                 .is_used = ph_new(arena, bool, ir->value_count), ph_new(arena, uint32_t, ir->edge_count)};
+    printer p = {text,
+                 ir,
+                 options ? options : &(ph_print_options){.note_count = 0},
+                 ph_compute_names(ir, arena),
+                 .is_used = ph_new(arena, bool, ir->value_count),
+                 ph_new(arena, uint32_t, ir->edge_count)};
     bool fits = true;
     find_uses(&p);
     put_method_declaration(text, ir->method);

@@ -7,8 +7,9 @@
 
 enum { MAX_NESTING = 64 };
 
-const char *const ph_handle_words[] = {"getfield",     "getstatic",     "putfield", "putstatic",       "invokevirtual",
-                                       "invokestatic", "invokespecial", "new",      "invokeinterface", NULL};
+const char *const ph_handle_words[] = {
+    "getfield",     "getstatic",     "putfield", "putstatic",       "invokevirtual",
+    "invokestatic", "invokespecial", "new",      "invokeinterface", NULL};
 
 /* Takes names with the dots between them, and the brackets of array types. */
 static ph_string scan_path(ph_scanner *s)
@@ -89,7 +90,8 @@ static const ph_signature *scan_descriptor(ph_scanner *s)
 {
     ph_text_place place = ph_next_place(s);
     ph_string written = ph_parse_until(s, PH_DESCRIPTOR_DELIMITERS);
-    const ph_signature *signature = written.length ? ph_signature_of(s->universe, ph_unescape(s, written, '.')) : NULL;
+    const ph_signature *signature =
+        written.length ? ph_signature_of(s->universe, ph_unescape(s, written, '.')) : NULL;
     if (!signature) {
         s->here = place;
         ph_expected(s, "a descriptor, such as (ILjava/lang/String;)V");
@@ -147,7 +149,8 @@ static const ph_bootstrap *scan_bootstrap(ph_scanner *s, unsigned depth)
     PH_VECTOR(ph_constant) arguments = {0};
     ph_expect(s, "[");
     while (!ph_accept(s, "]")) {
-        ph_constant argument = !arguments.count || ph_accept(s, ",") ? scan_constant(s, depth + 1) : (ph_constant){0};
+        ph_constant argument =
+            !arguments.count || ph_accept(s, ",") ? scan_constant(s, depth + 1) : (ph_constant){0};
         if (argument.op == PH_NONE || argument.op == PH_NULL || arguments.count == UINT16_MAX)
             ph_expected(s, "an argument of the bootstrap method, or ']'");
         ph_push(s->arena, &arguments, argument);
@@ -209,7 +212,8 @@ static ph_constant scan_number(ph_scanner *s)
         ph_expected(s, "a number, such as 7, 7L, 7.0F or 7.0");
     }
     if (errno || (constant.op == PH_INT && constant.as.integer != (int32_t)constant.as.integer))
-        ph_mistake(s, place, is_long ? "%s does not fit a long" : "%s does not fit an int; a long ends with L", digits);
+        ph_mistake(s, place,
+                   is_long ? "%s does not fit a long" : "%s does not fit an int; a long ends with L", digits);
     return constant;
 }
 
@@ -229,7 +233,7 @@ static ph_constant scan_word_constant(ph_scanner *s)
     bool is_number = word.length && ((*word.chars >= '0' && *word.chars <= '9') || *word.chars == '-');
     ph_take_suffix(&word, "F");
     return is_number || ph_string_is(word, "NaN") || ph_string_is(word, "Infinity") ? scan_number(s)
-                                                                                     : (ph_constant){PH_NONE};
+                                                                                    : (ph_constant){PH_NONE};
 }
 
 // NOLINTNEXTLINE(misc-no-recursion): at most MAX_NESTING deep

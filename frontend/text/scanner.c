@@ -36,7 +36,8 @@ void ph_expected(ph_scanner *s, const char *what)
     if (ph_peek(s) == '\n')
         ph_mistake(s, place, "expected %s, but the line ends", what);
     ph_string found = ph_parse_until(s, "");
-    ph_mistake(s, place, "expected %s, but found '%.*s'", what, (int)PH_MIN(found.length, MOST_SHOWN), found.chars);
+    ph_mistake(s, place, "expected %s, but found '%.*s'", what, (int)PH_MIN(found.length, MOST_SHOWN),
+               found.chars);
 }
 
 ph_text_place ph_next_place(ph_scanner *s)
@@ -129,7 +130,7 @@ static uint32_t take_escape(const ph_scanner *s, ph_string *rest)
                    "an escape is one of \\n, \\r, \\t, \\\", \\\\ and \\uXXXX");
     size_t length = letter ? 2 : UNICODE_LENGTH;
     *rest = (ph_string){rest->chars + length, rest->length - length};
-    return letter ? (uint32_t)"\n\r\t\"\\"[letter - letters] : (uint32_t)strtoul(digits, NULL, 16);
+    return letter ? (uint32_t) "\n\r\t\"\\"[letter - letters] : (uint32_t)strtoul(digits, NULL, 16);
 }
 
 ph_string ph_unescape(ph_scanner *s, ph_string written, char dot)

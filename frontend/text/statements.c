@@ -1,4 +1,5 @@
-/* The lines of a method's body. Names stay as they are written, since a use may come before its definition. */
+/* The lines of a method's body. Names stay as they are written, since a use may come before its definition.
+ */
 #include "syntax.h"
 
 typedef struct parser {
@@ -27,7 +28,8 @@ static ph_written_operand scan_operand(parser *p)
         operand.name = scan_label(s, "a value or a constant");
     if (operand.constant.op == PH_METHOD_HANDLE || operand.constant.op == PH_DYNAMIC) {
         const char *start = operand.name.place.at;
-        void **known = ph_dictionary_slot(s->arena, &p->braced, (ph_string){start, (size_t)(s->here.at - start)});
+        void **known =
+            ph_dictionary_slot(s->arena, &p->braced, (ph_string){start, (size_t)(s->here.at - start)});
         *known = *known ? *known : ph_copy(s->arena, &operand.constant, sizeof operand.constant);
         operand.constant = *(const ph_constant *)*known;
     }
@@ -59,7 +61,8 @@ static void scan_phi(parser *p, ph_statement *phi)
 
 static ph_rel scan_relation(ph_scanner *s)
 {
-    for (ph_rel relation = 0; relation <= PH_NO_CASE; relation += ph_is_ordering(relation) ? 1 : PH_INSTANCEOF)
+    for (ph_rel relation = 0; relation <= PH_NO_CASE;
+         relation += ph_is_ordering(relation) ? 1 : PH_INSTANCEOF)
         if (ph_accept_word(s, ph_rel_name(relation)))
             return relation;
     ph_expected(s, "a relation between blanks, such as == or <");
@@ -87,9 +90,11 @@ static const ph_field *scan_final_field(ph_scanner *s)
     const ph_field_ref *ref = ph_parse_field(s);
     if (!s->program)
         return ph_copy(s->arena, &(ph_field){NULL, ref->name, ref->type, PH_ACC_FINAL}, sizeof(ph_field));
-    const ph_field *field = ref->owner->sort != PH_TYPE_CLASS
-                                ? NULL
-                                : ph_declared_field(s->program, ph_load(s->program, ref->owner, PH_SIGNATURES), ref->name, ref->type);
+    const ph_field *field =
+        ref->owner->sort != PH_TYPE_CLASS
+            ? NULL
+            : ph_declared_field(s->program, ph_load(s->program, ref->owner, PH_SIGNATURES), ref->name,
+                                ref->type);
     if (!field)
         ph_mistake(s, place, "%s declares no such field", ph_type_name(s->arena, ref->owner));
     return field;
@@ -116,7 +121,8 @@ static void scan_new_value(parser *p, ph_statement *statement)
 static const ph_type *scan_named_type(ph_scanner *s, ph_opcode op)
 {
     ph_text_place place = ph_next_place(s);
-    const ph_type *type = op == PH_NEW || op == PH_ALLOCATE || op == PH_INITIALIZE ? ph_parse_class(s) : ph_parse_type(s);
+    const ph_type *type =
+        op == PH_NEW || op == PH_ALLOCATE || op == PH_INITIALIZE ? ph_parse_class(s) : ph_parse_type(s);
     if (type->kind != PH_KIND_REFERENCE)
         ph_mistake(s, place, "%s needs a class or an array type", ph_opcodes[op].name);
     return type;
@@ -135,7 +141,9 @@ static void scan_operation(parser *p, ph_statement *statement)
         return;
     case PH_DETAIL_TYPE: statement->as.type = scan_named_type(s, statement->op); break;
     case PH_DETAIL_FIELD: statement->as.field = ph_parse_field(s); break;
-    case PH_DETAIL_METHOD: statement->as.method = ph_parse_method(s, statement->op == PH_INVOKEINTERFACE); break;
+    case PH_DETAIL_METHOD:
+        statement->as.method = ph_parse_method(s, statement->op == PH_INVOKEINTERFACE);
+        break;
     case PH_DETAIL_DYNAMIC: statement->as.dynamic = ph_parse_call_site(s); break;
     default: break;
     }
@@ -161,7 +169,9 @@ static ph_opcode last_opcode(const ph_written_block *block)
 
 static ph_written_edge scan_edge(ph_scanner *s, const ph_written_block *block)
 {
-    ph_written_edge edge = {last_opcode(block) != PH_IF ? PH_EDGE_FALL : block->edges.count ? PH_EDGE_NOT_TAKEN : PH_EDGE_TAKEN};
+    ph_written_edge edge = {last_opcode(block) != PH_IF ? PH_EDGE_FALL
+                            : block->edges.count        ? PH_EDGE_NOT_TAKEN
+                                                        : PH_EDGE_TAKEN};
     if (ph_accept_word(s, "catch")) {
         edge.kind = PH_EDGE_EXCEPTION;
         edge.label.catch_type = ph_accept_word(s, "any") ? NULL : ph_parse_class(s);

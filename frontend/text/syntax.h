@@ -49,7 +49,8 @@ typedef struct ph_scanner {
     ph_trap *trap;
 } ph_scanner;
 
-PH_NORETURN void ph_mistake(const ph_scanner *s, ph_text_place place, const char *format, ...) PH_PRINTF(3, 4);
+PH_NORETURN void ph_mistake(const ph_scanner *s, ph_text_place place, const char *format, ...)
+    PH_PRINTF(3, 4);
 PH_NORETURN void ph_expected(ph_scanner *s, const char *what);
 
 /* These skip the blanks before what they look at. */
@@ -158,6 +159,7 @@ ph_written_body ph_parse_body(ph_scanner *s);
 const ph_ir *ph_parse_ir(ph_scanner *s, const ph_method *method, const uint16_t *bcis);
 
 /* For ph_build_ir. */
-const ph_ir *ph_build_ir_from_text(ph_program *program, const ph_method *method, ph_arena *arena, ph_error *error);
+const ph_ir *ph_build_ir_from_text(ph_program *program, const ph_method *method, ph_arena *arena,
+                                   ph_error *error);
 
 #endif

@@ -1,9 +1,16 @@
 /* The other attributes of the code. Type annotations (JVMS 4.7.20) move with the instruction, handler or
- * variable that they are about, and go if that is gone. What any other attribute says of the old code cannot be
- * known, so it is dropped. */
+ * variable that they are about, and go if that is gone. What any other attribute says of the old code cannot
+ * be known, so it is dropped. */
 #include "method.h"
 
-enum { LOCAL_VARIABLE = 0x40, RESOURCE_VARIABLE, EXCEPTION_PARAMETER, INSTANCEOF, CAST = 0x47, LAST_TARGET = 0x4B };
+enum {
+    LOCAL_VARIABLE = 0x40,
+    RESOURCE_VARIABLE,
+    EXCEPTION_PARAMETER,
+    INSTANCEOF,
+    CAST = 0x47,
+    LAST_TARGET = 0x4B
+};
 enum { MAX_NESTING = 64, RANGE_SIZE = 6 };
 
 static void skip_annotation(ph_cursor *cursor, unsigned depth);
@@ -48,7 +55,8 @@ static bool move_variable(ph_text *out, ph_method_writer *w, ph_cursor *cursor)
     for (size_t at = 0; at < ranges.size; at += RANGE_SIZE) {
         ph_spend(&w->budget, w->out.variables.count);
         ph_each(row, &w->out.variables)
-            if (row->variable->start == ph_u2(ranges.data + at) && row->variable->slot == ph_u2(ranges.data + at + 4)) {
+            if (row->variable->start == ph_u2(ranges.data + at) &&
+                row->variable->slot == ph_u2(ranges.data + at + 4)) {
                 ph_put_u2(out, row->start);
                 ph_put_u2(out, row->end - row->start);
                 ph_put_u2(out, w->values[row->value].slot);
@@ -67,7 +75,8 @@ static bool move_handler(ph_text *out, ph_method_writer *w, uint32_t old_row)
         const ph_handler_row *row = &w->out.handlers.items[i];
         if (row->handler >= ph_unlock_label(ir, 0) || row->catch_type != w->old.handlers[old_row].catch_type)
             continue;
-        ph_block b = row->handler < ir->block_count ? row->handler : ir->edges[row->handler - ir->block_count].to;
+        ph_block b =
+            row->handler < ir->block_count ? row->handler : ir->edges[row->handler - ir->block_count].to;
         if (ir->blocks[b].bci == w->old.handlers[old_row].handler) {
             ph_put_u2(out, i);
             return true;
@@ -95,7 +104,7 @@ static bool move_annotation(ph_text *out, ph_method_writer *w, ph_cursor *cursor
     uint8_t target = take_u1(cursor);
     cursor->overran |= target < LOCAL_VARIABLE || target > LAST_TARGET;
     ph_put_u1(out, target);
-    bool is_there = target <= RESOURCE_VARIABLE      ? move_variable(out, w, cursor)
+    bool is_there = target <= RESOURCE_VARIABLE     ? move_variable(out, w, cursor)
                     : target == EXCEPTION_PARAMETER ? move_handler(out, w, ph_take_u2(cursor))
                                                     : move_offset(out, w, ph_take_u2(cursor));
     const uint8_t *rest = cursor->at;
@@ -132,7 +141,8 @@ uint32_t ph_put_type_annotations(ph_text *out, ph_method_writer *w, ph_string *d
     ph_cursor cursor = ph_cursor_over(w->old.attributes);
     for (uint32_t left = ph_take_u2(&cursor); left > 0; left--) {
         ph_attribute attribute = ph_take_attribute(w->file, &cursor);
-        bool is_kept = ph_string_is(attribute.name, "LineNumberTable") || ph_string_is(attribute.name, "StackMapTable") ||
+        bool is_kept = ph_string_is(attribute.name, "LineNumberTable") ||
+                       ph_string_is(attribute.name, "StackMapTable") ||
                        ph_string_is(attribute.name, "LocalVariableTable") ||
                        ph_string_is(attribute.name, "LocalVariableTypeTable");
         if (ph_string_is(attribute.name, "RuntimeVisibleTypeAnnotations") ||

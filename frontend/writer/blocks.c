@@ -1,8 +1,8 @@
 /* The order of the code, its jumps, and the copies that take the place of phis.
  *
  * The copies of an edge push all their sources and then store them, so they happen at once, as phis do. They
- * follow the block if control can fall into them. Otherwise they are a stub, which stands just before the block
- * that the edge enters. */
+ * follow the block if control can fall into them. Otherwise they are a stub, which stands just before the
+ * block that the edge enters. */
 #include "method.h"
 
 /* ---- Edges ---- */
@@ -31,7 +31,8 @@ static bool have_same_code(const ph_method_writer *w, ph_edge a, ph_edge b)
 {
     ph_block to = w->ir->edges[a].to;
     ph_each_used_phi(phi, w, to)
-        if (phi != w->blocks[to].stack_value && ph_operand_on_edge(w, phi, a) != ph_operand_on_edge(w, phi, b))
+        if (phi != w->blocks[to].stack_value &&
+            ph_operand_on_edge(w, phi, a) != ph_operand_on_edge(w, phi, b))
             return false;
     return !stores_exception(w, a) && !stores_exception(w, b);
 }
@@ -255,7 +256,8 @@ void ph_write_blocks(ph_method_writer *w)
         plan_stubs(w, b);
     do {
         ph_spend(&w->budget, label_count + ir->value_count);
-        w->out = (ph_assembly){{w->arena}, .label_pcs = ph_new_uninitialized(w->arena, uint32_t, label_count),
+        w->out = (ph_assembly){{w->arena},
+                               .label_pcs = ph_new_uninitialized(w->arena, uint32_t, label_count),
                                ph_new(w->arena, bool, label_count)};
         for (ph_block b = PH_ENTRY; b < ph_exit(ir); b++) {
             write_block(w, b);

@@ -31,8 +31,12 @@ static void list_opcodes(uint8_t opcodes[PH_OPCODE_COUNT])
 ph_class_writer *ph_class_writer_new(ph_program *program, ph_class_file *file, ph_arena *arena)
 {
     ph_class_writer *writer = ph_new(arena, ph_class_writer, 1);
-    *writer = (ph_class_writer){program, file, arena, .codes = ph_new(arena, ph_bytes, file->class_->method_count),
-                                .fields = {{arena}}, .methods = {{arena}}};
+    *writer = (ph_class_writer){program,
+                                file,
+                                arena,
+                                .codes = ph_new(arena, ph_bytes, file->class_->method_count),
+                                .fields = {{arena}},
+                                .methods = {{arena}}};
     ph_pool_writer_init(&writer->pool, file, arena);
     list_opcodes(writer->opcodes);
     return writer;
@@ -184,10 +188,10 @@ bool ph_write_method(ph_class_writer *writer, const ph_ir *ir, ph_arena *scratch
                      ph_error *error)
 {
     ph_method_writer *w = &writer->current;
-    *w = (ph_method_writer){ir, writer->program, writer->file, &writer->pool, writer->opcodes, scratch,
-                            .source = ir->source};
-    if (is_declared(writer->file->class_, ir->method) && ph_read_code(writer->file, ir->method, &w->old, NULL) &&
-        ir->method->owner->has_smap)
+    *w = (ph_method_writer){ir,      writer->program,     writer->file, &writer->pool, writer->opcodes,
+                            scratch, .source = ir->source};
+    if (is_declared(writer->file->class_, ir->method) &&
+        ph_read_code(writer->file, ir->method, &w->old, NULL) && ir->method->owner->has_smap)
         w->source = ph_unmapped_source(writer->file, &w->old);
     ph_text code = {scratch};
     ph_string dropped = {0};
@@ -203,7 +207,8 @@ bool ph_put_unchecked_code(ph_text *out, const ph_ir *ir, ph_pool_writer *pool, 
 {
     uint8_t opcodes[PH_OPCODE_COUNT] = {0};
     list_opcodes(opcodes);
-    ph_method_writer w = {ir, NULL, &(ph_class_file){.class_ = NULL}, pool, opcodes, out->arena, .source = ir->source};
+    ph_method_writer w = {
+        ir, NULL, &(ph_class_file){.class_ = NULL}, pool, opcodes, out->arena, .source = ir->source};
     if (!try_to_write(&w, out, &(ph_string){0}, NULL))
         return false;
     ph_each_value(v, ir)
@@ -220,7 +225,8 @@ bool ph_has_written_all(const ph_class_writer *writer)
     return true;
 }
 
-/* Copies the class file from `*copied` up to some contents of an attribute, and puts others in their place. */
+/* Copies the class file from `*copied` up to some contents of an attribute, and puts others in their place.
+ */
 static void replace_contents(ph_text *out, const uint8_t **copied, const uint8_t *old, ph_bytes contents)
 {
     ph_put_range(out, *copied, old - 4);
@@ -253,7 +259,8 @@ static void put_members(ph_text *out, const ph_class_writer *writer)
     const uint8_t *copied = methods + 2;
     for (uint32_t i = 0; i < class_->method_count; i++)
         if (writer->codes[i].data)
-            replace_contents(out, &copied, file->outline.bytes.data + class_->methods[i].code_offset, writer->codes[i]);
+            replace_contents(out, &copied, file->outline.bytes.data + class_->methods[i].code_offset,
+                             writer->codes[i]);
     ph_put_range(out, copied, file->attributes.data);
     ph_put_bytes(out, writer->methods.bytes.chars, writer->methods.bytes.length);
 }
@@ -263,7 +270,8 @@ static void put_attributes(ph_text *out, ph_class_writer *writer)
     ph_bytes all = writer->file->attributes;
     ph_bytes old = ph_class_attribute(writer->file, "BootstrapMethods");
     ph_text rows = {writer->arena};
-    uint32_t name = writer->pool.bootstraps.length ? ph_utf8_entry(&writer->pool, ph_string_of("BootstrapMethods")) : 0;
+    uint32_t name =
+        writer->pool.bootstraps.length ? ph_utf8_entry(&writer->pool, ph_string_of("BootstrapMethods")) : 0;
     const uint8_t *copied = all.data + 2;
     if (name)
         ph_put_bootstraps(&rows, &writer->pool);

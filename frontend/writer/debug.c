@@ -49,7 +49,8 @@ static void open_row(ph_method_writer *w, ph_value v)
             row->end = UINT32_MAX;
             return;
         }
-    ph_push(w->arena, &w->out.open_variables, (ph_variable_row){w->values[v].variable, v, ph_pc(w), UINT32_MAX});
+    ph_push(w->arena, &w->out.open_variables,
+            (ph_variable_row){w->values[v].variable, v, ph_pc(w), UINT32_MAX});
 }
 
 void ph_note_store(ph_method_writer *w, ph_value v)
@@ -97,7 +98,8 @@ static ph_map old_rows(const ph_method_writer *w, const char *name)
     ph_cursor cursor = ph_cursor_over(w->old.attributes);
     for (uint32_t left = ph_take_u2(&cursor); left > 0; left--) {
         ph_attribute attribute = ph_take_attribute(w->file, &cursor);
-        for (size_t at = 2; ph_string_is(attribute.name, name) && at + VARIABLE_ROW_SIZE <= attribute.contents.size;
+        for (size_t at = 2;
+             ph_string_is(attribute.name, name) && at + VARIABLE_ROW_SIZE <= attribute.contents.size;
              at += VARIABLE_ROW_SIZE) {
             const uint8_t *row = attribute.contents.data + at;
             *ph_map_slot(w->arena, &rows, ph_u2(row + 8) + 1U, ph_u2(row)) = (void *)row;

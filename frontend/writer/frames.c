@@ -55,11 +55,13 @@ static void describe_block(ph_method_writer *w, frame *f, ph_block b)
     add_parameters(w, f, b);
     ph_each_live_in(v, w, b)
         add_local(w, f, b, v);
-    f->stack = block->stack_value ? item_of(w, b, block->stack_value) : block->is_handler ? exception_item(w) : TOP;
+    f->stack = block->stack_value  ? item_of(w, b, block->stack_value)
+               : block->is_handler ? exception_item(w)
+                                   : TOP;
 }
 
-/* Before the copies of an edge, the phis' operands are live in their stead. None of those awaits a constructor, as
- * nothing does in the exit. */
+/* Before the copies of an edge, the phis' operands are live in their stead. None of those awaits a
+ * constructor, as nothing does in the exit. */
 static void describe_edge(ph_method_writer *w, frame *f, ph_edge e)
 {
     const ph_ir *ir = w->ir;
@@ -67,7 +69,8 @@ static void describe_edge(ph_method_writer *w, frame *f, ph_edge e)
     ph_value caught = ph_exception_on(ir, e);
     add_parameters(w, f, b);
     ph_each_live_in(live, w, b) {
-        ph_value v = ph_op(ir, live) == PH_PHI && w->values[live].block == b ? ph_operand_on_edge(w, live, e) : live;
+        ph_value v =
+            ph_op(ir, live) == PH_PHI && w->values[live].block == b ? ph_operand_on_edge(w, live, e) : live;
         if (v != caught && w->values[v].storage == PH_IN_LOCAL)
             add_local(w, f, v == live ? b : ph_exit(ir), v);
     }

@@ -1,5 +1,6 @@
-/* The exception table. An instruction with edges to handlers gets a row for each. Those rows grow to cover the
- * next such instruction if its edges are the same, and if the handlers' frames hold for all the code between. */
+/* The exception table. An instruction with edges to handlers gets a row for each. Those rows grow to cover
+ * the next such instruction if its edges are the same, and if the handlers' frames hold for all the code
+ * between. */
 #include "method.h"
 #include <phial/hierarchy.h>
 
@@ -54,7 +55,8 @@ static bool has_all_locals(ph_method_writer *w, ph_block b, ph_block handler)
 void ph_cover_frame(ph_method_writer *w, ph_block b)
 {
     each_open_row(row, w)
-        if (b == PH_NO_BLOCK || handler_of(w, row) == PH_NO_BLOCK || !has_all_locals(w, b, handler_of(w, row)))
+        if (b == PH_NO_BLOCK || handler_of(w, row) == PH_NO_BLOCK ||
+            !has_all_locals(w, b, handler_of(w, row)))
             close_rows(w);
 }
 
@@ -77,7 +79,8 @@ static void add_rows(ph_method_writer *w, ph_block b, uint32_t start)
     if (!continues_rows(w, first, end)) {
         close_rows(w);
         for (ph_edge e = first; e < end; e++) {
-            ph_push(w->arena, &w->out.handlers, (ph_handler_row){start, 0, w->edge_labels[e], ph_catch_type(ir, e)});
+            ph_push(w->arena, &w->out.handlers,
+                    (ph_handler_row){start, 0, w->edge_labels[e], ph_catch_type(ir, e)});
             w->out.is_target[w->edge_labels[e]] = true;
         }
     }
@@ -126,8 +129,9 @@ static void write_unlocking(ph_method_writer *w, const ph_value_list *monitors)
     ph_put_u1(&w->out.code, PH_JVM_ATHROW);
 }
 
-/* HotSpot compiles no method in which an exception could leave with a monitor held. It takes any `ldc` to throw,
- * and knows nothing of what a pass has proved, so such code gets a handler that releases the monitors. */
+/* HotSpot compiles no method in which an exception could leave with a monitor held. It takes any `ldc` to
+ * throw, and knows nothing of what a pass has proved, so such code gets a handler that releases the monitors.
+ */
 void ph_write_unlocking_handlers(ph_method_writer *w)
 {
     const uint32_t count = w->out.handlers.count;
@@ -137,7 +141,8 @@ void ph_write_unlocking_handlers(ph_method_writer *w)
         while (next < count && (rows[next].catch_type || rows[next].end <= range->start))
             next++;
         if ((next < count && rows[next].start <= range->start) ||
-            (ph_op(w->ir, 1) == PH_THIS && ph_is_uninitialized(w, w->values[range->monitors->value].block, 1)))
+            (ph_op(w->ir, 1) == PH_THIS &&
+             ph_is_uninitialized(w, w->values[range->monitors->value].block, 1)))
             continue;
         write_unlocking(w, range->monitors);
         ph_push(w->arena, &w->out.handlers,

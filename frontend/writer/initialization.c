@@ -1,5 +1,5 @@
-/* The objects that await their constructor (JVMS 4.10.2.4): the results of `new`, and `this` in a constructor.
- * The verifier gives each a type of its own, and lets the code do little with it. */
+/* The objects that await their constructor (JVMS 4.10.2.4): the results of `new`, and `this` in a
+ * constructor. The verifier gives each a type of its own, and lets the code do little with it. */
 #include "method.h"
 
 static bool has(const ph_value_list *list, ph_value v)
@@ -43,8 +43,9 @@ static bool is_right_constructor(const ph_ir *ir, ph_value call, ph_value object
 {
     const ph_type *owner = ph_callee(ir, call)->owner;
     const ph_class *own = ir->method->owner;
-    return ph_op(ir, object) == PH_NEW ? owner == ph_named_type(ir, object)
-                                       : owner == own->type || !own->superclass || owner == own->superclass->type;
+    return ph_op(ir, object) == PH_NEW
+               ? owner == ph_named_type(ir, object)
+               : owner == own->type || !own->superclass || owner == own->superclass->type;
 }
 
 static const ph_value_list *step(ph_method_writer *w, ph_value v, const ph_value_list *waiting)
@@ -75,7 +76,8 @@ static void check_state(const ph_method_writer *w, ph_edge e, ph_value v, const 
         ph_fail(w->budget.trap, "no frame can say whether the constructor of v%u has run in b%u", v, to);
 }
 
-static void pass_along(ph_method_writer *w, ph_edge e, const ph_value_list *before, const ph_value_list *after)
+static void pass_along(ph_method_writer *w, ph_edge e, const ph_value_list *before,
+                       const ph_value_list *after)
 {
     const ph_edge_record *edge = &w->ir->edges[e];
     if (edge->position == 0)

@@ -106,8 +106,8 @@ void ph_write_operands(ph_method_writer *w, ph_value v)
     ph_note_line(w, v);
     for (const ph_operand_load *load = w->values[v].loads; load; load = load->next) {
         const ph_value_plan *value = &w->values[load->value];
-        (value->storage == PH_ON_STACK || value->constructor == load->user ? write_duplicate : ph_write_load)(
-            w, load->value);
+        (value->storage == PH_ON_STACK || value->constructor == load->user ? write_duplicate
+                                                                           : ph_write_load)(w, load->value);
     }
     if (w->values[v].swaps_operands)
         put_opcode(w, PH_JVM_SWAP);

@@ -32,6 +32,22 @@ static bool suits_array_instruction(ph_opcode op, const ph_type *type)
     return sort == elements[(op - PH_IALOAD) % PH_COUNT(elements)];
 }
 
+/* JVMS 4.10.1.8: a protected member of a superclass in another package serves only objects of this class. */
+static bool needs_own_object(const ph_method_writer *w, ph_value v, const ph_type *type)
+{
+    const ph_type *own = w->ir->method->owner->type;
+    const ph_field_ref *field_ref = ph_accessed_field(w->ir, v);
+    const ph_method_ref *callee = ph_op(w->ir, v) == PH_INVOKEVIRTUAL ? ph_callee(w->ir, v) : NULL;
+    const ph_type *named = field_ref ? field_ref->owner : callee ? callee->owner : own;
+    if (named == own || type == own || type->sort != PH_TYPE_CLASS ||
+        ph_is_subtype(w->program, own, named) != PH_YES)
+        return false;
+    const ph_field *field = field_ref ? ph_resolve_field(w->program, field_ref, w->arena).field : NULL;
+    const ph_method *method = callee ? ph_resolve_method(w->program, callee, w->arena).method : NULL;
+    return (field || method) && (field ? field->flags : method->flags) & PH_ACC_PROTECTED &&
+           !ph_in_same_package(own, (field ? field->owner : method->owner)->type);
+}
+
 static void check_operand(const ph_method_writer *w, ph_value v, uint32_t index)
 {
     const ph_ir *ir = w->ir;
@@ -40,8 +56,11 @@ static void check_operand(const ph_method_writer *w, ph_value v, uint32_t index)
     if (!type)
         return;
     const ph_type *demanded = ph_op(ir, v) == PH_PHI ? w->values[v].type : ph_demanded_type(w, v, index);
+    if (index == 0 && ph_has(ir, v, PH_DEREFERENCES) && needs_own_object(w, v, type))
+        demanded = ir->method->owner->type;
     bool is_array = index == 0 && (ph_has(ir, v, PH_INDEXES) || ph_op(ir, v) == PH_ARRAYLENGTH);
-    if (is_array ? !suits_array_instruction(ph_op(ir, v), type) : demanded && !is_assignable(w, type, demanded))
+    if (is_array ? !suits_array_instruction(ph_op(ir, v), type)
+                 : demanded && !is_assignable(w, type, demanded))
         ph_fail(w->budget.trap, "v%u (%s) cannot take v%u, which the JVM knows only as %s", v,
                 ph_opcodes[ph_op(ir, v)].name, operand, ph_type_name(w->arena, type));
 }
@@ -64,9 +83,10 @@ static bool may_name(const ph_method_writer *w, const ph_type *type)
 {
     type = ph_element_type(type);
     const ph_class *class_ = type->sort == PH_TYPE_CLASS ? ph_load(w->program, type, PH_HIERARCHY) : NULL;
-    return !class_ || (!class_->is_phantom &&
-                       ph_is_accessible(w->program, w->ir->method->owner, type, class_, class_->flags) == PH_YES &&
-                       !ph_is_concealed_from(w->program, w->ir->method->owner, type));
+    return !class_ ||
+           (!class_->is_phantom &&
+            ph_is_accessible(w->program, w->ir->method->owner, type, class_, class_->flags) == PH_YES &&
+            !ph_is_concealed_from(w->program, w->ir->method->owner, type));
 }
 
 static bool may_use(const ph_method_writer *w, const ph_type *named, const ph_class *owner, uint16_t flags)
@@ -106,7 +126,8 @@ static void check_instruction(const ph_method_writer *w, ph_value v)
     if (callee && callee->owner_is_interface != (ph_op(ir, v) == PH_INVOKEINTERFACE) &&
         (ph_op(ir, v) == PH_INVOKEINTERFACE || ph_op(ir, v) == PH_INVOKEVIRTUAL))
         ph_fail(w->budget.trap, "v%u (%s) names the wrong sort of class", v, name);
-    if (callee && callee->name[0] == '<' && !(ph_op(ir, v) == PH_INVOKESPECIAL && strcmp(callee->name, "<init>") == 0))
+    if (callee && callee->name[0] == '<' &&
+        !(ph_op(ir, v) == PH_INVOKESPECIAL && strcmp(callee->name, "<init>") == 0))
         ph_fail(w->budget.trap, "v%u (%s) cannot call %s", v, name, callee->name);
     if (callee && ph_op(ir, v) == PH_INVOKESPECIAL && !ph_is_constructor_call(ir, v) &&
         ph_is_subtype(w->program, ir->method->owner->type, callee->owner) == PH_NO)
@@ -124,8 +145,8 @@ void ph_check_legality(ph_method_writer *w)
         if (!is_written || ph_op(ir, v) == PH_PI)
             continue;
         if (w->file->outline.major_version < first_version_with(ir, v))
-            ph_fail(w->budget.trap, "v%u (%s) needs a class file of version %u", v, ph_opcodes[ph_op(ir, v)].name,
-                    first_version_with(ir, v));
+            ph_fail(w->budget.trap, "v%u (%s) needs a class file of version %u", v,
+                    ph_opcodes[ph_op(ir, v)].name, first_version_with(ir, v));
         check_instruction(w, v);
         for (uint32_t i = 0; i < ph_arg_count(ir, v); i++)
             check_operand(w, v, i);

@@ -1,8 +1,8 @@
 /* Where the values in locals are live. Each is followed back from its uses to its definition, so the work is
  * the size of the result (Boissinot et al., "Computing liveness sets for SSA-form programs", 2011).
  *
- * A position is a place in the order of the records, with room at both ends of each block. An interval ends at
- * the last use, so that the user's result may take the same slot. */
+ * A position is a place in the order of the records, with room at both ends of each block. An interval ends
+ * at the last use, so that the user's result may take the same slot. */
 #include "method.h"
 
 typedef PH_VECTOR(ph_arc) arc_list;
@@ -35,7 +35,8 @@ uint32_t ph_position_count(const ph_ir *ir)
 static uint32_t position_of_edge(const ph_ir *ir, ph_edge e)
 {
     ph_block from = ir->edges[e].from;
-    return ph_is_exceptional(ir, e) ? position_of(ph_last_instruction(ir, from), from) : start_of(ir, from + 1);
+    return ph_is_exceptional(ir, e) ? position_of(ph_last_instruction(ir, from), from)
+                                    : start_of(ir, from + 1);
 }
 
 /* A use is two arcs from its value: to the block, and to the position. */

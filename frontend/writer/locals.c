@@ -1,8 +1,8 @@
 /* Coalescing and the choice of slots.
  *
  * A web is a set of values that share a slot, so that no copy is needed between them. It grows from one value
- * over phis and increments, and takes each neighbour that is not live together with any member. Then it gets the
- * lowest slot that is free wherever it is live. */
+ * over phis and increments, and takes each neighbour that is not live together with any member. Then it gets
+ * the lowest slot that is free wherever it is live. */
 #include "method.h"
 #include <phial/bitset.h>
 #include <phial/source.h>
@@ -125,13 +125,14 @@ static bool fits(allocator *a, uint32_t slot, uint32_t words)
     return true;
 }
 
-/* The verifier of old class files merges the types even of dead locals, and loads classes to do so. There, two
- * webs of references never share a slot. */
+/* The verifier of old class files merges the types even of dead locals, and loads classes to do so. There,
+ * two webs of references never share a slot. */
 static uint32_t choose_slot(allocator *a)
 {
     const ph_value_plan *first = &a->w->values[a->web.items[0]];
     uint32_t words = ph_kind_words(first->kind);
-    bool is_alone = first->kind == PH_KIND_REFERENCE && a->w->file->outline.major_version < PH_FIRST_WITH_FRAMES;
+    bool is_alone =
+        first->kind == PH_KIND_REFERENCE && a->w->file->outline.major_version < PH_FIRST_WITH_FRAMES;
     uint32_t slot = is_alone ? a->w->max_locals : a->first_free;
     while (!fits(a, slot, words))
         slot++;

@@ -11,8 +11,8 @@
  *     blocks.c          writes the blocks and edges, with instructions.c for what is in them
  *     handlers.c, frames.c, debug.c, annotations.c  write the tables
  *
- * Instructions stay in their order, and blocks in reverse postorder. An extended block is a block together with
- * those after it that control enters only by falling in. No stack map frame stands within one.
+ * Instructions stay in their order, and blocks in reverse postorder. An extended block is a block together
+ * with those after it that control enters only by falling in. No stack map frame stands within one.
  *
  * Every step may leave through the budget's trap.
  */
@@ -36,11 +36,11 @@ typedef struct ph_operand_load {
 } ph_operand_load;
 
 typedef struct ph_value_plan {
-    uint8_t kind;         /* a ph_kind. A paired monitorenter has a result: the object that it locked */
-    uint8_t storage;      /* a ph_storage */
-    bool is_used_afar;    /* outside the extended block of its definition */
-    bool swaps_operands;  /* its two operands are pushed in the wrong order */
-    bool is_always_live;  /* a parameter that has its slot to itself */
+    uint8_t kind;        /* a ph_kind. A paired monitorenter has a result: the object that it locked */
+    uint8_t storage;     /* a ph_storage */
+    bool is_used_afar;   /* outside the extended block of its definition */
+    bool swaps_operands; /* its two operands are pushed in the wrong order */
+    bool is_always_live; /* a parameter that has its slot to itself */
     uint32_t use_count;
     ph_block block;       /* of its definition */
     ph_value constructor; /* of a `new`: the call until which it stays on the stack, if there is one */
@@ -181,8 +181,9 @@ static inline ph_label ph_unlock_label(const ph_ir *ir, ph_value monitorenter)
 
 #define ph_each_live_in(v, w, b) ph_each_of(v, ph_successors(&(w)->live_in, b))
 
-/* Appends the contents of a Code attribute where no class can be loaded, so without frames and without the checks
- * that need types. It gives each value's index in the code. Returns false if the IR has no bytecode. */
+/* Appends the contents of a Code attribute where no class can be loaded, so without frames and without the
+ * checks that need types. It gives each value's index in the code. Returns false if the IR has no bytecode.
+ */
 bool ph_put_unchecked_code(ph_text *out, const ph_ir *ir, ph_pool_writer *pool, uint16_t *pcs);
 
 void ph_find_operands(ph_method_writer *w);
@@ -238,8 +239,8 @@ static inline void ph_place_label(ph_method_writer *w, ph_label label)
     ph_push(w->arena, &w->out.placed, label);
 }
 
-/* handlers.c is told of the code as it is written: of each instruction or `ldc` that began at `start`, of each
- * store, and of each place where a frame may stand, which is a block or else PH_NO_BLOCK. */
+/* handlers.c is told of the code as it is written: of each instruction or `ldc` that began at `start`, of
+ * each store, and of each place where a frame may stand, which is a block or else PH_NO_BLOCK. */
 void ph_cover_instruction(ph_method_writer *w, ph_value v, uint32_t start);
 void ph_cover_constant(ph_method_writer *w, uint32_t start);
 void ph_cover_store(ph_method_writer *w, ph_value v);

@@ -1,6 +1,6 @@
-/* HotSpot compiles a method only if it sees each monitorexit release what the latest monitorenter took, and it
- * follows only copies of a reference: two `ldc` of one class differ to it. So, as javac does, a monitorenter
- * stores its object in a local of its own, from which the monitorexit loads it. */
+/* HotSpot compiles a method only if it sees each monitorexit release what the latest monitorenter took, and
+ * it follows only copies of a reference: two `ldc` of one class differ to it. So, as javac does, a
+ * monitorenter stores its object in a local of its own, from which the monitorexit loads it. */
 #include "method.h"
 
 const ph_value_list *ph_monitors_after(const ph_method_writer *w, ph_value v, const ph_value_list *before)

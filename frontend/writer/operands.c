@@ -94,7 +94,8 @@ static bool takes_all_catches(const ph_method_writer *w, ph_block b, ph_value ph
 {
     ph_each_in_edge(e, w->ir, b) {
         ph_value caught = ph_exception_on(w->ir, e);
-        if (!caught || w->values[caught].use_count != (phi != 0) || (phi && ph_operand_on_edge(w, phi, e) != caught))
+        if (!caught || w->values[caught].use_count != (phi != 0) ||
+            (phi && ph_operand_on_edge(w, phi, e) != caught))
             return false;
     }
     return true;
@@ -129,7 +130,8 @@ static ph_value phi_for_stack(const ph_method_writer *w, ph_block b)
 
 static void note_use(ph_method_writer *w, ph_value v, ph_block at)
 {
-    w->values[v].is_used_afar |= at == PH_NO_BLOCK || w->blocks[at].head != w->blocks[w->values[v].block].head;
+    w->values[v].is_used_afar |=
+        at == PH_NO_BLOCK || w->blocks[at].head != w->blocks[w->values[v].block].head;
 }
 
 static void find_distant_uses(ph_method_writer *w, ph_block b)

@@ -6,7 +6,8 @@ enum { POOL_START = 10 };
 static void remember(ph_pool_writer *pool, ph_dictionary *known, const uint8_t *start, const uint8_t *end,
                      uint32_t number)
 {
-    void **slot = ph_dictionary_slot(pool->arena, known, (ph_string){(const char *)start, (size_t)(end - start)});
+    void **slot =
+        ph_dictionary_slot(pool->arena, known, (ph_string){(const char *)start, (size_t)(end - start)});
     if (!*slot)
         *slot = (void *)(uintptr_t)number;
 }
@@ -38,7 +39,8 @@ static void remember_bootstraps(ph_pool_writer *pool, ph_bytes attribute)
 void ph_pool_writer_init(ph_pool_writer *pool, const ph_class_file *file, ph_arena *arena)
 {
     ph_text empty = {arena};
-    *pool = (ph_pool_writer){arena, file, file ? ph_pool_size(file) : 1, 0, empty, empty, .key = empty, empty};
+    *pool =
+        (ph_pool_writer){arena, file, file ? ph_pool_size(file) : 1, 0, empty, empty, .key = empty, empty};
     if (file) {
         remember_entries(pool, &file->outline);
         remember_bootstraps(pool, ph_class_attribute(file, "BootstrapMethods"));
@@ -137,7 +139,8 @@ uint32_t ph_method_entry(ph_pool_writer *pool, const ph_method_ref *method)
 
 static uint32_t handle_entry(ph_pool_writer *pool, const ph_handle *handle)
 {
-    uint32_t member = handle->field ? ph_field_entry(pool, handle->field) : ph_method_entry(pool, handle->method);
+    uint32_t member =
+        handle->field ? ph_field_entry(pool, handle->field) : ph_method_entry(pool, handle->method);
     ph_put_u1(begin_entry(pool, CONSTANT_METHOD_HANDLE), handle->kind);
     ph_put_u2(&pool->key, member);
     return end_entry(pool);

@@ -1,9 +1,9 @@
 /* Which values stay on the operand stack, in one pass over each extended block.
  *
  * Every result is first left on a model of the stack. An instruction takes its operands from the last to the
- * first. One that is on top is taken from there. Any other is loaded, just before the code of the operand after
- * it begins. A value that is in the wrong place moves to a local after all, which changes nothing for the
- * others. A value on top that has more uses to come is duplicated:
+ * first. One that is on top is taken from there. Any other is loaded, just before the code of the operand
+ * after it begins. A value that is in the wrong place moves to a local after all, which changes nothing for
+ * the others. A value on top that has more uses to come is duplicated:
  *
  *     v5 = new Point                         aload_1; new Point
  *     v6 = iadd v2, 1                        dup; iload_2; iconst_1; iadd
@@ -63,7 +63,8 @@ static void define(scheduler *s, ph_value v, ph_value start)
         ph_value constant = *ph_operands_of(w, v);
         move_off_stack(s, s->resolved_by[constant]);
         s->resolved_by[constant] = s->ready_after[constant] = v;
-        *value = (ph_value_plan){w->values[constant].kind, .use_count = 1, value->block, .loads = value->loads};
+        *value =
+            (ph_value_plan){w->values[constant].kind, .use_count = 1, value->block, .loads = value->loads};
     }
     if (!value->use_count || (wants_local(value) && ph_op(w->ir, v) != PH_NEW)) {
         value->storage = value->use_count || value->variable ? PH_IN_LOCAL : PH_NOWHERE;
@@ -170,7 +171,8 @@ static void schedule_block(scheduler *s, ph_block b)
     if (w->blocks[b].stack_value)
         define(s, w->blocks[b].stack_value, 0);
     ph_each_written(v, w->ir, b) {
-        uint32_t count = ph_op(w->ir, v) == PH_RESOLVE ? 0 : ph_arg_count(w->ir, v) - ph_compares_with_zero(w, v);
+        uint32_t count =
+            ph_op(w->ir, v) == PH_RESOLVE ? 0 : ph_arg_count(w->ir, v) - ph_compares_with_zero(w, v);
         define(s, v, take_operands(s, v, count));
     }
     if (w->blocks[b + 1].head == b + 1 || b + 1 == ph_exit(w->ir))
@@ -182,7 +184,8 @@ static void schedule_block(scheduler *s, ph_block b)
     }
 }
 
-/* A phi that needs a local anyway is better assigned on its edges, if an operand could then share that local. */
+/* A phi that needs a local anyway is better assigned on its edges, if an operand could then share that local.
+ */
 static bool arrives_on_stack(const ph_method_writer *w, ph_block b)
 {
     ph_value phi = w->blocks[b].stack_value;

@@ -1,8 +1,8 @@
 /* The types of references as the JVM's verifier sees them (JVMS 4.10.1.2). Only those of phis are a choice.
  *
  * The verifier loads a class to check that it is below another. If a phi of two classes had their common
- * superclass as its type, it would load both, though the program may run without one of them. So such a phi has
- * the weakest type that its uses allow, and the join only where a use depends on the exact type. */
+ * superclass as its type, it would load both, though the program may run without one of them. So such a phi
+ * has the weakest type that its uses allow, and the join only where a use depends on the exact type. */
 #include "method.h"
 #include <phial/hierarchy.h>
 
@@ -25,7 +25,8 @@ const ph_type *ph_demanded_type(const ph_method_writer *w, ph_value v, uint32_t 
                : ph_is_constructor_call(ir, v)  ? NULL
                                                 : ir->method->owner->type;
     if (ph_has(ir, v, PH_IS_CALL))
-        return (callee ? callee->signature : ph_call_site(ir, v)->signature)->parameters[operand - has_receiver];
+        return (callee ? callee->signature : ph_call_site(ir, v)->signature)
+            ->parameters[operand - has_receiver];
     if (ph_op(ir, v) == PH_ATHROW)
         return ph_common(w->file->universe)->throwable;
     return ph_op(ir, v) == PH_RETURN ? ir->method->signature->result : NULL;
@@ -55,7 +56,8 @@ static const ph_type *demand_of_use(const typer *t, ph_value v, uint32_t operand
     const ph_type *type = ph_demanded_type(t->w, v, operand);
     if (!type || is_interface(t, type))
         return NULL;
-    if (operand == 0 && ph_has(ir, v, PH_DEREFERENCES) && ph_op(ir, v) != PH_ATHROW && may_be_protected(t, v, type))
+    if (operand == 0 && ph_has(ir, v, PH_DEREFERENCES) && ph_op(ir, v) != PH_ATHROW &&
+        may_be_protected(t, v, type))
         return t->common->null;
     return type == t->common->object ? NULL : type;
 }

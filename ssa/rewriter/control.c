@@ -1,5 +1,5 @@
-/* New control flow: blocks on edges, and branches. The client fills a new block by inserting before its anchor,
- * which is a node that counts as removed. */
+/* New control flow: blocks on edges, and branches. The client fills a new block by inserting before its
+ * anchor, which is a node that counts as removed. */
 #include "model.h"
 
 static ph_value add_anchor(ph_rewriter *r, ph_block body, ph_node like)
@@ -36,7 +36,9 @@ ph_value ph_split_edge(ph_rewriter *r, ph_edge e)
         return source->last;
     if (old.to == ph_exit(r->ir)) {
         if (!r->mistake.cause[0])
-            ph_set_error(&r->mistake, "ph_split_edge: edge %u leaves the method with an exception, and can hold no code", e);
+            ph_set_error(&r->mistake,
+                         "ph_split_edge: edge %u leaves the method with an exception, and can hold no code",
+                         e);
         return 0;
     }
     uint32_t bci = r->bodies.items[r->blocks.items[old.to].body].bci;

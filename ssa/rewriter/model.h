@@ -1,6 +1,6 @@
-/* The mutable model of a method on which edits are made. import.c makes it, edit.c and control.c change it, plan.c cuts it
- * into the blocks of the result, and emit.c feeds those to the SSA builder. exceptions.c sees that what a new
- * instruction throws finds its handler.
+/* The mutable model of a method on which edits are made. import.c makes it, edit.c and control.c change it,
+ * plan.c cuts it into the blocks of the result, and emit.c feeds those to the SSA builder. exceptions.c sees
+ * that what a new instruction throws finds its handler.
  *
  * Edges to handlers belong to the instruction that throws, not to its block, so that inserting an instruction
  * never has to split a block. Clones share their body, so a node may be emitted many times; such a node, and
@@ -31,7 +31,7 @@ typedef struct ph_node {
 
     ph_value replacement;
     bool is_removed;
-    bool is_anchor; /* it only marks the end of a new block */
+    bool is_anchor;          /* it only marks the end of a new block */
     ph_block body;           /* that holds it */
     ph_value previous, next; /* in that body */
     ph_range handlers;       /* links */

@@ -9,7 +9,7 @@ add_library(fuzz_support STATIC bundle.c drive.c small_jdk.c)
 target_include_directories(fuzz_support PRIVATE ${PROJECT_SOURCE_DIR}/frontend)
 target_link_libraries(fuzz_support PUBLIC test_support)
 
-foreach(name class folder image program zip)
+foreach(name class folder image program text zip)
   add_executable(fuzz_${name} ${name}_fuzzer.c)
   target_link_libraries(fuzz_${name} PRIVATE fuzz_support)
   if(PHIAL_SANITIZE MATCHES fuzzer)

@@ -46,3 +46,21 @@ make_application() {
     "${JAVA_HOME:+$JAVA_HOME/bin/}javac" -g -proc:none -parameters -cp "$application_libraries" "$1"/app/*.java
     rm "$1"/app/*.java
 }
+
+# Writes script.js for Rhino and script.sql for H2 in the working directory.
+write_scripts() {
+    cat >script.js <<'END'
+var list = new java.util.ArrayList();
+list.add(JSON.stringify({a: /x+/.exec('xx')}));
+function fibonacci(n) { return n < 2 ? n : fibonacci(n - 1) + fibonacci(n - 2); }
+print(fibonacci(15), new Date(0).toISOString(), [3, 1, 2].sort().map(function (x) { return x * 2; }));
+END
+    cat >script.sql <<'END'
+create table t(id int primary key, n varchar(9));
+insert into t select x, 'n' || x from system_range(1, 50);
+create index on t(n);
+select n, count(*) from t group by n order by 1;
+update t set n = upper(n);
+delete from t where id > 3;
+END
+}

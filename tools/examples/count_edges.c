@@ -1,4 +1,5 @@
-/* A pass that changes a program: each edge counts how often it is taken. Edges.java keeps and prints the counts.
+/* A pass that changes a program: each edge counts how often it is taken. Edges.java keeps and prints the
+ * counts.
  *
  *     phial rewrite --derive count_edges.c -o counted.jar app.jar Edges.java
  */

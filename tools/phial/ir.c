@@ -47,7 +47,9 @@ static status run(void)
     if (!prepare_display())
         return STATUS_WRONG_CALL;
     ph_pass pass = {"ir", .is_local = is_display_local(),
-                    .run = is_complete ? print_complete : settings.format == PH_FORMAT_TEXT ? print : put_ir_record,
+                    .run = is_complete                         ? print_complete
+                           : settings.format == PH_FORMAT_TEXT ? print
+                                                               : put_ir_record,
                     .finish_class = is_complete ? declare_unless_selecting : NULL};
     return run_pass(&pass, (ph_run_options){0});
 }

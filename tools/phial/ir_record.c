@@ -161,7 +161,8 @@ static void put_value(recorder *r, ph_value v)
 
 void put_ir_record(ph_context *cx, const ph_ir *ir)
 {
-    recorder r = {cx, ir, .text = {ph_arena_of(cx)}, displayed_view(cx), display_options(cx), ph_need_types(cx)};
+    recorder r = {
+        cx, ir, .text = {ph_arena_of(cx)}, displayed_view(cx), display_options(cx), ph_need_types(cx)};
     r.json = ph_begin_record(cx);
     ph_put_method(&r.text, ir->method);
     put_text(&r, "method");

@@ -13,8 +13,8 @@ static status rewrite(ph_program *program, const ph_run_options *options)
     hide_progress();
     if (result.run.stopped || result.run.unmatched)
         return STATUS_WRONG_CALL;
-    ph_diagnose(&options->notes, PH_WARNING, "wrote %zu of %zu methods: %zu bytes of code in place of %zu", result.written,
-                result.run.methods, result.new_length, result.old_length);
+    ph_diagnose(&options->notes, PH_WARNING, "wrote %zu of %zu methods: %zu bytes of code in place of %zu",
+                result.written, result.run.methods, result.new_length, result.old_length);
     return STATUS_DONE;
 }
 

@@ -18,13 +18,13 @@ ph_class_writer *ph_class_writer_new(ph_program *program, ph_class_file *file, p
 
 /* What ph_write_method did. */
 typedef struct ph_written_code {
-    uint32_t length, old_length;    /* of the instructions, in bytes */
-    ph_string dropped_attribute;    /* the first attribute of the old code that could not be kept, if any */
+    uint32_t length, old_length; /* of the instructions, in bytes */
+    ph_string dropped_attribute; /* the first attribute of the old code that could not be kept, if any */
 } ph_written_code;
 
-/* Gives `ir->method` the code of `ir`. A method that the class lacks is added. Returns false, and says why, if
- * no code can be made that the JVM's verifier accepts; the method then stays as it was. `scratch` must not be
- * the writer's arena. `written` may be NULL. */
+/* Gives `ir->method` the code of `ir`. A method that the class lacks is added. Returns false, and says why,
+ * if no code can be made that the JVM's verifier accepts; the method then stays as it was. `scratch` must not
+ * be the writer's arena. `written` may be NULL. */
 bool ph_write_method(ph_class_writer *writer, const ph_ir *ir, ph_arena *scratch, ph_written_code *written,
                      ph_error *error);
 

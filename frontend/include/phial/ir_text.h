@@ -15,14 +15,15 @@ PH_BEGIN_API
 /* Appends the `class` line, the fields, and the methods that have no code. */
 void ph_put_class_declaration(ph_text *text, ph_class_file *file);
 
-/* Appends a method. Of the options, which may be NULL, the type and the notes become comments. Returns false if
- * dynamic constants that share their arguments would make a line of more than 16 MiB. */
+/* Appends a method. Of the options, which may be NULL, the type and the notes become comments. Returns false
+ * if dynamic constants that share their arguments would make a line of more than 16 MiB. */
 bool ph_put_complete_ir(ph_text *text, const ph_ir *ir, const ph_print_options *options, ph_arena *arena);
 
-/* These append a type, and `Demo.size()I` or `Demo.size: int`, for a client that writes such text. A member has
- * either a signature or a type, and its owner may be NULL. */
+/* These append a type, and `Demo.size()I` or `Demo.size: int`, for a client that writes such text. A member
+ * has either a signature or a type, and its owner may be NULL. */
 void ph_put_complete_type(ph_text *text, const ph_type *type);
-void ph_put_complete_member(ph_text *text, const ph_type *owner, ph_atom name, const ph_signature *signature, const ph_type *type);
+void ph_put_complete_member(ph_text *text, const ph_type *owner, ph_atom name, const ph_signature *signature,
+                            const ph_type *type);
 
 typedef struct ph_parsed_members {
     PH_VECTOR(const ph_field *) fields;
@@ -34,7 +35,8 @@ typedef struct ph_parsed_members {
 bool ph_parse_members(ph_program *program, const ph_class *class_, ph_string text, ph_arena *arena,
                       ph_parsed_members *members, ph_error *error);
 
-/* Whether a class comes from such a file. Its class file has no stack map frames, and is only for analysis. */
+/* Whether a class comes from such a file. Its class file has no stack map frames, and is only for analysis.
+ */
 bool ph_entry_is_ir_text(const ph_entry *entry);
 
 PH_END_API

@@ -42,9 +42,11 @@ const ph_class *ph_class_of(const ph_class_file *file);
 const ph_ir *ph_build_ir(ph_workspace *workspace, const ph_method *method, const ph_pi_options *pis,
                          ph_error *error);
 
-/* The same for a rewriter that is to insert code anywhere. Within a `try`, each instruction ends its block and has
- * an edge to each handler around it, even if it cannot throw. The rewriter drops the edges that stay unused. */
-const ph_ir *ph_build_ir_with_all_handlers(ph_workspace *workspace, const ph_method *method, const ph_pi_options *pis, ph_error *error);
+/* The same for a rewriter that is to insert code anywhere. Within a `try`, each instruction ends its block
+ * and has an edge to each handler around it, even if it cannot throw. The rewriter drops the edges that stay
+ * unused. */
+const ph_ir *ph_build_ir_with_all_handlers(ph_workspace *workspace, const ph_method *method,
+                                           const ph_pi_options *pis, ph_error *error);
 
 PH_END_API
 #endif

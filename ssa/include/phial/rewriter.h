@@ -57,8 +57,8 @@ void ph_remove_instruction(ph_rewriter *r, ph_value v);
  * a phi. What those do not catch leaves the method.
  *
  * `at` has edges only to the handlers that can catch what it throws itself. If the new instruction may throw
- * something else that a `try` around `at` may catch, ph_rewriter_finish fails and names both. That never happens
- * in the IR of ph_context_for_insertion. */
+ * something else that a `try` around `at` may catch, ph_rewriter_finish fails and names both. That never
+ * happens in the IR of ph_context_for_insertion. */
 ph_value ph_insert_before(ph_rewriter *r, ph_value at, ph_instruction instruction);
 
 /* States that an inserted instruction never throws these PH_THROWS flags, as a division by 2 never throws
@@ -101,14 +101,14 @@ ph_value ph_inline_call(ph_rewriter *r, ph_value call, const ph_ir *callee);
  * block's last normal edge is kept, since it must go somewhere. */
 void ph_remove_edge(ph_rewriter *r, ph_edge e);
 
-/* Puts a new block on an edge, and returns a place: what is inserted before that runs when control takes the edge.
- * What it throws leaves the method. For the edge of a return, the place is that return. An exceptional edge to
- * the exit can hold no code, and makes ph_rewriter_finish fail. */
+/* Puts a new block on an edge, and returns a place: what is inserted before that runs when control takes the
+ * edge. What it throws leaves the method. For the edge of a return, the place is that return. An exceptional
+ * edge to the exit can hold no code, and makes ph_rewriter_finish fail. */
 ph_value ph_split_edge(ph_rewriter *r, ph_edge e);
 
-/* Inserts `if (left relation right) { }` before `at`, for two ints or two references, and returns the place at the
- * end of the braces. What is inserted before that has the handlers of `at`, and passes values on by variables. The
- * same rewriter cannot clone the block of `at`. */
+/* Inserts `if (left relation right) { }` before `at`, for two ints or two references, and returns the place
+ * at the end of the braces. What is inserted before that has the handlers of `at`, and passes values on by
+ * variables. The same rewriter cannot clone the block of `at`. */
 ph_value ph_insert_branch(ph_rewriter *r, ph_value at, ph_value left, ph_rel relation, ph_value right);
 
 /* A copy of a block, to which no edge leads yet. It has normal edges of its own, and shares those to
