@@ -55,6 +55,7 @@ endforeach()
 if(TARGET test_tools_docs)
   add_dependencies(test_tools_docs phial_shared)
 endif()
+add_dependencies(test_tools_rewrite count_edges)
 add_dependencies(test_tools_plugin embed exits loop_concat taint thrown)
 
 add_subdirectory(fuzz)

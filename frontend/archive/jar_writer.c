@@ -3,6 +3,7 @@
 #include "layout.h"
 #include "loaders.h"
 #include "manifest.h"
+#include "resources.h"
 #include "slices.h"
 #include "zip_writer.h"
 
@@ -50,14 +51,24 @@ static void add_file(ph_jar_writer *jar, ph_resource resource)
         ph_push(jar->arena, &jar->files, *place);
 }
 
+static bool is_below_application_root(ph_string path)
+{
+    return ph_below_application_root(path).length < path.length;
+}
+
+/* What lies in no root of packages belongs to the program only in an unpacked war. Elsewhere it is the rest
+ * of a project, which may hold secrets. A temporary output may lie in the folder too. */
 static void add_folder(ph_jar_writer *jar, const ph_container *folder)
 {
-    ph_resources all = ph_list_resources(jar->path, "", jar->arena);
+    bool is_application = ph_is_folder(ph_join_path(jar->arena, folder->location, "WEB-INF")) ||
+                          ph_is_folder(ph_join_path(jar->arena, folder->location, "BOOT-INF"));
+    ph_resources all = ph_resources_of_input(jar->path, folder);
     ph_each(found, &all) {
         ph_resource resource = *found;
-        if (ph_below_application_root(resource.path).length < resource.path.length)
+        ph_string name = ph_last_segment(resource.path);
+        if (is_below_application_root(resource.path))
             resource.name = resource.path;
-        if (resource.container == folder)
+        if ((resource.is_in_root || is_application) && !ph_take_prefix(&name, ".phial-"))
             add_file(jar, resource);
     }
 }

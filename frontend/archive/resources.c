@@ -111,6 +111,15 @@ static const ph_resource_index *index_of(ph_class_path *path)
     return path->resources;
 }
 
+ph_resources ph_resources_of_input(ph_class_path *path, const ph_container *container)
+{
+    const ph_resource_index *index = index_of(path);
+    ph_each(item, &index->containers)
+        if (item->container == container && item->first < item->end)
+            return (ph_resources){index->resources.items + item->first, item->end - item->first};
+    return (ph_resources){0};
+}
+
 /* Whether a name stays within the folder to which it is joined. */
 static bool is_plain(ph_string name)
 {

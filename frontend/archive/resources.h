@@ -14,4 +14,7 @@ ph_resources ph_find_resources_with_jdk(ph_class_path *path, ph_string name, ph_
 void ph_name_resources(const ph_container *container, const ph_files *files, const ph_dictionary *class_roots,
                        ph_arena *arena, ph_resource_list *resources);
 
+/* The resources of one container among the inputs. The class path owns them. */
+ph_resources ph_resources_of_input(ph_class_path *path, const ph_container *container);
+
 #endif

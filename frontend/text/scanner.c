@@ -12,7 +12,7 @@ static bool is_blank(char c)
 
 static bool ends_word(char c, const char *delimiters)
 {
-    bool is_letter = c >= 'a' && c <= 'z';
+    bool is_letter = (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || (c >= '0' && c <= '9');
     return !is_letter && (is_blank(c) || c == '\n' || (c && strchr(delimiters, c)));
 }
 
@@ -40,22 +40,29 @@ void ph_expected(ph_scanner *s, const char *what)
                found.chars);
 }
 
+static const char *skip_blanks(ph_scanner *s)
+{
+    const char *at = s->here.at;
+    while (at < s->end && is_blank(*at))
+        at++;
+    return s->here.at = at;
+}
+
 ph_text_place ph_next_place(ph_scanner *s)
 {
-    while (ph_has_more(s) && is_blank(*s->here.at))
-        s->here.at++;
-    return s->here;
+    const char *at = skip_blanks(s);
+    return (ph_text_place){at, s->here.line_start, s->here.line};
 }
 
 char ph_peek(ph_scanner *s)
 {
-    ph_next_place(s);
+    skip_blanks(s);
     return (char)(!ph_has_more(s) || *s->here.at == ';' || *s->here.at == '#' ? '\n' : *s->here.at);
 }
 
 static bool is_at(ph_scanner *s, const char *chars, size_t length)
 {
-    const char *at = ph_next_place(s).at;
+    const char *at = skip_blanks(s);
     return (size_t)(s->end - at) >= length && *at == *chars && memcmp(at, chars, length) == 0;
 }
 
@@ -86,7 +93,7 @@ void ph_expect(ph_scanner *s, const char *punctuation)
 /* A backslash begins an escape, so it ends no word. */
 ph_string ph_parse_until(ph_scanner *s, const char *delimiters)
 {
-    const char *start = ph_next_place(s).at;
+    const char *start = skip_blanks(s);
     while (ph_has_more(s) && (*s->here.at == '\\' || !ends_word(*s->here.at, delimiters)))
         s->here.at++;
     return (ph_string){start, (size_t)(s->here.at - start)};
@@ -139,10 +146,15 @@ ph_string ph_unescape(ph_scanner *s, ph_string written, char dot)
     ph_text_room(&text, written.length);
     while (written.length) {
         char first = *written.chars;
+        if ((signed char)first > 0 && first != '\\') {
+            ph_put_char(&text, (char)(first == '.' ? dot : first));
+            written = (ph_string){written.chars + 1, written.length - 1};
+            continue;
+        }
         uint32_t c = first == '\\' ? take_escape(s, &written) : ph_take_code_point(&written);
         if (c > UINT16_MAX)
             put_utf16_unit(&text, 0xD800 + ((c - 0x10000) >> 10));
-        put_utf16_unit(&text, c > UINT16_MAX ? 0xDC00 + (c & 0x3FF) : first == '.' ? (uint32_t)dot : c);
+        put_utf16_unit(&text, c > UINT16_MAX ? 0xDC00 + (c & 0x3FF) : c);
     }
     if (text.length > UINT16_MAX)
         ph_mistake(s, s->here, "a name or a string cannot have more than %d bytes", UINT16_MAX);

@@ -106,7 +106,7 @@ uint32_t ph_descriptor_entry(ph_pool_writer *pool, const ph_type *type)
 
 uint32_t ph_class_entry(ph_pool_writer *pool, const ph_type *type)
 {
-    void **known = ph_map_slot(pool->arena, &pool->classes, (uintptr_t)type, 0);
+    void **known = ph_map_slot(pool->arena, &pool->known, (uintptr_t)type, 0);
     if (!*known) {
         uint32_t name = type->sort == PH_TYPE_ARRAY ? ph_descriptor_entry(pool, type)
                                                     : ph_utf8_entry(pool, ph_atom_string(type->name));
@@ -159,13 +159,24 @@ static uint32_t bootstrap_row(ph_pool_writer *pool, const ph_bootstrap *bootstra
     return number ? number - 1 : 0;
 }
 
+/* One search notes all the dynamic constants that have been read so far. */
+static uint32_t old_index_of(ph_pool_writer *pool, const ph_dynamic *dynamic)
+{
+    const ph_class_file *file = pool->file;
+    if (!ph_map_get(&pool->known, (uintptr_t)dynamic, 0))
+        for (uintptr_t i = 1; i < ph_pool_size(file); i++)
+            if (ph_outline_tag(&file->outline, (uint32_t)i) == CONSTANT_DYNAMIC && file->meanings[i])
+                *ph_map_slot(pool->arena, &pool->known, (uintptr_t)file->meanings[i], 0) = (void *)i;
+    return (uint32_t)(uintptr_t)ph_map_get(&pool->known, (uintptr_t)dynamic, 0);
+}
+
 /* Two entries with the same bytes are two constants, so one of this class file keeps its own index. */
 // NOLINTNEXTLINE(misc-no-recursion): as above
 uint32_t ph_dynamic_entry(ph_pool_writer *pool, const ph_dynamic *dynamic)
 {
-    for (uint32_t i = 1; dynamic->type && pool->file && i < ph_pool_size(pool->file); i++)
-        if (pool->file->meanings[i] == dynamic)
-            return i;
+    uint32_t index = dynamic->type && pool->file ? old_index_of(pool, dynamic) : 0;
+    if (index)
+        return index;
     return member_entry(pool, dynamic->type ? CONSTANT_DYNAMIC : CONSTANT_INVOKE_DYNAMIC,
                         bootstrap_row(pool, dynamic->bootstrap), dynamic->name, dynamic->type,
                         dynamic->signature);

@@ -47,7 +47,7 @@ typedef struct ph_pool_writer {
     uint32_t count, bootstrap_count;
     ph_text entries, bootstraps; /* the new ones */
     ph_dictionary indices, rows; /* by the bytes of an entry, and of a row of BootstrapMethods */
-    ph_map classes;              /* by type */
+    ph_map known;                /* indices by type, and by dynamic constant of the old file */
     ph_text key, name;           /* buffers */
     bool has_overflowed;         /* something did not fit, and got the index 0 */
 } ph_pool_writer;

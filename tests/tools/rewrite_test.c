@@ -143,6 +143,15 @@ static void the_jvm_runs_on_a_rewritten_java_base(void **state)
                     " 0 broken");
 }
 
+static void the_example_counts_edges(void **state)
+{
+    rewrite("--derive", (BINARY_DIR "/tools/examples/count_edges.so"), (CLASSES), (SOURCE_DIR "/tools/examples/Edges.java"));
+    command_result result = program("java", "-Xint", "-cp", out, "Sample");
+    assert_contains(result.out, "20 0 none\n");
+    assert_contains(result.err, "2 Sample.locked(I)I edge 0: entry -> b1\n");
+    assert_contains(result.err, "1 Sample.size(Ljava/lang/Object;Z)I edge 0: entry -> b1\n");
+}
+
 static void records_have_blocks_edges_values_and_facts(void **state)
 {
     const char *path = in_folder("records.jsonl");
@@ -167,6 +176,7 @@ int main(void)
         cmocka_unit_test(only_a_jar_of_its_own_is_replaced),
         cmocka_unit_test(a_library_verifies_and_is_the_same_for_any_threads),
         cmocka_unit_test(the_jvm_runs_on_a_rewritten_java_base),
+        cmocka_unit_test(the_example_counts_edges),
         cmocka_unit_test(records_have_blocks_edges_values_and_facts),
     };
     return cmocka_run_group_tests(tests, set_up, tear_down);
