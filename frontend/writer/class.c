@@ -86,8 +86,6 @@ static void put_code(ph_text *out, ph_method_writer *w, ph_string *dropped)
 /* Each later use of the pool is to start afresh, since it may need nothing new. */
 static bool fits_pool(ph_class_writer *writer, ph_error *error)
 {
-    if (writer->pool.bootstraps.length)
-        ph_utf8_entry(&writer->pool, ph_string_of("BootstrapMethods"));
     bool fits = !writer->pool.has_overflowed;
     writer->pool.has_overflowed = false;
     return fits || ph_set_error(error, "the constant pool would pass the JVM's limits");

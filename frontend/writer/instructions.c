@@ -32,11 +32,11 @@ static void put_local_access(ph_method_writer *w, ph_value v, uint32_t general, 
 /* The opcode of one byte that pushes the constant, or 0. */
 static uint32_t short_form_of(ph_constant constant)
 {
-    for (uint8_t opcode = PH_JVM_ACONST_NULL; opcode <= PH_JVM_DCONST_1; opcode++) {
+    for (uint32_t opcode = PH_JVM_ACONST_NULL; opcode <= PH_JVM_DCONST_1; opcode++) {
         ph_bytecode_info info = ph_bytecodes[opcode];
         if (info.meaning == constant.op &&
-            ph_implied_constant((ph_bytecode){opcode, info.form, info.meaning, info.implied}).as.bits ==
-                constant.as.bits)
+            ph_implied_constant((ph_bytecode){(uint8_t)opcode, info.form, info.meaning, info.implied})
+                    .as.bits == constant.as.bits)
             return opcode;
     }
     return 0;

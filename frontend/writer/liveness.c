@@ -81,7 +81,8 @@ static bool is_defined_on_entry(const ph_method_writer *w, ph_value v)
     return ph_op(w->ir, v) == PH_PHI || v == w->blocks[w->values[v].block].stack_value;
 }
 
-/* A stub stores a catch while all that its handler needs is live. */
+/* A catch is stored after the throw, and a monitor's object before it, while all that the handler needs is
+ * live. */
 static uint32_t position_of_definition(const ph_method_writer *w, ph_value v)
 {
     const ph_ir *ir = w->ir;
@@ -91,6 +92,8 @@ static uint32_t position_of_definition(const ph_method_writer *w, ph_value v)
         return start_of(ir, b);
     if (ph_op(ir, v) == PH_CATCH)
         return position_of_edge(ir, ph_edge_of(ir, v)) - 1;
+    if (ph_op(ir, v) == PH_MONITORENTER)
+        return position_of(v, b) - 1;
     return position_of(constructor && w->values[constructor].block == b ? constructor : v, b);
 }
 

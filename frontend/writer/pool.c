@@ -54,7 +54,8 @@ static uint32_t intern(ph_pool_writer *pool, ph_dictionary *known, const ph_text
     uintptr_t number = (uintptr_t)ph_dictionary_get(known, (ph_string){key->chars, key->length});
     if (number)
         return (uint32_t)number;
-    if (pool->has_overflowed |= next + width > UINT16_MAX)
+    pool->has_overflowed |= next + width > UINT16_MAX;
+    if (pool->has_overflowed)
         return 0;
     const uint8_t *copy = ph_copy(pool->arena, key->chars, key->length);
     remember(pool, known, copy, copy + key->length, next);
@@ -150,6 +151,7 @@ static uint32_t handle_entry(ph_pool_writer *pool, const ph_handle *handle)
 static uint32_t bootstrap_row(ph_pool_writer *pool, const ph_bootstrap *bootstrap)
 {
     ph_text row = {pool->arena};
+    ph_utf8_entry(pool, ph_string_of("BootstrapMethods")); /* for the attribute that holds the row */
     ph_put_u2(&row, handle_entry(pool, bootstrap->handle));
     ph_put_u2(&row, bootstrap->argument_count);
     for (uint32_t i = 0; i < bootstrap->argument_count; i++)

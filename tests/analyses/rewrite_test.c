@@ -168,6 +168,20 @@ static void an_inserted_call_reaches_the_handler_with_the_locals_of_its_place(vo
     fixture_close(f);
 }
 
+/* Only the handler needs the string, so its local would be free for the monitor's object. */
+static void a_monitor_that_cannot_be_entered_leaves_the_locals_alone(void **state)
+{
+    jvm_trial *truth =
+        trial_of(fixture_assemble("static field lock Ljava/lang/Object;\n"
+                                  "public static method run (I)I  try a b caught NullPointerException\n"
+                                  "  iload 0 invokestatic String.valueOf (I)Ljava/lang/String; astore 1  "
+                                  "getstatic lock Ljava/lang/Object; dup\n"
+                                  "  a: monitorenter  b: monitorexit  0 ireturn\n"
+                                  "  caught: pop aload 1 invokevirtual String.length ()I ireturn"));
+    check_rewriting(truth, unpacked(truth->fixture, truth->fixture, WITH_FRAMES), (ph_run_options){0}, 0);
+    close_trial(truth);
+}
+
 /* A loop around `count` steps of four bytes each. */
 static fixture *long_loop(unsigned count)
 {
@@ -216,6 +230,7 @@ int main(void)
         cmocka_unit_test(shapes_agree),
         cmocka_unit_test(random_programs_agree),
         cmocka_unit_test(an_inserted_call_reaches_the_handler_with_the_locals_of_its_place),
+        cmocka_unit_test(a_monitor_that_cannot_be_entered_leaves_the_locals_alone),
         cmocka_unit_test(far_jumps_become_wide_and_too_much_code_stays_old),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -62,7 +62,7 @@ static const char *file_in_jar(const char *name)
 {
     fixture *f = fixture_open(out);
     ph_resources found = ph_find_resources(ph_program_class_path(f->program), ph_string_of(name), &arena);
-    ph_string text;
+    ph_string text = {0};
     assert_true(found.count == 1 && ph_resource_read_text(found.items, &arena, &text, NULL));
     const char *copy = ph_copy_string(&arena, text);
     fixture_close(f);
@@ -145,7 +145,8 @@ static void the_jvm_runs_on_a_rewritten_java_base(void **state)
 
 static void the_example_counts_edges(void **state)
 {
-    rewrite("--derive", (BINARY_DIR "/tools/examples/count_edges.so"), (CLASSES), (SOURCE_DIR "/tools/examples/Edges.java"));
+    rewrite("--derive", (BINARY_DIR "/tools/examples/count_edges.so"), (CLASSES),
+            (SOURCE_DIR "/tools/examples/Edges.java"));
     command_result result = program("java", "-Xint", "-cp", out, "Sample");
     assert_contains(result.out, "20 0 none\n");
     assert_contains(result.err, "2 Sample.locked(I)I edge 0: entry -> b1\n");
@@ -157,11 +158,9 @@ static void records_have_blocks_edges_values_and_facts(void **state)
     const char *path = in_folder("records.jsonl");
     succeeded(run_phial(&arena, "ir", "--format", "jsonl", "--annotate", "nullness", "-m", "Sample.size",
                         "-o", path, (CLASSES)));
-    assert_string_equal(program("jq", "-c",
-                                ".edges as $edges | .values[] | select(.op == \"phi\") | [.names, .type, "
-                                ".facts, [$edges[.edges[]].to] == [.block, .block]]",
-                                path)
-                            .out,
+    const char *query = ".edges as $edges | .values[] | select(.op == \"phi\") | "
+                        "[.names, .type, .facts, [$edges[.edges[]].to] == [.block, .block]]";
+    assert_string_equal(program("jq", "-c", query, path).out,
                         "[[\"items\"],\"java.util.ArrayList\",{\"nullness\":\"may be null\"},true]\n");
     assert_string_equal(program("jq", "-r", ".edges[].catch | values", path).out,
                         "java.lang.IllegalStateException\n");
