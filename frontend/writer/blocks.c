@@ -46,6 +46,17 @@ static ph_edge edge_that_falls(const ph_ir *ir, ph_block b)
     return ir->edges[first].kind == PH_EDGE_FALL ? first : PH_NO_EDGE;
 }
 
+/* HotSpot's first compiler refuses a handler that a jump enters too. So once a handler has a stub, the edges
+ * without code share an empty one. */
+static void plan_empty_stub(ph_method_writer *w, ph_block b)
+{
+    ph_block_plan *block = &w->blocks[b];
+    ph_each_in_edge(e, w->ir, b)
+        if (w->edge_labels[e] == b)
+            w->edge_labels[e] = block->empty_stub =
+                block->empty_stub ? block->empty_stub : ph_stub_label(w->ir, e);
+}
+
 static void plan_stubs(ph_method_writer *w, ph_block b)
 {
     const ph_ir *ir = w->ir;
@@ -58,6 +69,8 @@ static void plan_stubs(ph_method_writer *w, ph_block b)
         w->edge_labels[e] = ph_stub_label(ir, latest);
         w->blocks[b].has_stubs = true;
     }
+    if (w->blocks[b].has_stubs && w->blocks[b].is_handler)
+        plan_empty_stub(w, b);
 }
 
 /* A source that is on the stack already was left there for the block's one phi that may take it so. */
@@ -173,9 +186,12 @@ static void write_switch(ph_method_writer *w, ph_block b)
 static void write_stubs(ph_method_writer *w, ph_block b)
 {
     const ph_ir *ir = w->ir;
-    bool is_first = true;
+    ph_label empty = w->blocks[b].empty_stub;
+    bool is_first = !empty;
+    if (empty)
+        begin_frame(w, empty);
     ph_each_in_edge(e, ir, b) {
-        if (w->edge_labels[e] != ph_stub_label(ir, e))
+        if (w->edge_labels[e] != ph_stub_label(ir, e) || w->edge_labels[e] == empty)
             continue;
         if (!is_first)
             write_jump(w, PH_JVM_GOTO, b);
@@ -204,6 +220,12 @@ static void enter_block(ph_method_writer *w, ph_block b)
     }
 }
 
+/* It would begin where the next block does, which jumps enter. */
+static bool is_empty_handler(const ph_method_writer *w, ph_block head)
+{
+    return w->blocks[head].is_handler && w->out.label_pcs[head] == ph_pc(w);
+}
+
 static void write_block(ph_method_writer *w, ph_block b)
 {
     const ph_ir *ir = w->ir;
@@ -225,6 +247,8 @@ static void write_block(ph_method_writer *w, ph_block b)
     write_copies(w, falling);
     if (next != b + 1 || w->blocks[next].has_stubs)
         write_jump(w, PH_JVM_GOTO, next);
+    else if (w->blocks[next].head == next && is_empty_handler(w, w->blocks[b].head))
+        ph_put_u1(&w->out.code, PH_JVM_NOP);
 }
 
 /* Returns false if some jump has turned out to need the wide form. */

@@ -91,8 +91,8 @@ static void describe_unlocking(ph_method_writer *w, frame *f, ph_label label)
 static void describe(ph_method_writer *w, frame *f, ph_label label)
 {
     f->count = 0;
-    if (label < w->ir->block_count)
-        describe_block(w, f, label);
+    if (ph_block_at(w, label) != PH_NO_BLOCK)
+        describe_block(w, f, ph_block_at(w, label));
     else if (label < ph_unlock_label(w->ir, 0))
         describe_edge(w, f, label - w->ir->block_count);
     else

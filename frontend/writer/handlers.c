@@ -12,11 +12,10 @@ static void close_rows(ph_method_writer *w)
     w->out.first_open_handler = w->out.handlers.count;
 }
 
-/* The block that an open row leads to, or PH_NO_BLOCK if it leads to a stub. */
+/* The block that an open row leads to, or PH_NO_BLOCK if it leads to copies. */
 static ph_block handler_of(const ph_method_writer *w, uint32_t row)
 {
-    ph_label label = w->out.handlers.items[row].handler;
-    return label < w->ir->block_count ? label : PH_NO_BLOCK;
+    return ph_block_at(w, w->out.handlers.items[row].handler);
 }
 
 static bool is_slot_needed(ph_method_writer *w, ph_block handler, ph_value stored)

@@ -61,6 +61,7 @@ typedef struct ph_block_plan {
     ph_value stack_value; /* the phi or catch that is on the stack when control enters, or 0 */
     bool is_handler;      /* the exception is on the stack, even if `stack_value` is 0 */
     bool has_stubs;
+    uint32_t empty_stub; /* the label of one that has no copies, and so the frame of the block; or 0 */
     const ph_value_list *monitors;      /* the monitorenters that hold on entry, the latest first */
     const ph_value_list *uninitialized; /* the objects that await their constructor on entry */
 } ph_block_plan;
@@ -162,6 +163,16 @@ static inline const ph_value_list *ph_prepend(ph_arena *arena, ph_value v, const
 static inline ph_label ph_stub_label(const ph_ir *ir, ph_edge e)
 {
     return ir->block_count + e;
+}
+
+/* The block whose frame holds at a label, or PH_NO_BLOCK. */
+static inline ph_block ph_block_at(const ph_method_writer *w, ph_label label)
+{
+    if (label < w->ir->block_count)
+        return label;
+    ph_edge e = label - w->ir->block_count;
+    return e < w->ir->edge_count && w->blocks[w->ir->edges[e].to].empty_stub == label ? w->ir->edges[e].to
+                                                                                      : PH_NO_BLOCK;
 }
 
 static inline ph_label ph_unlock_label(const ph_ir *ir, ph_value monitorenter)

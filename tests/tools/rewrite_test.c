@@ -82,13 +82,14 @@ static void lines_names_and_type_annotations_follow_the_code(void **state)
     assert_contains(listing, "CAST, offset=");
 }
 
-static void hotspot_still_compiles_synchronized_code(void **state)
+static void hotspot_still_compiles_monitors_and_handlers(void **state)
 {
     rewrite("--derive", "fold", (CLASSES));
-    const char *log = program("java", "-Xcomp", "-XX:CompileCommand=compileonly,Sample::locked",
+    const char *log = program("java", "-Xcomp", "-XX:-Inline", "-XX:CompileCommand=compileonly,Sample::*",
                               "-XX:+PrintCompilation", "-Xlog:monitormismatch=info", "-cp", out, "Sample")
                           .out;
     assert_contains(log, "4       Sample::locked");
+    assert_contains(log, "3       Sample::recovered");
     assert_lacks(log, "mismatch");
     assert_lacks(log, "SKIPPED");
 }
@@ -170,7 +171,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(lines_names_and_type_annotations_follow_the_code),
-        cmocka_unit_test(hotspot_still_compiles_synchronized_code),
+        cmocka_unit_test(hotspot_still_compiles_monitors_and_handlers),
         cmocka_unit_test(a_jar_keeps_its_files_but_not_its_signature),
         cmocka_unit_test(only_a_jar_of_its_own_is_replaced),
         cmocka_unit_test(a_library_verifies_and_is_the_same_for_any_threads),
