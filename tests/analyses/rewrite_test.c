@@ -182,6 +182,29 @@ static void a_monitor_that_cannot_be_entered_leaves_the_locals_alone(void **stat
     close_trial(truth);
 }
 
+/* Each way into `make` decides its branch, but two copies of it would merge two new objects in `join`. */
+static void fold_leaves_one_new_for_each_constructor(void **state)
+{
+    fixture *f = fixture_ir_text("method public static Test.run(I)I\n"
+                                 "  n = parameter\n"
+                                 "test:\n  if n < 0 -> negative, make\n"
+                                 "negative:\n"
+                                 "make:\n  flag = phi [test: 0] [negative: 1]\n"
+                                 "  object = new java.lang.StringBuilder\n"
+                                 "  if flag == 0 -> join, other\n"
+                                 "other:\n"
+                                 "join:\n  size = phi [make: 3] [other: 5]\n"
+                                 "  invokespecial java.lang.StringBuilder.<init>(I)V object, size\n"
+                                 "  result = invokevirtual java.lang.StringBuilder.capacity()I object\n"
+                                 "  return result\n");
+    ph_rewrite_result result;
+    jvm_trial *trial = trial_after(f, f->input, deriving(&(const ph_pass *){&ph_fold_pass}, 0), &result);
+    ph_each(row, &trial->rows)
+        assert_string_equal(row->outcome, row->argument < 0 ? "5" : "3");
+    close_trial(trial);
+    fixture_close(f);
+}
+
 /* A loop around `count` steps of four bytes each. */
 static fixture *long_loop(unsigned count)
 {
@@ -231,6 +254,7 @@ int main(void)
         cmocka_unit_test(random_programs_agree),
         cmocka_unit_test(an_inserted_call_reaches_the_handler_with_the_locals_of_its_place),
         cmocka_unit_test(a_monitor_that_cannot_be_entered_leaves_the_locals_alone),
+        cmocka_unit_test(fold_leaves_one_new_for_each_constructor),
         cmocka_unit_test(far_jumps_become_wide_and_too_much_code_stays_old),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -43,6 +43,14 @@ fixture *fixture_assemble(const char *source)
     return open_input(f, ph_format(&f->arena, "%s/classes", f->folder));
 }
 
+fixture *fixture_ir_text(const char *text)
+{
+    fixture *f = new_fixture();
+    const char *path = ph_format(&f->arena, "%s/input.ir", f->folder);
+    write_file(&f->arena, path, (ph_bytes){(const uint8_t *)text, strlen(text)});
+    return open_input(f, path);
+}
+
 fixture *fixture_java(const char *group)
 {
     fixture *f = new_fixture();

@@ -28,6 +28,10 @@ typedef struct fixture {
 fixture *fixture_assemble(const char *source);
 fixture *fixture_java(const char *group);
 fixture *fixture_open(const char *input);
+
+/* The same for IR in the complete text form. */
+fixture *fixture_ir_text(const char *text);
+
 void fixture_close(fixture *f);
 
 /* The method a.B.name, or a.B.name(I)V where it has overloads. */
