@@ -73,7 +73,7 @@ static bool can_copy(const folder *f, ph_block b)
 
 /* No bytecode can merge two objects that await their constructors, and HotSpot compiles no method that merges
  * two monitors. */
-static bool leaves_work_open(const ph_ir *ir, ph_block b)
+static bool has_unconstructed_object_or_monitor(const ph_ir *ir, ph_block b)
 {
     uint32_t open = 0;
     ph_each_in_block(v, ir, b) {
@@ -103,7 +103,8 @@ static uint32_t find_thread(folder *f, ph_edge entry, ph_edge thread[MOST_COPIED
     for (uint32_t length = 0, b = f->ir->edges[entry].to; can_copy(f, b);
          b = f->ir->edges[thread[length++]].to) {
         ph_edge any;
-        if ((size += size_of(f->ir, b)) > PH_MIN(MOST_COPIED, f->room) || leaves_work_open(f->ir, b))
+        if ((size += size_of(f->ir, b)) > PH_MIN(MOST_COPIED, f->room) ||
+            has_unconstructed_object_or_monitor(f->ir, b))
             break;
         ph_pass_through(&f->trial, b, paths);
         if (ph_is_exhausted(f->trial.q) || count_ways_on(&f->trial, b, &thread[length]) != 1 ||

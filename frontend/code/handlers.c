@@ -59,7 +59,7 @@ static bool may_be_error(const ph_flow *flow, const ph_type *type)
 }
 
 /* By thrower: whether it gets an edge to each handler around it. An `ldc` that cannot throw has no record. */
-static bool *find_takers(const ph_flow *flow, ph_places throwers)
+static bool *find_those_with_all_handlers(const ph_flow *flow, ph_places throwers)
 {
     bool *takes_all = ph_new(flow->scratch, bool, throwers.count);
     for (uint32_t i = 0; flow->wants_all_handlers && i < throwers.count; i++)
@@ -71,7 +71,7 @@ static bool *find_takers(const ph_flow *flow, ph_places throwers)
 ph_catches ph_find_catches(ph_flow *flow, ph_places throwers)
 {
     uint32_t *uncaught = all_thrown(flow, throwers);
-    bool *takes_all = find_takers(flow, throwers);
+    bool *takes_all = find_those_with_all_handlers(flow, throwers);
     PH_VECTOR(ph_arc) catches = {0};
     for (uint32_t r = 0; r < flow->code.handler_count; r++) {
         const ph_handler *row = &flow->code.handlers[r];

@@ -159,7 +159,7 @@ static void zsh_completes_words_and_passes(void **state)
                                   " try() { words=(phial $@ \"\"); CURRENT=$#words;"
                                   " source $prefix/share/zsh/vendor-completions/_phial };"
                                   " try reflect --level; try ir --derive; try ir --types'"),
-                        "strict flow path program\nfold lower newvalue\nfiles\nfiles\n");
+                        "strict flow path program\ndirect fold lower newvalue\nfiles\nfiles\n");
 }
 
 /* The first job's input is a pipe, on which it waits until it is killed. */
