@@ -1,5 +1,4 @@
 #include "tabulation.h"
-#include <stdio.h> //DBG
 
 ph_tabulation *ph_new_tabulation(ph_context *cx, ph_tabulation_client client)
 {
@@ -182,7 +181,6 @@ bool ph_tabulate(ph_tabulation *t)
     }
     if (t->client.functions)
         compute_values(t);
-    if (getenv("DBG")) fprintf(stderr, "edges %u entries %u procs %u\n", t->all.count, t->entry_count, t->roots.count);
     bool is_complete = !edge;
     if (!is_complete)
         ph_diagnose(ph_program_diagnostics(ph_program_of(t->cx)), PH_ERROR,

@@ -85,6 +85,6 @@ extern const command ir_command, dot_command, stats_command, reflect_command, ru
 
 extern const command html_command, classes_command, callgraph_command, points_to_command;
 extern const command taint_command, slice_command;
-extern const command new_pass_command, test_command, eval_command, heap_command;
+extern const command new_pass_command, test_command, eval_command, heap_command, rewrite_command;
 
 #endif

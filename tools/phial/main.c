@@ -18,6 +18,7 @@ static const command *const commands[] = {
     &taint_command,
     &slice_command,
     &html_command,
+    &rewrite_command,
     &run_command,
     &passes_command,
     &new_pass_command,
