@@ -1,5 +1,5 @@
-/* IFDS on SSA form. A procedure has these nodes: its values; a point for each instruction, which a fact about the state
- * is about to meet; one for each block, where such a fact leaves it; and the ports below. */
+/* IFDS on SSA form. A procedure has these nodes: its values; a point for each instruction, which a fact about
+ * the state is about to meet; one for each block, where such a fact leaves it; and the ports below. */
 #ifndef PHIAL_ANALYSES_INTERPROCEDURAL_IFDS_H
 #define PHIAL_ANALYSES_INTERPROCEDURAL_IFDS_H
 
@@ -50,7 +50,7 @@ static inline uint32_t node_of_port(const ph_ir *ir, port which)
 /* Calls `normal`, and `unseen` if it applies. */
 void ph_ifds_meet(ph_ifds *s, ph_value at, ph_ifds_fact fact);
 void ph_ifds_enter(ph_ifds *s, ph_value at, const ph_call_edge *edge, uint32_t node);
-/* Passes a summary through `return_`, and what that generates to `to`. */
+/* Passes a summary through `on_return`, and what that generates to `to`. */
 void ph_ifds_return(ph_ifds *s, const ph_path_edge *summary, const receiver *to);
 void ph_ifds_leave(ph_ifds *s);
 /* A receiver's `take` that adds the fact at its node. */

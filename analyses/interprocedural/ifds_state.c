@@ -1,8 +1,9 @@
-/* Facts about the program's state, which move along the edges of control. An instruction that throws has had no effect,
- * unless it is a call. */
+/* Facts about the program's state, which move along the edges of control. An instruction that throws has had
+ * no effect, unless it is a call. */
 #include "ifds.h"
 
-/* The point of the first instruction from `v` on in the direction of the problem; past the block's, that of the block. */
+/* The point of the first instruction from `v` on in the direction of the problem; past the block's, that of
+ * the block. */
 static uint32_t point_from(const ph_ir *ir, ph_block b, ph_value v)
 {
     bool is_inside = ir->blocks[b].first_instruction <= v && v < ir->blocks[b].first_edge_value;
@@ -11,7 +12,8 @@ static uint32_t point_from(const ph_ir *ir, ph_block b, ph_value v)
 
 static uint32_t first_point_in(const ph_ifds *s, const ph_ir *ir, ph_block b)
 {
-    return point_from(ir, b, s->problem.is_backward ? ph_last_instruction(ir, b) : ir->blocks[b].first_instruction);
+    return point_from(ir, b,
+                      s->problem.is_backward ? ph_last_instruction(ir, b) : ir->blocks[b].first_instruction);
 }
 
 uint32_t ph_ifds_next_point(const ph_ifds *s, const ph_ir *ir, ph_value at)
@@ -38,7 +40,9 @@ void ph_ifds_throw_state(ph_ifds *s, const receiver *thrower, ph_ifds_fact fact)
     ph_each_out_edge(e, ir, b) {
         bool leaves = e == ph_way_out(ir, b);
         if (leaves || (ph_is_exceptional(ir, e) && thrower->at == ph_last_instruction(ir, b)))
-            ph_propagate(s->tabulation, (ph_transition){leaves ? node_of_port(ir, ABRUPT_EXIT_PORT) : first_point_in(s, ir, ir->edges[e].to), fact.detail, 0, fact.function});
+            ph_propagate(s->tabulation, (ph_transition){leaves ? node_of_port(ir, ABRUPT_EXIT_PORT)
+                                                               : first_point_in(s, ir, ir->edges[e].to),
+                                                        fact.detail, 0, fact.function});
     }
 }
 
@@ -47,8 +51,10 @@ static void enter_callees(ph_ifds *s, ph_value at, bool is_abrupt)
     ph_each(edge, &ph_targets_at(s->graph, s->current->procedure, at)->edges) {
         const ph_procedure *callee = ph_procedure_of(s->graph, edge->callee);
         if (callee)
-            ph_ifds_enter(s, at, edge, is_abrupt ? node_of_port(callee->ir, ABRUPT_EXIT_PORT)
-                                                 : point_of_block(callee->ir, s->problem.is_backward ? ph_exit(callee->ir) : PH_ENTRY));
+            ph_ifds_enter(s, at, edge,
+                          is_abrupt ? node_of_port(callee->ir, ABRUPT_EXIT_PORT)
+                                    : point_of_block(callee->ir, s->problem.is_backward ? ph_exit(callee->ir)
+                                                                                        : PH_ENTRY));
     }
 }
 
@@ -56,7 +62,8 @@ static void enter_callees(ph_ifds *s, ph_value at, bool is_abrupt)
 static bool may_throw_at_once(ph_ifds *s, ph_value v)
 {
     const ph_procedure *in = s->current->procedure;
-    return ph_has(in->ir, v, PH_IS_CALL) ? ph_targets_at(s->graph, in, v)->is_reachable : ph_has(in->ir, v, PH_THROWS);
+    return ph_has(in->ir, v, PH_IS_CALL) ? ph_targets_at(s->graph, in, v)->is_reachable
+                                         : ph_has(in->ir, v, PH_THROWS);
 }
 
 static void go_back_to_thrower(ph_ifds *s, const ph_ir *ir, ph_value v)
@@ -112,6 +119,8 @@ void ph_ifds_return_state(ph_ifds *s, const ph_path_edge *summary, const ph_call
     const ph_ir *ir = call->procedure->ir;
     bool is_abrupt = summary->node == node_of_port(summary->procedure->ir, ABRUPT_EXIT_PORT);
     bool precedes = !s->problem.is_backward && call->edge->call->kind == PH_CALLS_INITIALIZER;
-    ph_ifds_return(s, summary, &(receiver){is_abrupt ? ph_ifds_throw_state : ph_ifds_take_at_node, call->procedure, call->at,
-                                           precedes ? point_at(ir, call->at) : ph_ifds_next_point(s, ir, call->at), call});
+    ph_ifds_return(
+        s, summary,
+        &(receiver){is_abrupt ? ph_ifds_throw_state : ph_ifds_take_at_node, call->procedure, call->at,
+                    precedes ? point_at(ir, call->at) : ph_ifds_next_point(s, ir, call->at), call});
 }

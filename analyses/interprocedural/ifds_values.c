@@ -17,14 +17,17 @@ static void take_thrown(ph_ifds *s, const receiver *self, ph_ifds_fact fact)
     for (ph_value caught = 0; (caught = ph_next_exception(ir, self->at, caught));)
         ph_propagate(s->tabulation, (ph_transition){caught, fact.detail, self->at, fact.function});
     if (may_leave_by(ir, self->at))
-        ph_propagate(s->tabulation, (ph_transition){node_of_port(ir, EXCEPTION_PORT), fact.detail, self->at, fact.function});
+        ph_propagate(s->tabulation,
+                     (ph_transition){node_of_port(ir, EXCEPTION_PORT), fact.detail, self->at, fact.function});
 }
 
 /* An array of arguments, as Method.invoke takes and a proxy makes, shares its facts with its items. */
 static bool takes_operand(const ph_argument_source *source, uint32_t operand)
 {
-    return source->kind == PH_FROM_OPERANDS ? operand >= source->operand
-                                            : (source->kind == PH_FROM_OPERAND || source->kind == PH_FROM_ITEM) && operand == source->operand;
+    return source->kind == PH_FROM_OPERANDS
+               ? operand >= source->operand
+               : (source->kind == PH_FROM_OPERAND || source->kind == PH_FROM_ITEM) &&
+                     operand == source->operand;
 }
 
 /* ---- Forward ---- */
@@ -37,10 +40,12 @@ static void pass_operand(ph_ifds *s, ph_value at, uint32_t operand)
     ph_each(edge, &(captures ? ph_targets_of_lambda : ph_targets_at)(s->graph, in, at)->edges) {
         const ph_procedure *callee = ph_procedure_of(s->graph, edge->callee);
         for (uint32_t i = 0; callee && i < edge->sources.count; i++) {
-            if (!ph_is_passed_at(&edge->sources.items[i], in->ir, at) || !takes_operand(&edge->sources.items[i], operand))
+            if (!ph_is_passed_at(&edge->sources.items[i], in->ir, at) ||
+                !takes_operand(&edge->sources.items[i], operand))
                 continue;
             if (captures)
-                ph_jump(s->tabulation, callee, (ph_transition){1 + i, s->current->fact, at, s->problem.any_value});
+                ph_jump(s->tabulation, callee,
+                        (ph_transition){1 + i, s->current->fact, at, s->problem.any_value});
             else
                 ph_ifds_enter(s, at, edge, 1 + i);
         }
@@ -93,7 +98,8 @@ static void enter_callees(ph_ifds *s, ph_value at, port by)
 static void go_to_thrower(ph_ifds *s, ph_value thrower)
 {
     const ph_ir *ir = s->current->procedure->ir;
-    ph_op(ir, thrower) == PH_ATHROW ? move(s, ph_arg(ir, thrower, 0), thrower) : enter_callees(s, thrower, EXCEPTION_PORT);
+    ph_op(ir, thrower) == PH_ATHROW ? move(s, ph_arg(ir, thrower, 0), thrower)
+                                    : enter_callees(s, thrower, EXCEPTION_PORT);
 }
 
 static void go_to_captures(ph_ifds *s, ph_value parameter)
@@ -101,8 +107,11 @@ static void go_to_captures(ph_ifds *s, ph_value parameter)
     ph_each(maker, &ph_callers_of(s->graph, s->current->procedure)->lambdas) {
         const ph_ir *ir = maker->procedure->ir;
         const ph_argument_source *source = &maker->edge->sources.items[parameter - 1];
-        if (source->kind == PH_FROM_OPERAND && ph_is_passed_at(source, ir, maker->at) && ph_arg(ir, maker->at, source->operand))
-            ph_jump(s->tabulation, maker->procedure, (ph_transition){ph_arg(ir, maker->at, source->operand), s->current->fact, 0, s->problem.any_value});
+        if (source->kind == PH_FROM_OPERAND && ph_is_passed_at(source, ir, maker->at) &&
+            ph_arg(ir, maker->at, source->operand))
+            ph_jump(s->tabulation, maker->procedure,
+                    (ph_transition){ph_arg(ir, maker->at, source->operand), s->current->fact, 0,
+                                    s->problem.any_value});
     }
 }
 
@@ -148,7 +157,8 @@ void ph_ifds_return_value(ph_ifds *s, const ph_path_edge *summary, const ph_call
     receiver to = {ph_ifds_take_at_node, call->procedure, call->at, call->at, call};
     if (s->problem.is_backward) {
         const ph_argument_source *source = &call->edge->sources.items[summary->node - 1];
-        for (uint32_t i = 0; ph_is_passed_at(source, ir, call->at) && (to.node = ph_arg(ir, call->at, i)); i++)
+        for (uint32_t i = 0; ph_is_passed_at(source, ir, call->at) && (to.node = ph_arg(ir, call->at, i));
+             i++)
             if (takes_operand(source, i))
                 ph_ifds_return(s, summary, &to);
     } else if (summary->node == node_of_port(summary->procedure->ir, EXCEPTION_PORT)) {

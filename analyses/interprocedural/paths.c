@@ -1,5 +1,5 @@
-/* Reading a path back from a fact to its seed. A return leads into the callee, and the callee's entry then leads back to
- * the call that the return went to. */
+/* Reading a path back from a fact to its seed. A return leads into the callee, and the callee's entry then
+ * leads back to the call that the return went to. */
 #include "tabulation.h"
 
 enum { MOST_FOLLOWED = 100000 }; /* path edges. Summaries can stand for paths of exponential length */
@@ -19,9 +19,11 @@ static const char *describe(ph_arena *arena, const ph_ir *ir, ph_value at)
 {
     const ph_field_ref *field = ph_accessed_field(ir, at);
     if (field)
-        return ph_format(arena, ph_has(ir, at, PH_WRITES) ? "stored in %s" : "read from %s", short_name(arena, field->owner, field->name));
+        return ph_format(arena, ph_has(ir, at, PH_WRITES) ? "stored in %s" : "read from %s",
+                         short_name(arena, field->owner, field->name));
     if (ph_callee(ir, at))
-        return ph_format(arena, "through %s", short_name(arena, ph_callee(ir, at)->owner, ph_callee(ir, at)->name));
+        return ph_format(arena, "through %s",
+                         short_name(arena, ph_callee(ir, at)->owner, ph_callee(ir, at)->name));
     if (ph_has(ir, at, PH_INDEXES))
         return ph_has(ir, at, PH_WRITES) ? "stored in an array" : "read from an array";
     if (ph_call_site(ir, at))
@@ -35,7 +37,8 @@ static uint32_t line_of(const ph_ir *ir, ph_value at)
 }
 
 /* The steps come last first, and of those on one line, the last says most. */
-static void add_step(ph_arena *arena, ph_finding_path *path, const ph_procedure *in, ph_value at, const char *message)
+static void add_step(ph_arena *arena, ph_finding_path *path, const ph_procedure *in, ph_value at,
+                     const char *message)
 {
     if (!at || at >= in->ir->value_count || ph_op(in->ir, at) == PH_PHI || ph_op(in->ir, at) == PH_CHECKCAST)
         return;
@@ -48,20 +51,24 @@ static void add_seed(ph_arena *arena, ph_finding_path *path, const path_edge *se
 {
     const ph_ir *ir = seed->shown.procedure->ir;
     const ph_method_ref *callee = ph_callee(ir, seed->at);
-    const char *message = callee ? ph_format(arena, "comes from %s", short_name(arena, callee->owner, callee->name))
-                          : ph_has(ir, seed->at, PH_IS_PARAMETER) ? ph_format(arena, "comes in as a parameter of %s", name_of(arena, ir->method))
-                          : "begins here";
+    const char *message =
+        callee ? ph_format(arena, "comes from %s", short_name(arena, callee->owner, callee->name))
+        : ph_has(ir, seed->at, PH_IS_PARAMETER)
+            ? ph_format(arena, "comes in as a parameter of %s", name_of(arena, ir->method))
+            : "begins here";
     ph_push(arena, path, (ph_finding_step){ir->method, line_of(ir, seed->at), message});
 }
 
 /* What the entry was first given may have come from another call than the one that this path returns to. */
-static const path_edge *leave_by_entry(ph_arena *arena, ph_finding_path *path, const path_edge *first, const path_edge *passed)
+static const path_edge *leave_by_entry(ph_arena *arena, ph_finding_path *path, const path_edge *first,
+                                       const path_edge *passed)
 {
     const incoming *call = first->entry->callers.items[0];
     ph_each(caller, &first->entry->callers)
         if ((*caller)->passed == passed)
             call = *caller;
-    add_step(arena, path, call->passed->shown.procedure, call->at, ph_format(arena, "passed to %s", name_of(arena, first->shown.procedure->method)));
+    add_step(arena, path, call->passed->shown.procedure, call->at,
+             ph_format(arena, "passed to %s", name_of(arena, first->shown.procedure->method)));
     return call->passed;
 }
 
@@ -79,11 +86,14 @@ ph_finding_path ph_path_to(const ph_tabulation *t, const ph_path_edge *last)
         if (edge->arrival == BY_JUMP) {
             const path_edge *left = edge->passed ? edge->passed : edge->earlier;
             if (edge->shown.node > ph_parameter_count(edge->shown.procedure->ir))
- add_step(arena, &path, edge->shown.procedure, edge->shown.node, NULL);
+                add_step(arena, &path, edge->shown.procedure, edge->shown.node, NULL);
             add_step(arena, &path, left->shown.procedure, edge->at, NULL);
         } else {
             add_step(arena, &path, edge->shown.procedure, edge->at,
-                     edge->arrival == BY_RETURN ? ph_format(arena, "comes back from %s", name_of(arena, edge->earlier->shown.procedure->method)) : NULL);
+                     edge->arrival == BY_RETURN
+                         ? ph_format(arena, "comes back from %s",
+                                     name_of(arena, edge->earlier->shown.procedure->method))
+                         : NULL);
         }
         if (edge->passed && count < MOST_FOLLOWED)
             ph_push(arena, &calls, edge->passed);

@@ -3,11 +3,11 @@
 #include <phial/runner.h>
 #include <phial/supergraph.h>
 
-typedef struct procedure {
+typedef struct procedure_facts {
     ph_procedure shown;
     const ph_targets_of_site **targets; /* by value */
     const ph_callers_of_procedure *callers;
-} procedure;
+} procedure_facts;
 
 struct ph_supergraph {
     ph_context *cx;
@@ -20,8 +20,8 @@ struct ph_supergraph {
     ph_map entry_points; /* a set of methods, once it is needed */
 
     bool has_lambdas;
-    ph_map bodies;         /* the ph_calls of a lambda in all its contexts, by the method and bci that make it */
-    ph_map makers;         /* such ph_calls, by a method that they run */
+    ph_map bodies; /* the ph_calls of a lambda in all its contexts, by the method and bci that make it */
+    ph_map makers; /* such ph_calls, by a method that they run */
     ph_map lambda_targets; /* by procedure and value */
 };
 
@@ -43,14 +43,14 @@ static bool is_included(const ph_supergraph *graph, const ph_method *method)
 
 const ph_procedure *ph_procedure_of(ph_supergraph *graph, const ph_method *method)
 {
-    procedure *known = ph_map_get(&graph->procedures, (uintptr_t)method, 0);
+    procedure_facts *known = ph_map_get(&graph->procedures, (uintptr_t)method, 0);
     if (known || !is_included(graph, method) || !ph_is_reachable(graph->calls, method))
         return known ? &known->shown : NULL;
     ph_reader *reader = ph_reader_of(graph->cx);
     const ph_ir *ir = ph_cached_ir(reader, method);
     if (!ir)
         return NULL;
-    known = ph_new(graph->arena, procedure, 1);
+    known = ph_new(graph->arena, procedure_facts, 1);
     known->shown = (ph_procedure){method, ir, ph_cached_uses(reader, ir), graph->procedure_count++};
     *ph_map_slot(graph->arena, &graph->procedures, (uintptr_t)method, 0) = known;
     return &known->shown;
@@ -87,7 +87,8 @@ ph_procedures ph_all_procedures(ph_supergraph *graph, ph_method_filter *selects)
         if (is_included(graph, *method) && (!selects || selects(*method)))
             ph_push(graph->arena, &work.methods, *method);
     ph_set_cache_budget(work.cache, SIZE_MAX);
-    ph_parallel_for(ph_run_options_of(graph->cx)->threads, (work.methods.count + BATCH - 1) / BATCH, build_batch, &work);
+    ph_parallel_for(ph_run_options_of(graph->cx)->threads, (work.methods.count + BATCH - 1) / BATCH,
+                    build_batch, &work);
     ph_procedures all = {0};
     ph_each(method, &work.methods) {
         const ph_procedure *one = ph_procedure_of(graph, *method);
@@ -101,7 +102,8 @@ ph_procedures ph_all_procedures(ph_supergraph *graph, ph_method_filter *selects)
 
 static ph_call_edge kept(const ph_supergraph *graph, ph_call_edge edge)
 {
-    edge.sources.items = ph_copy(graph->arena, edge.sources.items, edge.sources.count * sizeof(ph_argument_source));
+    edge.sources.items =
+        ph_copy(graph->arena, edge.sources.items, edge.sources.count * sizeof(ph_argument_source));
     edge.sources.capacity = edge.sources.count;
     return edge;
 }
@@ -110,15 +112,19 @@ static ph_call_edge kept(const ph_supergraph *graph, ph_call_edge edge)
 static void add_targets(ph_supergraph *graph, ph_targets_of_site *targets, const ph_call *call, ph_map *seen)
 {
     targets->is_reachable = true;
-    const char *reason = call->kind == PH_CALLS_ASSUMED ? "it may run what is found by name" : ph_unseen_targets(call, graph->scratch);
+    const char *reason = call->kind == PH_CALLS_ASSUMED ? "it may run what is found by name"
+                                                        : ph_unseen_targets(call, graph->scratch);
     targets->unseen = targets->unseen ? targets->unseen : reason;
-    ph_call_edges edges = call->kind == PH_CALLS_ASSUMED ? (ph_call_edges){0} : ph_edges_of_call(graph->calls, call, graph->scratch);
+    ph_call_edges edges = call->kind == PH_CALLS_ASSUMED
+                              ? (ph_call_edges){0}
+                              : ph_edges_of_call(graph->calls, call, graph->scratch);
     if (!edges.count && !targets->unseen && call->kind <= PH_CALLS_INTERFACE)
         targets->unseen = "no callee is known";
     ph_each(edge, &edges) {
         if (!is_included(graph, edge->callee) && !targets->unseen && call->kind != PH_CALLS_INITIALIZER)
             targets->unseen = edge->callee->code_offset ? "a callee is filtered out" : "a callee is native";
-        else if (is_included(graph, edge->callee) && (!seen || ph_map_add(graph->scratch, seen, (uintptr_t)edge->callee, 0)))
+        else if (is_included(graph, edge->callee) &&
+                 (!seen || ph_map_add(graph->scratch, seen, (uintptr_t)edge->callee, 0)))
             ph_push(graph->arena, &targets->edges, kept(graph, *edge));
     }
 }
@@ -142,18 +148,18 @@ static bool may_call(const ph_ir *ir, ph_value v)
     return ph_has(ir, v, PH_IS_CALL | PH_INITIALIZES) || ph_op(ir, v) == PH_RESOLVE;
 }
 
-const ph_targets_of_site *ph_targets_at(ph_supergraph *graph, const ph_procedure *shown, ph_value at)
+const ph_targets_of_site *ph_targets_at(ph_supergraph *graph, const ph_procedure *procedure, ph_value at)
 {
     static const ph_targets_of_site none;
-    procedure *caller = (procedure *)shown;
-    if (!may_call(shown->ir, at))
+    procedure_facts *caller = (procedure_facts *)shown;
+    if (!may_call(procedure->ir, at))
         return &none;
     if (!caller->targets)
-        caller->targets = ph_new(graph->arena, const ph_targets_of_site *, shown->ir->value_count);
+        caller->targets = ph_new(graph->arena, const ph_targets_of_site *, procedure->ir->value_count);
     if (caller->targets[at])
         return caller->targets[at];
     ph_targets_of_site *targets = ph_new(graph->arena, ph_targets_of_site, 1);
-    ph_calls calls = calls_at(graph, shown->method, ph_bci(shown->ir, at));
+    ph_calls calls = calls_at(graph, procedure->method, ph_bci(procedure->ir, at));
     ph_mark mark = ph_arena_mark(graph->scratch);
     bool is_resolved = false;
     ph_each(call, &calls)
@@ -178,12 +184,14 @@ static void index_lambdas(ph_supergraph *graph)
         const ph_call *call = &parts->nodes[i].call;
         if (call->passing != PH_PASSES_CAPTURES || !is_included(graph, call->caller))
             continue;
-        ph_calls *bodies = ph_map_ensure(graph->arena, &graph->bodies, (uintptr_t)call->caller, call->bci, sizeof *bodies);
+        ph_calls *bodies =
+            ph_map_ensure(graph->arena, &graph->bodies, (uintptr_t)call->caller, call->bci, sizeof *bodies);
         ph_push(graph->arena, bodies, call);
         ph_mark mark = ph_arena_mark(graph->scratch);
         ph_methods callees = ph_callees(graph->calls, call, graph->scratch);
         ph_each(callee, &callees) {
-            ph_calls *makers = ph_map_ensure(graph->arena, &graph->makers, (uintptr_t)*callee, 0, sizeof *makers);
+            ph_calls *makers =
+                ph_map_ensure(graph->arena, &graph->makers, (uintptr_t)*callee, 0, sizeof *makers);
             if (ph_map_add(graph->arena, &graph->makers, (uintptr_t)*callee, (uintptr_t)bodies))
                 ph_push(graph->arena, makers, call);
         }
@@ -191,14 +199,17 @@ static void index_lambdas(ph_supergraph *graph)
     }
 }
 
-const ph_targets_of_site *ph_targets_of_lambda(ph_supergraph *graph, const ph_procedure *maker, ph_value made)
+const ph_targets_of_site *ph_targets_of_lambda(ph_supergraph *graph, const ph_procedure *procedure,
+                                               ph_value made)
 {
-    ph_targets_of_site *targets = ph_map_get(&graph->lambda_targets, (uintptr_t)maker, made);
+    ph_targets_of_site *targets = ph_map_get(&graph->lambda_targets, (uintptr_t)procedure, made);
     if (targets)
         return targets;
     index_lambdas(graph);
-    targets = ph_map_ensure(graph->arena, &graph->lambda_targets, (uintptr_t)maker, made, sizeof *targets);
-    const ph_calls *bodies = ph_map_get(&graph->bodies, (uintptr_t)maker->method, ph_bci(maker->ir, made));
+    targets =
+        ph_map_ensure(graph->arena, &graph->lambda_targets, (uintptr_t)procedure, made, sizeof *targets);
+    const ph_calls *bodies =
+        ph_map_get(&graph->bodies, (uintptr_t)procedure->method, ph_bci(procedure->ir, made));
     ph_mark mark = ph_arena_mark(graph->scratch);
     ph_map seen = {0};
     for (uint32_t i = 0; bodies && i < bodies->count; i++)
@@ -212,7 +223,8 @@ const ph_targets_of_site *ph_targets_of_lambda(ph_supergraph *graph, const ph_pr
 /* ---- Callers ---- */
 
 /* The code of a subroutine has several instructions at one bci. */
-static void add_callers(ph_supergraph *graph, ph_caller_list *list, const ph_call *call, const ph_call_edge *edge)
+static void add_callers(ph_supergraph *graph, ph_caller_list *list, const ph_call *call,
+                        const ph_call_edge *edge)
 {
     const ph_procedure *caller = ph_procedure_of(graph, call->caller);
     for (ph_value at = 0; caller && (at = ph_next_at_bci(caller->ir, call->bci, at));)
@@ -247,15 +259,15 @@ static bool is_entry_point(ph_supergraph *graph, const ph_method *method)
     return ph_map_get(&graph->entry_points, (uintptr_t)method, 0);
 }
 
-const ph_callers_of_procedure *ph_callers_of(ph_supergraph *graph, const ph_procedure *shown)
+const ph_callers_of_procedure *ph_callers_of(ph_supergraph *graph, const ph_procedure *procedure)
 {
-    procedure *callee = (procedure *)shown;
+    procedure_facts *callee = (procedure_facts *)shown;
     if (callee->callers)
         return callee->callers;
-    ph_callers_of_procedure *callers = ph_new(graph->arena, ph_callers_of_procedure, 1);
-    callers->is_entry_point = is_entry_point(graph, shown->method);
+    ph_callers_of_procedure *callers = ph_new(graph->arena, ph_callers_of_procedure_facts, 1);
+    callers->is_entry_point = is_entry_point(graph, procedure->method);
     ph_mark mark = ph_arena_mark(graph->scratch);
-    ph_call_edges edges = ph_edges_to_method(graph->calls, shown->method, graph->scratch);
+    ph_call_edges edges = ph_edges_to_method(graph->calls, procedure->method, graph->scratch);
     ph_each(edge, &edges) {
         const ph_call *call = edge->call;
         if (call->kind == PH_CALLS_ASSUMED) {
@@ -268,6 +280,6 @@ const ph_callers_of_procedure *ph_callers_of(ph_supergraph *graph, const ph_proc
         }
     }
     ph_arena_rewind(graph->scratch, mark);
-    add_makers(graph, &callers->lambdas, shown->method);
+    add_makers(graph, &callers->lambdas, procedure->method);
     return callee->callers = callers;
 }

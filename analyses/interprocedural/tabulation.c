@@ -40,8 +40,10 @@ static void queue(ph_tabulation *t, path_edge *edge)
 /* What holds for every caller need not be found again for one. Edge functions would differ, though. */
 static bool holds_for_all_callers(const ph_tabulation *t, const origin *from, ph_transition to)
 {
-    const entry *root = from->procedure->number < t->roots.count ? t->roots.items[from->procedure->number] : NULL;
-    return root && root != from->entry && !t->client.functions && ph_map_get(&t->edges, pair(root->number, to.node), to.fact);
+    const entry *root =
+        from->procedure->number < t->roots.count ? t->roots.items[from->procedure->number] : NULL;
+    return root && root != from->entry && !t->client.functions &&
+           ph_map_get(&t->edges, pair(root->number, to.node), to.fact);
 }
 
 static void add(ph_tabulation *t, const origin *from, ph_transition to)
@@ -53,7 +55,13 @@ static void add(ph_tabulation *t, const origin *from, ph_transition to)
     path_edge *edge = *known;
     if (!edge) {
         *known = edge = ph_new_uninitialized(t->arena, path_edge, 1);
-        *edge = (path_edge){{from->procedure, to.node, to.fact}, from->entry, function, from->earlier, from->passed, to.at, (uint8_t)from->arrival};
+        *edge = (path_edge){{from->procedure, to.node, to.fact},
+                            from->entry,
+                            function,
+                            from->earlier,
+                            from->passed,
+                            to.at,
+                            (uint8_t)from->arrival};
         ph_push(t->arena, &t->all, &edge->shown);
         queue(t, edge);
     } else if (function != edge->function) {
@@ -86,7 +94,8 @@ static void return_as(ph_tabulation *t, origin from, const ph_caller *call)
 {
     origin outer = t->origin;
     t->origin = from;
-    t->client.return_(t, &from.earlier->shown, call, from.passed ? &from.passed->shown : NULL, t->client.user);
+    t->client.on_return(t, &from.earlier->shown, call, from.passed ? &from.passed->shown : NULL,
+                        t->client.user);
     t->origin = outer;
 }
 
@@ -94,7 +103,8 @@ static void apply_summary(ph_tabulation *t, const path_edge *summary, const inco
 {
     const path_edge *passed = caller->passed;
     const void *function = compose(t, compose(t, passed->function, caller->function), summary->function);
-    return_as(t, (origin){passed->entry, passed->shown.procedure, function, summary, passed, BY_RETURN}, &caller->call);
+    return_as(t, (origin){passed->entry, passed->shown.procedure, function, summary, passed, BY_RETURN},
+              &caller->call);
 }
 
 void ph_enter_callee(ph_tabulation *t, const ph_caller *call, const ph_procedure *callee, ph_transition to)
@@ -103,9 +113,11 @@ void ph_enter_callee(ph_tabulation *t, const ph_caller *call, const ph_procedure
     entry *entered = *known;
     if (!entered) {
         *known = entered = new_entry(t, false);
-        add(t, &(origin){entered, callee, NULL, t->origin.earlier, NULL, BY_CALL}, (ph_transition){to.node, to.fact, to.at});
+        add(t, &(origin){entered, callee, NULL, t->origin.earlier, NULL, BY_CALL},
+            (ph_transition){to.node, to.fact, to.at});
     }
-    incoming *caller = ph_copy(t->arena, &(incoming){t->origin.earlier, *call, to.at, to.function, entered}, sizeof *caller);
+    incoming *caller =
+        ph_copy(t->arena, &(incoming){t->origin.earlier, *call, to.at, to.function, entered}, sizeof *caller);
     ph_push(t->arena, &entered->callers, caller);
     if (t->client.functions)
         ph_push(t->arena, &t->origin.entry->calls, caller);
@@ -128,7 +140,10 @@ bool ph_leave_procedure(ph_tabulation *t)
 void ph_return_to(ph_tabulation *t, const ph_caller *call)
 {
     const path_edge *summary = t->origin.earlier;
-    return_as(t, (origin){root_of(t, call->procedure), call->procedure, summary->function, summary, NULL, BY_RETURN}, call);
+    return_as(
+        t,
+        (origin){root_of(t, call->procedure), call->procedure, summary->function, summary, NULL, BY_RETURN},
+        call);
 }
 
 /* ---- The values of IDE ---- */
@@ -174,7 +189,8 @@ static path_edge *next_edge(ph_tabulation *t)
 bool ph_tabulate(ph_tabulation *t)
 {
     path_edge *edge;
-    while ((edge = next_edge(t)) && (uint64_t)t->own.edges.count + t->others.edges.count <= t->client.budget) {
+    while ((edge = next_edge(t)) &&
+           (uint64_t)t->own.edges.count + t->others.edges.count <= t->client.budget) {
         edge->is_queued = false;
         t->origin = (origin){edge->entry, edge->shown.procedure, edge->function, edge, NULL, BY_STEP};
         t->client.step(t, &edge->shown, t->client.user);

@@ -56,13 +56,13 @@ struct ph_tabulation {
     ph_context *cx;
     ph_arena *arena;
     ph_tabulation_client client;
-    ph_map edges;   /* by the entry's number and the node, and the fact */
-    ph_map entries; /* by the procedure's number and the node, and the fact */
+    ph_map edges;             /* by the entry's number and the node, and the fact */
+    ph_map entries;           /* by the procedure's number and the node, and the fact */
     PH_VECTOR(entry *) roots; /* by procedure */
     uint32_t entry_count;
     ph_path_edges all;
     worklist own, others; /* in the inputs, and elsewhere */
-    
+
     origin origin;
 };
 

@@ -144,9 +144,11 @@ static const ph_calling_context *wanted_for_own_callee(ph_contexts *all, const p
     bool has_receiver = is_followed(call->receiver);
     bool has_sources = has_receiver || parameter_count || call->callee->flags & PH_ACC_STATIC;
     bool holds = has_receiver && is_holder(all, call->receiver->type);
-    /* Which text the user's own code returns may depend on the objects that it calls, and taint analysis asks. */
-    bool gives_text = call->callee->signature->result == all->engine->common->string && ph_is_own_code(call->callee->owner) &&
-                      call->callee->signature->parameter_count && (has_receiver || parameter_count);
+    /* Which text the user's own code returns may depend on the objects that it calls, and taint analysis
+     * asks. */
+    bool gives_text = call->callee->signature->result == all->engine->common->string &&
+                      ph_is_own_code(call->callee->owner) && call->callee->signature->parameter_count &&
+                      (has_receiver || parameter_count);
     if (gives_text || gives_object(call->callee) ? has_sources : parameter_count > 1 && !holds)
         return extend(all, ph_element_of_call(call), call->context, DEPTH);
     return holds ? of_receiver(all, call->receiver) : NULL;

@@ -4,7 +4,16 @@
  * seen. */
 #include "assumptions.h"
 
-typedef enum step { WANTED, INJECTED, CONSTRUCTED, FILLED, RECEIVES, MANAGED, ATTENDED_TO, STOOD_IN_FOR } step;
+typedef enum step {
+    WANTED,
+    INJECTED,
+    CONSTRUCTED,
+    FILLED,
+    RECEIVES,
+    MANAGED,
+    ATTENDED_TO,
+    STOOD_IN_FOR
+} step;
 
 /* True once for each type or class, and step. */
 static bool is_first(engine *e, const void *subject, step what)
@@ -170,7 +179,9 @@ static void manage(engine *e, const ph_class *class_, const char *reason)
     if (!(class_->flags & PH_ACC_INTERFACE))
         ph_cg_start_at_class(e, &root, class_);
     ph_each_method(method, ph_load(e->program, class_->type, PH_SIGNATURES))
-        for (uint32_t i = 0; method->flags & (PH_ACC_PUBLIC | PH_ACC_PROTECTED) && i < method->signature->parameter_count; i++)
+        for (uint32_t i = 0;
+             method->flags & (PH_ACC_PUBLIC | PH_ACC_PROTECTED) && i < method->signature->parameter_count;
+             i++)
             add_own_implementation(e, method->signature->parameters[i]);
     ph_workspace_clear(e->container.workspace);
 }

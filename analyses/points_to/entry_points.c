@@ -174,9 +174,10 @@ static uint32_t start_at_applications(engine *e)
         if (main_method)
             launch(e, &launcher, class_, main_method);
         if (!(class_->flags & PH_ACC_ABSTRACT) && extends_framework(e, class_))
-            ph_cg_manage_class(e, class_, "a framework may manage its class, which extends one of the framework's");
+            ph_cg_manage_class(e, class_,
+                               "a framework may manage its class, which extends one of the framework's");
         else
- start_at_handlers(e, class_);
+            start_at_handlers(e, class_);
     }
     return main_count;
 }

@@ -88,8 +88,9 @@ const ph_call_graph *ph_build_call_graph(ph_context *cx, ph_algorithm algorithm)
     ph_set_cache_budget(ph_cache_of(cx), (size_t)PH_MIN(PH_MAX(option(e, "ir-megabytes"), 0), INT32_MAX)
                                              << 20);
     bool has_main = ph_run_options_of(cx)->main_class;
-    ph_launchables manifests =
-        has_main || option(e, "library") || option(e, "application") ? (ph_launchables){0} : ph_cg_own_manifests(e);
+    ph_launchables manifests = has_main || option(e, "library") || option(e, "application")
+                                   ? (ph_launchables){0}
+                                   : ph_cg_own_manifests(e);
     e->is_library = !has_main && !manifests.count && (option(e, "library") || !option(e, "application"));
 
     ph_cg_open_heap(e, (heap_scope)option(e, "heap"));
@@ -143,7 +144,8 @@ static const ph_option options[] = {
      PH_OPTION_INT, 1000000},
     {"entries", "more entry points, between commas: a.B.run,a.C.*", PH_OPTION_TEXT, .text = ""},
     {"library", "start from the public API even if a manifest names a main class", PH_OPTION_BOOL, false},
-    {"application", "start from each main method, servlet and controller of the inputs", PH_OPTION_BOOL, false},
+    {"application", "start from each main method, servlet and controller of the inputs", PH_OPTION_BOOL,
+     false},
     {"saturation", "the most objects in a points-to set", PH_OPTION_INT, 48},
     {"predicates", "leave out the branches that no value can take", PH_OPTION_BOOL, true},
     {"explain", "keep why each object is in each set", PH_OPTION_BOOL, false},

@@ -70,7 +70,8 @@ void ph_put_sarif_result(ph_context *cx, const ph_finding *finding, ph_string me
                   quoted(arena, finding->rule ? ph_format(arena, "%s/%s", pass, finding->rule) : pass),
                   message_object(arena, message));
     if (finding->ir)
-        ph_put_format(out, ",\"locations\":[{%s}]", location_of(cx, finding->ir->method, ph_line_of_finding(finding)));
+        ph_put_format(out, ",\"locations\":[{%s}]",
+                      location_of(cx, finding->ir->method, ph_line_of_finding(finding)));
     if (finding->path.count)
         put_code_flow(cx, out, &finding->path);
     ph_put_char(out, '}');
@@ -96,7 +97,8 @@ static bool write_head(const ph_sarif_log *log)
     return is_written;
 }
 
-/* The length of those results that the log has room for. Each begins with a comma and the only newline in it. */
+/* The length of those results that the log has room for. Each begins with a comma and the only newline in it.
+ */
 static size_t count_results(ph_sarif_log *log, const char *chars, size_t length)
 {
     size_t kept = log->result_count > PH_MOST_SARIF_RESULTS ? 0 : length;
@@ -131,7 +133,8 @@ bool ph_sarif_end(ph_sarif_log *log)
     ph_put(&tail, "\n]");
     if (log->result_count > PH_MOST_SARIF_RESULTS)
         ph_put_format(&tail,
-                      ",\"invocations\":[{\"executionSuccessful\":true,\"toolExecutionNotifications\":[{\"level\":\"warning\","
+                      ",\"invocations\":[{\"executionSuccessful\":true,\"toolExecutionNotifications\":[{"
+                      "\"level\":\"warning\","
                       "\"message\":{\"text\":\"The last %zu of %zu findings are left out.\"}}]}]",
                       log->result_count - PH_MOST_SARIF_RESULTS, log->result_count);
     ph_put(&tail, "}]}\n");

@@ -1,5 +1,5 @@
-/* Slicing as a problem of phial/dependences.h (Horwitz, Reps and Binkley, 1990; for thin slices, Sridharan, Fink and
- * Bodik, 2007). A line is in the slice if one of its instructions moves the data. */
+/* Slicing as a problem of phial/dependences.h (Horwitz, Reps and Binkley, 1990; for thin slices, Sridharan,
+ * Fink and Bodik, 2007). A line is in the slice if one of its instructions moves the data. */
 #include "variables.h"
 #include <phial/dependences.h>
 #include <phial/slicing.h>
@@ -19,7 +19,8 @@ static sliced *part_of(slicer *s, const ph_procedure *procedure)
         ph_push(s->arena, &s->parts, NULL);
     sliced **part = &s->parts.items[procedure->number];
     if (!*part)
-        *part = ph_copy(s->arena, &(sliced){procedure, ph_bitset_new(s->arena, procedure->ir->value_count)}, sizeof **part);
+        *part = ph_copy(s->arena, &(sliced){procedure, ph_bitset_new(s->arena, procedure->ir->value_count)},
+                        sizeof **part);
     return *part;
 }
 
@@ -28,8 +29,8 @@ static bool is_statement(const ph_ir *ir, ph_value v)
     return ph_definition(ir, v) && ph_op(ir, v) != PH_PHI && ph_op(ir, v) != PH_CATCH;
 }
 
-/* Going backward, a call needs what its operands hold, even if its callee is not entered by a result. Going forward, its
- * constants are what the line gives. */
+/* Going backward, a call needs what its operands hold, even if its callee is not entered by a result. Going
+ * forward, its constants are what the line gives. */
 static void seed_instruction(const slicer *s, ph_dependence_graph *graph, const ph_ir *ir, ph_value v)
 {
     ph_seed_instruction(graph, v);
@@ -55,7 +56,8 @@ static void prepare(ph_dependence_graph *graph, const ph_procedure *procedure, v
             if (is_statement(ir, v))
                 seed_instruction(s, graph, ir, v);
         for (uint32_t i = 0; i < ir->source.binding_count; i++)
-            if (ir->source.bindings[i].value && line_of_binding(ir, &ir->source.bindings[i]) == criterion->line)
+            if (ir->source.bindings[i].value &&
+                line_of_binding(ir, &ir->source.bindings[i]) == criterion->line)
                 ph_seed_node(graph, ir->source.bindings[i].value, ir->source.bindings[i].value, 0);
     }
 }
@@ -64,8 +66,10 @@ static void prepare(ph_dependence_graph *graph, const ph_procedure *procedure, v
 static bool allows(const ph_procedure *procedure, ph_value v, ph_value at, uint32_t *labels, void *user)
 {
     const slicer *s = user;
-    const sliced *own = ph_is_constant(procedure->ir, v) ? ph_map_get(&s->own_lines, (uintptr_t)procedure, 0) : NULL;
-    return !own || ph_map_get(&own->has_line, ph_line_of(procedure->ir, at), 0) || ph_slice_reads_assignment(s->cx, own, v, at);
+    const sliced *own =
+        ph_is_constant(procedure->ir, v) ? ph_map_get(&s->own_lines, (uintptr_t)procedure, 0) : NULL;
+    return !own || ph_map_get(&own->has_line, ph_line_of(procedure->ir, at), 0) ||
+           ph_slice_reads_assignment(s->cx, own, v, at);
 }
 
 static void moves(const ph_procedure *procedure, ph_value at, void *user)
@@ -77,7 +81,8 @@ static void moves(const ph_procedure *procedure, ph_value at, void *user)
 
 static void reaches(const ph_path_edge *edge, uint32_t labels, const void *watcher, void *user)
 {
-    if (edge->node < edge->procedure->ir->value_count && ph_bitset_add(part_of(user, edge->procedure)->values, edge->node))
+    if (edge->node < edge->procedure->ir->value_count &&
+        ph_bitset_add(part_of(user, edge->procedure)->values, edge->node))
         moves(edge->procedure, edge->node, user);
 }
 
@@ -85,7 +90,9 @@ static int by_place(const void *left, const void *right)
 {
     const ph_source_line *a = left;
     const ph_source_line *b = right;
-    int order = a->method->owner == b->method->owner ? 0 : ph_order_of_types(a->method->owner->type, b->method->owner->type);
+    int order = a->method->owner == b->method->owner
+                    ? 0
+                    : ph_order_of_types(a->method->owner->type, b->method->owner->type);
     order = order ? order : (a->line > b->line) - (a->line < b->line);
     return order ? order : (a->method > b->method) - (a->method < b->method);
 }
@@ -98,9 +105,11 @@ ph_source_lines ph_slice(ph_context *cx, ph_source_lines criteria, ph_slice_opti
     ph_each(criterion, &criteria)
         if (ph_procedure_of(graph, criterion->method))
             ph_push(s.arena, &starts, ph_procedure_of(graph, criterion->method));
-    ph_solve_dependences(cx, graph, starts,
-                         &(ph_dependence_problem){!options.is_forward, options.is_thin ? PH_DERIVES | PH_MEASURES : PH_ALL_DEPENDENCES,
-                                                  prepare, NULL, allows, moves, reaches, .user = &s});
+    ph_solve_dependences(
+        cx, graph, starts,
+        &(ph_dependence_problem){!options.is_forward,
+                                 options.is_thin ? PH_DERIVES | PH_MEASURES : PH_ALL_DEPENDENCES, prepare,
+                                 NULL, allows, moves, reaches, .user = &s});
     ph_source_lines lines = {0};
     ph_each(part, &s.parts) {
         if (!*part)

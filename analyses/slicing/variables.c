@@ -14,7 +14,8 @@ static bool has_line(const sliced *part, uint32_t line)
     return ph_map_get(&part->has_line, line, 0);
 }
 
-/* A load of a variable. An expression may go on over several lines, so it has the line of what uses it too. */
+/* A load of a variable. An expression may go on over several lines, so it has the line of what uses it too.
+ */
 typedef struct load {
     uint32_t slot, bci, line, line_of_use;
 } load;
@@ -33,8 +34,10 @@ static const void *derive_loads(ph_reader *reader, const void *subject)
     for (uint32_t bci = 0; bci < code.length; bci += ph_decode(&code, bci).length) {
         ph_bytecode bytecode = ph_decode(&code, bci);
         if (bytecode.form == PH_FORM_LOAD || bytecode.form == PH_FORM_IINC)
-            ph_push(&reader->arena, loads, (load){(uint32_t)bytecode.operand, bci, ph_line_at(&code.source, bci)});
-        if (bytecode.form != PH_FORM_LOAD && bytecode.form != PH_FORM_CONSTANT && bytecode.form != PH_FORM_LDC)
+            ph_push(&reader->arena, loads,
+                    (load){(uint32_t)bytecode.operand, bci, ph_line_at(&code.source, bci)});
+        if (bytecode.form != PH_FORM_LOAD && bytecode.form != PH_FORM_CONSTANT &&
+            bytecode.form != PH_FORM_LDC)
             for (; waiting < loads->count; waiting++)
                 loads->items[waiting].line_of_use = ph_line_at(&code.source, bci);
     }
@@ -46,8 +49,10 @@ static bool may_read(const ph_ir *ir, const load *read, const ph_binding *bindin
 {
     if (read->slot != binding->slot)
         return false;
-    for (const ph_variable *v = ir->source.variables; v && v < ir->source.variables + ir->source.variable_count; v++)
-        if (v->slot == read->slot && ph_variable_covers(v, read->bci) && (binding->bci < v->start || binding->bci > v->end))
+    for (const ph_variable *v = ir->source.variables;
+         v && v < ir->source.variables + ir->source.variable_count; v++)
+        if (v->slot == read->slot && ph_variable_covers(v, read->bci) &&
+            (binding->bci < v->start || binding->bci > v->end))
             return false;
     return true;
 }
@@ -55,21 +60,26 @@ static bool may_read(const ph_ir *ir, const load *read, const ph_binding *bindin
 static bool is_read_in_slice(const sliced *part, const load_list *loads, const ph_binding *binding)
 {
     ph_each(read, loads)
-        if (may_read(part->procedure->ir, read, binding) && (has_line(part, read->line) || has_line(part, read->line_of_use)))
+        if (may_read(part->procedure->ir, read, binding) &&
+            (has_line(part, read->line) || has_line(part, read->line_of_use)))
             return true;
     return false;
 }
 
-/* An assignment of a constant is in a forward slice if the branch that leads to it is, which shows at the phi. */
+/* An assignment of a constant is in a forward slice if the branch that leads to it is, which shows at the
+ * phi. */
 static bool is_passed_on(const sliced *part, const ph_binding *binding)
 {
     const ph_ir *ir = part->procedure->ir;
     if (!ph_is_constant(ir, binding->value) && ph_bitset_has(part->values, binding->value))
         return true;
     ph_edge e = ir->blocks[binding->block].first_out;
-    if (ph_out_count(ir, binding->block) == 1 && ph_in_count(ir, binding->block) == 1 && ir->edges[ph_in_edge(ir, binding->block, 0)].kind != PH_EDGE_FALL)
+    if (ph_out_count(ir, binding->block) == 1 && ph_in_count(ir, binding->block) == 1 &&
+        ir->edges[ph_in_edge(ir, binding->block, 0)].kind != PH_EDGE_FALL)
         ph_each_phi(v, ir, ir->edges[e].to)
-            if (ph_bitset_has(part->values, v) && ir->records[v].as.phi.slot == binding->slot && ph_bitset_has(part->values, ph_last_instruction(ir, ir->edges[ph_in_edge(ir, binding->block, 0)].from)))
+            if (ph_bitset_has(part->values, v) && ir->records[v].as.phi.slot == binding->slot &&
+                ph_bitset_has(part->values,
+                              ph_last_instruction(ir, ir->edges[ph_in_edge(ir, binding->block, 0)].from)))
                 return true;
     return false;
 }
@@ -86,7 +96,9 @@ void ph_slice_add_assignments(ph_context *cx, sliced *part, bool is_forward)
                 continue;
             if (is_forward ? is_passed_on(part, binding)
                            : ph_bitset_has(part->values, binding->value) &&
-                                 is_read_in_slice(part, ph_cached(ph_reader_of(cx), derive_loads, part->procedure->method), binding))
+                                 is_read_in_slice(
+                                     part, ph_cached(ph_reader_of(cx), derive_loads, part->procedure->method),
+                                     binding))
                 has_grown |= ph_slice_add_line(part, line, ph_arena_of(cx));
         }
     }
@@ -108,10 +120,14 @@ bool ph_slice_reads_assignment(ph_context *cx, const sliced *part, ph_value cons
     const ph_binding *all = ir->source.bindings;
     for (const ph_binding *binding = all; all && binding < all + ir->source.binding_count; binding++) {
         bool is_of_slice = binding->value == constant && has_line(part, line_of_binding(ir, binding));
-        for (const ph_binding *other = all; binding->value == constant && !is_of_slice && other < binding; other++)
-            is_of_slice = other->value == constant && is_read_on_line(ir, loads, other, line_of_binding(ir, binding));
-        if (is_of_slice && (ph_op(ir, at) == PH_PHI ? ir->records[at].as.phi.slot == binding->slot || is_read_on_line(ir, loads, binding, ph_line_of(ir, at))
-                                                    : is_read_on_line(ir, loads, binding, ph_line_of(ir, at))))
+        for (const ph_binding *other = all; binding->value == constant && !is_of_slice && other < binding;
+             other++)
+            is_of_slice =
+                other->value == constant && is_read_on_line(ir, loads, other, line_of_binding(ir, binding));
+        if (is_of_slice &&
+            (ph_op(ir, at) == PH_PHI ? ir->records[at].as.phi.slot == binding->slot ||
+                                           is_read_on_line(ir, loads, binding, ph_line_of(ir, at))
+                                     : is_read_on_line(ir, loads, binding, ph_line_of(ir, at))))
             return true;
     }
     return false;

@@ -1,5 +1,5 @@
-/* SSA form has no instruction for `int x = 5` or `y = x`, but a reader looks for those lines in a slice. The bindings of
- * the source map, and the loads in the bytecode, bring them back. */
+/* SSA form has no instruction for `int x = 5` or `y = x`, but a reader looks for those lines in a slice. The
+ * bindings of the source map, and the loads in the bytecode, bring them back. */
 #ifndef PHIAL_ANALYSES_SLICING_VARIABLES_H
 #define PHIAL_ANALYSES_SLICING_VARIABLES_H
 

@@ -15,7 +15,8 @@ static bool has_branch(const ph_ir *ir)
 static ph_context *context_for(feasibility *known, const ph_procedure *procedure)
 {
     void **cx = ph_map_slot(ph_arena_of(known->cx), &known->contexts, (uintptr_t)procedure, 0);
-    return *cx ? *cx : (*cx = has_branch(procedure->ir) ? ph_context_with(known->cx, procedure->ir) : known->cx);
+    return *cx ? *cx
+               : (*cx = has_branch(procedure->ir) ? ph_context_with(known->cx, procedure->ir) : known->cx);
 }
 
 /* ---- Lists of allowed values ---- */
@@ -24,12 +25,14 @@ static bool is_constant_collection(ph_context *cx, ph_value v)
 {
     const ph_ir *ir = ph_ir_of(cx);
     if (ph_op(ir, v) == PH_GETSTATIC) {
-        const ph_field *field = ph_resolve_field(ph_program_of(cx), ph_accessed_field(ir, v), ph_arena_of(cx)).field;
+        const ph_field *field =
+            ph_resolve_field(ph_program_of(cx), ph_accessed_field(ir, v), ph_arena_of(cx)).field;
         ph_heap *heap = ph_need_heap(cx);
         return field && ph_fold_contents(heap, ph_fold_static(heap, field, ir->method), &(ph_contents){0});
     }
     const ph_method_ref *maker = ph_callee(ir, v);
-    bool is_so = maker && (ph_method_ref_is(maker, "java/util/List", "of", NULL) || ph_method_ref_is(maker, "java/util/Set", "of", NULL));
+    bool is_so = maker && (ph_method_ref_is(maker, "java/util/List", "of", NULL) ||
+                           ph_method_ref_is(maker, "java/util/Set", "of", NULL));
     for (uint32_t i = 0; is_so && i < ph_arg_count(ir, v); i++)
         is_so = ph_is_constant(ir, ph_arg(ir, v, i));
     return is_so;
@@ -40,14 +43,18 @@ static bool is_allowed_value(ph_context *cx, ph_value v, ph_block block, ph_edge
 {
     const ph_ir *ir = ph_ir_of(cx);
     ph_each_use(test, ph_need_uses(cx), v) {
-        if (!ph_callee(ir, test) || !ph_is_listed(ph_callee(ir, test)->name, PH_ONE_OF("contains", "containsKey")) || ph_arg(ir, test, 1) != v)
+        if (!ph_callee(ir, test) ||
+            !ph_is_listed(ph_callee(ir, test)->name, PH_ONE_OF("contains", "containsKey")) ||
+            ph_arg(ir, test, 1) != v)
             continue;
         ph_each_use(branch, ph_need_uses(cx), test) {
             int64_t zero;
             if (ph_op(ir, branch) != PH_IF || !ph_as_integer(ir, ph_arg(ir, branch, 1), &zero) || zero)
                 continue;
-            ph_edge passed = ph_out_edge(ir, ph_block_of(ir, branch), ph_relation(ir, branch) & PH_EQ ? PH_EDGE_NOT_TAKEN : PH_EDGE_TAKEN);
-            if ((passed == last || ph_edge_dominates(ph_need_dominators(cx), passed, block)) && is_constant_collection(cx, ph_arg(ir, test, 0)))
+            ph_edge passed = ph_out_edge(ir, ph_block_of(ir, branch),
+                                         ph_relation(ir, branch) & PH_EQ ? PH_EDGE_NOT_TAKEN : PH_EDGE_TAKEN);
+            if ((passed == last || ph_edge_dominates(ph_need_dominators(cx), passed, block)) &&
+                is_constant_collection(cx, ph_arg(ir, test, 0)))
                 return true;
         }
     }
@@ -60,7 +67,8 @@ static bool may_come_to_phi(ph_context *cx, ph_value v, ph_value phi)
 {
     const ph_ir *ir = ph_ir_of(cx);
     ph_each_in_edge(e, ir, ph_block_of(ir, phi))
-        if (ph_phi_arg(ir, phi, e) == v && ph_may_take(ph_need_values(cx), e) && !is_allowed_value(cx, v, ir->edges[e].from, e))
+        if (ph_phi_arg(ir, phi, e) == v && ph_may_take(ph_need_values(cx), e) &&
+            !is_allowed_value(cx, v, ir->edges[e].from, e))
             return true;
     return false;
 }
@@ -80,7 +88,7 @@ static bool may_be_other(ph_context *cx, ph_value v, ph_value at)
     ph_ask(cx, PH_BY_PATH, &question, 1);
     ph_each(scenario, &question.scenarios)
         if (!is_constant(scenario->items[0]))
- return !is_allowed_value(cx, v, ph_block_of(ph_ir_of(cx), at), PH_NO_EDGE);
+            return !is_allowed_value(cx, v, ph_block_of(ph_ir_of(cx), at), PH_NO_EDGE);
     return false;
 }
 
@@ -105,9 +113,54 @@ bool ph_taint_may_be_input(feasibility *known, const ph_procedure *procedure, ph
     uintptr_t answer = (uintptr_t)ph_map_get(&known->answers, (uintptr_t)&ir->records[at], v);
     if (!answer) {
         answer = (ph_op(ir, at) == PH_PHI ? may_come_to_phi : may_be_other)(cx, v, at) ? YES : NO;
-        *ph_map_slot(ph_arena_of(known->cx), &known->answers, (uintptr_t)&ir->records[at], v) = (void *)answer;
+        *ph_map_slot(ph_arena_of(known->cx), &known->answers, (uintptr_t)&ir->records[at], v) =
+            (void *)answer;
     }
     return answer == YES;
+}
+
+/* ---- Escaping ---- */
+
+static bool replaces(const ph_ir *ir, ph_value v, ph_value at, char character)
+{
+    uint32_t count = ph_arg_count(ir, at);
+    if (!ph_callee(ir, at) || !ph_is_listed(ph_callee(ir, at)->name, PH_ONE_OF("replace", "replaceAll")) ||
+        count != 3 || ph_arg(ir, at, 0) != v)
+        return false;
+    const ph_string *old = ph_as_string(ir, ph_arg(ir, at, 1));
+    const ph_string *new = ph_as_string(ir, ph_arg(ir, at, 2));
+    return old && new && old->length == 1 && old->chars[0] == character &&
+           !memchr(new->chars, character, new->length);
+}
+
+/* The edge on which the value is not the character, or PH_NO_EDGE. */
+static ph_edge edge_without(const ph_ir *ir, ph_value branch, char character)
+{
+    ph_block b = ph_block_of(ir, branch);
+    int64_t number;
+    if (ph_op(ir, branch) == PH_SWITCH)
+        return ir->edges[ph_switch_edge(ir, b, character)].kind == PH_EDGE_CASE
+                   ? ph_out_edge(ir, b, PH_EDGE_DEFAULT)
+                   : PH_NO_EDGE;
+    if (ph_op(ir, branch) != PH_IF || !ph_as_integer(ir, ph_arg(ir, branch, 1), &number) ||
+        number != character)
+        return PH_NO_EDGE;
+    return ph_out_edge(ir, b, ph_relation(ir, branch) & PH_EQ ? PH_EDGE_NOT_TAKEN : PH_EDGE_TAKEN);
+}
+
+bool ph_taint_lacks_character(feasibility *known, const ph_procedure *procedure, ph_value v, ph_value at,
+                              char character)
+{
+    const ph_ir *ir = procedure->ir;
+    if (ph_kind_of(ir, v) != PH_KIND_INT)
+        return replaces(ir, v, at, character);
+    ph_each_use(branch, procedure->uses, v) {
+        ph_edge e = ph_has(ir, branch, PH_IS_TERMINATOR) ? edge_without(ir, branch, character) : PH_NO_EDGE;
+        if (e != PH_NO_EDGE && ph_callee(ir, at) &&
+            ph_edge_dominates(ph_need_dominators(context_for(known, procedure)), e, ph_block_of(ir, at)))
+            return true;
+    }
+    return false;
 }
 
 bool ph_taint_is_spelled_number(const ph_ir *ir, ph_value v, ph_value at)

@@ -1,4 +1,5 @@
-/* Which rules apply to a member. Most calls match none, so the beginning of the member's name is compared first. */
+/* Which rules apply to a member. Most calls match none, so the beginning of the member's name is compared
+ * first. */
 #include "rules.h"
 #include <phial/call_graph.h>
 #include <phial/selection.h>
@@ -22,7 +23,7 @@ struct matcher {
     ph_program *program;
     ph_arena *arena, *scratch;
     const ph_taint_rules *rules;
-    pattern_list patterns[FIELDS + 1];
+    pattern_list patterns[CHARACTERS + 1];
     ph_map candidates; /* a pattern_list by name and subject */
     ph_map answers;
     bool *has_matched; /* by rule */
@@ -39,7 +40,12 @@ static pattern pattern_of(const rule *r, const char *glob)
 matcher *ph_taint_new_matcher(ph_context *cx, const ph_taint_rules *rules)
 {
     matcher *m = ph_new(ph_arena_of(cx), matcher, 1);
-    *m = (matcher){cx, ph_program_of(cx), ph_arena_of(cx), ph_lasting_arena_of(cx), rules, .has_matched = ph_new(ph_arena_of(cx), bool, rules->all.count)};
+    *m = (matcher){cx,
+                   ph_program_of(cx),
+                   ph_arena_of(cx),
+                   ph_lasting_arena_of(cx),
+                   rules,
+                   .has_matched = ph_new(ph_arena_of(cx), bool, rules->all.count)};
     ph_each(r, &rules->all)
         ph_each(glob, &(*r)->patterns)
             ph_push(m->arena, &m->patterns[(*r)->subject], pattern_of(*r, *glob));
@@ -66,13 +72,15 @@ static void add(matcher *m, rule_list *rules, const rule *r)
 }
 
 /* A field is matched as a method of its name would be. A constructor is not inherited. */
-static rule_list rules_of_member(matcher *m, subject what, const ph_type *owner, ph_atom name, const ph_signature *signature)
+static rule_list rules_of_member(matcher *m, subject what, const ph_type *owner, ph_atom name,
+                                 const ph_signature *signature)
 {
     const pattern_list *candidates = candidates_for(m, what, name);
     if (!candidates->count || owner->sort != PH_TYPE_CLASS)
         return (rule_list){0};
     const void *member = ph_map_ensure(m->arena, &m->answers, (uintptr_t)candidates, (uintptr_t)owner, 1);
-    answer *found = ph_map_ensure(m->arena, &m->answers, (uintptr_t)member, (uintptr_t)signature, sizeof *found);
+    answer *found =
+        ph_map_ensure(m->arena, &m->answers, (uintptr_t)member, (uintptr_t)signature, sizeof *found);
     if (found->is_known)
         return found->rules;
     found->is_known = true;
@@ -94,7 +102,8 @@ rule_list ph_taint_rules_of_method(matcher *m, subject what, const ph_method_ref
 
 rule_list ph_taint_rules_of_field(matcher *m, const ph_field_ref *field)
 {
-    return rules_of_member(m, FIELDS, field->owner, field->name, ph_signature_of(ph_program_universe(m->program), ph_string_of("()V")));
+    return rules_of_member(m, FIELDS, field->owner, field->name,
+                           ph_signature_of(ph_program_universe(m->program), ph_string_of("()V")));
 }
 
 rule_list ph_taint_rules_of_annotation(matcher *m, const ph_type *annotation)
@@ -108,20 +117,23 @@ rule_list ph_taint_rules_of_annotation(matcher *m, const ph_type *annotation)
     return found->rules;
 }
 
-/* A library's code is read only where input gets to it, so a rule for a method that it calls may never have been tried. */
+/* A library's code is read only where input gets to it, so a rule for a method that it calls may never have
+ * been tried. */
 void ph_taint_report_unmatched(matcher *m)
 {
     ph_methods reachable = ph_reachable_methods(ph_need_call_graph(m->cx));
     bool has_tried_all = false;
     ph_each(r, &m->rules->all) {
-        if (!(*r)->place || m->has_matched[(*r)->number])
+        if (!(*r)->place || (*r)->subject == CHARACTERS || m->has_matched[(*r)->number])
             continue;
         bool is_source = (*r)->role == SOURCE;
         for (uint32_t i = 0; !has_tried_all && !is_source && i < reachable.count; i++)
-            rules_of_member(m, CALLS, reachable.items[i]->owner->type, reachable.items[i]->name, reachable.items[i]->signature);
+            rules_of_member(m, CALLS, reachable.items[i]->owner->type, reachable.items[i]->name,
+                            reachable.items[i]->signature);
         has_tried_all |= !is_source;
         if (!m->has_matched[(*r)->number])
-            ph_diagnose(ph_program_diagnostics(m->program), PH_WARNING, "%s: the rule for %s matches nothing in reachable code%s",
-                        (*r)->place, (*r)->patterns.items[0], is_source ? " of the inputs" : "");
+            ph_diagnose(ph_program_diagnostics(m->program), PH_WARNING,
+                        "%s: the rule for %s matches nothing in reachable code%s", (*r)->place,
+                        (*r)->patterns.items[0], is_source ? " of the inputs" : "");
     }
 }

@@ -8,7 +8,7 @@ static const char *const sections[] = {"sources", "sinks", "sanitizers", "transf
 static const char *const *const keys[] = {
     PH_ONE_OF("class", "method", "parameters_of", "annotation", "field", "at", "rules", "marks", "comment"),
     PH_ONE_OF("class", "method", "annotation", "prefix", "at", "rule", "on", "comment"),
-    PH_ONE_OF("class", "method", "rules", "comment"),
+    PH_ONE_OF("class", "method", "without", "rules", "comment"),
     PH_ONE_OF("class", "method", "from", "to", "restores", "comment"),
 };
 
@@ -78,7 +78,8 @@ static bool has_only(const reader *r, json_t *object, const char *const *allowed
 {
     const char *key;
     json_t *value;
-    json_object_foreach(object, key, value) {
+    json_object_foreach(object, key, value)
+    {
         if (ph_is_listed(key, allowed))
             continue;
         ph_text all = {r->rules->arena};
@@ -111,10 +112,14 @@ static bool read_position(const reader *r, const json_t *object, const char *key
             *position = RECEIVER - i;
             return true;
         }
-    bool is_number = json_is_integer(value) && 0 <= json_integer_value(value) && json_integer_value(value) < UINT8_MAX;
+    bool is_number =
+        json_is_integer(value) && 0 <= json_integer_value(value) && json_integer_value(value) < UINT8_MAX;
     *position = is_number ? (int)json_integer_value(value) : *position;
     return !value || is_number ||
-           fail(r, key, "\"%s\" must be the number of an argument, from 0, or \"this\", \"arguments\", \"result\" or \"exception\"", key);
+           fail(r, key,
+                "\"%s\" must be the number of an argument, from 0, or \"this\", \"arguments\", \"result\" or "
+                "\"exception\"",
+                key);
 }
 
 static uint32_t index_of(const name_list *names, const char *name)
@@ -126,14 +131,16 @@ static uint32_t index_of(const name_list *names, const char *name)
 }
 
 /* Gives the name of a kind or a mark its number, from 1. */
-static bool read_new_name(const reader *r, const json_t *object, const char *key, name_list *known, uint32_t most, uint32_t *number)
+static bool read_new_name(const reader *r, const json_t *object, const char *key, name_list *known,
+                          uint32_t most, uint32_t *number)
 {
     name_list names = {0};
     if (!read_names(r, object, key, &names) || names.count > 1)
         return fail(r, key, "\"%s\" must be one name", key);
     if (names.count && (*number = index_of(known, names.items[0]) + 1) > known->count)
         ph_push(r->rules->arena, known, names.items[0]);
-    return known->count <= most || fail(r, key, "there may be at most %u different names for \"%s\"", most, key);
+    return known->count <= most ||
+           fail(r, key, "there may be at most %u different names for \"%s\"", most, key);
 }
 
 static bool read_kinds(const reader *r, const json_t *object, uint32_t *kinds)
@@ -155,12 +162,13 @@ static bool read_kinds(const reader *r, const json_t *object, uint32_t *kinds)
 
 static bool read_patterns(const reader *r, const json_t *object, rule *one)
 {
-    static const char *const subjects[] = {"method", "parameters_of", "annotation", "field"};
+    static const char *const subjects[] = {"method", "parameters_of", "annotation", "field", "without"};
     name_list classes = {0};
     name_list names = {0};
-    for (subject what = CALLS; what <= FIELDS; what++) {
+    for (subject what = CALLS; what <= CHARACTERS; what++) {
         if (names.count && json_object_get(object, subjects[what]))
-            return fail(r, subjects[what], "a rule cannot have both \"%s\" and \"%s\"", subjects[one->subject], subjects[what]);
+            return fail(r, subjects[what], "a rule cannot have both \"%s\" and \"%s\"",
+                        subjects[one->subject], subjects[what]);
         one->subject = json_object_get(object, subjects[what]) ? what : one->subject;
         if (!read_names(r, object, subjects[what], &names))
             return false;
@@ -170,10 +178,15 @@ static bool read_patterns(const reader *r, const json_t *object, rule *one)
     if (!read_names(r, object, "class", &classes))
         return false;
     ph_each(name, &names) {
-        if (!classes.count && one->subject != ANNOTATIONS && !memchr(*name, '.', strcspn(*name, "(")))
-            return fail(r, subjects[one->subject], "\"%s\" needs its class, as in \"com.example.Store.query\"", *name);
+        if (one->subject == CHARACTERS && (classes.count || names.count > 1 || (*name)[1]))
+            return fail(r, "without", "\"without\" takes one ASCII character, and no \"class\"");
+        if (!classes.count && one->subject != ANNOTATIONS && one->subject != CHARACTERS &&
+            !memchr(*name, '.', strcspn(*name, "(")))
+            return fail(r, subjects[one->subject],
+                        "\"%s\" needs its class, as in \"com.example.Store.query\"", *name);
         for (uint32_t i = 0; i < PH_MAX(classes.count, 1); i++)
-            ph_push(r->rules->arena, &one->patterns, classes.count ? ph_format(r->rules->arena, "%s.%s", classes.items[i], *name) : *name);
+            ph_push(r->rules->arena, &one->patterns,
+                    classes.count ? ph_format(r->rules->arena, "%s.%s", classes.items[i], *name) : *name);
     }
     return true;
 }
@@ -211,23 +224,31 @@ static bool read_transfer(const reader *r, const json_t *object, rule *one)
         return false;
     if (one->from == RESULT || one->from == EXCEPTION)
         return fail(r, "from", "a transfer is from \"this\" or from arguments");
-    return (one->from == NOWHERE) == (one->to == NOWHERE) || fail(r, NULL, "a transfer needs both \"from\" and \"to\", or neither");
+    return (one->from == NOWHERE) == (one->to == NOWHERE) ||
+           fail(r, NULL, "a transfer needs both \"from\" and \"to\", or neither");
 }
 
 /* The built-in sanitizers know nothing of the kinds that a user adds. */
 static bool read_rule(const reader *r, json_t *object, role what)
 {
     ph_taint_rules *rules = r->rules;
-    rule one = {what, .from = NOWHERE, NOWHERE, !r->name && what == SANITIZER ? (1U << rules->kinds.count) - 1 : ALL_KINDS,
-                .place = r->name ? ph_format(rules->arena, "%s:%u", r->name, line_of(r, r->at)) : NULL, rules->all.count};
+    rule one = {what,
+                .from = NOWHERE,
+                NOWHERE,
+                !r->name && what == SANITIZER ? (1U << rules->kinds.count) - 1 : ALL_KINDS,
+                .place = r->name ? ph_format(rules->arena, "%s:%u", r->name, line_of(r, r->at)) : NULL,
+                rules->all.count};
     if (!json_is_object(object))
         return fail(r, NULL, "a rule must be an object");
     bool is_read = has_only(r, object, keys[what], sections[what]) && read_patterns(r, object, &one) &&
-                   (what == SOURCE ? read_source(r, object, &one)
-                    : what == SINK ? read_sink(r, object, &one)
-                    : what == SANITIZER ? read_kinds(r, object, &one.kinds) : read_transfer(r, object, &one));
+                   (what == SOURCE      ? read_source(r, object, &one)
+                    : what == SINK      ? read_sink(r, object, &one)
+                    : what == SANITIZER ? read_kinds(r, object, &one.kinds)
+                                        : read_transfer(r, object, &one));
     if (is_read)
         ph_push(rules->arena, &rules->all, ph_copy(rules->arena, &one, sizeof one));
+    if (is_read && one.subject == CHARACTERS)
+        ph_push(rules->arena, &rules->escapes, ph_last(&rules->all));
     return is_read;
 }
 
@@ -255,10 +276,12 @@ bool ph_add_taint_rules(ph_taint_rules *rules, const char *name, ph_string json,
         return ph_set_error(error, "line %d, column %d: %s", fault.line, fault.column, fault.text);
     const char *text = ph_copy_string(rules->arena, json);
     reader r = {rules, name, text, after_blanks(text), error};
-    bool is_read = (json_is_object(root) || fail(&r, NULL, "the rules must be an object with \"sources\", \"sinks\" and so on")) &&
-                   has_only(&r, root, PH_ONE_OF("sources", "sinks", "sanitizers", "transfers", "comment"), "a file of rules") &&
-                   read_section(r, root, SINK) && read_section(r, root, SOURCE) && read_section(r, root, SANITIZER) &&
-                   read_section(r, root, TRANSFER);
+    bool is_read = (json_is_object(root) ||
+                    fail(&r, NULL, "the rules must be an object with \"sources\", \"sinks\" and so on")) &&
+                   has_only(&r, root, PH_ONE_OF("sources", "sinks", "sanitizers", "transfers", "comment"),
+                            "a file of rules") &&
+                   read_section(r, root, SINK) && read_section(r, root, SOURCE) &&
+                   read_section(r, root, SANITIZER) && read_section(r, root, TRANSFER);
     json_decref(root);
     return is_read;
 }

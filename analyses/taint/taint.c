@@ -1,5 +1,5 @@
-/* Taint analysis as a forward problem of phial/dependences.h. A source is a seed, a sanitizer adds to the labels, and a
- * sink is a node that is watched. */
+/* Taint analysis as a forward problem of phial/dependences.h. A source is a seed, a sanitizer adds to the
+ * labels, and a sink is a node that is watched. */
 #include "feasibility.h"
 #include "rules.h"
 #include <phial/attributes.h>
@@ -82,11 +82,13 @@ static void put_at(const builder *b, const ph_modelled_call *call, uint32_t data
             ph_store_within(b->graph, data, *node, call->at);
 }
 
-static void take_from(const builder *b, const ph_modelled_call *call, int position, uint32_t data, uint32_t gained, uint32_t lost)
+static void take_from(const builder *b, const ph_modelled_call *call, int position, uint32_t data,
+                      uint32_t gained, uint32_t lost)
 {
     node_list nodes = nodes_at(b, call, position);
     ph_each(node, &nodes)
-        ph_add_derivation(b->graph, ph_node_of_all_within(b->graph, *node, call->at), data, call->at, gained, lost);
+        ph_add_derivation(b->graph, ph_node_of_all_within(b->graph, *node, call->at), data, call->at, gained,
+                          lost);
 }
 
 static void watch(const builder *b, const ph_modelled_call *call, int position, const watcher *w)
@@ -96,7 +98,8 @@ static void watch(const builder *b, const ph_modelled_call *call, int position, 
         ph_watch_node(b->graph, ph_node_of_all_within(b->graph, *node, call->at), w);
 }
 
-/* A sink that needs a mark is as common as println, and libraries that write to a response escape what they write. */
+/* A sink that needs a mark is as common as println, and libraries that write to a response escape what they
+ * write. */
 static ph_call_treatment add_sink(const builder *b, const rule *r, const ph_modelled_call *call)
 {
     if (r->mark && !ph_is_own_code(b->procedure->method->owner))
@@ -104,7 +107,7 @@ static ph_call_treatment add_sink(const builder *b, const rule *r, const ph_mode
     const sink *s = new_sink(b, r, call->at, call->callee);
     watch(b, call, r->from, &s->data);
     if (r->mark)
-        watch(b, call, RECEIVER, &s->receiver);
+        watch(b, call, r->from == RECEIVER ? ALL_ARGUMENTS : RECEIVER, &s->receiver);
     return r->mark ? PH_FOLLOW_CALL : PH_TREAT_AS_LIBRARY;
 }
 
@@ -127,7 +130,8 @@ static ph_call_treatment apply(const builder *b, const rule *r, const ph_modelle
     return r->to == EXCEPTION ? PH_TREAT_AS_LIBRARY : PH_SKIP_CALL;
 }
 
-static ph_call_treatment model(ph_dependence_graph *graph, const ph_procedure *procedure, const ph_modelled_call *call, void *user)
+static ph_call_treatment model(ph_dependence_graph *graph, const ph_procedure *procedure,
+                               const ph_modelled_call *call, void *user)
 {
     builder b = {user, graph, procedure};
     rule_list rules = ph_taint_rules_of_method(b.analysis->matcher, CALLS, call->callee);
@@ -146,8 +150,10 @@ static bool has_constant_with_prefix(const ph_ir *ir, const char *prefix)
     size_t length = strlen(prefix);
     ph_each_value(v, ir) {
         const ph_bootstrap *bootstrap = ph_call_site(ir, v) ? ph_call_site(ir, v)->bootstrap : NULL;
-        ph_constant text = bootstrap && bootstrap->argument_count ? bootstrap->arguments[0] : ph_constant_of(ir, v);
-        if (text.op == PH_STRING && text.as.string->length >= length && memcmp(text.as.string->chars, prefix, length) == 0)
+        ph_constant text =
+            bootstrap && bootstrap->argument_count ? bootstrap->arguments[0] : ph_constant_of(ir, v);
+        if (text.op == PH_STRING && text.as.string->length >= length &&
+            memcmp(text.as.string->chars, prefix, length) == 0)
             return true;
     }
     return false;
@@ -156,11 +162,13 @@ static bool has_constant_with_prefix(const ph_ir *ir, const char *prefix)
 static void watch_results(const builder *b, const rule *r)
 {
     const ph_ir *ir = b->procedure->ir;
-    if (!ph_type_is(ir->method->signature->result, "java/lang/String") || (r->prefix && !has_constant_with_prefix(ir, r->prefix)))
+    if (!ph_type_is(ir->method->signature->result, "java/lang/String") ||
+        (r->prefix && !has_constant_with_prefix(ir, r->prefix)))
         return;
     ph_each_instruction(v, ir)
         if (ph_op(ir, v) == PH_RETURN)
-            ph_watch_node(b->graph, ph_node_of_all_within(b->graph, ph_arg(ir, v, 0), v), &new_sink(b, r, v, NULL)->data);
+            ph_watch_node(b->graph, ph_node_of_all_within(b->graph, ph_arg(ir, v, 0), v),
+                          &new_sink(b, r, v, NULL)->data);
 }
 
 static void seed_parameter(const builder *b, const rule *r, uint32_t index)
@@ -174,17 +182,21 @@ static bool may_be_bound(ph_program *program, const ph_type *type)
 {
     type = ph_element_type(type);
     const ph_class *class_ = type->sort == PH_TYPE_CLASS ? ph_load(program, type, PH_HIERARCHY) : NULL;
-    return class_ ? ph_is_own_code(class_) || ph_is_listed(type->name, PH_ONE_OF("java/lang/String", "java/io/InputStream", "java/io/Reader", "java/util/List", "java/util/Optional", "java/util/Set"))
+    return class_ ? ph_is_own_code(class_) ||
+                        ph_is_listed(type->name,
+                                     PH_ONE_OF("java/lang/String", "java/io/InputStream", "java/io/Reader",
+                                               "java/util/List", "java/util/Optional", "java/util/Set"))
                   : type->sort == PH_TYPE_BYTE;
 }
 
 static bool may_hold_text(ph_program *program, const ph_type *type)
 {
-    return type->kind == PH_KIND_REFERENCE && !ph_unboxed_type(ph_program_universe(program), type) && !ph_type_is(type, "java/util/UUID") &&
+    return type->kind == PH_KIND_REFERENCE && !ph_unboxed_type(ph_program_universe(program), type) &&
+           !ph_type_is(type, "java/util/UUID") &&
            !(type->sort == PH_TYPE_CLASS && ph_load(program, type, PH_HIERARCHY)->flags & PH_ACC_ENUM);
 }
 
-enum { ON_METHOD = UINT32_MAX - 1, ON_CLASS };
+enum { ON_METHOD = 256, ON_CLASS }; /* after the numbers of parameters */
 
 static void apply_annotations(const builder *b, ph_annotations annotations, uint32_t bearer)
 {
@@ -197,25 +209,32 @@ static void apply_annotations(const builder *b, ph_annotations annotations, uint
                 watch_results(b, *r);
             for (uint32_t i = 0; (*r)->role == SOURCE && i < method->signature->parameter_count; i++) {
                 const ph_type *type = method->signature->parameters[i];
-                if (may_hold_text(program, type) && (bearer == i || (bearer == ON_METHOD && may_be_bound(program, type))))
+                if (may_hold_text(program, type) &&
+                    (bearer == i || (bearer == ON_METHOD && may_be_bound(program, type))))
                     seed_parameter(b, *r, i);
             }
         }
     }
 }
 
-/* A controller may have its annotations on the interface that it implements. A class's count for its annotated methods. */
+/* A controller may have its annotations on the interface that it implements. A class's count for its
+ * annotated methods. */
 static void apply_annotations_of_method(const builder *b)
 {
     analysis *a = b->analysis;
     const ph_method *method = b->procedure->method;
     bool inherits = !(method->flags & (PH_ACC_STATIC | PH_ACC_PRIVATE)) && method->name[0] != '<';
-    ph_classes supertypes = inherits ? ph_supertypes(method->owner, ph_lasting_arena_of(a->cx)) : (ph_classes){&b->procedure->method->owner, 1};
+    ph_classes supertypes = inherits ? ph_supertypes(method->owner, ph_lasting_arena_of(a->cx))
+                                     : (ph_classes){&b->procedure->method->owner, 1};
     bool is_handler = false;
     for (uint32_t k = supertypes.count; k-- > 0;) {
         const ph_class *super = supertypes.items[k];
-        const ph_method *declared = ph_is_in_jdk(super) ? NULL : ph_declared_method(ph_program_of(a->cx), super, method->name, method->signature->descriptor);
-        ph_class_file *file = declared ? ph_open_class(ph_reader_of(a->cx)->workspace, super->type, NULL) : NULL;
+        const ph_method *declared = ph_is_in_jdk(super)
+                                        ? NULL
+                                        : ph_declared_method(ph_program_of(a->cx), super, method->name,
+                                                             method->signature->descriptor);
+        ph_class_file *file =
+            declared ? ph_open_class(ph_reader_of(a->cx)->workspace, super->type, NULL) : NULL;
         if (!file)
             continue;
         ph_annotations own = ph_method_annotations(file, declared);
@@ -236,13 +255,16 @@ static void prepare(ph_dependence_graph *graph, const ph_procedure *procedure, v
     if (!ph_is_own_code(method->owner))
         return;
     apply_annotations_of_method(&b);
-    rule_list rules = ph_taint_rules_of_method(b.analysis->matcher, PARAMETERS, &(ph_method_ref){method->owner->type, method->name, method->signature});
+    rule_list rules =
+        ph_taint_rules_of_method(b.analysis->matcher, PARAMETERS,
+                                 &(ph_method_ref){method->owner->type, method->name, method->signature});
     ph_each(r, &rules)
         for (uint32_t i = 0; i < method->signature->parameter_count; i++)
             if ((*r)->to == ALL_ARGUMENTS || (*r)->to == (int)i)
                 seed_parameter(&b, *r, i);
     ph_each_instruction(v, procedure->ir) {
-        const ph_field_ref *field = ph_has(procedure->ir, v, PH_READS) ? ph_accessed_field(procedure->ir, v) : NULL;
+        const ph_field_ref *field =
+            ph_has(procedure->ir, v, PH_READS) ? ph_accessed_field(procedure->ir, v) : NULL;
         rules = field ? ph_taint_rules_of_field(b.analysis->matcher, field) : (rule_list){0};
         ph_each(r, &rules)
             ph_seed_node(graph, v, v, labels_of_source(*r));
@@ -260,6 +282,9 @@ static bool allows(const ph_procedure *procedure, ph_value v, ph_value at, uint3
         return true;
     if (ph_taint_is_spelled_number(procedure->ir, v, at))
         *labels |= a->rules->built_in_kinds;
+    ph_each(r, &a->rules->escapes)
+        if (ph_taint_lacks_character(&a->feasibility, procedure, v, at, (*r)->patterns.items[0][0]))
+            *labels |= (*r)->kinds;
     return (*labels & all_kinds) != all_kinds && ph_taint_may_be_input(&a->feasibility, procedure, v, at);
 }
 
@@ -279,13 +304,29 @@ static ph_finding finding_of(const analysis *a, const ph_tabulation *solved, con
 {
     const ph_ir *ir = s->procedure->ir;
     const char *kind = a->rules->kinds.items[__builtin_ctz(s->rule->kinds)];
-    const char *name = s->callee ? ph_format(a->arena, "%s.%s", ph_type_name(a->arena, s->callee->owner), s->callee->name)
-                                 : ph_format(a->arena, "the result of %s", ir->method->name);
-    ph_finding finding = {ir, s->at, ph_format(a->arena, "%s: untrusted input reaches %s", kind, name), kind, ph_path_to(solved, s->reached_by)};
+    const char *name =
+        s->callee ? ph_format(a->arena, "%s.%s", ph_type_name(a->arena, s->callee->owner), s->callee->name)
+                  : ph_format(a->arena, "the result of %s", ir->method->name);
+    ph_finding finding = {ir, s->at, ph_format(a->arena, "%s: untrusted input reaches %s", kind, name), kind,
+                          ph_path_to(solved, s->reached_by)};
     ph_finding_step last = {ir->method, ph_line_of(ir, s->at), ph_format(a->arena, "reaches %s", name)};
-    finding.path.count -= finding.path.count > 1 && ph_last(&finding.path).method == last.method && ph_last(&finding.path).line == last.line;
+    finding.path.count -= finding.path.count > 1 && ph_last(&finding.path).method == last.method &&
+                          ph_last(&finding.path).line == last.line;
     ph_push(a->arena, &finding.path, last);
     return finding;
+}
+
+/* Whether the input got into the sink's receiver by a call that is a finding already, as a ProcessBuilder's
+ * constructor is. */
+static bool repeats(const ph_findings *earlier, const ph_finding *finding)
+{
+    ph_each(other, earlier)
+        for (uint32_t i = 0;
+             other->ir == finding->ir && other->rule == finding->rule && i < finding->path.count; i++)
+            if (finding->path.items[i].method == other->ir->method &&
+                finding->path.items[i].line == ph_line_of(other->ir, other->at))
+                return true;
+    return false;
 }
 
 static bool is_own_method(const ph_method *method)
@@ -297,12 +338,16 @@ ph_findings ph_find_taint(ph_context *cx, const ph_taint_rules *rules)
 {
     analysis a = {cx, ph_arena_of(cx), rules, ph_taint_new_matcher(cx, rules), {cx}};
     ph_supergraph *graph = ph_new_supergraph(cx, ph_is_outside_jdk);
-    const ph_tabulation *solved = ph_solve_dependences(cx, graph, ph_all_procedures(graph, is_own_method),
-        &(ph_dependence_problem){.follows = PH_DERIVES | PH_DEREFERENCED, prepare, model, allows, .reaches = reaches, .user = &a});
+    const ph_tabulation *solved = ph_solve_dependences(
+        cx, graph, ph_all_procedures(graph, is_own_method),
+        &(ph_dependence_problem){
+            .follows = PH_DERIVES | PH_DEREFERENCED, prepare, model, allows, .reaches = reaches, .user = &a});
     ph_findings findings = {0};
-    ph_each(s, &a.reached)
-        if ((*s)->has_mark)
-            ph_push(a.arena, &findings, finding_of(&a, solved, *s));
+    ph_each(s, &a.reached) {
+        ph_finding finding = (*s)->has_mark ? finding_of(&a, solved, *s) : (ph_finding){0};
+        if (finding.ir && !((*s)->rule->from == RECEIVER && repeats(&findings, &finding)))
+            ph_push(a.arena, &findings, finding);
+    }
     ph_taint_report_unmatched(a.matcher);
     return findings;
 }

@@ -175,7 +175,8 @@ bool ph_is_input(const ph_class *class_)
 bool ph_is_own_code(const ph_class *class_)
 {
     static const char launcher[] = "org/springframework/boot/loader/";
-    return ph_is_input(class_) && !ph_entry_is_bundled(class_->entry) && strncmp(class_->type->name, launcher, strlen(launcher)) != 0;
+    return ph_is_input(class_) && !ph_entry_is_bundled(class_->entry) &&
+           strncmp(class_->type->name, launcher, strlen(launcher)) != 0;
 }
 
 bool ph_is_in_jdk(const ph_class *class_)

@@ -1,4 +1,5 @@
-/* The evaluator as the oracle for taint analysis and slices: each flow that it sees in a random program must be found.
+/* The evaluator as the oracle for taint analysis and slices: each flow that it sees in a random program must
+ * be found.
  *
  * PHIAL_RANDOM_SEED and PHIAL_RANDOM_PROGRAMS choose other programs.
  */
@@ -7,9 +8,9 @@
 #include "support/jvm_trial.h"
 #include "support/test.h"
 
+#include <phial/call_graph.h>
 #include <phial/slicing.h>
 #include <phial/taint.h>
-#include <phial/call_graph.h>
 
 #ifdef PHIAL_SANITIZED
 enum { PROGRAM_COUNT = 20 };
@@ -37,7 +38,9 @@ static void observe(trial *t, uint32_t seed)
     ph_evaluator *evaluator = ph_evaluator_new(t->fixture->program, NULL);
     ph_map seen = {0};
     for (int n = 0; n < 4; n++) {
-        ph_outcome outcome = ph_evaluate(evaluator, fixture_method(t->fixture, ph_format(arena, "%s.run", program)), &(ph_datum){.integer = n});
+        ph_outcome outcome =
+            ph_evaluate(evaluator, fixture_method(t->fixture, ph_format(arena, "%s.run", program)),
+                        &(ph_datum){.integer = n});
         ph_text pairs = {arena};
         assert_int_equal(outcome.ending, PH_RETURNED);
         assert_true(ph_put_object_string(&pairs, evaluator, outcome.value.object));
@@ -60,7 +63,8 @@ static ph_string place_of(ph_arena *arena, const ph_method *method, uint32_t lin
 
 static ph_source_lines lines_at(const trial *t, const char *program, uint32_t line)
 {
-    const ph_source_lines *lines = ph_dictionary_get(&t->methods, ph_string_of(ph_format(&t->fixture->arena, "%s.java:%u", program, line)));
+    const ph_source_lines *lines = ph_dictionary_get(
+        &t->methods, ph_string_of(ph_format(&t->fixture->arena, "%s.java:%u", program, line)));
     return lines ? *lines : (ph_source_lines){0};
 }
 
@@ -73,7 +77,8 @@ static void index_lines(ph_context *cx, trial *t)
         for (ph_value v = 1; ir && v < ir->value_count; v++) {
             if (!ph_callee(ir, v) || !ph_type_is(ph_callee(ir, v)->owner, "Io"))
                 continue;
-            void **lines = ph_dictionary_slot(arena, &t->methods, place_of(arena, *method, ph_line_of(ir, v)));
+            void **lines =
+                ph_dictionary_slot(arena, &t->methods, place_of(arena, *method, ph_line_of(ir, v)));
             *lines = *lines ? *lines : ph_new(arena, ph_source_lines, 1);
             ph_push(arena, (ph_source_lines *)*lines, (ph_source_line){*method, ph_line_of(ir, v)});
         }
@@ -82,14 +87,16 @@ static void index_lines(ph_context *cx, trial *t)
 
 static void check_taint(ph_context *cx, trial *t)
 {
-    static const char json[] = "{\"sources\": [{\"method\": \"Io.source\"}], \"sinks\": [{\"rule\": \"leak\", \"method\": \"Io.sink\", \"at\": 1}]}";
+    static const char json[] = "{\"sources\": [{\"method\": \"Io.source\"}], \"sinks\": [{\"rule\": "
+                               "\"leak\", \"method\": \"Io.sink\", \"at\": 1}]}";
     ph_arena *arena = ph_arena_of(cx);
     ph_taint_rules *rules = ph_new_taint_rules(arena, false);
     ph_add_taint_rules(rules, "rules", ph_string_of(json), NULL);
     ph_findings findings = ph_find_taint(cx, rules);
     ph_dictionary found = {0};
     ph_each(finding, &findings)
-        t->finding_count += ph_dictionary_add(arena, &found, place_of(arena, finding->ir->method, ph_line_of(finding->ir, finding->at)));
+        t->finding_count += ph_dictionary_add(
+            arena, &found, place_of(arena, finding->ir->method, ph_line_of(finding->ir, finding->at)));
     ph_each(one, &t->flows)
         if (!ph_dictionary_get(&found, ph_string_of(ph_format(arena, "%s.java:%u", one->program, one->sink))))
             ph_put_format(&t->missed, "taint misses %s %u:%u\n", one->program, one->source, one->sink);
@@ -102,14 +109,16 @@ static void check_slices(ph_context *cx, void *user)
     const flow *one = user;
     for (int kind = 0; kind < 4; kind++) {
         ph_slice_options options = {kind & 1, kind & 2};
-        ph_source_lines slice = ph_slice(cx, lines_at(t, one->program, options.is_forward ? one->source : one->sink), options);
+        ph_source_lines slice =
+            ph_slice(cx, lines_at(t, one->program, options.is_forward ? one->source : one->sink), options);
         ph_source_lines ends = lines_at(t, one->program, options.is_forward ? one->sink : one->source);
         bool is_in = false;
         ph_each(line, &slice)
             ph_each(end, &ends)
                 is_in |= line->method == end->method && line->line == end->line;
         if (!is_in)
-            ph_put_format(&t->missed, "the %s slice misses %s %u:%u\n", names[kind], one->program, one->source, one->sink);
+            ph_put_format(&t->missed, "the %s slice misses %s %u:%u\n", names[kind], one->program,
+                          one->source, one->sink);
     }
 }
 
@@ -128,16 +137,21 @@ static void check_batch(uint32_t seed, uint32_t count)
 {
     ph_arena arena = {0};
     const char *folder = make_temporary_folder(&arena);
-    assert_int_equal(run_program(&arena, "java", "-cp", (FIXTURE_CLASSES("dependences")), "Dependences", folder, ph_format(&arena, "%u", seed), ph_format(&arena, "%u", count)).status, 0);
+    assert_int_equal(run_program(&arena, "java", "-cp", (FIXTURE_CLASSES("dependences")), "Dependences",
+                                 folder, ph_format(&arena, "%u", seed), ph_format(&arena, "%u", count))
+                         .status,
+                     0);
     trial t = {fixture_open(folder), .missed = {&arena}};
     for (uint32_t i = 0; i < count; i++)
         observe(&t, seed + i);
     /* Its record of the flows would make each program depend on all others. */
     fixture *observed = t.fixture;
-    assert_int_equal(run_program(&arena, "mv", ph_format(&arena, "%s/Io.class", folder), observed->folder).status, 0);
+    assert_int_equal(
+        run_program(&arena, "mv", ph_format(&arena, "%s/Io.class", folder), observed->folder).status, 0);
     t.fixture = fixture_open(folder);
     const ph_pass *pass = &(ph_pass){"check", .run_program = check};
-    assert_false(ph_run(t.fixture->program, &(ph_run_options){&pass, 1, .main_class = "Main", .user = &t}).failed);
+    assert_false(
+        ph_run(t.fixture->program, &(ph_run_options){&pass, 1, .main_class = "Main", .user = &t}).failed);
     print_message("%u programs, %u flows seen, %u sinks reported\n", count, t.flows.count, t.finding_count);
     fputs(ph_text_chars(&t.missed), stderr);
     assert_int_equal(t.missed.length, 0);
@@ -155,7 +169,8 @@ static void each_flow_that_runs_is_found(void **state)
 {
     enum { BATCH = 100 };
     uint32_t seed = number_from_environment("PHIAL_RANDOM_SEED", 1);
-    for (uint32_t end = seed + number_from_environment("PHIAL_RANDOM_PROGRAMS", PROGRAM_COUNT); seed < end; seed += BATCH)
+    for (uint32_t end = seed + number_from_environment("PHIAL_RANDOM_PROGRAMS", PROGRAM_COUNT); seed < end;
+         seed += BATCH)
         check_batch(seed, PH_MIN(BATCH, end - seed));
 }
 

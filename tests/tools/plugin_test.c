@@ -55,14 +55,19 @@ static void a_new_pass_passes_its_own_test(void **state)
 
 static void facts_go_through_callees_handlers_and_initializers(void **state)
 {
-    assert_string_equal(phial("test", (SOURCE_DIR "/tests/fixtures/ifds/locks.c"), (SOURCE_DIR "/tests/fixtures/ifds/Locks.java")).out,
+    assert_string_equal(phial("test", (SOURCE_DIR "/tests/fixtures/ifds/locks.c"),
+                              (SOURCE_DIR "/tests/fixtures/ifds/Locks.java"))
+                            .out,
                         "ok: 4 as wanted, 0 wrong\n");
 }
 
 static void the_examples_pass_theirs(void **state)
 {
-    const char *const examples[][3] = {
-        {"exits", "Exits", "2"}, {"linear_constants", "LinearConstants", "7"}, {"loop_concat", "LoopConcat", "2"}, {"taint", "Taint", "2"}, {"thrown", "Thrown", "2"}};
+    const char *const examples[][3] = {{"exits", "Exits", "2"},
+                                       {"linear_constants", "LinearConstants", "7"},
+                                       {"loop_concat", "LoopConcat", "2"},
+                                       {"taint", "Taint", "2"},
+                                       {"thrown", "Thrown", "2"}};
     for (size_t i = 0; i < PH_COUNT(examples); i++) {
         command_result result =
             phial("test", ph_format(&f->arena, BINARY_DIR "/tools/examples/%s.so", examples[i][0]),
@@ -213,7 +218,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_new_pass_passes_its_own_test),
         cmocka_unit_test(the_examples_pass_theirs),
- cmocka_unit_test(facts_go_through_callees_handlers_and_initializers),
+        cmocka_unit_test(facts_go_through_callees_handlers_and_initializers),
         cmocka_unit_test(a_constant_is_named_only_by_a_variable_that_holds_it_there),
         cmocka_unit_test(test_names_each_mismatch),
         cmocka_unit_test(a_pass_is_compiled_again_only_when_its_files_change),

@@ -38,7 +38,9 @@ static ph_dictionary keys_of(const char *records)
         const char *rule;
         int line;
         json_t *path;
-        assert_int_equal(json_unpack(record, "{s:s, s:i, s:s, s:o}", "file", &file, "line", &line, "rule", &rule, "path", &path), 0);
+        assert_int_equal(json_unpack(record, "{s:s, s:i, s:s, s:o}", "file", &file, "line", &line, "rule",
+                                     &rule, "path", &path),
+                         0);
         assert_true(json_array_size(path) >= 2);
         ph_dictionary_add(&arena, &keys, ph_string_of(ph_format(&arena, "%s:%d %s", file, line, rule)));
         json_decref(record);
@@ -49,7 +51,8 @@ static ph_dictionary keys_of(const char *records)
 static void check_cases(const char *class_path)
 {
     static const char label[] = "// want \"";
-    ph_dictionary found = keys_of(output_of(run_phial(&arena, "taint", "--format=jsonl", "-cp", class_path, CASES)));
+    ph_dictionary found =
+        keys_of(output_of(run_phial(&arena, "taint", "--format=jsonl", "-cp", class_path, CASES)));
     unsigned wanted = 0;
     unsigned met = 0;
     glob_t files;
@@ -61,7 +64,9 @@ static void check_cases(const char *class_path)
                 continue;
             const char *rule = at + strlen(label);
             wanted++;
-            met += ph_dictionary_get(&found, ph_string_of(ph_format(&arena, "%s:%u %.*s", strrchr(files.gl_pathv[i], '/') + 1, line, (int)strcspn(rule, "\""), rule))) != NULL;
+            met += ph_dictionary_get(&found, ph_string_of(ph_format(&arena, "%s:%u %.*s",
+                                                                    strrchr(files.gl_pathv[i], '/') + 1, line,
+                                                                    (int)strcspn(rule, "\""), rule))) != NULL;
         }
     }
     globfree(&files);
@@ -79,16 +84,20 @@ static void the_cases_come_out_right_with_and_without_the_servlet_api(void **sta
 
 static void threads_do_not_change_the_paths(void **state)
 {
-    assert_string_equal(output_of(run_phial(&arena, "taint", "-j1", CASES)), output_of(run_phial(&arena, "taint", "-j4", CASES)));
+    assert_string_equal(output_of(run_phial(&arena, "taint", "-j1", CASES)),
+                        output_of(run_phial(&arena, "taint", "-j4", CASES)));
 }
 
 static void sarif_has_the_paths(void **state)
 {
-    json_t *log = json_loads(output_of(run_phial(&arena, "taint", "--format=sarif", "-m", "Sinks.*", CASES)), 0, NULL);
+    json_t *log =
+        json_loads(output_of(run_phial(&arena, "taint", "--format=sarif", "-m", "Sinks.*", CASES)), 0, NULL);
     const char *rule;
     const char *first;
-    assert_int_equal(json_unpack(log, "{s:[{s:[{s:s, s:[{s:[{s:[{s:{s:{s:s}}}]}]}]}]}]}", "runs", "results", "ruleId", &rule, "codeFlows",
-                                 "threadFlows", "locations", "location", "message", "text", &first), 0);
+    assert_int_equal(json_unpack(log, "{s:[{s:[{s:s, s:[{s:[{s:[{s:{s:{s:s}}}]}]}]}]}]}", "runs", "results",
+                                 "ruleId", &rule, "codeFlows", "threadFlows", "locations", "location",
+                                 "message", "text", &first),
+                     0);
     assert_contains(rule, "taint/");
     assert_contains(first, "comes from");
     json_decref(log);
@@ -97,11 +106,14 @@ static void sarif_has_the_paths(void **state)
 static void sarif_keeps_to_what_github_takes(void **state)
 {
     const char *pass = written("many.c", "#include <phial/pass.h>\n"
-                                         "static void run(ph_context *cx, const ph_ir *ir) { for (int i = 0; i < 25003; i++) ph_report(cx, 0, \"%d\", i); }\n"
+                                         "static void run(ph_context *cx, const ph_ir *ir) { for (int i = 0; "
+                                         "i < 25003; i++) ph_report(cx, 0, \"%d\", i); }\n"
                                          "PH_PASS(many, .run = run);\n");
-    command_result result = run_phial(&arena, "run", "--pass", pass, "--format=sarif", "-m", "CommandLine.main", CASES);
+    command_result result =
+        run_phial(&arena, "run", "--pass", pass, "--format=sarif", "-m", "CommandLine.main", CASES);
     json_t *log = json_loads(output_of(result), 0, NULL);
-    assert_int_equal(json_array_size(json_object_get(json_array_get(json_object_get(log, "runs"), 0), "results")), 25000);
+    assert_int_equal(
+        json_array_size(json_object_get(json_array_get(json_object_get(log, "runs"), 0), "results")), 25000);
     assert_contains(result.err, "the first 25000 of 25003 findings");
     assert_non_null(strstr(result.out, "The last 3 of 25003 findings are left out."));
     json_decref(log);
@@ -112,19 +124,24 @@ static void a_mistake_in_the_rules_has_its_line(void **state)
     static const char *const mistakes[][2] = {
         {"{\n\"sinks\": [\n}", "line 3, column 1"},
         {"{\n\"sink\": []}", "line 2: \"sink\" is no key"},
-        {"{\"sinks\": [{\"rule\": \"a\", \"method\": \"A.b]\"},\n{\"rule\": \"a\",\n\"methd\": \"A.b\"}]}", "line 3: \"methd\" is no key"},
+        {"{\"sinks\": [{\"rule\": \"a\", \"method\": \"A.b]\"},\n{\"rule\": \"a\",\n\"methd\": \"A.b\"}]}",
+         "line 3: \"methd\" is no key"},
         {"{\"sinks\": [\r\n{\"method\": \"A.b\"}]}", "line 2: a sink needs a \"rule\""},
         {"{\"sinks\": [{\"rule\": \"a\", \"method\": \"A.b\",\n\"at\": -1}]}", "line 2: \"at\" must be"},
-        {"{\"sanitizers\": [{\"method\": \"A.b\",\n\n\"rules\": [\"sqll\"]}]}", "line 3: no sink has the rule \"sqll\""},
+        {"{\"sanitizers\": [{\"method\": \"A.b\",\n\n\"rules\": [\"sqll\"]}]}",
+         "line 3: no sink has the rule \"sqll\""},
         {"{\"sources\": [{\"method\": \"read\"}]}", "line 1: \"read\" needs its class"},
     };
     for (size_t i = 0; i < PH_COUNT(mistakes); i++) {
-        command_result result = run_phial(&arena, "taint", "--rules", written("rules.json", mistakes[i][0]), CASES);
+        command_result result =
+            run_phial(&arena, "taint", "--rules", written("rules.json", mistakes[i][0]), CASES);
         assert_int_equal(result.status, 2);
         assert_contains(result.err, mistakes[i][1]);
     }
-    const char *unmatched = written("rules.json", "\xEF\xBB\xBF{\"sinks\": [\n{\"rule\": \"a\", \"method\": \"No.such\"}]}");
-    assert_contains(run_phial(&arena, "taint", "--rules", unmatched, CASES).err, "rules.json:2: the rule for No.such matches nothing");
+    const char *unmatched =
+        written("rules.json", "\xEF\xBB\xBF{\"sinks\": [\n{\"rule\": \"a\", \"method\": \"No.such\"}]}");
+    assert_contains(run_phial(&arena, "taint", "--rules", unmatched, CASES).err,
+                    "rules.json:2: the rule for No.such matches nothing");
 }
 
 static void a_slice_starts_anywhere(void **state)
@@ -138,11 +155,13 @@ static void a_slice_starts_anywhere(void **state)
                                               "        return last;\n"
                                               "    }\n"
                                               "}\n");
-    assert_string_equal(output_of(run_phial(&arena, "slice", "--at", "Lone.java:7", "--thin", source)),
-                        "Lone.java:4: int copy = items[k];\nLone.java:6: int last = copy;\nLone.java:7: return last;\n");
+    assert_string_equal(
+        output_of(run_phial(&arena, "slice", "--at", "Lone.java:7", "--thin", source)),
+        "Lone.java:4: int copy = items[k];\nLone.java:6: int last = copy;\nLone.java:7: return last;\n");
     assert_contains(output_of(run_phial(&arena, "slice", "--at", "Lone.java:7", "--format=jsonl", source)),
                     "{\"method\":\"Lone.of([II)I\",\"file\":\"Lone.java\",\"line\":3}");
-    assert_contains(run_phial(&arena, "slice", "--at", "Lone.java:9", source).err, "no input has code at Lone.java:9");
+    assert_contains(run_phial(&arena, "slice", "--at", "Lone.java:9", source).err,
+                    "no input has code at Lone.java:9");
 }
 
 int main(void)

@@ -192,8 +192,10 @@ static status with_inputs(program_task *task, ph_sources sources, ph_run_options
     status result =
         settings.each ? with_each_input(task, &sources, options) : with_program(task, &sources, &options);
     if (log.result_count > PH_MOST_SARIF_RESULTS)
-        ph_diagnose(&messages, PH_WARNING, "SARIF has the first %d of %zu findings, since GitHub takes no more; --format jsonl lists all",
-                    PH_MOST_SARIF_RESULTS, log.result_count);
+        ph_diagnose(
+            &messages, PH_WARNING,
+            "SARIF has the first %d of %zu findings, since GitHub takes no more; --format jsonl lists all",
+            PH_MOST_SARIF_RESULTS, log.result_count);
     if (options.format == PH_FORMAT_SARIF && result != STATUS_WRONG_CALL && !ph_sarif_end(&log))
         return STATUS_WRONG_CALL;
     return result;

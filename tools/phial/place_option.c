@@ -13,7 +13,8 @@ bool choose_place(const char *place)
         complain("--at takes FILE:LINE, such as Main.java:12, and not '%s'", place);
         return false;
     }
-    chosen_place = (struct chosen_place){ph_copy_string(&settings.arena, (ph_string){place, (size_t)(colon - place)}), (uint32_t)number};
+    chosen_place = (struct chosen_place){
+        ph_copy_string(&settings.arena, (ph_string){place, (size_t)(colon - place)}), (uint32_t)number};
     return true;
 }
 

@@ -7,7 +7,6 @@
 #include <phial/source.h>
 #include <stdatomic.h>
 
-
 static string_list variables;
 static bool explains, shows_contexts, asks_alias, asks_casts, asks_effects;
 static atomic_bool has_line, has_answer;
@@ -169,11 +168,10 @@ static void show_casts(ph_context *cx, const ph_ir *ir)
     }
 }
 
-
-
 static bool selects(ph_context *cx, const ph_method *method)
 {
-    return chosen_place.file ? is_in_chosen_file(method->owner, ph_arena_of(cx)) : ph_is_reachable_in_run(cx, method);
+    return chosen_place.file ? is_in_chosen_file(method->owner, ph_arena_of(cx))
+                             : ph_is_reachable_in_run(cx, method);
 }
 
 static void report(ph_context *cx, const ph_ir *ir)
@@ -198,8 +196,6 @@ static void report(ph_context *cx, const ph_ir *ir)
 
 /* ---- The command ---- */
 
-
-
 static status run(void)
 {
     if (!chosen_place.file &&
@@ -219,7 +215,8 @@ static status run(void)
                  asks_alias ? "no two such variables that hold references and are used"
                             : "no such variable that holds a reference and is used");
     else
-        complain("no input has an instruction at %s:%u; -m chooses the methods of a library", chosen_place.file, chosen_place.line);
+        complain("no input has an instruction at %s:%u; -m chooses the methods of a library",
+                 chosen_place.file, chosen_place.line);
     return STATUS_WRONG_CALL;
 }
 

@@ -17,7 +17,6 @@ static const char *place_of(ph_context *cx, const ph_method *method, uint32_t li
     return ph_text_chars(&text);
 }
 
-
 answer begin_answer(ph_context *cx, uint32_t line)
 {
     answer a = {cx};

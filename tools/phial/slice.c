@@ -32,7 +32,8 @@ static void add_criteria(criteria *found, ph_class_file *file)
 
 static void find_criteria(ph_program *program, criteria *found)
 {
-    ph_input_classes inputs = ph_candidate_classes(program, (ph_globs){settings.methods.items, settings.methods.count}, &found->arena);
+    ph_input_classes inputs = ph_candidate_classes(
+        program, (ph_globs){settings.methods.items, settings.methods.count}, &found->arena);
     ph_workspace *workspace = ph_workspace_new(program);
     ph_each(input, &inputs) {
         ph_class_file *file = ph_open_input_class(workspace, input, NULL);
@@ -71,7 +72,8 @@ static ph_string read_line(source_reader *source, uint32_t wanted)
     ph_string line = {0};
     for (; source->line <= wanted; source->line++) {
         line = (ph_string){source->rest.chars};
-        while (line.length < source->rest.length && line.chars[line.length] != '\n' && line.chars[line.length] != '\r')
+        while (line.length < source->rest.length && line.chars[line.length] != '\n' &&
+               line.chars[line.length] != '\r')
             line.length++;
         size_t taken = PH_MIN(line.length + 1, source->rest.length);
         taken += taken < source->rest.length && line.chars[taken - 1] == '\r' && line.chars[taken] == '\n';
@@ -108,11 +110,13 @@ static void put_lines(ph_context *cx, ph_source_lines lines)
             ph_put_place(&file, line->method->owner, 0);
         }
         if (shows_libraries || ph_is_own_code(line->method->owner))
-            ph_push(file.arena, &shown, (placed_line){ph_text_chars(&file), *line, (uint32_t)(line - lines.items)});
+            ph_push(file.arena, &shown,
+                    (placed_line){ph_text_chars(&file), *line, (uint32_t)(line - lines.items)});
     }
     ph_sort_items(&shown, by_file_and_line);
     source_reader source = {0};
-    for (const placed_line *one = shown.items; one && one < shown.items + shown.count && flush_if_large(cx); one++) {
+    for (const placed_line *one = shown.items; one && one < shown.items + shown.count && flush_if_large(cx);
+         one++) {
         bool is_new_file = one == shown.items || strcmp(one[-1].file, one->file) != 0;
         if (is_new_file && ph_format_of(cx) == PH_FORMAT_TEXT)
             source.line = read_source(one->file, ph_arena_of(cx), &source.rest);
@@ -139,7 +143,8 @@ static ph_run_options from_criteria(criteria *found, ph_run_options options)
     ph_put(&entries, "entries=");
     ph_each(line, &found->lines)
         ph_put_format(&entries, "%s,", ph_method_name(&found->arena, line->method));
-    ph_diagnose(&options.notes, PH_WARNING, "those do not reach %s:%u, so its method is an entry point too", chosen_place.file, chosen_place.line);
+    ph_diagnose(&options.notes, PH_WARNING, "those do not reach %s:%u, so its method is an entry point too",
+                chosen_place.file, chosen_place.line);
     ph_setting *all = ph_new(&found->arena, ph_setting, options.setting_count + 1);
     for (size_t i = 0; i < options.setting_count; i++)
         all[i] = options.settings[i];
@@ -155,7 +160,8 @@ static status slice(ph_program *program, const ph_run_options *shared)
     options.user = &found;
     find_criteria(program, &found);
     if (!found.lines.count)
-        complain("no input has code at %s:%u, or it was compiled without line numbers", chosen_place.file, chosen_place.line);
+        complain("no input has code at %s:%u, or it was compiled without line numbers", chosen_place.file,
+                 chosen_place.line);
     status result = found.lines.count ? run_passes(program, &options) : STATUS_WRONG_CALL;
     if (result == STATUS_DONE && !found.is_reachable) {
         options = from_criteria(&found, options);
@@ -173,7 +179,8 @@ static status run(void)
     }
     open_sources(settings.jdk);
     const ph_pass *pass = &(ph_pass){"slice", .run_program = report};
-    return for_each_program(slice, (ph_run_options){&pass, 1, .settings = &chosen_context, .setting_count = chosen_context.option != NULL});
+    return for_each_program(slice, (ph_run_options){&pass, 1, .settings = &chosen_context,
+                                                    .setting_count = chosen_context.option != NULL});
 }
 
 static const option_spec options[] = {

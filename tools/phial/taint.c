@@ -7,7 +7,6 @@
 #include <phial/files.h>
 #include <phial/taint.h>
 
-
 static string_list rule_files;
 static bool has_only_own_rules;
 static ph_taint_rules *rules;
@@ -31,7 +30,8 @@ static void report(ph_context *cx)
     ph_report_findings(cx, &chosen);
     if (!ph_parts_of(ph_need_call_graph(cx))->own_root_count)
         ph_diagnose(ph_program_diagnostics(ph_program_of(cx)), PH_WARNING,
-                    "the inputs have no main method, servlet or controller; --set callgraph.library starts from their public API");
+                    "the inputs have no main method, servlet or controller; --set callgraph.library starts "
+                    "from their public API");
 }
 
 static bool read_rules(void)
@@ -41,7 +41,8 @@ static bool read_rules(void)
         ph_string text;
         ph_error error;
         protect_file(*path);
-        if (!ph_read_text_file(*path, &settings.arena, &text, &error) || !ph_add_taint_rules(rules, *path, text, &error)) {
+        if (!ph_read_text_file(*path, &settings.arena, &text, &error) ||
+            !ph_add_taint_rules(rules, *path, text, &error)) {
             complain("%s: %s", *path, error.cause);
             return false;
         }
@@ -61,7 +62,8 @@ static status run(void)
 }
 
 static const option_spec options[] = {
-    {"rules", "FILE", "more sources, sinks, sanitizers and transfers, in\nJSON; may be repeated", .list = &rule_files},
+    {"rules", "FILE", "more sources, sinks, sanitizers and transfers, in\nJSON; may be repeated",
+     .list = &rule_files},
     {"no-built-in-rules", NULL, "use only those of --rules", .flag = &has_only_own_rules},
     CONTEXT_OPTION,
     {0},

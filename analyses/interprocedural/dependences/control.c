@@ -1,6 +1,6 @@
-/* Control dependence. Each block has a node, on which its instructions depend. It depends on the branches that decide
- * whether it runs, or on the entry, and so on the calls of the procedure. An exception counts as a branch if it is thrown
- * by a `throw`, or within a `try`. */
+/* Control dependence. Each block has a node, on which its instructions depend. It depends on the branches
+ * that decide whether it runs, or on the entry, and so on the calls of the procedure. An exception counts as
+ * a branch if it is thrown by a `throw`, or within a `try`. */
 #include "domain.h"
 
 static bool is_explicit(const ph_ir *ir, ph_edge e, const void *user)
@@ -38,11 +38,13 @@ void ph_dep_add_control(procedure_graph *g)
 {
     const ph_ir *ir = g->ir;
     ph_arena *scratch = g->analysis->scratch;
-    const ph_dominators *post_dominators = ph_compute_post_dominators(ph_view_filtered(ir, is_explicit, NULL, scratch), scratch);
+    const ph_dominators *post_dominators =
+        ph_compute_post_dominators(ph_view_filtered(ir, is_explicit, NULL, scratch), scratch);
     const ph_control_dependence *control = ph_compute_control_dependence(post_dominators, scratch);
     ph_each_block(b, ir) {
         uint32_t own = node_of_block(ir, b);
-        if (b != PH_ENTRY && (ph_dominates(post_dominators, b, PH_ENTRY) || !ph_controlling_edges(control, b).count))
+        if (b != PH_ENTRY &&
+            (ph_dominates(post_dominators, b, PH_ENTRY) || !ph_controlling_edges(control, b).count))
             ph_dep_add(g, PH_CONTROLS, node_of_block(ir, PH_ENTRY), own, 0);
         ph_each_of(e, ph_controlling_edges(control, b)) {
             ph_block from = ir->edges[e].from;

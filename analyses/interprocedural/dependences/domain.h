@@ -1,16 +1,17 @@
-/* Access paths on SSA form, with a search for aliases on demand, as in FlowDroid (Arzt et al., 2014) and Boomerang
- * (Spaeth et al., 2016). Every instruction and every model becomes a few *dependences*: copies, loads, stores and
- * derivations. Going forward in
+/* Access paths on SSA form, with a search for aliases on demand, as in FlowDroid (Arzt et al., 2014) and
+ * Boomerang (Spaeth et al., 2016). Every instruction and every model becomes a few *dependences*: copies,
+ * loads, stores and derivations. Going forward in
  *
  *     1  other = shelf.box;
  *     2  box = shelf.box;
  *     3  box.item = secret;
  *     4  show(other.item);
  *
- * the store gives the fact `box.item`, which holds *since* line 3. It also *seeks the origin* of `box`, against the flow.
- * The load in line 2 leads to `shelf.box.item`, whose `box` is marked as *reversed*. Facts go with the flow to all uses,
- * earlier ones too, so line 1 gives `other.item`. Line 4 comes after line 3, and so reads the secret. A reversed element
- * also matches the stores to its field, which leads on to where the object came from.
+ * the store gives the fact `box.item`, which holds *since* line 3. It also *seeks the origin* of `box`,
+ * against the flow. The load in line 2 leads to `shelf.box.item`, whose `box` is marked as *reversed*. Facts
+ * go with the flow to all uses, earlier ones too, so line 1 gives `other.item`. Line 4 comes after line 3,
+ * and so reads the secret. A reversed element also matches the stores to its field, which leads on to where
+ * the object came from.
  *
  * Going backward is the same, but that a path begins at a load and ends at a store.
  *
@@ -34,20 +35,21 @@ typedef ph_dependence_graph procedure_graph;
 typedef enum selector_kind {
     FIELD,
     ANY_FIELD, /* by reflection; of one name, if that is its key */
-    CAPTURE, /* of a lambda */
+    CAPTURE,   /* of a lambda */
     ELEMENT,
     INDEX, /* the element at a constant index, or under a constant key */
     KEYED,
     KEY,
     ARGUMENT, /* what a library gives to a callback, and what it gets back */
     CALLBACK_RESULT,
+    CALLBACK_EXCEPTION,
     NESTED, /* one or more of any of these */
 } selector_kind;
 
 typedef struct selector {
     selector_kind kind;
-    bool is_attribute; /* of a request, a session or the like */
-    const void *key; /* the field, the name, or the instruction that makes the lambda */
+    bool is_attribute;               /* of a request, a session or the like */
+    const void *key;                 /* the field, the name, or the instruction that makes the lambda */
     uint32_t path_count, fact_count; /* that have begun with it */
     struct access_list *accesses;
 } selector;
@@ -55,7 +57,8 @@ typedef struct selector {
 typedef struct access_path {
     selector *first;
     const struct access_path *rest;
-    const ph_type *holder; /* of a library object's part: what kind of object has it; NULL if that is not known */
+    const ph_type
+        *holder; /* of a library object's part: what kind of object has it; NULL if that is not known */
     uint8_t length;
     bool is_reversed;
     bool has_field; /* or a capture, here or in the rest */
@@ -68,12 +71,17 @@ enum {
     AT_ANY_TIME = NOT_YET - 1,
 };
 
-/* Past so many facts in libraries, new ones there forget their time, and fields are followed without paths. The inputs
- * have an allowance of their own, past which their facts forget their context too. */
+/* Past so many facts in libraries, new ones there forget their time, and fields are followed without paths.
+ * The inputs have an allowance of their own, past which their facts forget their context too. */
 enum { MOST_PRECISE_FACTS = 100000, MOST_PRECISE_OWN_FACTS = 400000 };
 
-/* What is known of the data itself, going forward. Any object that it may be counts with all that it holds. */
-typedef enum data_kind { ANY_DATA, TEXT_DATA /* numbers, text, or the JDK's objects that hold those */, STRING_DATA } data_kind;
+/* What is known of the data itself, going forward. Any object that it may be counts with all that it holds.
+ */
+typedef enum data_kind {
+    ANY_DATA,
+    TEXT_DATA /* numbers, text, or the JDK's objects that hold those */,
+    STRING_DATA
+} data_kind;
 
 typedef struct fact {
     const access_path *path; /* NULL if the node itself holds the data */
@@ -82,7 +90,8 @@ typedef struct fact {
     uint32_t returned_by : 8; /* the parameter by which it has just come out of the call `since`, or 0 */
     uint32_t seeks_origin : 1;
     uint32_t data : 2; /* a data_kind */
-    const ph_method_in_context *context; /* of points-to analysis, in which the procedure was entered; NULL for any */
+    const ph_method_in_context
+        *context; /* of points-to analysis, in which the procedure was entered; NULL for any */
 } fact;
 
 /* With those of ph_dependence_kind. */
@@ -95,10 +104,12 @@ typedef struct dependence {
     ph_value at;
     selector *selector;
     bool is_timeless; /* it stands for a callback, which may run at any time */
-    bool is_view;        /* the two ends are different objects with the same contents, as a list and its iterator are */
-    bool is_one_way;     /* the origin of an object is not sought across it */
-    bool needs_field;    /* it is only for paths with `has_field`, since another dependence takes the data as text */
-    bool builds_object;  /* of a derivation: the result may be any object, even if it is made from text */
+    bool is_view; /* the two ends are different objects with the same contents, as a list and its iterator are
+                   */
+    bool is_one_way;    /* the origin of an object is not sought across it */
+    bool needs_field;   /* it is only for paths with `has_field`, since another dependence takes the data as
+                           text */
+    bool builds_object; /* of a derivation: the result may be any object, even if it is made from text */
     uint32_t gained, lost;
 } dependence;
 
@@ -142,7 +153,7 @@ struct ph_dependence_graph {
     uint32_t *exceptions;                /* while it is built: the node for what each instruction throws */
     ph_map overwrites;                   /* a set of instructions, by base and selector */
     uint64_t fact_count;
-    ph_bitset *successors;               /* by block: all that may follow it, once that is asked */
+    ph_bitset *successors; /* by block: all that may follow it, once that is asked */
 };
 
 static inline uint32_t result_port(const ph_ir *ir)
@@ -163,7 +174,8 @@ static inline uint32_t node_of_block(const ph_ir *ir, ph_block b)
 
 static inline bool ph_dep_is_coarse(const analysis *a, bool is_own)
 {
-    return is_own ? a->own_fact_count > MOST_PRECISE_OWN_FACTS : a->fact_count - a->own_fact_count > MOST_PRECISE_FACTS;
+    return is_own ? a->own_fact_count > MOST_PRECISE_OWN_FACTS
+                  : a->fact_count - a->own_fact_count > MOST_PRECISE_FACTS;
 }
 
 static inline bool is_content(const selector *s)
@@ -232,8 +244,8 @@ typedef struct fact_list {
     uint32_t count;
 } fact_list;
 
-/* What a fact at one end of a dependence gives at the other. Between procedures `g` is NULL, the fact's time has been
- * settled, and a new path holds since `d->at`. */
+/* What a fact at one end of a dependence gives at the other. Between procedures `g` is NULL, the fact's time
+ * has been settled, and a new path holds since `d->at`. */
 void ph_dep_with_flow(analysis *a, procedure_graph *g, const dependence *d, fact f, fact_list *out);
 void ph_dep_against_flow(analysis *a, procedure_graph *g, const dependence *d, fact f, fact_list *out);
 
@@ -241,8 +253,10 @@ void ph_dep_against_flow(analysis *a, procedure_graph *g, const dependence *d, f
 
 typedef PH_VECTOR(const ph_method_in_context *) context_list;
 
-/* The contexts in which a call runs the callee of an edge, if its caller has that one. NULL stands for any. */
-const context_list *ph_dep_contexts_of_callee(analysis *a, const call *c, const ph_call_edge *edge, const ph_method_in_context *caller);
+/* The contexts in which a call runs the callee of an edge, if its caller has that one. NULL stands for any.
+ */
+const context_list *ph_dep_contexts_of_callee(analysis *a, const call *c, const ph_call_edge *edge,
+                                              const ph_method_in_context *caller);
 
 /* ---- global_heap.c ---- */
 

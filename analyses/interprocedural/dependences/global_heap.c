@@ -1,6 +1,6 @@
-/* Static fields have no holder, and the objects of a container come from code that is not seen. For those, and for a
- * field whose paths have become too many or too long, a fact goes straight from a store to all loads of the field. That
- * forgets the order of instructions and the calls so far, and loses no flow. */
+/* Static fields have no holder, and the objects of a container come from code that is not seen. For those,
+ * and for a field whose paths have become too many or too long, a fact goes straight from a store to all
+ * loads of the field. That forgets the order of instructions and the calls so far, and loses no flow. */
 #include "domain.h"
 #include <phial/class_index.h>
 
@@ -37,7 +37,8 @@ static const struct access_list *accesses_of(analysis *a, selector *s)
     if (s->accesses)
         return s->accesses;
     s->accesses = ph_new(a->arena, struct access_list, 1);
-    ph_procedures own = s->is_attribute ? ph_all_procedures(a->supergraph, is_own_method) : (ph_procedures){0};
+    ph_procedures own =
+        s->is_attribute ? ph_all_procedures(a->supergraph, is_own_method) : (ph_procedures){0};
     ph_each(procedure, &own)
         add_accesses(a, s, *procedure);
     ph_mentions mentions = s->is_attribute ? (ph_mentions){0} : ph_mentions_of_field(a->cx, s->key);
@@ -65,7 +66,8 @@ static bool may_access(analysis *a, const access *one, const ph_points_to_set *h
 static bool is_overwritten(const access *one)
 {
     const dependence *d = one->dependence;
-    return d->selector->is_attribute && d->kind == LOADS && ph_dep_validity(one->graph, (fact){0}, d->at, d->from, d->selector) == IS_OVERWRITTEN;
+    return d->selector->is_attribute && d->kind == LOADS &&
+           ph_dep_validity(one->graph, (fact){0}, d->at, d->from, d->selector) == IS_OVERWRITTEN;
 }
 
 void ph_dep_publish(analysis *a, fact f, ph_value at, const procedure_graph *holder, ph_value v)
@@ -73,7 +75,8 @@ void ph_dep_publish(analysis *a, fact f, ph_value at, const procedure_graph *hol
     const access_path *path = f.path;
     holder = a->has_points_to ? holder : NULL;
     f = (fact){path, f.labels, AT_ANY_TIME, .data = f.data};
-    if (!ph_map_add(a->arena, &a->published, ph_dep_intern(a, f), holder ? (uintptr_t)&holder->nodes.items[v] : 0))
+    if (!ph_map_add(a->arena, &a->published, ph_dep_intern(a, f),
+                    holder ? (uintptr_t)&holder->nodes.items[v] : 0))
         return;
     ph_points_to_set holders = holder ? objects_at(a, holder, v) : (ph_points_to_set){0};
     f.path = path->rest;
@@ -83,7 +86,8 @@ void ph_dep_publish(analysis *a, fact f, ph_value at, const procedure_graph *hol
         uint32_t to = is_load ? d->to : d->from;
         f.seeks_origin = !is_load;
         if ((!is_load && !path->is_reversed) || (!f.path && is_load == a->problem.is_backward) ||
-            !ph_dep_may_hold(a, one->graph->nodes.items[to].type, f) || is_overwritten(one) || !may_access(a, one, holder ? &holders : NULL))
+            !ph_dep_may_hold(a, one->graph->nodes.items[to].type, f) || is_overwritten(one) ||
+            !may_access(a, one, holder ? &holders : NULL))
             continue;
         if (!f.path && a->problem.moves)
             a->problem.moves(one->graph->procedure, d->at, a->problem.user);
@@ -95,20 +99,23 @@ static bool is_saturated(analysis *a, selector *s, bool is_own)
 {
     bool is_of_library = s->kind == FIELD ? !ph_is_own_code(((const ph_field *)s->key)->owner) : !is_own;
     s->fact_count++;
-    return is_of_library ? ph_dep_is_coarse(a, false)
-                         : a->fact_count > MOST_PRECISE_OWN_FACTS && s->fact_count * a->fact_count > MOST_FACT_PRODUCT;
+    return is_of_library
+               ? ph_dep_is_coarse(a, false)
+               : a->fact_count > MOST_PRECISE_OWN_FACTS && s->fact_count * a->fact_count > MOST_FACT_PRODUCT;
 }
 
-/* Going forward, an element that holds the data can stand for it, since all that is loaded from data is data. Going
- * backward, NESTED stands for all that is within. */
+/* Going forward, an element that holds the data can stand for it, since all that is loaded from data is data.
+ * Going backward, NESTED stands for all that is within. */
 static const access_path *flattened(analysis *a, const access_path *path)
 {
     for (const access_path *part = path; part; part = part->rest)
         if (part->first->kind == FIELD)
             return path;
     bool is_backward = a->problem.is_backward;
-    const access_path *within = ph_dep_prepend(a, ph_dep_selector(a, is_backward ? NESTED : ELEMENT, NULL, 0), is_backward, NULL);
-    if (path->first->kind == CAPTURE || path->first->kind == ARGUMENT || path->first->kind == CALLBACK_RESULT)
+    const access_path *within =
+        ph_dep_prepend(a, ph_dep_selector(a, is_backward ? NESTED : ELEMENT, NULL, 0), is_backward, NULL);
+    if (path->first->kind == CAPTURE || path->first->kind == ARGUMENT ||
+        path->first->kind == CALLBACK_RESULT || path->first->kind == CALLBACK_EXCEPTION)
         within = ph_dep_prepend(a, path->first, path->is_reversed, path->rest ? within : NULL);
     else if (!path->rest && path->first->kind != NESTED && !is_backward)
         return path;
@@ -122,7 +129,10 @@ static const access_path *merged(analysis *a, const access_path *path)
     const access_path *last = path;
     for (; last->rest && last->first->kind != ANY_FIELD; last = last->rest)
         is_reversed |= last->is_reversed;
-    return last == path ? path : ph_dep_held_by(a, ph_dep_prepend(a, ph_dep_selector(a, NESTED, NULL, 0), is_reversed, last), path->holder);
+    return last == path
+               ? path
+               : ph_dep_held_by(a, ph_dep_prepend(a, ph_dep_selector(a, NESTED, NULL, 0), is_reversed, last),
+                                path->holder);
 }
 
 bool ph_dep_limit(analysis *a, const ph_method *in, fact *f, ph_value at)
@@ -136,10 +146,17 @@ bool ph_dep_limit(analysis *a, const ph_method *in, fact *f, ph_value at)
     if (is_coarse && !is_own && f->path->first->kind == ANY_FIELD && !f->path->first->key)
         return false;
     if (is_coarse)
-        *f = (fact){is_own && !a->problem.is_backward ? f->path : flattened(a, f->path), f->labels, AT_ANY_TIME, 0, f->seeks_origin, f->data ? TEXT_DATA : ANY_DATA};
+        *f = (fact){is_own && !a->problem.is_backward ? f->path : flattened(a, f->path),
+                    f->labels,
+                    AT_ANY_TIME,
+                    0,
+                    f->seeks_origin,
+                    f->data ? TEXT_DATA : ANY_DATA};
     const access_path *path = f->path;
-    bool merges = is_saturated(a, path->first, is_own) || (path->length > 2 && path->first->path_count > MOST_PATHS);
-    for (const access_path *part = path; part && (merges || path->length > MOST_PATH_LENGTH); part = part->rest)
+    bool merges =
+        is_saturated(a, path->first, is_own) || (path->length > 2 && path->first->path_count > MOST_PATHS);
+    for (const access_path *part = path; part && (merges || path->length > MOST_PATH_LENGTH);
+         part = part->rest)
         if (part->first->kind == FIELD) {
             f->path = part;
             ph_dep_publish(a, *f, at, NULL, 0);
@@ -150,6 +167,8 @@ bool ph_dep_limit(analysis *a, const ph_method *in, fact *f, ph_value at)
     else if (path->length > (merges ? 2 : MOST_PATH_LENGTH))
         f->path = merged(a, path);
     else if (merges && (path->first->kind == INDEX || path->first->kind == KEYED))
-        f->path = ph_dep_held_by(a, ph_dep_prepend(a, ph_dep_selector(a, ELEMENT, NULL, 0), path->is_reversed, path->rest), path->holder);
+        f->path = ph_dep_held_by(
+            a, ph_dep_prepend(a, ph_dep_selector(a, ELEMENT, NULL, 0), path->is_reversed, path->rest),
+            path->holder);
     return true;
 }

@@ -20,9 +20,11 @@ void ph_dep_add(procedure_graph *g, unsigned kind, uint32_t from, uint32_t to, p
         ph_push(g->analysis->arena, &g->dependences, (dependence){(uint16_t)kind, from, to, at});
 }
 
-void ph_add_derivation(ph_dependence_graph *graph, uint32_t from, uint32_t to, ph_value at, uint32_t gained, uint32_t lost)
+void ph_add_derivation(ph_dependence_graph *graph, uint32_t from, uint32_t to, ph_value at, uint32_t gained,
+                       uint32_t lost)
 {
-    ph_push(graph->analysis->arena, &graph->dependences, (dependence){PH_DERIVES, from, to, at, .gained = gained, lost});
+    ph_push(graph->analysis->arena, &graph->dependences,
+            (dependence){PH_DERIVES, from, to, at, .gained = gained, lost});
 }
 
 void ph_add_construction(ph_dependence_graph *graph, uint32_t from, uint32_t to, ph_value at)
@@ -108,23 +110,28 @@ static ph_value store_before(procedure_graph *g, ph_value load)
         if (field && field->name == ph_accessed_field(ir, load)->name)
             return is_same_field(field, ph_accessed_field(ir, load)) ? v : 0;
         const ph_targets_of_site *targets = ph_targets_at(g->analysis->supergraph, g->procedure, v);
-        if (targets->edges.count || (targets->unseen && !(ph_callee(ir, v) && ph_class_has_trait(ph_callee(ir, v)->owner->name, PH_CLASS_HOLDS_TEXT))))
+        if (targets->edges.count ||
+            (targets->unseen &&
+             !(ph_callee(ir, v) && ph_class_has_trait(ph_callee(ir, v)->owner->name, PH_CLASS_HOLDS_TEXT))))
             return 0;
     }
     return 0;
 }
 
-/* A field of a missing class is known by its name. Those of the JDK's own state, such as System.out, hold no data. */
+/* A field of a missing class is known by its name. Those of the JDK's own state, such as System.out, hold no
+ * data. */
 static void add_field_access(procedure_graph *g, ph_value v)
 {
     analysis *a = g->analysis;
     const ph_field_ref *ref = ph_accessed_field(g->ir, v);
     const ph_field *field = ph_resolve_field(a->program, ref, a->scratch).field;
     ph_value base = ph_dereferenced(g->ir, v);
-    if (!base && (!field || (ph_is_in_jdk(field->owner) && !ph_is_input(field->owner))))
+    bool is_followed = field && (!ph_is_in_jdk(field->owner) || ph_is_input(field->owner));
+    if (!base && !is_followed)
         return;
-    selector *s = field ? ph_dep_selector(a, FIELD, field, 0) : ph_dep_selector(a, KEYED, ref->name, 0);
-    ph_value known = ph_op(g->ir, v) == PH_GETSTATIC && ref->type == a->common->string ? store_before(g, v) : 0;
+    selector *s = is_followed ? ph_dep_selector(a, FIELD, field, 0) : ph_dep_selector(a, KEYED, ref->name, 0);
+    ph_value known =
+        ph_op(g->ir, v) == PH_GETSTATIC && ref->type == a->common->string ? store_before(g, v) : 0;
     if (ph_has(g->ir, v, PH_WRITES))
         add_store(g, v, base, s);
     else if (known)
@@ -156,10 +163,15 @@ static void add_instruction(procedure_graph *g, ph_value v)
     else if (op == PH_PHI || op == PH_CHECKCAST || op == PH_RETURN || op == PH_ATHROW)
         add_from_operands(g, ASSIGNS, v);
     else
-        add_from_operands(g, op == PH_INSTANCEOF || op == PH_ARRAYLENGTH || op == PH_NEWARRAY || (op >= PH_LCMP && op <= PH_DCMPG) ? PH_MEASURES : PH_DERIVES, v);
+        add_from_operands(g,
+                          op == PH_INSTANCEOF || op == PH_ARRAYLENGTH || op == PH_NEWARRAY ||
+                                  (op >= PH_LCMP && op <= PH_DCMPG)
+                              ? PH_MEASURES
+                              : PH_DERIVES,
+                          v);
     if (op == PH_ATHROW || (op == PH_RETURN && ph_arg_count(ir, v)))
         ph_dep_add(g, ASSIGNS, v, op == PH_RETURN ? result_port(ir) : ph_dep_exception_node(g, v), 0);
-    }
+}
 
 static void add_nodes(procedure_graph *g)
 {
@@ -169,7 +181,8 @@ static void add_nodes(procedure_graph *g)
     uint32_t count = node_of_block(ir, a->problem.follows & PH_CONTROLS ? ir->block_count : 0);
     ph_reserve(a->arena, &g->nodes, count + ir->value_count / 2);
     for (uint32_t v = 0; v < count; v++)
-        g->nodes.items[v] = (node_facts){v && v < ir->value_count && ph_kind_of(ir, v) != PH_KIND_VOID ? ph_type_of(types, v) : NULL};
+        g->nodes.items[v] = (node_facts){
+            v && v < ir->value_count && ph_kind_of(ir, v) != PH_KIND_VOID ? ph_type_of(types, v) : NULL};
     g->nodes.count = count;
     g->exceptions = ph_new(a->scratch, uint32_t, ir->value_count);
 }
@@ -180,8 +193,10 @@ static void index_nodes(procedure_graph *g)
     PH_VECTOR(ph_arc) arcs = {0};
     for (int side = 0; side < 2; side++, arcs.count = 0) {
         ph_each(d, &g->dependences)
-            ph_push(a->scratch, &arcs, (ph_arc){side ? d->to : d->from, (uint32_t)(d - g->dependences.items)});
-        *(side ? &g->entering : &g->leaving) = ph_graph_of_arcs(a->arena, g->nodes.count, arcs.items, arcs.count);
+            ph_push(a->scratch, &arcs,
+                    (ph_arc){side ? d->to : d->from, (uint32_t)(d - g->dependences.items)});
+        *(side ? &g->entering : &g->leaving) =
+            ph_graph_of_arcs(a->arena, g->nodes.count, arcs.items, arcs.count);
     }
     uint32_t *last_call = ph_new(a->scratch, uint32_t, g->nodes.count);
     for (uint32_t k = 0; k < g->calls.count; k++) {
@@ -203,7 +218,8 @@ procedure_graph *ph_dep_graph_of(analysis *a, const ph_procedure *procedure)
         ph_push(a->arena, &a->graphs, NULL);
     if (a->graphs.items[procedure->number])
         return a->graphs.items[procedure->number];
-    procedure_graph *g = a->graphs.items[procedure->number] = ph_copy(a->arena, &(procedure_graph){a, procedure, procedure->ir}, sizeof *g);
+    procedure_graph *g = a->graphs.items[procedure->number] =
+        ph_copy(a->arena, &(procedure_graph){a, procedure, procedure->ir}, sizeof *g);
     ph_mark mark = ph_arena_mark(a->scratch);
     add_nodes(g);
     if (strcmp(procedure->method->name, "<init>") == 0)

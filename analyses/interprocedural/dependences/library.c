@@ -1,13 +1,13 @@
-/* Calls whose code is not followed. The JDK's tables say what collections do. Any other call gets one model, by its
- * signature: all that is within its operands may end up within its result, within its receiver if it looks like a
- * mutator, and in the callbacks that it is given. */
+/* Calls whose code is not followed. The JDK's tables say what collections do. Any other call gets one model,
+ * by its signature: all that is within its operands may end up within its result, within its receiver if it
+ * looks like a mutator, and in the callbacks that it is given. */
 #include "domain.h"
 #include <phial/library_flows.h>
 
 /* What follows from a method's name and signature. */
 typedef struct shape {
     ph_library_flows flows;
-    bool is_known, mutates, is_fluent, is_getter, measures, maps;
+    bool is_known, mutates, is_fluent, is_getter, measures, maps, has_state, is_query;
 } shape;
 
 static bool has_trait(const ph_type *type, ph_class_trait trait)
@@ -18,8 +18,10 @@ static bool has_trait(const ph_type *type, ph_class_trait trait)
 /* It has no parts that could change. */
 static bool is_atomic(const analysis *a, const ph_type *type)
 {
-    return type && (type->kind != PH_KIND_REFERENCE || type == a->common->string || type->sort == PH_TYPE_NULL ||
-                    (has_trait(type, PH_CLASS_HOLDS_TEXT) && strncmp(type->name, "java/lang/StringBu", strlen("java/lang/StringBu")) != 0));
+    return type &&
+           (type->kind != PH_KIND_REFERENCE || type == a->common->string || type->sort == PH_TYPE_NULL ||
+            (has_trait(type, PH_CLASS_HOLDS_TEXT) &&
+             strncmp(type->name, "java/lang/StringBu", strlen("java/lang/StringBu")) != 0));
 }
 
 static void find_shape(analysis *a, const ph_modelled_call *c, shape *s)
@@ -27,21 +29,33 @@ static void find_shape(analysis *a, const ph_modelled_call *c, shape *s)
     const ph_method_ref *callee = c->callee;
     const ph_type *result = callee->signature->result;
     bool constructs = callee->name[0] == '<';
-    bool may_change = !c->is_static && !has_trait(callee->owner, PH_CLASS_IS_VALUE) && !is_atomic(a, callee->owner) && !has_trait(callee->owner, PH_CLASS_IS_CALLBACK);
+    bool may_change = !c->is_static && !has_trait(callee->owner, PH_CLASS_IS_VALUE) &&
+                      !is_atomic(a, callee->owner) && !has_trait(callee->owner, PH_CLASS_IS_CALLBACK);
     s->is_known = true;
+    s->has_state = may_change;
+    s->is_query = ph_method_has_trait(callee->owner, callee->name, PH_METHOD_IS_QUERY) &&
+                  !ph_method_has_trait(callee->owner, callee->name, PH_METHOD_STORES);
     s->flows = ph_flows_of_library_call(a->program, callee, c->is_static, a->arena);
     s->is_getter = !c->is_static && c->operand_count == 1 && strncmp(callee->name, "get", strlen("get")) == 0;
-    s->is_fluent = may_change && result == callee->owner && !ph_is_listed(callee->name, PH_ONE_OF("copy*", "create*", "find*", "get*", "lookup*", "new*", "next*"));
-    s->measures = result->sort == PH_TYPE_BOOLEAN || ph_method_has_trait(callee->owner, callee->name, PH_METHOD_MEASURES);
+    s->is_fluent = may_change && result == callee->owner &&
+                   !ph_is_listed(callee->name,
+                                 PH_ONE_OF("copy*", "create*", "find*", "get*", "lookup*", "new*", "next*"));
+    s->measures = result->sort == PH_TYPE_BOOLEAN ||
+                  ph_method_has_trait(callee->owner, callee->name, PH_METHOD_MEASURES);
     s->maps = ph_method_has_trait(callee->owner, callee->name, PH_METHOD_MAPS);
-    s->mutates = constructs || (may_change && (s->is_fluent || ph_method_has_trait(callee->owner, callee->name, PH_METHOD_STORES) ||
-                  (result->sort <= PH_TYPE_BOOLEAN && !ph_method_has_trait(callee->owner, callee->name, PH_METHOD_ONLY_TESTS))));
+    s->mutates =
+        constructs ||
+        (may_change && (s->is_fluent || ph_method_has_trait(callee->owner, callee->name, PH_METHOD_STORES) ||
+                        (result->sort <= PH_TYPE_BOOLEAN &&
+                         !ph_method_has_trait(callee->owner, callee->name, PH_METHOD_ONLY_TESTS))));
 }
 
 static const shape *shape_of(analysis *a, const ph_modelled_call *c)
 {
-    const void *name = ph_map_ensure(a->arena, &a->shapes, (uintptr_t)c->callee->owner, (uintptr_t)c->callee->name, sizeof name);
-    shape *s = ph_map_ensure(a->arena, &a->shapes, (uintptr_t)name + c->is_static, (uintptr_t)c->callee->signature, sizeof *s);
+    const void *name = ph_map_ensure(a->arena, &a->shapes, (uintptr_t)c->callee->owner,
+                                     (uintptr_t)c->callee->name, sizeof name);
+    shape *s = ph_map_ensure(a->arena, &a->shapes, (uintptr_t)name + c->is_static,
+                             (uintptr_t)c->callee->signature, sizeof *s);
     if (!s->is_known)
         find_shape(a, c, s);
     return s;
@@ -54,7 +68,8 @@ bool ph_dep_has_contract(analysis *a, const ph_modelled_call *c)
 
 static const ph_type *declared_type(const ph_modelled_call *c, uint32_t operand)
 {
-    return operand || c->is_static ? c->callee->signature->parameters[operand - !c->is_static] : c->callee->owner;
+    return operand || c->is_static ? c->callee->signature->parameters[operand - !c->is_static]
+                                   : c->callee->owner;
 }
 
 /* ---- All within an object ---- */
@@ -85,7 +100,8 @@ static void store(procedure_graph *g, uint32_t from, uint32_t holder, selector *
     ph_dep_add_access(g, (dependence){STORES, effect, holder, at, s});
 }
 
-/* As text, the data is one element however deep it was. Only an object whose fields hold it must stay an object. */
+/* As text, the data is one element however deep it was. Only an object whose fields hold it must stay an
+ * object. */
 void ph_store_within(ph_dependence_graph *graph, uint32_t from, uint32_t holder, ph_value at)
 {
     const ph_type *type = graph->nodes.items[holder].type;
@@ -97,7 +113,8 @@ void ph_store_within(ph_dependence_graph *graph, uint32_t from, uint32_t holder,
     ph_dep_add(graph, PH_DERIVES, from, text, at);
     ph_dep_add_access(graph, (dependence){STORES, text, holder, at, plain_selector(graph, ELEMENT)});
     if (!type || !(has_trait(type, PH_CLASS_HOLDS_NO_OBJECTS) || has_trait(type, PH_CLASS_IS_OUTPUT)))
-        ph_dep_add_access(graph, (dependence){STORES, from, holder, at, plain_selector(graph, NESTED), .needs_field = true});
+        ph_dep_add_access(graph, (dependence){STORES, from, holder, at, plain_selector(graph, NESTED),
+                                              .needs_field = true});
 }
 
 static void add_view(procedure_graph *g, uint32_t from, uint32_t to, ph_value at)
@@ -137,13 +154,22 @@ static selector *selector_at(procedure_graph *g, const ph_modelled_call *c, ph_f
 static bool has_only_zeros(const procedure_graph *g, const ph_modelled_call *c)
 {
     int64_t number = 0;
-    return c->operand_count == 1 || (c->operands[1] < g->ir->value_count && ph_as_integer(g->ir, c->operands[1], &number) && !number);
+    return c->operand_count == 1 ||
+           (c->operands[1] < g->ir->value_count && ph_as_integer(g->ir, c->operands[1], &number) && !number);
+}
+
+/* As the keys of a map are, which show later changes too. */
+static bool is_partial_view(const ph_library_flow *flow)
+{
+    return flow->from.part && flow->to.part && flow->to.operand == PH_RESULT_OPERAND;
 }
 
 static uint32_t value_of_flow(procedure_graph *g, const ph_modelled_call *c, const ph_library_flow *flow)
 {
     uint32_t from = node_at(c, flow->from);
-    bool is_viewed = flow->how == PH_FLOW_MOVES && !flow->from.part && flow->to.operand == PH_RESULT_OPERAND && declared_type(c, flow->from.operand) != g->analysis->common->object;
+    bool is_viewed = flow->how == PH_FLOW_MOVES && !flow->from.part &&
+                     flow->to.operand == PH_RESULT_OPERAND &&
+                     declared_type(c, flow->from.operand) != g->analysis->common->object;
     if (flow->how != PH_FLOW_DERIVES && !flow->from.part && !is_viewed)
         return from;
     uint32_t value = ph_add_node(g);
@@ -152,7 +178,8 @@ static uint32_t value_of_flow(procedure_graph *g, const ph_modelled_call *c, con
     else if (flow->how == PH_FLOW_DERIVES)
         ph_dep_add(g, PH_DERIVES, ph_node_of_all_within(g, from, c->at), value, c->at);
     else
-        ph_dep_add_access(g, (dependence){LOADS, from, value, c->at, selector_at(g, c, flow->from)});
+        ph_dep_add_access(
+            g, (dependence){LOADS, from, value, c->at, selector_at(g, c, flow->from), is_partial_view(flow)});
     return value;
 }
 
@@ -162,7 +189,8 @@ static void add_flow(procedure_graph *g, const ph_modelled_call *c, const ph_lib
     uint32_t to = node_at(c, flow->to);
     bool is_certain = ph_callee(g->ir, c->at);
     bool is_result = flow->to.operand == PH_RESULT_OPERAND;
-    if (is_result ? c->callee->signature->result->sort <= PH_TYPE_BOOLEAN : is_atomic(a, g->nodes.items[to].type))
+    if (is_result ? c->callee->signature->result->sort <= PH_TYPE_BOOLEAN
+                  : is_atomic(a, g->nodes.items[to].type))
         return;
     if (flow->how == PH_FLOW_CLEARS) {
         if (is_certain && has_only_zeros(g, c))
@@ -184,7 +212,8 @@ static void add_flow(procedure_graph *g, const ph_modelled_call *c, const ph_lib
     }
 }
 
-/* Which element a call takes, and whether it throws, depends on all that it is given. */
+/* Which element a call takes, and whether it throws, depends on all that it is given. And a call that adds no
+ * data may still change what later ones give, as `next` and `sort` do. */
 static void add_influences(procedure_graph *g, const ph_modelled_call *c, const shape *s)
 {
     if (!(g->analysis->problem.follows & PH_SELECTS))
@@ -197,9 +226,13 @@ static void add_influences(procedure_graph *g, const ph_modelled_call *c, const 
     ph_dep_add(g, PH_SELECTS, choice, c->exception, c->at);
     ph_each(flow, &s->flows)
         stores |= flow->to.operand == 0 && flow->how != PH_FLOW_CLEARS;
-    bool removes = ph_is_listed(c->callee->name, PH_ONE_OF("clear", "poll*", "pop", "remove*", "setLength", "take*"));
-    if (s->flows.count && !stores && removes)
+    bool has_state = c->operand_count &&
+                     (c->is_static ? c->callee->signature->result->sort == PH_TYPE_VOID : s->has_state);
+    if (has_state && !stores && !s->is_query && !is_atomic(g->analysis, g->nodes.items[c->operands[0]].type))
         store(g, choice, c->operands[0], plain_selector(g, ELEMENT), c->at);
+    ph_each(flow, &s->flows)
+        if (is_partial_view(flow))
+            add_view(g, node_at(c, flow->from), c->result, c->at);
 }
 
 /* ---- By the signature ---- */
@@ -207,8 +240,10 @@ static void add_influences(procedure_graph *g, const ph_modelled_call *c, const 
 static bool is_callback(const procedure_graph *g, const ph_modelled_call *c, uint32_t operand)
 {
     uint32_t n = c->operands[operand];
-    bool is_lambda = n < g->ir->value_count && ph_call_site(g->ir, n) && ph_lambda_target(ph_call_site(g->ir, n));
-    return has_trait(declared_type(c, operand), PH_CLASS_IS_CALLBACK) || (is_lambda && declared_type(c, operand) != g->analysis->common->object);
+    bool is_lambda =
+        n < g->ir->value_count && ph_call_site(g->ir, n) && ph_lambda_target(ph_call_site(g->ir, n));
+    return has_trait(declared_type(c, operand), PH_CLASS_IS_CALLBACK) ||
+           (is_lambda && declared_type(c, operand) != g->analysis->common->object);
 }
 
 static bool has_callback(const procedure_graph *g, const ph_modelled_call *c)
@@ -226,12 +261,21 @@ typedef struct data {
     uint32_t returned; /* by its callbacks, or 0 */
 } data;
 
-/* A callback that is made of others, such as a Collector, stands for them, and they may get each other's results. */
+/* A callback that is made of others, such as a Collector, stands for them, and they may get each other's
+ * results. */
 static void call_back(procedure_graph *g, const ph_modelled_call *c, uint32_t callback, data *d)
 {
     d->returned = d->returned ? d->returned : ph_add_node(g);
     ph_dep_add_access(g, (dependence){STORES, d->all, callback, c->at, plain_selector(g, ARGUMENT)});
-    ph_dep_add_access(g, (dependence){LOADS, callback, d->returned, c->at, plain_selector(g, CALLBACK_RESULT), true});
+    uint32_t result = ph_add_node(g);
+    ph_dep_add_access(g,
+                      (dependence){LOADS, callback, result, c->at, plain_selector(g, CALLBACK_RESULT), true});
+    ph_dep_add_access(
+        g, (dependence){LOADS, callback, c->exception, c->at, plain_selector(g, CALLBACK_EXCEPTION), true});
+    if (strcmp(c->callee->name, "orElseThrow") == 0)
+        ph_dep_add(g, ASSIGNS, result, c->exception, c->at);
+    else
+        gather(g, result, d->returned, c->at);
     bool is_composed = has_trait(c->callee->signature->result, PH_CLASS_IS_CALLBACK);
     if (is_composed || c->callee->name[0] == '<')
         add_view(g, callback, is_composed ? c->result : c->operands[0], 0);
@@ -245,7 +289,8 @@ static uint32_t part_that_is_read(procedure_graph *g, const ph_modelled_call *c,
     if (!s->is_getter || is_atomic(g->analysis, c->callee->owner))
         return c->operands[0];
     uint32_t part = ph_add_node(g);
-    ph_dep_add_access(g, (dependence){LOADS, c->operands[0], part, c->at, ph_dep_selector(g->analysis, KEYED, c->callee->name, 0)});
+    ph_dep_add_access(g, (dependence){LOADS, c->operands[0], part, c->at,
+                                      ph_dep_selector(g->analysis, KEYED, c->callee->name, 0)});
     return part;
 }
 
@@ -257,12 +302,14 @@ static void take_argument(procedure_graph *g, const ph_modelled_call *c, uint32_
         return;
     }
     gather(g, operand, d->given, c->at);
-    if (has_trait(declared_type(c, i), PH_CLASS_IS_OUTPUT) && (c->is_static || c->callee->name[0] == '<'))
+    if (has_trait(declared_type(c, i), PH_CLASS_IS_OUTPUT) &&
+        (c->is_static ? c->callee->signature->result->kind == PH_KIND_REFERENCE : c->callee->name[0] == '<'))
         add_view(g, operand, c->is_static ? c->result : c->operands[0], 0);
     else if (has_trait(declared_type(c, i), PH_CLASS_IS_OUTPUT) && i)
         ph_store_within(g, d->all, operand, c->at);
     /* It may be sorted, or the like. */
-    if (declared_type(c, i)->sort == PH_TYPE_ARRAY && c->is_static && c->callee->signature->result->sort == PH_TYPE_VOID)
+    if (declared_type(c, i)->sort == PH_TYPE_ARRAY && c->is_static &&
+        c->callee->signature->result->sort == PH_TYPE_VOID)
         ph_dep_add(g, COPIES, operand, operand, c->at);
 }
 
@@ -273,10 +320,12 @@ static void give_result(procedure_graph *g, const ph_modelled_call *c, const sha
         ph_dep_add(g, s->measures ? PH_MEASURES : PH_DERIVES, from, c->result, c->at);
         return;
     }
-    /* The result of a generic method may be any of the objects. Seeking its origin among all of them would make nearly
-     * every object of a library an alias of every other. */
+    /* The result of a generic method may be any of the objects. Seeking its origin among all of them would
+     * make nearly every object of a library an alias of every other. */
     if (result == g->analysis->common->object || s->is_getter)
-        ph_dep_add_access(g, (dependence){ASSIGNS, from, c->result, c->at, .is_one_way = !s->is_getter && !ph_is_own_code(g->procedure->method->owner)});
+        ph_dep_add_access(
+            g, (dependence){ASSIGNS, from, c->result, c->at,
+                            .is_one_way = !s->is_getter && !ph_is_own_code(g->procedure->method->owner)});
     if (!s->is_getter)
         ph_store_within(g, from, c->result, c->at);
 }

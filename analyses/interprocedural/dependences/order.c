@@ -1,6 +1,6 @@
-/* The order of instructions, which gives facts about the heap their flow sensitivity and their strong updates. A store
- * overwrites for certain what a later load of the same value and the same selector would read, whatever aliases there
- * are. */
+/* The order of instructions, which gives facts about the heap their flow sensitivity and their strong
+ * updates. A store overwrites for certain what a later load of the same value and the same selector would
+ * read, whatever aliases there are. */
 #include "domain.h"
 
 static ph_bitset successors_of(procedure_graph *g, ph_block start)
@@ -45,7 +45,8 @@ void ph_dep_note_overwrite(procedure_graph *g, ph_value at, uint32_t base, const
     ph_map_add(arena, ph_map_ensure(arena, &g->overwrites, base, (uintptr_t)s, sizeof(ph_map)), at, 0);
 }
 
-/* A search from an access for the instruction since which a fact holds, against the direction of the problem. */
+/* A search from an access for the instruction since which a fact holds, against the direction of the problem.
+ */
 typedef struct search {
     procedure_graph *graph;
     uint32_t since, base;
@@ -62,7 +63,8 @@ static outcome outcome_at(const search *s, ph_value v, bool has_completed)
         return FOUND;
     if (v == s->base)
         return ph_dep_precedes(s->graph, s->since, v) ? FOUND : BLOCKED;
-    bool overwrites = (s->stores && ph_map_get(s->stores, v, 0)) || (s->clearings && ph_map_get(s->clearings, v, 0));
+    bool overwrites =
+        (s->stores && ph_map_get(s->stores, v, 0)) || (s->clearings && ph_map_get(s->clearings, v, 0));
     return overwrites && has_completed ? BLOCKED : GOES_ON;
 }
 
@@ -77,8 +79,10 @@ static outcome search_block(search *s, ph_block b, ph_value start, bool has_thro
 {
     const ph_ir *ir = s->graph->ir;
     bool goes_back = !s->graph->analysis->problem.is_backward;
-    for (ph_value v = start; ir->blocks[b].first_phi <= v && v < ir->blocks[b].first_edge_value; goes_back ? v-- : v++) {
-        bool may_throw_past = goes_back ? has_thrown && v == start : ph_has_handlers(ir, b) && v == ph_last_instruction(ir, b);
+    for (ph_value v = start; ir->blocks[b].first_phi <= v && v < ir->blocks[b].first_edge_value;
+         goes_back ? v-- : v++) {
+        bool may_throw_past =
+            goes_back ? has_thrown && v == start : ph_has_handlers(ir, b) && v == ph_last_instruction(ir, b);
         outcome found = outcome_at(s, v, !may_throw_past);
         if (found != GOES_ON)
             return found;
@@ -108,7 +112,8 @@ static bool survives(search *s, ph_value at)
     while (found != FOUND && s->pending.count) {
         ph_edge e = ph_pop(&s->pending);
         ph_block b = goes_back ? ir->edges[e].from : ir->edges[e].to;
-        found = search_block(s, b, goes_back ? ir->blocks[b].first_edge_value - 1 : ir->blocks[b].first_phi, ph_is_exceptional(ir, e));
+        found = search_block(s, b, goes_back ? ir->blocks[b].first_edge_value - 1 : ir->blocks[b].first_phi,
+                             ph_is_exceptional(ir, e));
     }
     ph_arena_rewind(scratch, mark);
     return found == FOUND;

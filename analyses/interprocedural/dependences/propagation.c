@@ -1,10 +1,12 @@
-/* Access paths as a client of the tabulation solver. A fact may enter and leave a procedure by any port: an object that
- * gets the data in a callee comes back by its parameter, and the search for an origin goes in by the result. */
+/* Access paths as a client of the tabulation solver. A fact may enter and leave a procedure by any port: an
+ * object that gets the data in a callee comes back by its parameter, and the search for an origin goes in by
+ * the result. */
 #include "domain.h"
 
 /* On average over a procedure. Past it, the facts there forget their time and their context. */
 enum { MOST_TIMED_FACTS_OF_NODE = 100 };
-/* In one procedure, and in all of the user's own. Past either, a fact with a path enters for all callers at once. */
+/* In one procedure, and in all of the user's own. Past either, a fact with a path enters for all callers at
+ * once. */
 enum { MOST_FACTS_WITH_CALLERS = 20000, MOST_OWN_FACTS_WITH_CALLERS = 2 * MOST_PRECISE_OWN_FACTS };
 
 static fact fact_of(const ph_path_edge *edge)
@@ -62,7 +64,11 @@ static void arrive(procedure_graph *g, uint32_t node, ph_value at, fact before, 
 
 /* ---- What binds a call to a callee ---- */
 
-typedef enum port_role { RESULT_PORT = 256, EXCEPTION_PORT, CONTROL_PORT } port_role; /* after the parameters */
+typedef enum port_role {
+    RESULT_PORT = 256,
+    EXCEPTION_PORT,
+    CONTROL_PORT
+} port_role; /* after the parameters */
 
 /* A dependence between a caller's node and a port, of which only the caller's end is set. */
 typedef struct binding {
@@ -73,10 +79,12 @@ typedef struct binding {
 
 static binding into_parameter(const call *c, unsigned kind, uint32_t operand, selector *s)
 {
-    return (binding){{(uint16_t)kind, .selector = s}, operand < c->operand_count ? c->operands[operand] : 0, true};
+    return (binding){
+        {(uint16_t)kind, .selector = s}, operand < c->operand_count ? c->operands[operand] : 0, true};
 }
 
-static binding parameter_binding(const procedure_graph *g, const call *c, const ph_argument_source *source, uint32_t index)
+static binding parameter_binding(const procedure_graph *g, const call *c, const ph_argument_source *source,
+                                 uint32_t index)
 {
     analysis *a = g->analysis;
     if (source->kind == PH_FROM_OPERANDS)
@@ -89,18 +97,23 @@ static binding parameter_binding(const procedure_graph *g, const call *c, const 
         return into_parameter(c, LOADS, source->operand, ph_dep_selector(a, INDEX, NULL, source->item));
     if (!c->at || ph_is_passed_at(source, g->ir, c->at))
         return into_parameter(c, ASSIGNS, source->operand, NULL);
-    return into_parameter(c, LOADS, 0, ph_dep_selector(a, CAPTURE, source->method, source->bci << 8 | source->operand));
+    return into_parameter(c, LOADS, 0,
+                          ph_dep_selector(a, CAPTURE, source->method, source->bci << 8 | source->operand));
 }
 
 /* A port may have several bindings, counted by `index`. Past the last, the node is 0. */
-static binding binding_of(const procedure_graph *g, const call *c, const ph_call_edge *edge, uint32_t role, uint32_t index)
+static binding binding_of(const procedure_graph *g, const call *c, const ph_call_edge *edge, uint32_t role,
+                          uint32_t index)
 {
     if (role < RESULT_PORT)
         return parameter_binding(g, c, &edge->sources.items[role], index);
     if (index)
         return (binding){0};
     return role == CONTROL_PORT ? (binding){{PH_CONTROLS}, c->control, true}
-                                : (binding){{ASSIGNS}, role == EXCEPTION_PORT ? c->exception : edge->gives_result ? c->result : 0};
+                                : (binding){{ASSIGNS},
+                                            role == EXCEPTION_PORT ? c->exception
+                                            : edge->gives_result   ? c->result
+                                                                   : 0};
 }
 
 static uint32_t port_of(const ph_ir *callee, uint32_t role)
@@ -110,12 +123,15 @@ static uint32_t port_of(const ph_ir *callee, uint32_t role)
 
 static const ph_type *type_of_port(const ph_method *callee, uint32_t role)
 {
-    return role < RESULT_PORT ? ph_type_of_parameter(callee, 1 + role) : role == RESULT_PORT ? callee->signature->result : NULL;
+    return role < RESULT_PORT    ? ph_type_of_parameter(callee, 1 + role)
+           : role == RESULT_PORT ? callee->signature->result
+                                 : NULL;
 }
 
 /* ---- Entering ---- */
 
-static void enter_by(procedure_graph *g, const call *c, const ph_call_edge *edge, uint32_t role, const binding *b, fact f)
+static void enter_by(procedure_graph *g, const call *c, const ph_call_edge *edge, uint32_t role,
+                     const binding *b, fact f)
 {
     analysis *a = g->analysis;
     fact_list facts;
@@ -123,13 +139,21 @@ static void enter_by(procedure_graph *g, const call *c, const ph_call_edge *edge
     (b->goes_in ? ph_dep_with_flow : ph_dep_against_flow)(a, NULL, &b->dependence, f, &facts);
     ph_each(entering, &facts) {
         ph_value shown = f.since == NOT_YET || f.seeks_origin ? 0 : c->at;
-        const ph_procedure *callee = settle(a, edge->callee, type_of_port(edge->callee, role), entering, shown) ? ph_procedure_of(a->supergraph, edge->callee) : NULL;
-        if (callee && entering->path && (ph_dep_graph_of(a, callee)->fact_count > MOST_FACTS_WITH_CALLERS || a->own_fact_count > MOST_OWN_FACTS_WITH_CALLERS)) {
-            fact merged = {entering->path, entering->labels, AT_ANY_TIME, 0, entering->seeks_origin, entering->data};
-            ph_jump(a->tabulation, callee, (ph_transition){port_of(callee->ir, role), ph_dep_intern(a, merged), shown});
+        const ph_procedure *callee =
+            settle(a, edge->callee, type_of_port(edge->callee, role), entering, shown)
+                ? ph_procedure_of(a->supergraph, edge->callee)
+                : NULL;
+        if (callee && entering->path &&
+            (ph_dep_graph_of(a, callee)->fact_count > MOST_FACTS_WITH_CALLERS ||
+             a->own_fact_count > MOST_OWN_FACTS_WITH_CALLERS)) {
+            fact merged = {entering->path,         entering->labels, AT_ANY_TIME, 0,
+                           entering->seeks_origin, entering->data};
+            ph_jump(a->tabulation, callee,
+                    (ph_transition){port_of(callee->ir, role), ph_dep_intern(a, merged), shown});
             continue;
         }
-        const context_list *contexts = callee ? ph_dep_contexts_of_callee(a, c, edge, f.context) : &(context_list){0};
+        const context_list *contexts =
+            callee ? ph_dep_contexts_of_callee(a, c, edge, f.context) : &(context_list){0};
         ph_each(context, contexts) {
             entering->context = *context;
             note_move(a, g, c->at, f, *entering);
@@ -139,8 +163,8 @@ static void enter_by(procedure_graph *g, const call *c, const ph_call_edge *edge
     }
 }
 
-/* A fact that has just come out of a call was there only at the callee's end. But the callee may also know the object
- * by another name, and read it afterwards. */
+/* A fact that has just come out of a call was there only at the callee's end. But the callee may also know
+ * the object by another name, and read it afterwards. */
 static void enter_callees(procedure_graph *g, const call *c, uint32_t node, fact f)
 {
     validity state = !f.path || c->is_timeless ? HOLDS : ph_dep_validity(g, f, c->at, node, f.path->first);
@@ -148,7 +172,9 @@ static void enter_callees(procedure_graph *g, const call *c, uint32_t node, fact
     uint32_t known_role = is_own ? f.returned_by - 1U : UINT32_MAX;
     if (state == IS_OVERWRITTEN || !is_allowed(g, node, c->at, &f))
         return;
-    f.since = c->is_timeless || f.since == AT_ANY_TIME ? AT_ANY_TIME : state == HOLDS || is_own ? SINCE_ENTRY : NOT_YET;
+    f.since = c->is_timeless || f.since == AT_ANY_TIME ? AT_ANY_TIME
+              : state == HOLDS || is_own               ? SINCE_ENTRY
+                                                       : NOT_YET;
     bool goes_against_flow = f.path ? f.seeks_origin : g->analysis->problem.is_backward;
     bool is_result = node == c->result || node == c->exception;
     if (goes_against_flow && !is_result)
@@ -158,7 +184,8 @@ static void enter_callees(procedure_graph *g, const call *c, uint32_t node, fact
         for (uint32_t role = first; role <= CONTROL_PORT; role++) {
             role = role == edge->sources.count ? RESULT_PORT : role;
             binding b;
-            for (uint32_t index = 0; role != known_role && (b = binding_of(g, c, edge, role, index)).node; index++)
+            for (uint32_t index = 0; role != known_role && (b = binding_of(g, c, edge, role, index)).node;
+                 index++)
                 if (b.node == node)
                     enter_by(g, c, edge, role, &b, f);
         }
@@ -175,7 +202,8 @@ static uint32_t time_in_caller(const call *c, fact f, const ph_path_edge *passed
     return is_unchanged && passed && fact_of(passed).path ? fact_of(passed).since : c->at;
 }
 
-static void return_(ph_tabulation *t, const ph_path_edge *summary, const ph_caller *caller, const ph_path_edge *passed, void *user)
+static void on_return(ph_tabulation *t, const ph_path_edge *summary, const ph_caller *caller,
+                      const ph_path_edge *passed, void *user)
 {
     analysis *a = user;
     procedure_graph *g = ph_dep_graph_of(a, caller->procedure);
@@ -183,7 +211,8 @@ static void return_(ph_tabulation *t, const ph_path_edge *summary, const ph_call
     if (!c)
         return;
     const ph_ir *callee = summary->procedure->ir;
-    uint32_t role = summary->node < result_port(callee) ? summary->node - 1 : RESULT_PORT + summary->node - result_port(callee);
+    uint32_t role = summary->node < result_port(callee) ? summary->node - 1
+                                                        : RESULT_PORT + summary->node - result_port(callee);
     fact before = fact_of(summary);
     fact f = before;
     f.since = time_in_caller(c, f, passed) & NOT_YET;
@@ -195,18 +224,23 @@ static void return_(ph_tabulation *t, const ph_path_edge *summary, const ph_call
         b.dependence.at = f.since;
         (b.goes_in ? ph_dep_against_flow : ph_dep_with_flow)(a, NULL, &b.dependence, f, &facts);
         ph_each(returned, &facts)
-            returned->returned_by = role < RESULT_PORT && returned->since == c->at && b.dependence.kind == ASSIGNS ? (role + 1) & 0xFF : 0;
+            returned->returned_by =
+                role < RESULT_PORT && returned->since == c->at && b.dependence.kind == ASSIGNS
+                    ? (role + 1) & 0xFF
+                    : 0;
         before.since = NOT_YET;
         arrive(g, b.node, c->at, before, &facts);
     }
 }
 
-/* An entry point's receiver outlives the call, and the objects that it had before may be shared with other receivers. */
+/* An entry point's receiver outlives the call, and the objects that it had before may be shared with other
+ * receivers. */
 static void leave_entry_point(const procedure_graph *g, ph_value parameter, fact f)
 {
-    for (const procedure_graph *holder = g; f.path; f.path = f.path->is_reversed ? f.path->rest : NULL, holder = NULL)
+    for (const procedure_graph *holder = g; f.path;
+         f.path = f.path->is_reversed ? f.path->rest : NULL, holder = NULL)
         if (f.path->first->kind == FIELD || (f.path->first->is_attribute && !holder))
- ph_dep_publish(g->analysis, f, 0, holder, parameter);
+            ph_dep_publish(g->analysis, f, 0, holder, parameter);
 }
 
 static void leave(procedure_graph *g, const ph_path_edge *edge)
@@ -215,7 +249,8 @@ static void leave(procedure_graph *g, const ph_path_edge *edge)
     if (ph_leave_procedure(a->tabulation))
         return;
     /* Without its caller, an exception would get to nearly every handler of a library. */
-    if (edge->node == exception_port(g->ir) && !ph_is_own_code(g->procedure->method->owner) && ph_dep_is_coarse(a, false))
+    if (edge->node == exception_port(g->ir) && !ph_is_own_code(g->procedure->method->owner) &&
+        ph_dep_is_coarse(a, false))
         return;
     const ph_callers_of_procedure *callers = ph_callers_of(a->supergraph, g->procedure);
     ph_caller_list lists[] = {callers->calls, callers->lambdas, ph_dep_callback_sites(a, g->procedure)};
@@ -231,7 +266,9 @@ static bool leaves(const procedure_graph *g, uint32_t node, fact f)
     bool goes_against_flow = f.path ? f.seeks_origin : g->analysis->problem.is_backward;
     if (node == result_port(g->ir) || node == exception_port(g->ir))
         return !goes_against_flow;
-    return goes_against_flow && (node <= ph_parameter_count(g->ir) || (g->analysis->problem.follows & PH_CONTROLS && node == node_of_block(g->ir, PH_ENTRY)));
+    return goes_against_flow &&
+           (node <= ph_parameter_count(g->ir) ||
+            (g->analysis->problem.follows & PH_CONTROLS && node == node_of_block(g->ir, PH_ENTRY)));
 }
 
 /* ---- The client ---- */
@@ -273,7 +310,13 @@ void ph_seed_node(ph_dependence_graph *graph, uint32_t node, ph_value at, uint32
 {
     analysis *a = graph->analysis;
     if (a->takes_seeds)
-        ph_seed(a->tabulation, graph->procedure, (ph_transition){node, ph_dep_intern(a, (fact){NULL, labels, .data = ph_dep_data_of_type(a, graph->nodes.items[node].type) & 3}), at});
+        ph_seed(
+            a->tabulation, graph->procedure,
+            (ph_transition){
+                node,
+                ph_dep_intern(a, (fact){NULL, labels,
+                                        .data = ph_dep_data_of_type(a, graph->nodes.items[node].type) & 3}),
+                at});
 }
 
 void ph_seed_instruction(ph_dependence_graph *graph, ph_value at)
@@ -284,13 +327,21 @@ void ph_seed_instruction(ph_dependence_graph *graph, ph_value at)
             ph_seed_node(graph, node, at, 0);
 }
 
-const ph_tabulation *ph_solve_dependences(ph_context *cx, ph_supergraph *supergraph, ph_procedures starts, const ph_dependence_problem *problem)
+const ph_tabulation *ph_solve_dependences(ph_context *cx, ph_supergraph *supergraph, ph_procedures starts,
+                                          const ph_dependence_problem *problem)
 {
     ph_program *program = ph_program_of(cx);
     analysis *a = ph_new(ph_arena_of(cx), analysis, 1);
-    *a = (analysis){cx, program, ph_common(ph_program_universe(program)), ph_arena_of(cx), ph_lasting_arena_of(cx), *problem, supergraph,
-                    ph_new_tabulation(cx, (ph_tabulation_client){step, return_, NULL, problem->budget, a}), .takes_seeds = true,
- ph_option_of(cx, &ph_callgraph_pass, "algorithm")->number == PH_POINTS_TO};
+    *a = (analysis){cx,
+                    program,
+                    ph_common(ph_program_universe(program)),
+                    ph_arena_of(cx),
+                    ph_lasting_arena_of(cx),
+                    *problem,
+                    supergraph,
+                    ph_new_tabulation(cx, (ph_tabulation_client){step, on_return, NULL, problem->budget, a}),
+                    .takes_seeds = true,
+                    ph_option_of(cx, &ph_callgraph_pass, "algorithm")->number == PH_POINTS_TO};
     ph_each(procedure, &starts)
         ph_dep_graph_of(a, *procedure);
     a->takes_seeds = false;

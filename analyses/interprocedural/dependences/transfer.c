@@ -1,5 +1,5 @@
-/* What a fact comes to across one dependence. The data itself moves only in the direction of the problem. An object that
- * holds it moves with the flow, and against it while its origin is sought. */
+/* What a fact comes to across one dependence. The data itself moves only in the direction of the problem. An
+ * object that holds it moves with the flow, and against it while its origin is sought. */
 #include "domain.h"
 
 static void add(fact_list *out, fact f, const access_path *path, bool seeks_origin)
@@ -17,9 +17,10 @@ static validity validity_at(procedure_graph *g, const dependence *d, fact f, uin
     return g ? ph_dep_validity(g, f, d->at, base, s) : f.since == NOT_YET ? HOLDS_ELSEWHERE : HOLDS;
 }
 
-/* Takes the first selector off. NESTED on either side stands for any number of them. `ends` says whether the data itself
- * may come out. */
-static void take_off(analysis *a, procedure_graph *g, const dependence *d, fact f, bool is_load, bool ends, fact_list *out)
+/* Takes the first selector off. NESTED on either side stands for any number of them. `ends` says whether the
+ * data itself may come out. */
+static void take_off(analysis *a, procedure_graph *g, const dependence *d, fact f, bool is_load, bool ends,
+                     fact_list *out)
 {
     if (!ph_dep_matches(f.path->first, d->selector) || (d->needs_field && !f.path->has_field))
         return;
@@ -30,7 +31,7 @@ static void take_off(analysis *a, procedure_graph *g, const dependence *d, fact 
         f.since = AT_ANY_TIME;
     for (const access_path *path = f.path; path && (is_load || path->is_reversed); path = path->rest) {
         if (path->first->kind == NESTED) {
-            
+
             add(out, f, ph_dep_held_by(a, path, NULL), !is_load);
         }
         if (path->rest || (ends && state == HOLDS))
@@ -47,12 +48,14 @@ static uint32_t time_of_new_path(analysis *a, procedure_graph *g, const dependen
         return AT_ANY_TIME;
     if (!f.path)
         return d->at;
-    bool is_later = g && is_store && !a->problem.is_backward && f.since < AT_ANY_TIME && ph_dep_precedes(g, f.since, d->at) &&
+    bool is_later = g && is_store && !a->problem.is_backward && f.since < AT_ANY_TIME &&
+                    ph_dep_precedes(g, f.since, d->at) &&
                     (f.since == SINCE_ENTRY || !ph_dep_precedes(g, d->at, f.since));
     return is_later ? d->at : f.since;
 }
 
-static void put_on(analysis *a, procedure_graph *g, const dependence *d, fact f, bool is_store, fact_list *out)
+static void put_on(analysis *a, procedure_graph *g, const dependence *d, fact f, bool is_store,
+                   fact_list *out)
 {
     if (d->needs_field && !(f.path && f.path->has_field))
         return;
@@ -64,15 +67,19 @@ static void put_on(analysis *a, procedure_graph *g, const dependence *d, fact f,
 /* A copy may move the elements, so their indices are forgotten. */
 static const access_path *copied(analysis *a, const access_path *path)
 {
-    return path->first->kind == INDEX ? ph_dep_prepend(a, ph_dep_selector(a, ELEMENT, NULL, 0), path->is_reversed, path->rest) : ph_dep_held_by(a, path, NULL);
+    return path->first->kind == INDEX
+               ? ph_dep_prepend(a, ph_dep_selector(a, ELEMENT, NULL, 0), path->is_reversed, path->rest)
+               : ph_dep_held_by(a, path, NULL);
 }
 
 /* It is a load and a store of whatever selector the path begins with. */
-static void copy(analysis *a, procedure_graph *g, const dependence *d, fact f, bool is_with_flow, fact_list *out)
+static void copy(analysis *a, procedure_graph *g, const dependence *d, fact f, bool is_with_flow,
+                 fact_list *out)
 {
     bool is_in_direction = is_with_flow != a->problem.is_backward;
     validity state = validity_at(g, d, f, is_with_flow ? d->from : d->to, f.path->first);
-    if (is_in_direction ? state == IS_OVERWRITTEN || (state != HOLDS && !f.path->rest) : !f.path->rest && f.path->first->kind != NESTED)
+    if (is_in_direction ? state == IS_OVERWRITTEN || (state != HOLDS && !f.path->rest)
+                        : !f.path->rest && f.path->first->kind != NESTED)
         return;
     if (is_in_direction && !f.path->rest && f.since != AT_ANY_TIME)
         f.since = d->at & NOT_YET;
@@ -86,7 +93,11 @@ static const access_path *viewed(analysis *a, const dependence *d, const access_
 
 static void derive(const dependence *d, fact f, fact_list *out)
 {
-    add(out, (fact){.labels = (f.labels | d->gained) & ~d->lost, .data = f.data && !d->builds_object ? TEXT_DATA : ANY_DATA, .context = f.context}, NULL, false);
+    add(out,
+        (fact){.labels = (f.labels | d->gained) & ~d->lost,
+               .data = f.data && !d->builds_object ? TEXT_DATA : ANY_DATA,
+               .context = f.context},
+        NULL, false);
 }
 
 void ph_dep_with_flow(analysis *a, procedure_graph *g, const dependence *d, fact f, fact_list *out)

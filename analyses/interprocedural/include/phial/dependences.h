@@ -1,9 +1,9 @@
-/* A ready domain for the tabulation solver: which data depends on which, forward or backward, through values, calls,
- * fields, arrays, collections, lambdas and exceptions. Taint analysis and slicing are its clients.
+/* A ready domain for the tabulation solver: which data depends on which, forward or backward, through values,
+ * calls, fields, arrays, collections, lambdas and exceptions. Taint analysis and slicing are its clients.
  *
- * Each procedure has a graph whose nodes are its values, by their numbers, and some more. A fact is a node, an *access
- * path* from it such as `.owner.name`, and labels. The solver finds the aliases of a path itself, and clients see only
- * the nodes that hold the data. docs/across-methods.md has the rules and the limits.
+ * Each procedure has a graph whose nodes are its values, by their numbers, and some more. A fact is a node,
+ * an *access path* from it such as `.owner.name`, and labels. The solver finds the aliases of a path itself,
+ * and clients see only the nodes that hold the data. docs/across-methods.md has the rules and the limits.
  */
 #ifndef PHIAL_DEPENDENCES_H
 #define PHIAL_DEPENDENCES_H
@@ -19,8 +19,9 @@ typedef enum ph_dependence_kind {
     PH_DERIVES = 1 << 0,      /* it is computed from its data */
     PH_MEASURES = 1 << 1,     /* it is a length or the result of a test */
     PH_DEREFERENCED = 1 << 2, /* it is loaded from that object */
-    PH_SELECTS = 1 << 3,      /* that is its index, the object that it is stored in, or the receiver that chooses it */
-    PH_CONTROLS = 1 << 4,     /* that decides whether it runs */
+    PH_SELECTS =
+        1 << 3, /* that is its index, the object that it is stored in, or the receiver that chooses it */
+    PH_CONTROLS = 1 << 4, /* that decides whether it runs */
     PH_ALL_DEPENDENCES = (1 << 5) - 1,
 } ph_dependence_kind;
 
@@ -47,9 +48,11 @@ typedef struct ph_dependence_problem {
 
     /* These two are called while a procedure's graph is built, and may add to it. */
     void (*prepare)(ph_dependence_graph *graph, const ph_procedure *procedure, void *user);
-    ph_call_treatment (*model)(ph_dependence_graph *graph, const ph_procedure *procedure, const ph_modelled_call *call, void *user);
+    ph_call_treatment (*model)(ph_dependence_graph *graph, const ph_procedure *procedure,
+                               const ph_modelled_call *call, void *user);
 
-    /* Whether the data in a value may go on at an instruction that uses it. It may change the labels. Only a forward problem is asked. */
+    /* Whether the data in a value may go on at an instruction that uses it. It may change the labels. Only a
+     * forward problem is asked. */
     bool (*allows)(const ph_procedure *procedure, ph_value v, ph_value at, uint32_t *labels, void *user);
     /* Told of each instruction that moves the data, perhaps many times. */
     void (*moves)(const ph_procedure *procedure, ph_value at, void *user);
@@ -60,22 +63,24 @@ typedef struct ph_dependence_problem {
     void *user;
 } ph_dependence_problem;
 
-/* Builds the graphs of `starts`, and follows their seeds as far as they go. It builds other graphs as they are needed,
- * and ignores their seeds. The result gives paths, and lives in ph_arena_of(cx). */
-const ph_tabulation *ph_solve_dependences(ph_context *cx, ph_supergraph *supergraph, ph_procedures starts, const ph_dependence_problem *problem);
+/* Builds the graphs of `starts`, and follows their seeds as far as they go. It builds other graphs as they
+ * are needed, and ignores their seeds. The result gives paths, and lives in ph_arena_of(cx). */
+const ph_tabulation *ph_solve_dependences(ph_context *cx, ph_supergraph *supergraph, ph_procedures starts,
+                                          const ph_dependence_problem *problem);
 
 /* ---- Adding to a graph ---- */
 
 uint32_t ph_add_node(ph_dependence_graph *graph);
 
 /* `to` is computed from `from`. On the way, the data gains some labels and loses others. */
-void ph_add_derivation(ph_dependence_graph *graph, uint32_t from, uint32_t to, ph_value at, uint32_t gained, uint32_t lost);
+void ph_add_derivation(ph_dependence_graph *graph, uint32_t from, uint32_t to, ph_value at, uint32_t gained,
+                       uint32_t lost);
 
 /* `to` may be any object, all of whose parts are computed from `from`, as a parser makes it. */
 void ph_add_construction(ph_dependence_graph *graph, uint32_t from, uint32_t to, ph_value at);
 
-/* A node for an operand together with all that it holds at the instruction: its elements, and the text that its
- * toString gives. */
+/* A node for an operand together with all that it holds at the instruction: its elements, and the text that
+ * its toString gives. */
 uint32_t ph_node_of_all_within(ph_dependence_graph *graph, uint32_t holder, ph_value at);
 
 /* Puts `from` among what `holder` holds. */

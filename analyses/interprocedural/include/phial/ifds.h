@@ -1,9 +1,10 @@
-/* Dataflow across methods, as IFDS and IDE problems. A client gives flow functions, which say what one fact leads to at
- * one instruction. The solver sees to phis, exceptions, arguments, results, lambdas and class initializers.
+/* Dataflow across methods, as IFDS and IDE problems. A client gives flow functions, which say what one fact
+ * leads to at one instruction. The solver sees to phis, exceptions, arguments, results, lambdas and class
+ * initializers.
  *
- * A fact about a value meets only the instructions that use that value; or, going backward, the one that defines it. A
- * fact about the program's state, such as that a lock is held, meets every instruction in the order of control.
- * docs/across-methods.md has the rules, and docs/tutorial.md a pass.
+ * A fact about a value meets only the instructions that use that value; or, going backward, the one that
+ * defines it. A fact about the program's state, such as that a lock is held, meets every instruction in the
+ * order of control. docs/across-methods.md has the rules, and docs/tutorial.md a pass.
  */
 #ifndef PHIAL_IFDS_H
 #define PHIAL_IFDS_H
@@ -20,12 +21,12 @@ typedef struct ph_ifds_fact {
     const void *function; /* for IDE, in a fact that is generated: its edge function */
 } ph_ifds_fact;
 
-/* It calls ph_generate for each fact that `fact` leads to at the instruction. A fact about a value lasts in any case; one
- * about the state lasts only if it is generated again. */
+/* It calls ph_generate for each fact that `fact` leads to at the instruction. A fact about a value lasts in
+ * any case; one about the state lasts only if it is generated again. */
 typedef void ph_flow_function(ph_ifds *solver, const ph_ir *ir, ph_value at, ph_ifds_fact fact);
 
-/* The same on the way into a callee, or back. The solver knows where the fact goes, so the value that is generated
- * does not count. */
+/* The same on the way into a callee, or back. The solver knows where the fact goes, so the value that is
+ * generated does not count. */
 typedef void ph_edge_flow_function(ph_ifds *solver, const ph_call_edge *edge, ph_ifds_fact fact);
 
 typedef struct ph_ifds_problem {
@@ -36,8 +37,8 @@ typedef struct ph_ifds_problem {
     ph_flow_function *unseen; /* follows `normal` at a call that may run code outside the supergraph */
 
     /* The members from here on may be left out. */
-    ph_edge_flow_function *call, *return_; /* default: the fact goes on as it is */
-    ph_method_filter *includes;            /* default: all reachable methods, the JDK's too */
+    ph_edge_flow_function *on_call, *on_return; /* default: the fact goes on as it is */
+    ph_method_filter *includes;                 /* default: all reachable methods, the JDK's too */
     bool is_backward;
 
     const ph_edge_functions *functions; /* makes it an IDE problem */
@@ -47,7 +48,8 @@ typedef struct ph_ifds_problem {
     void *user;
 } ph_ifds_problem;
 
-/* Call it from a program pass. It reports the findings of ph_report_flow, and the result lives in ph_arena_of(cx). */
+/* Call it from a program pass. It reports the findings of ph_report_flow, and the result lives in
+ * ph_arena_of(cx). */
 ph_ifds *ph_solve_ifds(ph_context *cx, const ph_ifds_problem *problem);
 
 /* ---- For flow functions ---- */
@@ -75,8 +77,8 @@ bool ph_is_complete(const ph_ifds *solver);
 
 ph_procedures ph_solved_procedures(const ph_ifds *solver);
 
-/* The facts about a value; and those about the state that meet an instruction. For IDE, the `function` of each is its
- * value over all calls. */
+/* The facts about a value; and those about the state that meet an instruction. For IDE, the `function` of
+ * each is its value over all calls. */
 ph_ifds_facts ph_facts_about(ph_ifds *solver, const ph_method *method, ph_value v);
 ph_ifds_facts ph_state_facts_at(ph_ifds *solver, const ph_method *method, ph_value at);
 

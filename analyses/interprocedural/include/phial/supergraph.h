@@ -1,5 +1,5 @@
-/* The supergraph: the IR of the reachable methods, joined by the edges of the run's call graph in both directions. Each
- * part is made when it is first asked for.
+/* The supergraph: the IR of the reachable methods, joined by the edges of the run's call graph in both
+ * directions. Each part is made when it is first asked for.
  *
  * It lives in ph_arena_of(cx), and belongs to one thread.
  */
@@ -37,7 +37,8 @@ const ph_procedure *ph_procedure_of(ph_supergraph *graph, const ph_method *metho
 /* Those of all methods that pass a second filter, which may be NULL. The run's threads build their IR. */
 ph_procedures ph_all_procedures(ph_supergraph *graph, ph_method_filter *selects);
 
-/* What one instruction runs: its callees, through lambdas and resolved reflection too, and class initializers. */
+/* What one instruction runs: its callees, through lambdas and resolved reflection too, and class
+ * initializers. */
 typedef struct ph_targets_of_site {
     ph_call_edges edges; /* to methods that the filter includes, and that have code */
     const char *unseen;  /* why it may run other code too, or NULL */
@@ -46,9 +47,10 @@ typedef struct ph_targets_of_site {
 
 const ph_targets_of_site *ph_targets_at(ph_supergraph *graph, const ph_procedure *procedure, ph_value at);
 
-/* The same for what the lambda runs that an invokedynamic makes. The operands of these edges are the captures, and
- * then the arguments of whoever calls the lambda. */
-const ph_targets_of_site *ph_targets_of_lambda(ph_supergraph *graph, const ph_procedure *procedure, ph_value made);
+/* The same for what the lambda runs that an invokedynamic makes. The operands of these edges are the
+ * captures, and then the arguments of whoever calls the lambda. */
+const ph_targets_of_site *ph_targets_of_lambda(ph_supergraph *graph, const ph_procedure *procedure,
+                                               ph_value made);
 
 typedef struct ph_caller {
     const ph_procedure *procedure;
@@ -67,7 +69,8 @@ typedef struct ph_callers_of_procedure {
 
 const ph_callers_of_procedure *ph_callers_of(ph_supergraph *graph, const ph_procedure *procedure);
 
-/* Whether a parameter gets its value from the instruction `at` itself, and not from what a lambda has captured. */
+/* Whether a parameter gets its value from the instruction `at` itself, and not from what a lambda has
+ * captured. */
 static inline bool ph_is_passed_at(const ph_argument_source *source, const ph_ir *ir, ph_value at)
 {
     return source->method == ir->method && source->bci == ph_bci(ir, at);

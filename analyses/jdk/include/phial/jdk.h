@@ -28,10 +28,10 @@ typedef enum ph_class_trait {
     PH_CLASS_PASSES_OBJECTS,  /* some of its methods do, and keep none */
     PH_CLASS_HOLDS_TEXT,      /* it is final, and holds only text or a number */
     PH_CLASS_IS_ALL_JAVA,     /* neither the JVM nor native code writes its fields */
-PH_CLASS_IS_VALUE,    /* its methods give new objects, and put nothing into their receiver */
+    PH_CLASS_IS_VALUE,        /* its methods give new objects, and put nothing into their receiver */
     PH_CLASS_HOLDS_NO_OBJECTS, /* of what it is given, it keeps only text or bytes */
-    PH_CLASS_IS_CALLBACK, /* an interface through which the JDK calls the code that it is given */
-    PH_CLASS_IS_OUTPUT,   /* what is written to a wrapper of it ends up in it */
+    PH_CLASS_IS_CALLBACK,      /* an interface through which the JDK calls the code that it is given */
+    PH_CLASS_IS_OUTPUT,        /* what is written to a wrapper of it ends up in it */
 } ph_class_trait;
 
 bool ph_class_has_trait(const char *name, ph_class_trait trait);
@@ -62,9 +62,10 @@ typedef enum ph_method_trait {
     PH_METHOD_GIVES_RELATED_CLASS, /* the class of its operand, or one that the class file of its operand
                                       names */
     PH_METHOD_LEADS_TO_ANY_CLASS,  /* though its result is no Class */
-PH_METHOD_MEASURES,  /* its result says something about the operands, and has none of their data */
+    PH_METHOD_MEASURES,   /* its result says something about the operands, and has none of their data */
     PH_METHOD_ONLY_TESTS, /* though it returns a boolean or nothing, it puts nothing into its receiver */
     PH_METHOD_STORES,     /* it puts its arguments into its receiver, whatever it returns */
+    PH_METHOD_IS_QUERY,   /* later calls on its receiver give what they would have given without it */
     PH_METHOD_MAPS,       /* its result has only what its callback returns */
 } ph_method_trait;
 

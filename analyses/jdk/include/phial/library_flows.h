@@ -1,4 +1,5 @@
-/* How data moves through the JDK's collections and similar methods, for analyses that do not read their code. */
+/* How data moves through the JDK's collections and similar methods, for analyses that do not read their code.
+ */
 #ifndef PHIAL_LIBRARY_FLOWS_H
 #define PHIAL_LIBRARY_FLOWS_H
 
@@ -9,7 +10,7 @@ PH_BEGIN_API
 
 typedef enum ph_part {
     PH_PART_WHOLE,
-    PH_PART_ELEMENTS,  /* of an array, a collection or a box; or the values of a map */
+    PH_PART_ELEMENTS, /* of an array, a collection or a box; or the values of a map */
     PH_PART_KEYS,
     PH_PART_UNDER_KEY, /* the value whose key is the operand `key` */
     PH_PART_ATTRIBUTE, /* the same of a request or a session, which outlives the call of a servlet */
@@ -38,7 +39,8 @@ typedef struct ph_library_flow {
 typedef PH_VECTOR(ph_library_flow) ph_library_flows;
 
 /* All that a call does with data, in the arena; or none, if the tables do not say. */
-ph_library_flows ph_flows_of_library_call(ph_program *program, const ph_method_ref *callee, bool is_static, ph_arena *arena);
+ph_library_flows ph_flows_of_library_call(ph_program *program, const ph_method_ref *callee, bool is_static,
+                                          ph_arena *arena);
 
 PH_END_API
 #endif

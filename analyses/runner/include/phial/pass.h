@@ -207,8 +207,8 @@ typedef struct ph_finding {
 
 typedef PH_VECTOR(ph_finding) ph_findings;
 
-/* Reports the findings in the order of their places. Of several with one line, rule and message, only the one with
- * the shortest path counts. */
+/* Reports the findings in the order of their places. Of several with one line, rule and message, only the one
+ * with the shortest path counts. */
 void ph_report_findings(ph_context *cx, const ph_findings *findings);
 
 /* For a finding that the pass shows in its own text and records: it is counted, and written only in SARIF. */

@@ -1,5 +1,5 @@
-/* Taint analysis: flows from sources of untrusted input to sinks that it must not reach. docs/taint.md has the format of
- * the rules. */
+/* Taint analysis: flows from sources of untrusted input to sinks that it must not reach. docs/taint.md has
+ * the format of the rules. */
 #ifndef PHIAL_TAINT_H
 #define PHIAL_TAINT_H
 
@@ -19,8 +19,9 @@ ph_taint_rules *ph_new_taint_rules(ph_arena *arena, bool has_built_in_rules);
 /* Adds the rules of a JSON text. An error gives the line, and `name` is for messages about these rules. */
 bool ph_add_taint_rules(ph_taint_rules *rules, const char *name, ph_string json, ph_error *error);
 
-/* Call it from a program pass. It warns of each rule that matches nothing, but for the built-in ones. The findings live
- * in ph_arena_of(cx). The option callgraph.application gives the graph the entry points that `phial taint` uses. */
+/* Call it from a program pass. It warns of each rule that matches nothing, but for the built-in ones. The
+ * findings live in ph_arena_of(cx). The option callgraph.application gives the graph the entry points that
+ * `phial taint` uses. */
 ph_findings ph_find_taint(ph_context *cx, const ph_taint_rules *rules);
 
 PH_END_API
