@@ -34,7 +34,7 @@ phial_layer(analyses/reflection ABOVE values)
 phial_layer(analyses/driver ABOVE reflection)
 phial_layer(analyses/callgraph ABOVE program)
 phial_layer(analyses/points_to ABOVE driver callgraph)
-phial_layer(analyses/metadata ABOVE driver USES PkgConfig::jansson)
+phial_layer(analyses/metadata ABOVE points_to USES PkgConfig::jansson)
 phial_layer(analyses/built_in ABOVE points_to)
 phial_libraries()
 

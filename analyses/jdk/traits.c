@@ -68,6 +68,9 @@ static const char *const *const classes[] = {
     [PH_CLASS_HOLDS_TEXT] = PH_ONE_OF("java/lang/String", "java/lang/StringBuffer", "java/lang/StringBuilder",
                                       "java/lang/Boolean", "java/lang/Character", "java/lang/Double",
                                       "java/lang/Integer", "java/lang/Long"),
+    [PH_CLASS_WRAPS_OBJECT] = PH_ONE_OF("java/lang/InheritableThreadLocal", "java/lang/ThreadLocal", "java/lang/ref/*", "java/security/AccessController",
+        "java/util/ListIterator", "java/util/Properties", "java/util/Queue", "java/util/WeakHashMap", "java/util/concurrent/Blocking*", "java/util/concurrent/Completable*", "java/util/concurrent/Future*"),
+    [PH_CLASS_DESCRIBES_CLASS] = PH_ONE_OF("java/beans/BeanInfo", "java/beans/FeatureDescriptor", "java/beans/IndexedPropertyDescriptor", "java/beans/Introspector", "java/beans/MethodDescriptor", "java/beans/PropertyDescriptor", "java/lang/Class", "java/lang/reflect/*"),
 };
 
 bool ph_class_has_trait(const char *name, ph_class_trait trait)
@@ -171,6 +174,13 @@ static const struct {
     {PH_METHOD_PASSES_OBJECTS, ANY,
      PH_ONE_OF("append", "asSubclass", "cast", "doPrivileged*", "executePrivileged", "newInstance", "print",
                "println", "valueOf")},
+    {PH_METHOD_GIVES_FIELD_TYPE, PH_ONE_OF("java/lang/reflect/Field", "java/lang/reflect/RecordComponent"), PH_ONE_OF("getAnnotatedType", "getGenericType", "getType")},
+    {PH_METHOD_GIVES_SIGNATURE_TYPE, PH_ONE_OF("java/beans/*", "java/lang/reflect/*"), PH_ONE_OF("getAnnotatedParameterTypes", "getAnnotatedReturnType", "getGenericParameterTypes", "getGenericReturnType", "getParameterTypes", "getParameterizedType", "getPropertyType", "getReturnType")},
+    {PH_METHOD_GIVES_SIGNATURE_TYPE, PH_ONE_OF("java/lang/reflect/Parameter"), PH_ONE_OF("getType")},
+    {PH_METHOD_GIVES_CLASS_NAME, PH_ONE_OF("java/lang/Class"), PH_ONE_OF("getCanonicalName", "getName", "getTypeName")},
+    {PH_METHOD_KEEPS_NAME, PH_ONE_OF("java/lang/CharSequence", "java/lang/Object", "java/lang/String"), PH_ONE_OF("intern", "replace*", "split", "strip*", "substring", "toString", "trim", "valueOf")},
+    {PH_METHOD_OPENS_FIELD, PH_ONE_OF("jdk/internal/misc/Unsafe", "sun/misc/Unsafe"), PH_ONE_OF("objectFieldOffset", "staticFieldOffset")},
+    {PH_METHOD_LISTS_FILES, PH_ONE_OF("java/io/File", "java/nio/file/Files", "java/util/jar/*", "java/util/zip/*"), PH_ONE_OF("entries", "getNextEntry", "getNextJarEntry", "list*", "newDirectoryStream", "walk*")},
 };
 
 bool ph_method_has_trait(const ph_type *owner, const char *name, ph_method_trait trait)

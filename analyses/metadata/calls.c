@@ -1,81 +1,17 @@
 /* What each reflective call needs registered. A bare type permits every query, also one that fails; invoking
  * or accessing a member needs the member, under the class that declares it. */
-#include "document.h"
+#include "entries.h"
 
-typedef struct registrar {
-    ph_metadata *metadata;
-    ph_finder finder;
-    const char *caller;
-} registrar;
-
-static json_t *spelled_name(const registrar *r, ph_string name)
+static ph_type_list types_in(const registrar *r, ph_known classes)
 {
-    ph_text text = {r->finder.arena};
-    ph_put_visible(&text, name);
-    return json_string(ph_text_chars(&text));
-}
-
-static json_t *spelled_type(const registrar *r, const ph_type *type)
-{
-    return json_string(ph_type_name(r->finder.arena, type));
-}
-
-/* The caller holds the lock. */
-static void add(const registrar *r, ph_wanted_entry wanted)
-{
-    wanted.reached_type = r->caller;
-    ph_push(&r->metadata->arena, &r->metadata->wanted, wanted);
-}
-
-static void add_to_type(const registrar *r, const ph_type *type, const char *list, json_t *member,
-                        bool is_public)
-{
-    add(r, (ph_wanted_entry){"reflection", "type", spelled_type(r, type), list, member, is_public});
-}
-
-static void add_type(const registrar *r, const ph_type *type)
-{
-    if (type)
-        add_to_type(r, type, NULL, NULL, false);
-}
-
-static json_t *spelled_types(const registrar *r, ph_known classes)
-{
-    json_t *list = json_array();
     if (classes.kind == PH_KNOWN_METHOD_TYPE)
-        for (uint32_t i = 0; i < classes.as.signature->parameter_count; i++)
-            json_array_append_new(list, spelled_type(r, classes.as.signature->parameters[i]));
+        return (ph_type_list){classes.as.signature->parameters, classes.as.signature->parameter_count};
+    ph_type_vector list = {0};
     if (classes.kind == PH_KNOWN_ARRAY)
         ph_each(item, classes.as.array)
             if (item->kind == PH_KNOWN_CLASS)
-                json_array_append_new(list, spelled_type(r, item->as.type));
-    return list;
-}
-
-static void add_method(const registrar *r, const ph_type *owner, ph_string name, ph_known parameters,
-                       bool is_public)
-{
-    json_t *method = json_pack("{s:o, s:o}", "name", spelled_name(r, name), "parameterTypes",
-                               spelled_types(r, parameters));
-    add_to_type(r, owner, "methods", method, is_public);
-}
-
-static void add_field(const registrar *r, const ph_type *owner, ph_string name, bool is_public)
-{
-    add_to_type(r, owner, "fields", json_pack("{s:o}", "name", spelled_name(r, name)), is_public);
-}
-
-static void add_resource(const registrar *r, ph_string path)
-{
-    ph_text glob = {r->finder.arena};
-    while (path.length && path.chars[path.length - 1] == '/')
-        path.length--;
-    for (size_t i = 0; i < path.length; i++) {
-        ph_put(&glob, path.chars[i] == '*' ? "\\" : "");
-        ph_put_char(&glob, path.chars[i]);
-    }
-    if (glob.length)
-        add(r, (ph_wanted_entry){"resources", "glob", spelled_name(r, ph_text_string(&glob))});
+                ph_push(r->finder.arena, &list, item->as.type);
+    return (ph_type_list){list.items, list.count};
 }
 
 /* The schema has no way to write any other proxy. */
@@ -92,8 +28,7 @@ static bool names_classes(ph_known list)
 static void add_proxy(const registrar *r, ph_known interfaces)
 {
     if (names_classes(interfaces))
-        add(r, (ph_wanted_entry){"reflection", "type",
-                                 json_pack("{s:o}", "proxy", spelled_types(r, interfaces))});
+        ph_want_proxy(r, types_in(r, interfaces));
 }
 
 /* The first operand with one of these roles; not known if there is none. */
@@ -116,10 +51,9 @@ static void add_member_by_name(const registrar *r, const ph_reflective_api *api,
         return;
     if (api->search == PH_SEARCH_FIELD || api->search == PH_SEARCH_FIELD_HANDLE ||
         api->search == PH_SEARCH_UPDATER)
-        add_field(r, owner.as.type, *name.as.string, false);
+        ph_want_field_named(r, owner.as.type, *name.as.string, false);
     else
-        add_method(r, owner.as.type, name.kind ? *name.as.string : ph_string_of("<init>"),
-                   operand(api, operands, "PT"), false);
+        ph_want_method_named(r, owner.as.type, name.kind ? *name.as.string : ph_string_of("<init>"), types_in(r, operand(api, operands, "PT")), false);
 }
 
 static void add_members(const registrar *r, const ph_reflective_api *api, ph_tuple operands,
@@ -127,12 +61,9 @@ static void add_members(const registrar *r, const ph_reflective_api *api, ph_tup
 {
     ph_each(target, &targets) {
         if (target->kind == PH_TARGET_METHOD)
-            add_method(r, target->method->owner->type, ph_atom_string(target->method->name),
-                       (ph_known){PH_KNOWN_METHOD_TYPE, {.signature = target->method->signature}},
-                       target->method->flags & PH_ACC_PUBLIC);
+            ph_want_method(r, target->method);
         else if (target->kind == PH_TARGET_FIELD)
-            add_field(r, target->field->owner->type, ph_atom_string(target->field->name),
-                      target->field->flags & PH_ACC_PUBLIC);
+            ph_want_field(r, target->field);
         else if (target->kind == PH_TARGET_UNKNOWN && targets.count == 1)
             add_member_by_name(r, api, operands);
     }
@@ -146,11 +77,11 @@ static void add_named_or_queried(const registrar *r, const ph_reflective_api *ap
     if (api->search == PH_SEARCH_ARRAY || api->search == PH_SEARCH_DESCRIPTOR) {
         ph_each(target, &targets)
             if (target->kind == PH_TARGET_CLASS)
-                add_type(r, target->type);
+                ph_want_type(r, target->type);
     } else if (class_.kind == PH_KNOWN_CLASS) {
-        add_type(r, class_.as.type);
+        ph_want_type(r, class_.as.type);
     } else if (name.kind == PH_KNOWN_STRING && !class_.kind) {
-        add_type(r, ph_type_for_name(&r->finder, *name.as.string));
+        ph_want_type(r, ph_type_for_name(&r->finder, *name.as.string));
     }
 }
 
@@ -166,20 +97,20 @@ static void add_tuple(const registrar *r, const ph_reflective_api *api, ph_tuple
     if (api->registration == PH_REGISTER_MEMBER || may_use_member)
         add_members(r, api, operands, targets);
     if (api->registration == PH_REGISTER_ALLOCATION && class_.kind == PH_KNOWN_CLASS)
-        add_to_type(r, class_.as.type, "unsafeAllocated", NULL, false);
+        ph_want_flag(r, class_.as.type, "unsafeAllocated");
     if (api->registration == PH_REGISTER_SERVICE && class_.kind == PH_KNOWN_CLASS)
-        add_resource(r, ph_string_of(ph_format(r->finder.arena, "META-INF/services/%s",
+        ph_want_resource(r, ph_string_of(ph_format(r->finder.arena, "META-INF/services/%s",
                                                ph_type_name(r->finder.arena, class_.as.type))));
     add_proxy(r, operand(api, operands, "I"));
     ph_each(target, &targets) {
         if (target->kind == PH_TARGET_CLASS && api->registration == PH_REGISTER_SERIALIZATION)
-            add_to_type(r, target->type, "serializable", NULL, false);
+            ph_want_flag(r, target->type, "serializable");
         else if (target->kind == PH_TARGET_PROXY && api->search == PH_SEARCH_WRAPPER)
             add_proxy(r, (ph_known){PH_KNOWN_ARRAY, {.array = target->interfaces}});
         else if (target->kind == PH_TARGET_RESOURCE)
-            add_resource(r, *target->name);
+            ph_want_resource(r, *target->name);
         else if (target->kind == PH_TARGET_BUNDLE)
-            add(r, (ph_wanted_entry){"resources", "bundle", spelled_name(r, *target->name)});
+            ph_want_bundle(r, *target->name);
     }
 }
 
@@ -214,16 +145,53 @@ static bool may_use_member(ph_context *cx, const ph_reflective_call *call)
     return false;
 }
 
+static bool is_open(const ph_reflective_call *call)
+{
+    return call->status == PH_CALL_PARTIAL || call->status == PH_CALL_UNRESOLVED;
+}
+
+/* A loop that adds dimensions gives operands without end, of which only the first are likely. */
+static bool is_unrolled(const ph_reflective_call *call, ph_tuple operands)
+{
+    return is_open(call) && call->api->search == PH_SEARCH_ARRAY && operands.items->kind == PH_KNOWN_CLASS && operands.items->as.type->dimensions > 1;
+}
+
+static void record_call(ph_metadata *metadata, const ph_method *method, const ph_reflective_call *call)
+{
+    ph_call_record *record = ph_map_ensure(&metadata->arena, &metadata->sites, (uintptr_t)method, call->bci, sizeof *record);
+    record->api = call->api;
+    record->is_open |= is_open(call);
+    if (is_open(call) && ph_is_input(method->owner))
+        ph_push(&metadata->arena, &metadata->open_calls, (ph_open_call){method, call->line, call->api});
+    ph_each(target, &call->targets) {
+        if (target->kind == PH_TARGET_CLASS)
+            ph_push(&metadata->arena, &record->classes, target->type);
+        for (uint32_t i = 0; target->kind == PH_TARGET_PROXY && i < target->interfaces->count; i++)
+            if (target->interfaces->items[i].kind == PH_KNOWN_CLASS)
+                ph_push(&metadata->arena, &record->classes, target->interfaces->items[i].as.type);
+    }
+}
+
 void ph_metadata_add(ph_metadata *metadata, ph_context *cx, const ph_reflective_calls *calls)
 {
+    const ph_method *method = ph_ir_of(cx)->method;
     registrar r = {metadata, {ph_program_of(cx), ph_workspace_of(cx), ph_arena_of(cx)}};
     pthread_mutex_lock(&metadata->lock);
-    r.caller = ph_type_name(&metadata->arena, ph_ir_of(cx)->method->owner->type);
+    r.condition = ph_type_name(&metadata->arena, method->owner->type);
     ph_each(call, calls) {
         bool uses_member = call->values.count && may_use_member(cx, call);
+        ph_text reason = {&metadata->arena};
+        ph_put_format(&reason, "%s calls ", ph_short_method_name(r.finder.arena, method));
+        ph_put_short_api(&reason, call->api);
+        r.reason = ph_text_chars(&reason);
         metadata->calls[call->status] += !call->via.count;
+        if (!call->via.count && !call->is_reference)
+            record_call(metadata, method, call);
+        else if (call->is_reference && is_open(call) && ph_is_input(method->owner))
+            ph_leave_to_user(metadata, method, call->line, "a method reference makes a lookup with operands that phial does not follow; add an entry for each thing that it may look up");
         ph_each(operands, &call->values)
-            add_tuple(&r, call->api, *operands, uses_member);
+            if (!is_unrolled(call, *operands))
+ add_tuple(&r, call->api, *operands, uses_member);
     }
     pthread_mutex_unlock(&metadata->lock);
 }

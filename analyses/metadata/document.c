@@ -1,33 +1,12 @@
+/* Reading the document, merging the wanted entries into it, and writing it. */
 #include "document.h"
+#include <inttypes.h>
 #include <stdlib.h>
 
-static const char *const sections[] = {"reflection", "resources"};
+/* The schema has only the first two. */
+const char *const ph_metadata_sections[] = {"reflection", "resources", "bundles", "serialization", NULL};
 
-/* What an entry is about, and when it holds, as a key by which to find and to sort it. The caller frees it.
- */
-static char *identity_of(const json_t *entry)
-{
-    json_t *identity = json_pack("[O?, O?, O?, O?, O?]", json_object_get(entry, "type"),
-                                 json_object_get(entry, "bundle"), json_object_get(entry, "glob"),
-                                 json_object_get(entry, "module"), json_object_get(entry, "condition"));
-    char *key = json_dumps(identity, JSON_COMPACT | JSON_SORT_KEYS);
-    json_decref(identity);
-    return key;
-}
-
-/* The entry in the document with the same identity. If there is none and `adds`, it is `entry` from now on.
- */
-static json_t *look_up(json_t *index, json_t *entry, bool adds)
-{
-    char *key = identity_of(entry);
-    json_t *found = json_object_get(index, key);
-    if (!found && adds)
-        json_object_set(index, key, found = entry);
-    free(key);
-    return found;
-}
-
-static bool index_section(json_t *index, const json_t *root, const char *name, ph_error *error)
+static bool check_section(const json_t *root, const char *name, ph_error *error)
 {
     json_t *section = json_object_get(root, name);
     if (section && !json_is_array(section))
@@ -40,7 +19,6 @@ static bool index_section(json_t *index, const json_t *root, const char *name, p
             (fields && !json_is_array(fields)))
             return ph_set_error(
                 error, "entry %zu of \"%s\" is not an object, or its members are not in lists", i + 1, name);
-        look_up(index, entry, true);
     }
     return true;
 }
@@ -56,18 +34,13 @@ bool ph_metadata_rebase(ph_metadata *metadata, ph_string existing, ph_error *err
                                                           JSON_REJECT_DUPLICATES | JSON_ALLOW_NUL, &fault);
     if (!root)
         return ph_set_error(error, "line %d, column %d: %s", fault.line, fault.column, fault.text);
-    json_t *index = json_object();
     bool is_sound =
         json_is_object(root) ||
         ph_set_error(error, "it is a list, like the older reflect-config.json, and not an object");
-    for (size_t i = 0; i < PH_COUNT(sections) && is_sound; i++)
-        is_sound = index_section(index, root, sections[i], error);
+    is_sound = is_sound && check_section(root, "reflection", error) && check_section(root, "resources", error);
     json_decref(is_sound ? metadata->root : root);
-    json_decref(is_sound ? metadata->index : index);
-    if (is_sound) {
+    if (is_sound)
         metadata->root = root;
-        metadata->index = index;
-    }
     return is_sound;
 }
 
@@ -76,6 +49,7 @@ ph_metadata *ph_metadata_new(ph_string existing, ph_error *error)
     ph_arena arena = {0};
     ph_metadata *metadata = ph_new(&arena, ph_metadata, 1);
     *metadata = (ph_metadata){PTHREAD_MUTEX_INITIALIZER, .arena = arena};
+    metadata->shipped.arena = &metadata->arena;
     if (ph_metadata_rebase(metadata, existing, error))
         return metadata;
     ph_arena_free(&arena);
@@ -91,7 +65,6 @@ void ph_metadata_free(ph_metadata *metadata)
         json_decref(one->member);
     }
     json_decref(metadata->root);
-    json_decref(metadata->index);
     ph_arena arena = metadata->arena;
     ph_arena_free(&arena);
 }
@@ -101,54 +74,38 @@ size_t ph_metadata_call_count(const ph_metadata *metadata, ph_call_status status
     return metadata->calls[status];
 }
 
-static bool has_flag(const json_t *entry, const char *scope, const char *members)
+void ph_metadata_keep_entries(ph_metadata *metadata)
 {
-    char name[sizeof "allDeclaredConstructors"];
-    snprintf(name, sizeof name, "all%s%s", scope, members);
-    return json_is_true(json_object_get(entry, name));
+    metadata->keeps_entries = true;
 }
 
-static bool covers(const json_t *entry, ph_wanted_entry wanted)
+void ph_metadata_set_release(ph_metadata *metadata, unsigned release)
 {
-    if (!entry || !wanted.list)
-        return entry;
-    const json_t *list = json_object_get(entry, wanted.list);
-    if (!wanted.member)
-        return json_is_true(list);
-    for (size_t i = 0; i < json_array_size(list); i++)
-        if (json_equal(json_array_get(list, i), wanted.member))
-            return true;
-    bool is_constructor = strcmp(json_string_value(json_object_get(wanted.member, "name")), "<init>") == 0;
-    const char *members = strcmp(wanted.list, "fields") == 0 ? "Fields"
-                          : is_constructor                   ? "Constructors"
-                                                             : "Methods";
-    return has_flag(entry, "Declared", members) || (wanted.is_public && has_flag(entry, "Public", members));
+    metadata->release = release;
 }
 
-static json_t *list_in(json_t *object, const char *name)
+/* ---- Sorting ---- */
+
+/* What an entry is about, and when it holds. The caller frees it. */
+static char *identity_of(const json_t *entry)
 {
-    if (!json_object_get(object, name))
-        json_object_set_new(object, name, json_array());
-    return json_object_get(object, name);
+    json_t *identity = json_pack("[O?, O?, O?, O?, O?, O?]", json_object_get(entry, "type"),
+                                 json_object_get(entry, "bundle"), json_object_get(entry, "glob"), json_object_get(entry, "name"),
+                                 json_object_get(entry, "module"), json_object_get(entry, "condition"));
+    char *key = json_dumps(identity, JSON_COMPACT | JSON_SORT_KEYS);
+    json_decref(identity);
+    return key;
 }
 
-/* Adds what the entries with this condition, or with none, do not cover yet. */
-static void add_entry(ph_metadata *metadata, ph_wanted_entry wanted)
+/* Entries of one identity go by their text, so that a second run finds them in the same order. */
+static char *entry_key(const json_t *entry)
 {
-    json_t *always = json_pack("{s:O}", wanted.key, wanted.subject);
-    json_t *fresh = json_pack("{s:{s:s}, s:O}", "condition", "typeReached", wanted.reached_type, wanted.key,
-                              wanted.subject);
-    if (!covers(look_up(metadata->index, always, false), wanted)) {
-        json_t *entry = look_up(metadata->index, fresh, true);
-        if (entry == fresh)
-            json_array_append(list_in(metadata->root, wanted.section), entry);
-        if (!covers(entry, wanted) && wanted.member)
-            json_array_append(list_in(entry, wanted.list), wanted.member);
-        else if (!covers(entry, wanted))
-            json_object_set_new(entry, wanted.list, json_true());
-    }
-    json_decref(fresh);
-    json_decref(always);
+    char *identity = identity_of(entry);
+    json_t *pair = json_pack("[s, O]", identity, entry);
+    char *key = json_dumps(pair, JSON_COMPACT | JSON_SORT_KEYS);
+    json_decref(pair);
+    free(identity);
+    return key;
 }
 
 typedef struct keyed {
@@ -183,8 +140,100 @@ static void sort(json_t *list, char *(*key_of)(const json_t *item), ph_arena *ar
     }
 }
 
-/* An object's members are written in the order in which they were added, so this fixes the order of those
- * that phial adds. */
+/* ---- Whose entry it is. A reason ends with ` [phial PROGRAM CHECKSUM]`. An edit spoils the checksum, and the
+ * entry is then the user's. ---- */
+
+static const char mark[] = " [phial ";
+
+static const char *marked_reason(ph_arena *arena, json_t *entry, const char *unsummed)
+{
+    json_t *copy = json_copy(entry);
+    json_object_set_new(copy, "reason", json_string(unsummed));
+    char *text = text_of(copy);
+    const char *reason = ph_format(arena, "%s %08" PRIx32 "]", unsummed, (uint32_t)ph_hash(text, strlen(text)));
+    free(text);
+    json_decref(copy);
+    return reason;
+}
+
+/* The program for which phial wrote the entry, or an empty string. */
+static ph_string program_of(ph_arena *arena, json_t *entry)
+{
+    const char *reason = json_string_value(json_object_get(entry, "reason"));
+    const char *start = NULL;
+    for (const char *at = reason; at && (at = strstr(at, mark));)
+        start = at += strlen(mark);
+    const char *end = start ? strrchr(start, ' ') : NULL;
+    bool is_intact = end && strcmp(reason, marked_reason(arena, entry, ph_copy_string(arena, (ph_string){reason, (size_t)(end - reason)}))) == 0;
+    return is_intact ? (ph_string){start, (size_t)(end - start)} : ph_string_of("");
+}
+
+/* Another program's entry covers nothing here, since that program may drop it. */
+static void drop_or_count_entries(ph_metadata *metadata, const char *name, ph_coverage *coverage)
+{
+    json_t *section = json_object_get(metadata->root, name);
+    json_t *kept = json_array();
+    for (size_t i = 0; i < json_array_size(section); i++) {
+        json_t *entry = json_array_get(section, i);
+        ph_string program = program_of(coverage->arena, entry);
+        bool is_own = program.length && ph_dictionary_get(&metadata->programs, program);
+        if (is_own && !metadata->keeps_entries)
+            continue;
+        json_array_append(kept, entry);
+        if (is_own || !program.length)
+            ph_cover_entry(coverage, name, entry, true);
+    }
+    json_array_clear(section);
+    json_array_extend(section, kept);
+    json_decref(kept);
+}
+
+/* ---- New entries ---- */
+
+typedef struct new_entry {
+    const ph_wanted_entry *first;
+    json_t *entry;
+} new_entry;
+
+typedef PH_VECTOR(new_entry) new_entries;
+
+static json_t *list_in(json_t *object, const char *name)
+{
+    if (!json_object_get(object, name))
+        json_object_set_new(object, name, json_array());
+    return json_object_get(object, name);
+}
+
+static new_entries group_uncovered(ph_metadata *metadata, ph_coverage *coverage)
+{
+    ph_arena *arena = coverage->arena;
+    new_entries all = {0};
+    ph_dictionary by_identity = {0};
+    ph_sort_wanted(metadata);
+    ph_each(wanted, &metadata->wanted) {
+        if (ph_is_covered(&metadata->shipped, wanted) || ph_is_covered(coverage, wanted))
+            continue;
+        ph_cover_wanted(coverage, wanted);
+        json_t *condition = wanted->reached_type ? json_pack("{s:s}", "typeReached", wanted->reached_type) : NULL;
+        json_t *fresh = json_pack("{s:o*, s:s*, s:O}", "condition", condition, "module", wanted->module, wanted->key, wanted->subject);
+        char *identity = identity_of(fresh);
+        const char *key = ph_format(arena, "%s %s %s", wanted->section, identity, wanted->program ? wanted->program : "");
+        json_t **entry = (json_t **)ph_dictionary_slot(arena, &by_identity, ph_string_of(key));
+        if (!*entry) {
+            *entry = json_incref(fresh);
+            ph_push(arena, &all, (new_entry){wanted, fresh});
+        }
+        if (wanted->member)
+            json_array_append(list_in(*entry, wanted->list), wanted->member);
+        else if (wanted->list)
+            json_object_set_new(*entry, wanted->list, json_true());
+        json_decref(fresh);
+        free(identity);
+    }
+    return all;
+}
+
+/* An object's members are written in the order in which they were added, so this fixes their order. */
 static void move_to_end(json_t *object, const char *name)
 {
     json_t *member = json_incref(json_object_get(object, name));
@@ -192,6 +241,20 @@ static void move_to_end(json_t *object, const char *name)
         json_object_del(object, name);
         json_object_set_new(object, name, member);
     }
+}
+
+static void finish_entry(ph_metadata *metadata, new_entry made, ph_arena *arena)
+{
+    static const char *const order[] = {"fields", "methods", "serializable", "unsafeAllocated"};
+    sort(json_object_get(made.entry, "fields"), text_of, arena);
+    sort(json_object_get(made.entry, "methods"), text_of, arena);
+    for (size_t i = 0; i < PH_COUNT(order); i++)
+        move_to_end(made.entry, order[i]);
+    const char *reason = made.first->reason;
+    if (made.first->program)
+        reason = marked_reason(arena, made.entry, ph_format(arena, "%s%s%s", reason, mark, made.first->program));
+    json_object_set_new(made.entry, "reason", json_string(reason));
+    json_array_append_new(list_in(metadata->root, made.first->section), made.entry);
 }
 
 static int append(const char *chars, size_t length, void *text)
@@ -203,20 +266,15 @@ static int append(const char *chars, size_t length, void *text)
 void ph_put_metadata(ph_text *text, ph_metadata *metadata)
 {
     ph_arena arena = {.allocator = text->arena->allocator};
-    ph_each(wanted, &metadata->wanted)
-        add_entry(metadata, *wanted);
-    for (size_t s = 0; s < PH_COUNT(sections); s++) {
-        json_t *section = json_object_get(metadata->root, sections[s]);
-        sort(section, identity_of, &arena);
-        move_to_end(metadata->root, sections[s]);
-        for (size_t i = 0; i < json_array_size(section); i++) {
-            json_t *entry = json_array_get(section, i);
-            sort(json_object_get(entry, "fields"), text_of, &arena);
-            sort(json_object_get(entry, "methods"), text_of, &arena);
-            move_to_end(entry, "fields");
-            move_to_end(entry, "methods");
-            move_to_end(entry, "unsafeAllocated");
-        }
+    ph_coverage coverage = {&arena};
+    for (const char *const *name = ph_metadata_sections; *name; name++)
+        drop_or_count_entries(metadata, *name, &coverage);
+    new_entries fresh = group_uncovered(metadata, &coverage);
+    ph_each(made, &fresh)
+        finish_entry(metadata, *made, &arena);
+    for (const char *const *name = ph_metadata_sections; *name; name++) {
+        sort(json_object_get(metadata->root, *name), entry_key, &arena);
+        move_to_end(metadata->root, *name);
     }
     ph_arena_free(&arena);
     json_dump_callback(metadata->root, append, text, JSON_INDENT(2));

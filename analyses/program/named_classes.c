@@ -21,13 +21,14 @@ typedef struct candidate {
     atomic_uint named_by;
 } candidate;
 
-typedef struct search {
+typedef struct ph_class_names {
     ph_resources resources;
     ph_dictionary names, simple_names, packages;
     size_t longest;
     bool has_unnamed_package;
     const ph_allocator *allocator;
     bool *has_failed; /* by resource */
+    ph_program *program;
 } search;
 
 /* Of one resource. */
@@ -38,7 +39,16 @@ typedef struct scan {
     bool is_binary;
     char *spelling;  /* has room for the longest name */
     ph_map packages; /* that it names */
+    PH_VECTOR(const candidate *) found; /* with repeats; only if it has no role */
 } scan;
+
+static void note_class(scan *r, candidate *c)
+{
+    if (r->role)
+        c->named_by |= r->role;
+    else
+        ph_push(r->arena, &r->found, c);
+}
 
 static bool is_in_word(char c)
 {
@@ -89,11 +99,11 @@ static void index_class(search *s, candidate *c, ph_arena *arena)
     *first = c;
 }
 
-static bool look_up(const scan *r, ph_string name)
+static bool look_up(scan *r, ph_string name)
 {
     candidate *first = ph_dictionary_get(&r->search->names, name);
     for (candidate *c = first; c; c = c->same_name)
-        c->named_by |= r->role;
+        note_class(r, c);
     return first;
 }
 
@@ -107,7 +117,7 @@ static void note_package(scan *r, ph_string name)
 }
 
 /* A member may follow the name. In a binary file anything may, and then the longest name is meant. */
-static void look_up_beginnings(const scan *r, ph_string word)
+static void look_up_beginnings(scan *r, ph_string word)
 {
     ph_string name = with_dots(r->spelling, (ph_string){word.chars, PH_MIN(word.length, r->search->longest)});
     const char *dot = memchr(name.chars, '.', name.length);
@@ -138,7 +148,7 @@ static void read_word(scan *r, ph_string word)
     }
 }
 
-static void read_simple_name(const scan *r, ph_string word, ph_dictionary *seen)
+static void read_simple_name(scan *r, ph_string word, ph_dictionary *seen)
 {
     size_t dot = word.chars[0] == '.';
     word = (ph_string){word.chars + dot, word.length - dot};
@@ -149,7 +159,7 @@ static void read_simple_name(const scan *r, ph_string word, ph_dictionary *seen)
         return;
     for (; c; c = c->same_simple_name)
         if (ph_map_get(&r->packages, (uintptr_t)c->package, 0))
-            c->named_by |= r->role;
+            note_class(r, c);
 }
 
 static void read_text(scan *r, ph_string path, ph_string text)
@@ -211,6 +221,38 @@ static void read_all(search *s, ph_program *program, unsigned threads, ph_arena 
     }
 }
 
+static candidate *index_classes(search *s, ph_input_classes files, ph_arena *arena)
+{
+    candidate *candidates = ph_new(arena, candidate, files.count);
+    for (size_t i = 0; i < files.count; i++) {
+        candidates[i].file = &files.items[i];
+        index_class(s, &candidates[i], arena);
+    }
+    return candidates;
+}
+
+const ph_class_names *ph_index_class_names(ph_program *program, ph_arena *arena)
+{
+    search *s = ph_new(arena, search, 1);
+    s->program = program;
+    index_classes(s, ph_application_class_files(ph_program_class_path(program), arena), arena);
+    return s;
+}
+
+ph_classes ph_classes_named_in(const ph_class_names *names, ph_string path, ph_string text, ph_arena *arena)
+{
+    scan r = {names, arena, .spelling = ph_new(arena, char, names->longest)};
+    read_text(&r, path, text);
+    PH_VECTOR(const ph_class *) named = {0};
+    ph_map met = {0};
+    ph_each(c, &r.found) {
+        const ph_class *class_ = ph_map_add(arena, &met, (uintptr_t)*c, 0) ? ph_class_defined_by(names->program, (*c)->file) : NULL;
+        if (class_)
+            ph_push(arena, &named, class_);
+    }
+    return (ph_classes){named.items, named.count};
+}
+
 ph_named_classes ph_classes_named_by_resources(ph_program *program, unsigned threads, ph_arena *arena)
 {
     ph_arena scratch = {.allocator = ph_program_allocator(program)};
@@ -218,11 +260,7 @@ ph_named_classes ph_classes_named_by_resources(ph_program *program, unsigned thr
     ph_input_classes files = s.resources.count
                                  ? ph_application_class_files(ph_program_class_path(program), &scratch)
                                  : (ph_input_classes){0};
-    candidate *candidates = ph_new(&scratch, candidate, files.count);
-    for (size_t i = 0; i < files.count; i++) {
-        candidates[i].file = &files.items[i];
-        index_class(&s, &candidates[i], &scratch);
-    }
+    candidate *candidates = index_classes(&s, files, &scratch);
     if (files.count)
         read_all(&s, program, threads, &scratch);
 

@@ -10,7 +10,7 @@
 static const ph_reflection_level *level;
 static bool summarizes, compares, explains;
 static const ph_path_policy *policy;
-static const char *metadata;
+static metadata_options metadata;
 
 static bool choose_level(const char *name)
 {
@@ -58,6 +58,14 @@ static status run(void)
         complain("--summary and --compare give counts, and no findings for SARIF or --fail-on-findings");
         return STATUS_WRONG_CALL;
     }
+    if (!metadata.path && (metadata.only_checks || metadata.release)) {
+        complain("--check and --graalvm go with --metadata");
+        return STATUS_WRONG_CALL;
+    }
+    if (metadata.only_checks && (compares || summarizes || settings.format == PH_FORMAT_SARIF)) {
+        complain("--check lists entries, and goes with none of --summary, --compare and SARIF");
+        return STATUS_WRONG_CALL;
+    }
     ph_setting own[2];
     size_t own_count = 0;
     if (explains)
@@ -74,7 +82,7 @@ static status run(void)
                                   .setting_count = own_count,
                                   .selects = settings.main_class ? ph_is_reachable_in_run : NULL,
                                   .user = (void *)level};
-    return metadata ? run_with_metadata(shown, run_options, level->pass, metadata)
+    return metadata.path ? run_with_metadata(shown, run_options, level->pass, metadata)
                     : run_pass(shown, run_options);
 }
 
@@ -91,7 +99,9 @@ static const option_spec options[] = {
     {"policy", "NAME", "which paths stay apart: tests (default), values,\nor a plug-in, FILE.c or FILE.so",
      .parse = choose_policy},
     {"metadata", "FILE", "write Native Image's reachability-metadata.json, or\nmerge into it",
-     .text = &metadata},
+     .text = &metadata.path},
+    {"check", NULL, "write no metadata, list what the file lacks, and\nexit with 3 if that is anything", .flag = &metadata.only_checks},
+    {"graalvm", "RELEASE", "write bundles and serialization as that release\nof GraalVM reads them, such as 23", .number = &metadata.release, .most = 999},
     {0},
 };
 

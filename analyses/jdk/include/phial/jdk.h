@@ -28,6 +28,8 @@ typedef enum ph_class_trait {
     PH_CLASS_PASSES_OBJECTS,  /* some of its methods do, and keep none */
     PH_CLASS_HOLDS_TEXT,      /* it is final, and holds only text or a number */
     PH_CLASS_IS_ALL_JAVA,     /* neither the JVM nor native code writes its fields */
+    PH_CLASS_WRAPS_OBJECT,    /* it keeps one object of any class, as a weak reference does */
+    PH_CLASS_DESCRIBES_CLASS, /* its objects stand for a class or for members of one */
 } ph_class_trait;
 
 bool ph_class_has_trait(const char *name, ph_class_trait trait);
@@ -58,6 +60,12 @@ typedef enum ph_method_trait {
     PH_METHOD_GIVES_RELATED_CLASS, /* the class of its operand, or one that the class file of its operand
                                       names */
     PH_METHOD_LEADS_TO_ANY_CLASS,  /* though its result is no Class */
+    PH_METHOD_GIVES_FIELD_TYPE,
+    PH_METHOD_GIVES_SIGNATURE_TYPE, /* of a method's parameters or result */
+    PH_METHOD_GIVES_CLASS_NAME,
+    PH_METHOD_KEEPS_NAME,  /* its result is its first operand, or that with small changes */
+    PH_METHOD_OPENS_FIELD, /* it gives access to the Field that is its last operand, and is no lookup */
+    PH_METHOD_LISTS_FILES, /* of a folder or an archive */
 } ph_method_trait;
 
 bool ph_method_has_trait(const ph_type *owner, const char *name, ph_method_trait trait);

@@ -22,6 +22,12 @@ typedef struct ph_named_classes {
  * package or lies in it. It reads every resource, so keep the result, which the arena owns. */
 ph_named_classes ph_classes_named_by_resources(ph_program *program, unsigned threads, ph_arena *arena);
 
+typedef struct ph_class_names ph_class_names;
+
+/* The same for one resource at a time, in the order of its text. The arena owns the index and each result. */
+const ph_class_names *ph_index_class_names(ph_program *program, ph_arena *arena);
+ph_classes ph_classes_named_in(const ph_class_names *names, ph_string path, ph_string text, ph_arena *arena);
+
 /* Takes from the text all up to the end of its next word, and gives that word, or an empty one. A word is
  * made of the characters of identifiers, dots and slashes. */
 ph_string ph_take_qualified_name(ph_string *text);
