@@ -171,6 +171,12 @@ ph_simulation ph_simulate(ph_heap *heap, const ph_class *class_)
     return ph_simulate_class(heap->simulator, class_);
 }
 
+ph_classes ph_initializer_dependencies(ph_heap *heap, const ph_class *class_, ph_arena *arena)
+{
+    LOCKED(heap);
+    return ph_simulated_dependencies(heap->simulator, class_, arena);
+}
+
 ph_known ph_initial_static(ph_heap *heap, const ph_field *field)
 {
     LOCKED(heap);

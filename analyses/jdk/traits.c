@@ -68,6 +68,7 @@ static const char *const *const classes[] = {
     [PH_CLASS_HOLDS_TEXT] = PH_ONE_OF("java/lang/String", "java/lang/StringBuffer", "java/lang/StringBuilder",
                                       "java/lang/Boolean", "java/lang/Character", "java/lang/Double",
                                       "java/lang/Integer", "java/lang/Long"),
+    [PH_CLASS_IS_PER_RUN] = PH_ONE_OF("java/lang/Thread", "java/security/SecureRandom", "java/util/Random", "java/util/SplittableRandom"),
     [PH_CLASS_WRAPS_OBJECT] = PH_ONE_OF("java/lang/InheritableThreadLocal", "java/lang/ThreadLocal", "java/lang/ref/*", "java/security/AccessController",
         "java/util/ListIterator", "java/util/Properties", "java/util/Queue", "java/util/WeakHashMap", "java/util/concurrent/Blocking*", "java/util/concurrent/Completable*", "java/util/concurrent/Future*"),
     [PH_CLASS_DESCRIBES_CLASS] = PH_ONE_OF("java/beans/BeanInfo", "java/beans/FeatureDescriptor", "java/beans/IndexedPropertyDescriptor", "java/beans/Introspector", "java/beans/MethodDescriptor", "java/beans/PropertyDescriptor", "java/lang/Class", "java/lang/reflect/*"),

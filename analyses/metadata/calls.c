@@ -153,7 +153,10 @@ static bool is_open(const ph_reflective_call *call)
 /* A loop that adds dimensions gives operands without end, of which only the first are likely. */
 static bool is_unrolled(const ph_reflective_call *call, ph_tuple operands)
 {
-    return is_open(call) && call->api->search == PH_SEARCH_ARRAY && operands.items->kind == PH_KNOWN_CLASS && operands.items->as.type->dimensions > 1;
+    ph_known size = operand(call->api, operands, "D");
+    ph_known component = operand(call->api, operands, "C");
+    return is_open(call) && call->api->search == PH_SEARCH_ARRAY && component.kind == PH_KNOWN_CLASS &&
+           component.as.type->dimensions + (size.kind == PH_KNOWN_ARRAY ? size.as.array->count : 1) > 2;
 }
 
 static void record_call(ph_metadata *metadata, const ph_method *method, const ph_reflective_call *call)

@@ -204,6 +204,22 @@ static void a_release_of_graalvm_gets_its_own_form(void **state)
     assert_string_equal(queried(path, "[.bundles // [], (.resources[].bundle // empty)]"), "[[],\"a.Messages\"]\n");
 }
 
+static void the_list_for_build_time_is_closed(void **state)
+{
+    save("Tables.java",
+         "class Tables { static final Object[] ALL = {new Cell(), Limits.NAMES}; }\n"
+         "class Cell extends Part {}\n"
+         "class Part {}\n"
+         "class Limits { static final String[] NAMES = {\"a\"}; }\n"
+         "class Clock { static final long START = System.nanoTime(); }\n"
+         "class Timed { static final Object CLOCK = new Clock(); }\n"
+         "class Dice { static final Object[] ALL = {new java.util.Random(1)}; }\n");
+    command_result result = run_phial(&f->arena, "heap", "--build-time", "--class", "T*", "--class", "Dice", in_folder("Tables.java"));
+    assert_int_equal(result.status, 0);
+    assert_string_equal(result.out, "--initialize-at-build-time=Cell\n--initialize-at-build-time=Limits\n"
+                                    "--initialize-at-build-time=Part\n--initialize-at-build-time=Tables\n");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -211,6 +227,7 @@ int main(void)
         cmocka_unit_test(merging_loses_nothing_and_adds_only_what_lacks),
         cmocka_unit_test(every_use_of_reflection_is_counted),
         cmocka_unit_test(a_file_that_cannot_be_merged_is_left_alone),
+        cmocka_unit_test(the_list_for_build_time_is_closed),
         cmocka_unit_test_setup(what_flows_to_a_library_gets_the_members_that_it_uses, set_up_application),
         cmocka_unit_test_setup(a_check_lists_what_lacks_and_writes_nothing, set_up_application),
         cmocka_unit_test_setup(metadata_that_a_library_ships_counts, set_up_application),

@@ -3,6 +3,7 @@
 #include "messages.h"
 #include "render.h"
 
+#include <phial/build_time.h>
 #include <phial/call_graph.h>
 
 enum { MOST_EDGES_IN_PICTURE = 2000 };
@@ -10,7 +11,7 @@ enum { AS_TEXT, AS_RECORDS, AS_DOT };
 
 static string_list globs;
 static unsigned format;
-static bool summarizes;
+static bool summarizes, lists_build_time;
 
 static bool is_chosen(const ph_method *initializer, bool *has_matched, ph_arena *arena)
 {
@@ -87,6 +88,18 @@ static void put_summary(ph_context *cx, const heap_listing *listing)
     ph_json_end_record(&json);
 }
 
+static void put_build_time_options(ph_context *cx, const heap_listing *listing)
+{
+    ph_classes safe = ph_build_time_classes(ph_program_of(cx), listing->heap, (ph_classes){listing->classes.items, listing->classes.count}, listing->arena);
+    ph_each(class_, &safe) {
+        const char *name = ph_type_name(listing->arena, (*class_)->type);
+        if (strpbrk(name, " ,:#'\"\\"))
+            complain("%s: its name cannot stand in an option of native-image", name);
+        else
+            ph_put_format(ph_output(cx), "--initialize-at-build-time=%s\n", name);
+    }
+}
+
 static bool put_graph(ph_context *cx, const heap_listing *listing)
 {
     const char *picture_format = picture_format_of(settings.output);
@@ -114,8 +127,8 @@ static bool show_heap(ph_context *cx)
     if (!choose_classes(ph_program_of(cx), graph, &listing))
         return false;
     report_malformed(ph_program_of(cx), &listing);
-    if (summarizes) {
-        put_summary(cx, &listing);
+    if (summarizes || lists_build_time) {
+        summarizes ? put_summary(cx, &listing) : put_build_time_options(cx, &listing);
         return true;
     }
     if (!graph)
@@ -148,6 +161,10 @@ static status run(void)
         complain("a graph can show neither --summary nor --each");
         return STATUS_WRONG_CALL;
     }
+    if (lists_build_time && (summarizes || format != AS_TEXT)) {
+        complain("--build-time writes options, and goes with neither --summary nor another format");
+        return STATUS_WRONG_CALL;
+    }
     settings.format = format == AS_RECORDS ? PH_FORMAT_JSONL : PH_FORMAT_TEXT;
     ph_each(glob, &globs)
         *glob = ph_format(&settings.arena, "%s.<clinit>", *glob);
@@ -164,6 +181,7 @@ static const char *const formats[] = {"text", "jsonl", "dot", NULL};
 static const option_spec options[] = {
     {"class", "GLOB", "only these classes; * and ? are wild; may be repeated", .list = &globs},
     {"summary", NULL, "only count the initializers", .flag = &summarizes},
+    {"build-time", NULL, "only write native-image's options for the classes\nthat are safe to initialise at build time", .flag = &lists_build_time},
     {"format", NULL, "default: text; -o with .svg, .png or .pdf renders\nthe graph", .choice = &format,
      formats},
     {0},

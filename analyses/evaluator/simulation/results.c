@@ -8,6 +8,15 @@ ph_simulation ph_simulate_class(simulation *s, const ph_class *class_)
     return (ph_simulation){init->has_code, !init->reason, !init->has_own_reason, init->reason};
 }
 
+ph_classes ph_simulated_dependencies(simulation *s, const ph_class *class_, ph_arena *arena)
+{
+    const initializer *init = ph_simulated(s, class_);
+    const ph_class **classes = ph_new(arena, const ph_class *, init->dependencies.count);
+    for (uint32_t i = 0; i < init->dependencies.count; i++)
+        classes[i] = init->dependencies.items[i]->definition;
+    return (ph_classes){classes, init->dependencies.count};
+}
+
 /* A JVM's start-up may have changed whatever can change in the JDK's core. */
 static bool is_static_known(simulation *s, const initializer *owner, const ph_field *field)
 {

@@ -51,6 +51,9 @@ typedef struct ph_simulation {
 
 ph_simulation ph_simulate_class(ph_simulator *simulator, const ph_class *class_);
 
+/* The classes that its initializer uses, and so starts unless they have run. The arena owns the list. */
+ph_classes ph_simulated_dependencies(ph_simulator *simulator, const ph_class *class_, ph_arena *arena);
+
 /* The value of a static field at the end of its class's initializer. */
 ph_datum ph_simulated_static(ph_simulator *simulator, const ph_field *field);
 

@@ -69,6 +69,9 @@ const ph_dynamic *ph_lambda_site_of(ph_heap *heap, ph_known object);
 
 ph_simulation ph_simulate(ph_heap *heap, const ph_class *class_);
 
+/* As ph_simulated_dependencies. */
+ph_classes ph_initializer_dependencies(ph_heap *heap, const ph_class *class_, ph_arena *arena);
+
 ph_known ph_initial_static(ph_heap *heap, const ph_field *field);
 
 /* The fields of an object, inherited ones first, or the items of an array. */

@@ -30,6 +30,7 @@ typedef enum ph_class_trait {
     PH_CLASS_IS_ALL_JAVA,     /* neither the JVM nor native code writes its fields */
     PH_CLASS_WRAPS_OBJECT,    /* it keeps one object of any class, as a weak reference does */
     PH_CLASS_DESCRIBES_CLASS, /* its objects stand for a class or for members of one */
+    PH_CLASS_IS_PER_RUN, /* Native Image refuses its objects in the image heap, even if they are simulated */
 } ph_class_trait;
 
 bool ph_class_has_trait(const char *name, ph_class_trait trait);
