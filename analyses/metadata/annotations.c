@@ -10,7 +10,7 @@ static const char *annotation_reason(inference *in, const ph_class *owner, const
 
 static void follow_text(inference *in, claim next, const ph_class *owner, const ph_annotation *annotation, ph_string text)
 {
-    if (!ph_is_input(owner))
+    if (!ph_is_own(&in->flow, owner))
         return;
     ph_match_resources(in, owner, text, true);
     next.type = in->uses_by_name ? ph_type_for_name(&in->registrar.finder, text) : NULL;
@@ -54,7 +54,7 @@ static void follow_annotation(inference *in, const claim *c, const ph_class *own
 /* A library has many annotations for checkers and documentation, which no code asks for. */
 static bool is_marker(const inference *in, const ph_class *owner, const ph_annotation *annotation)
 {
-    return ph_directs_framework(annotation) && (ph_is_input(owner) || ph_map_get(&in->literals, (uintptr_t)annotation->type, 0));
+    return ph_directs_framework(annotation) && (ph_is_own(&in->flow, owner) || ph_map_get(&in->literals, (uintptr_t)annotation->type, 0));
 }
 
 static bool has_marker(const inference *in, const ph_class *owner, ph_annotations annotations)
@@ -116,14 +116,6 @@ bool ph_has_annotated_member(inference *in, const ph_class *class_)
 
 /* ---- Scanning ---- */
 
-/* The first two levels of the package, such as org/springframework. */
-static ph_string vendor_of(const ph_type *type)
-{
-    const char *slash = strchr(type->name, '/');
-    const char *second = slash ? strchr(slash + 1, '/') : NULL;
-    return (ph_string){type->name, (size_t)((second ? second : slash ? slash : type->name) - type->name)};
-}
-
 /* A scanner lists files, and its vendor's code knows their ending. The result has one for each vendor. */
 static ph_dictionary find_scanners(inference *in)
 {
@@ -131,9 +123,9 @@ static ph_dictionary find_scanners(inference *in)
     ph_dictionary scanners = {0};
     ph_each(source, &in->flow.sources)
         if (source->kind == SOURCE_STRING && (ph_string_is(source->text, ".class") || strstr(source->text.chars, "*.class")))
-            ph_dictionary_add(in->arena, &knowing, vendor_of(source->method->owner->type));
+            ph_dictionary_add(in->arena, &knowing, ph_vendor_of(source->method->owner->type));
     ph_each(lister, &in->flow.listers) {
-        ph_string vendor = vendor_of((*lister)->owner->type);
+        ph_string vendor = ph_vendor_of((*lister)->owner->type);
         if (!ph_dictionary_get(&knowing, vendor))
             continue;
         *ph_dictionary_slot(in->arena, &scanners, vendor) = (void *)*lister;
@@ -146,7 +138,7 @@ static ph_dictionary find_scanners(inference *in)
 static const ph_method *scanner_of(const ph_dictionary *scanners, const ph_annotation *annotation)
 {
     bool is_standard = ph_is_listed(annotation->type->name, PH_ONE_OF("jakarta/*", "javax/*")) && !strstr(annotation->type->name, "/xml/");
-    return ph_directs_framework(annotation) ? ph_dictionary_get(scanners, is_standard ? ph_string_of("jakarta") : vendor_of(annotation->type)) : NULL;
+    return ph_directs_framework(annotation) ? ph_dictionary_get(scanners, is_standard ? ph_string_of("jakarta") : ph_vendor_of(annotation->type)) : NULL;
 }
 
 static const ph_method *scanner_finding(inference *in, const ph_dictionary *scanners, const ph_class *class_)

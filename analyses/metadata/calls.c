@@ -150,13 +150,16 @@ static bool is_open(const ph_reflective_call *call)
     return call->status == PH_CALL_PARTIAL || call->status == PH_CALL_UNRESOLVED;
 }
 
-/* A loop that adds dimensions gives operands without end, of which only the first are likely. */
-static bool is_unrolled(const ph_reflective_call *call, ph_tuple operands)
+/* Some operands of a call that is not resolved come from paths that never run: arrays from a loop that adds dimensions, and text that can name no class. */
+static bool is_unlikely(const ph_reflective_call *call, ph_tuple operands)
 {
-    ph_known size = operand(call->api, operands, "D");
-    ph_known component = operand(call->api, operands, "C");
-    return is_open(call) && call->api->search == PH_SEARCH_ARRAY && component.kind == PH_KNOWN_CLASS &&
-           component.as.type->dimensions + (size.kind == PH_KNOWN_ARRAY ? size.as.array->count : 1) > 2;
+    enum { MOST_DIMENSIONS = 3 };
+    ph_known known = operand(call->api, operands, "CN");
+    size_t dimensions = known.kind == PH_KNOWN_CLASS ? known.as.type->dimensions : 0;
+    while (known.kind == PH_KNOWN_STRING && dimensions < known.as.string->length && known.as.string->chars[dimensions] == '[')
+        dimensions++;
+    bool is_prose = call->api->search == PH_SEARCH_CLASS && known.kind == PH_KNOWN_STRING && (memchr(known.as.string->chars, ' ', known.as.string->length) || memchr(known.as.string->chars, ':', known.as.string->length));
+    return is_open(call) && (dimensions >= MOST_DIMENSIONS || is_prose);
 }
 
 static void record_call(ph_metadata *metadata, const ph_method *method, const ph_reflective_call *call)
@@ -193,7 +196,7 @@ void ph_metadata_add(ph_metadata *metadata, ph_context *cx, const ph_reflective_
         else if (call->is_reference && is_open(call) && ph_is_input(method->owner))
             ph_leave_to_user(metadata, method, call->line, "a method reference makes a lookup with operands that phial does not follow; add an entry for each thing that it may look up");
         ph_each(operands, &call->values)
-            if (!is_unrolled(call, *operands))
+            if (!is_unlikely(call, *operands))
  add_tuple(&r, call->api, *operands, uses_member);
     }
     pthread_mutex_unlock(&metadata->lock);

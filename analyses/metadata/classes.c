@@ -29,7 +29,7 @@ static claim claim_through(inference *in, const claim *c, const ph_class *owner,
     ph_put_type(&reason, owner->type);
     ph_put(&reason, member ? "." : "");
     ph_put_visible(&reason, ph_string_of(member ? member : ""));
-    return (claim){NULL, c->uses & (uint32_t)INHERITED_USES, ph_is_input(owner) ? CONFIGURED : IN_LIBRARY, ph_text_chars(&reason), c->sink};
+    return (claim){NULL, c->uses & (uint32_t)INHERITED_USES, ph_is_own(&in->flow, owner) ? CONFIGURED : IN_LIBRARY, ph_text_chars(&reason), c->sink};
 }
 
 static void claim_type(inference *in, claim next, const ph_type *type)
@@ -60,7 +60,7 @@ static bool is_named(const inference *in, const claim *c, ph_atom name, uint32_t
 static void grant_field(inference *in, const claim *c, ph_class_file *file, const ph_field *field)
 {
     const ph_class *owner = field->owner;
-    bool is_own = ph_is_input(owner);
+    bool is_own = ph_is_own(&in->flow, owner);
     bool is_annotated = c->uses & (FIELDS | METHODS) && ph_follow_annotations(in, c, owner, ph_field_annotations(file, field));
     bool is_state = !(field->flags & PH_ACC_STATIC);
     bool is_bound = is_annotated || field->flags & PH_ACC_ENUM ? is_annotated || c->evidence > IN_LIBRARY
@@ -119,12 +119,12 @@ static bool is_invoked(inference *in, const claim *c, const ph_method *method, b
     bool is_public = method->flags & PH_ACC_PUBLIC;
     if (strcmp(method->name, "<init>") == 0)
         return c->uses & CONSTRUCTED && method->owner->type == c->type && !(method->owner->flags & (PH_ACC_ABSTRACT | PH_ACC_ENUM)) &&
-               (ph_is_input(method->owner) || is_public || is_annotated || !method->signature->parameter_count || c->evidence == PASSED);
+               (ph_is_own(&in->flow, method->owner) || is_public || is_annotated || !method->signature->parameter_count || c->evidence == PASSED);
     if (is_named(in, c, method->name, method->flags & PH_ACC_STATIC ? METHODS : 0))
         return true;
     if (!(c->uses & METHODS) || is_annotated)
         return c->uses & METHODS;
-    if (ph_is_input(method->owner))
+    if (ph_is_own(&in->flow, method->owner))
         return (!(method->flags & PH_ACC_PRIVATE) || is_accessor(method)) && strcmp(method->name, "main") != 0;
     return c->evidence > IN_LIBRARY && is_public && (is_accessor(method) || is_configured(in, method));
 }
@@ -151,13 +151,13 @@ static void follow_library_method(inference *in, const claim *c, ph_class_file *
 
 static void grant_method(inference *in, const claim *c, ph_class_file *file, const ph_method *method)
 {
-    if (method->flags & PH_ACC_SYNTHETIC && !(method->flags & PH_ACC_BRIDGE && ph_is_input(method->owner)))
+    if (method->flags & PH_ACC_SYNTHETIC && !(method->flags & PH_ACC_BRIDGE && ph_is_own(&in->flow, method->owner)))
         return;
     bool is_annotated = c->uses & (METHODS | CONSTRUCTED) && follow_method_annotations(in, c, file, method);
     if (strcmp(method->name, "<clinit>") == 0 || !is_invoked(in, c, method, is_annotated))
         return;
     ph_want_method(ph_because(in, c->reason), method);
-    if (!ph_is_input(method->owner)) {
+    if (!ph_is_own(&in->flow, method->owner)) {
         follow_library_method(in, c, file, method, is_annotated);
         return;
     }
@@ -230,7 +230,7 @@ void ph_claim_handled_methods(inference *in, const ph_type *interface, const cha
     const ph_class *class_ = ph_inferred_class(in, interface);
     if (!class_ || !uses)
         return;
-    if (ph_is_input(class_))
+    if (ph_is_own(&in->flow, class_))
         ph_claim(in, (claim){interface, uses | METHODS, CONFIGURED, reason});
     ph_classes above = uses & METHODS ? ph_supertypes(class_, in->arena) : (ph_classes){0};
     ph_each(at, &above)
@@ -243,7 +243,7 @@ void ph_claim_handled_methods(inference *in, const ph_type *interface, const cha
 static void follow_declaration(inference *in, const claim *c, ph_class_file *file, const ph_class *class_)
 {
     ph_follow_annotations(in, c, class_, ph_class_annotations(file));
-    if (!ph_is_input(class_))
+    if (!ph_is_own(&in->flow, class_))
         return;
     claim next = claim_through(in, c, class_, "it is in the declaration of", NULL);
     next.uses &= ~(uint32_t)SERIALIZED;
@@ -258,7 +258,9 @@ static void follow_declaration(inference *in, const claim *c, ph_class_file *fil
 
 static void grant_members(inference *in, const claim *c, const ph_class *class_)
 {
-    ph_class_file *file = ph_is_in_jdk(class_) && !ph_is_input(class_) ? NULL : ph_file_of(in, class_);
+    /* A supertype is met once for each class below it. */
+    bool is_new = ph_map_add(in->arena, &in->visited, (uintptr_t)class_, ((uintptr_t)c->uses * EVIDENCE_COUNT + c->evidence) * 2 + (class_->type == c->type));
+    ph_class_file *file = !is_new || (ph_is_in_jdk(class_) && !ph_is_input(class_)) ? NULL : ph_file_of(in, class_);
     if (!file)
         return;
     follow_declaration(in, c, file, class_);
@@ -287,7 +289,7 @@ static void grant_instantiation(inference *in, const claim *c, const ph_class *c
 
 static void grant_class(inference *in, claim c, const ph_class *class_)
 {
-    if (c.uses & PROXIED && class_->flags & PH_ACC_INTERFACE && (ph_is_input(class_) || c.evidence == PASSED)) {
+    if (c.uses & PROXIED && class_->flags & PH_ACC_INTERFACE && (ph_is_own(&in->flow, class_) || c.evidence == PASSED)) {
         ph_want_proxy(ph_because(in, c.reason), (ph_type_list){&c.type, 1});
         ph_claim_handled_methods(in, c.type, c.reason);
     }
@@ -295,7 +297,7 @@ static void grant_class(inference *in, claim c, const ph_class *class_)
     if (!(c.uses & (QUERIED | FIELDS | METHODS | NAMED_MEMBERS | CONSTRUCTED)))
         return;
     bool is_text = ph_class_has_trait(class_->type->name, PH_CLASS_HOLDS_TEXT);
-    bool lists_supertypes = ph_is_input(class_) || (c.evidence > IN_LIBRARY && !is_text && !(class_->flags & PH_ACC_INTERFACE));
+    bool lists_supertypes = ph_is_own(&in->flow, class_) || (c.evidence > IN_LIBRARY && !is_text && !(class_->flags & PH_ACC_INTERFACE));
     ph_classes above = ph_supertypes(class_, in->arena);
     claim inherited = c;
     inherited.reason = claim_through(in, &c, class_, "it is a supertype of", NULL).reason;
@@ -327,7 +329,7 @@ void ph_grant_claim(inference *in, claim c)
         ph_want_type(ph_because(in, c.reason), c.uses & QUERIED ? c.type : NULL);
         return;
     }
-    if (c.uses & IN_ARRAY && ph_is_input(class_))
+    if (c.uses & IN_ARRAY && ph_is_own(&in->flow, class_))
         ph_want_type(ph_because(in, c.reason), ph_array_of(ph_program_universe(in->program), c.type));
     if (c.uses & SERVICE && c.evidence > IN_LIBRARY && class_->flags & PH_ACC_ABSTRACT)
         ph_want_resource(ph_because(in, c.reason), ph_string_of(ph_format(in->arena, "META-INF/services/%s", ph_type_name(in->arena, c.type))));
@@ -335,7 +337,7 @@ void ph_grant_claim(inference *in, claim c)
         ph_push(in->arena, &in->stems, c.type);
     if (c.uses & SERIALIZED)
         grant_serialization(in, c, class_);
-    if (c.uses & SERIALIZED && ph_is_input(class_))
+    if (c.uses & SERIALIZED && ph_is_own(&in->flow, class_))
         c.uses |= in->uses_when_read;
     grant_class(in, c, class_);
 }

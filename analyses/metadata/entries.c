@@ -32,9 +32,14 @@ static void want(const registrar *r, ph_wanted_entry wanted)
     ph_push(&r->metadata->arena, &r->metadata->wanted, wanted);
 }
 
+static bool is_new(const registrar *r, const void *subject)
+{
+    return !r->wanted || ph_map_add(r->finder.arena, r->wanted, (uintptr_t)subject, 0);
+}
+
 void ph_want_type(const registrar *r, const ph_type *type)
 {
-    if (type)
+    if (type && is_new(r, type))
         want(r, (ph_wanted_entry){"reflection", "type", spelled_type(r, type)});
 }
 
@@ -67,13 +72,15 @@ void ph_want_field_named(const registrar *r, const ph_type *owner, ph_string nam
 
 void ph_want_method(const registrar *r, const ph_method *method)
 {
-    ph_want_method_named(r, method->owner->type, ph_atom_string(method->name),
+ if (is_new(r, method))
+ ph_want_method_named(r, method->owner->type, ph_atom_string(method->name),
                          (ph_type_list){method->signature->parameters, method->signature->parameter_count}, method->flags & PH_ACC_PUBLIC);
 }
 
 void ph_want_field(const registrar *r, const ph_field *field)
 {
-    ph_want_field_named(r, field->owner->type, ph_atom_string(field->name), field->flags & PH_ACC_PUBLIC);
+ if (is_new(r, field))
+ ph_want_field_named(r, field->owner->type, ph_atom_string(field->name), field->flags & PH_ACC_PUBLIC);
 }
 
 /* ---- Resources ---- */

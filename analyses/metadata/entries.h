@@ -18,6 +18,7 @@ typedef struct registrar {
     ph_finder finder;
     const char *condition, *reason;
     uint32_t rank;
+    ph_map *wanted; /* if set, the types and members that it has asked for, so that it does so only once */
 } registrar;
 
 /* The type may be NULL. */

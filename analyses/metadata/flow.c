@@ -51,7 +51,7 @@ flow_id ph_flow_new_node(flow_graph *g, const ph_type *type, const ph_class *own
     if (!views)
         return 0;
     ph_push(g->arena, &g->nodes,
-            (flow_node){.views = views & ALL_VIEWS, views & CONTAINER, .is_in_input = owner && ph_is_input(owner)});
+            (flow_node){.views = views & ALL_VIEWS, views & CONTAINER, .is_in_input = owner && ph_is_own(g, owner)});
     return g->nodes.count - 1;
 }
 
@@ -179,22 +179,30 @@ static void pass_back(flow_graph *g, const flow_edge *edge, const flow_node *to,
     }
 }
 
+static void visit(flow_graph *g, flow_node *to)
+{
+    to->is_queued = false;
+    for (flow_id e = to->first_edge; e; e = g->edges.items[e].next) {
+        flow_edge edge = g->edges.items[e];
+        if (edge.kind == EDGE_CONVERT)
+            convert(g, &edge, to);
+        for (flow_view view = 0; edge.kind != EDGE_CONVERT && view < VIEW_COUNT; view++)
+            if (to->uses[DIRECTLY][view] | to->uses[ANYHOW][view])
+                pass_back(g, &edge, to, view);
+    }
+}
+
 /* Breadth first, so that the sink which a reason names is a near one. */
 void ph_flow_solve(flow_graph *g)
 {
-    for (uint32_t i = 0; i < g->queue.count; i++) {
-        flow_node *to = &g->nodes.items[g->queue.items[i]];
-        to->is_queued = false;
-        for (flow_id e = to->first_edge; e; e = g->edges.items[e].next) {
-            flow_edge edge = g->edges.items[e];
-            if (edge.kind == EDGE_CONVERT)
-                convert(g, &edge, to);
-            for (flow_view view = 0; edge.kind != EDGE_CONVERT && view < VIEW_COUNT; view++)
-                if (to->uses[DIRECTLY][view] | to->uses[ANYHOW][view])
-                    pass_back(g, &edge, to, view);
-        }
+    while (g->queue.count) {
+        flow_ids round = g->queue;
+        g->queue = g->spare_queue;
+        ph_each(id, &round)
+            visit(g, &g->nodes.items[*id]);
+        g->spare_queue = round;
+        g->spare_queue.count = 0;
     }
-    g->queue.count = 0;
 }
 
 ph_bitset ph_flow_forward(flow_graph *g, flow_ids starts, bool (*follows)(const flow_graph *, const flow_edge *))

@@ -120,9 +120,10 @@ typedef PH_VECTOR(flow_id) flow_ids;
 typedef struct flow_graph {
     ph_program *program;
     ph_arena *arena;
+    ph_dictionary packed_libraries; /* the set of their vendors */
     PH_VECTOR(flow_node) nodes;
     PH_VECTOR(flow_edge) edges;
-    flow_ids queue;
+    flow_ids queue, spare_queue;
     ph_map members;   /* the nodes of fields, parameters and results */
     ph_map views;     /* by type */
     ph_map summaries; /* the set of those that have an edge */
@@ -137,6 +138,20 @@ typedef struct flow_graph {
     bool finds_allocator; /* libraries look up Unsafe.allocateInstance, so that they compile without it */
     bool has_open_resource, lacks_library;
 } flow_graph;
+
+/* The first two levels of the package, such as org/springframework. */
+static inline ph_string ph_vendor_of(const ph_type *type)
+{
+    const char *slash = strchr(type->name, '/');
+    const char *second = slash ? strchr(slash + 1, '/') : NULL;
+    return (ph_string){type->name, (size_t)((second ? second : slash ? slash : type->name) - type->name)};
+}
+
+/* Whether the class is the application's: an input, and not of a library that is packed with the inputs. */
+static inline bool ph_is_own(const flow_graph *g, const ph_class *class_)
+{
+    return ph_is_input(class_) && !(g->packed_libraries.map.count && ph_dictionary_get(&g->packed_libraries, ph_vendor_of(class_->type)));
+}
 
 /* ---- flow.c ---- */
 

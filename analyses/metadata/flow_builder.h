@@ -14,6 +14,7 @@ typedef struct flow_builder {
     const ph_ir *ir;
     flow_id *nodes; /* by value */
     ph_map calls_by_bci;
+    ph_map dispatchers;
 } flow_builder;
 
 /* ---- flow_of_code.c ---- */

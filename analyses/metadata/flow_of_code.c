@@ -53,8 +53,8 @@ void ph_flow_add_source(flow_builder *b, ph_value v, flow_source source)
 {
     source.node = ph_flow_value(b, v);
     source.method = b->ir->method;
-    source.text.chars = ph_copy_string(b->g->arena, source.text);
-    source.suffix.chars = ph_copy_string(b->g->arena, source.suffix);
+    source.text.chars = source.text.length ? ph_copy_string(b->g->arena, source.text) : "";
+    source.suffix.chars = source.suffix.length ? ph_copy_string(b->g->arena, source.suffix) : "";
     if (source.node)
         ph_push(b->g->arena, &b->g->sources, source);
 }
@@ -81,7 +81,7 @@ static void pass(flow_builder *b, ph_value argument, const ph_method *callee, ui
     edge.to = edge.from ? ph_flow_formal(b->g, callee, number) : 0;
     edge.result = ph_flow_value(b, result);
     ph_flow_add_edge(b->g, edge);
-    if (edge.to && result && ph_is_input(b->ir->method->owner) && !ph_is_input(callee->owner))
+    if (edge.to && result && ph_is_own(b->g, b->ir->method->owner) && !ph_is_own(b->g, callee->owner))
         ph_push(b->g->arena, &b->g->operands, (flow_operand){edge.from, edge.to, b->ir->method, callee, ph_line_of(b->ir, result)});
 }
 
@@ -91,25 +91,90 @@ static void take_result(flow_builder *b, const ph_method *callee, ph_value resul
     connect(b, ph_flow_formal(b->g, callee, 0), node, EDGE_RETURN);
 }
 
-/* Returns whether any of them is in the inputs. */
+static void demand_return(flow_builder *b, flow_id result)
+{
+    for (flow_view view = 0; view < VIEW_COUNT; view++)
+        ph_flow_demand(b->g, result, DIRECTLY, view, (uint32_t)RETURNED << view, NULL);
+}
+
+/* The calls of one method reference that have many callees share a dispatcher, which is like a method that calls
+ * them all. The edges then grow with the sum of calls and callees, and not with their product. */
+typedef struct dispatcher {
+    flow_id *formals; /* the result, and then the operands */
+    ph_map callees;
+} dispatcher;
+
+static dispatcher *dispatcher_for(flow_builder *b, ph_value call)
+{
+    const ph_method_ref *ref = ph_callee(b->ir, call);
+    ph_arena *arena = b->g->arena;
+    ph_map *overloads = ph_map_ensure(arena, &b->dispatchers, (uintptr_t)ref->owner, (uintptr_t)ref->name, sizeof *overloads);
+    dispatcher *d = ph_map_ensure(arena, overloads, (uintptr_t)ref->signature, ph_arg_count(b->ir, call), sizeof *d);
+    if (d->formals)
+        return d;
+    d->formals = ph_new(arena, flow_id, ph_arg_count(b->ir, call) + 1);
+    d->formals[0] = ph_flow_new_node(b->g, ref->signature->result, NULL);
+    uint32_t receivers = ph_arg_count(b->ir, call) - ref->signature->parameter_count;
+    for (uint32_t i = 0; i < ph_arg_count(b->ir, call); i++)
+        d->formals[i + 1] = ph_flow_new_node(b->g, i < receivers ? ref->owner : ref->signature->parameters[i - receivers], NULL);
+    demand_return(b, d->formals[0]);
+    return d;
+}
+
+static bool is_passed(const ph_call *call, const ph_argument_source *source)
+{
+    return source->kind == PH_FROM_OPERAND && source->method == call->caller && source->bci == call->bci;
+}
+
+static void link_dispatcher(flow_builder *b, const dispatcher *d, const ph_call_edge *edge)
+{
+    ph_each(source, &edge->sources)
+        if (is_passed(edge->call, source)) {
+            flow_id parameter = ph_flow_formal(b->g, edge->callee, (uint32_t)(source - edge->sources.items) + 1);
+            ph_flow_add_edge(b->g, (flow_edge){d->formals[source->operand + 1], parameter, .kind = EDGE_CALL, .result = d->formals[0]});
+        }
+    if (edge->gives_result)
+        connect(b, ph_flow_formal(b->g, edge->callee, 0), d->formals[0], EDGE_RETURN);
+}
+
+static void link_through_dispatcher(flow_builder *b, ph_value v, ph_call_edges edges)
+{
+    dispatcher *d = dispatcher_for(b, v);
+    ph_each(edge, &edges)
+        if (is_followed(edge->callee->owner) && ph_map_add(b->g->arena, &d->callees, (uintptr_t)edge->callee, 0))
+            link_dispatcher(b, d, edge);
+    flow_id result = ph_flow_value(b, v);
+    for (uint32_t i = 0; i < ph_arg_count(b->ir, v); i++)
+        ph_flow_add_edge(b->g, (flow_edge){ph_flow_value(b, ph_arg(b->ir, v, i)), d->formals[i + 1], .kind = EDGE_CALL, .result = result});
+    connect(b, d->formals[0], result, EDGE_RETURN);
+}
+
+static void link_callee(flow_builder *b, ph_value v, const ph_call_edge *edge)
+{
+    ph_each(source, &edge->sources)
+        if (is_passed(edge->call, source))
+            pass(b, ph_arg(b->ir, v, source->operand), edge->callee, (uint32_t)(source - edge->sources.items) + 1, v);
+    if (edge->gives_result)
+        take_result(b, edge->callee, v);
+}
+
+/* Returns whether any of them is the application's. */
 static bool link_callees(flow_builder *b, ph_value v)
 {
+    enum { MOST_DIRECT_CALLEES = 8 };
     const ph_call *call = ph_map_get(&b->calls_by_bci, ph_bci(b->ir, v) + 1, 0);
     ph_mark mark = ph_arena_mark(&b->scratch);
     ph_call_edges edges = call ? ph_edges_of_call(b->calls, call, &b->scratch) : (ph_call_edges){0};
-    bool calls_input = false;
+    bool calls_own = false;
     ph_each(edge, &edges) {
-        if (!is_followed(edge->callee->owner))
-            continue;
-        calls_input |= ph_is_input(edge->callee->owner);
-        ph_each(source, &edge->sources)
-            if (source->kind == PH_FROM_OPERAND && source->method == call->caller && source->bci == call->bci)
-                pass(b, ph_arg(b->ir, v, source->operand), edge->callee, (uint32_t)(source - edge->sources.items) + 1, v);
-        if (edge->gives_result)
-            take_result(b, edge->callee, v);
+        calls_own = calls_own || ph_is_own(b->g, edge->callee->owner);
+        if (edges.count <= MOST_DIRECT_CALLEES && is_followed(edge->callee->owner))
+            link_callee(b, v, edge);
     }
+    if (edges.count > MOST_DIRECT_CALLEES)
+        link_through_dispatcher(b, v, edges);
     ph_arena_rewind(&b->scratch, mark);
-    return calls_input;
+    return calls_own;
 }
 
 /* The method behind a lambda, if that is followed. `first` is the number of its first capture. */
@@ -196,7 +261,7 @@ static bool link_by_model(flow_builder *b, ph_value v, const ph_class *owner)
 
 static void add_cast(flow_builder *b, ph_value v, ph_value operand, const ph_type *type)
 {
-    if (ph_is_input(b->ir->method->owner))
+    if (ph_is_own(b->g, b->ir->method->owner))
         ph_flow_add_source(b, v, (flow_source){SOURCE_CAST, .operand = ph_flow_value(b, operand), .type = type});
 }
 
@@ -215,14 +280,14 @@ static void link_call(flow_builder *b, ph_value v)
     if (ph_flow_add_lookup(b, v) || ph_flow_add_class_query(b, v) || ph_flow_add_concatenation(b, v))
         return;
     const ph_class *owner = callee->owner->sort == PH_TYPE_CLASS ? ph_load_if_present(b->g->program, callee->owner) : NULL;
-    b->g->lacks_library |= !owner && callee->owner->sort == PH_TYPE_CLASS && ph_is_input(method->owner);
+    b->g->lacks_library |= !owner && callee->owner->sort == PH_TYPE_CLASS && ph_is_own(b->g, method->owner);
     if (ph_method_has_trait(callee->owner, callee->name, PH_METHOD_LISTS_FILES))
         ph_push(b->g->arena, &b->g->listers, method);
     add_casts_by_class(b, v);
     bool is_modelled = link_by_model(b, v, owner);
     bool has_callees = owner && (is_followed(owner) || (!is_modelled && owner->superclass));
     bool is_known = (has_callees && link_callees(b, v)) || is_modelled;
-    if (!is_known && ph_is_input(method->owner) && ph_flow_value(b, v))
+    if (!is_known && ph_is_own(b->g, method->owner) && ph_flow_value(b, v))
         ph_push(b->g->arena, &b->g->unknown, b->nodes[v]);
 }
 
@@ -293,21 +358,21 @@ static void link_method(flow_builder *b, const ph_method *method)
     ph_each(call, &calls)
         if ((*call)->kind <= PH_CALLS_INTERFACE)
             *ph_map_slot(&b->scratch, &b->calls_by_bci, (uintptr_t)(*call)->bci + 1, 0) = (void *)*call;
-    for (flow_view view = 0; view < VIEW_COUNT; view++)
-        ph_flow_demand(b->g, ph_flow_formal(b->g, method, 0), DIRECTLY, view, (uint32_t)RETURNED << view, NULL);
+    demand_return(b, ph_flow_formal(b->g, method, 0));
     link_callback_of_jdk(b, method);
     ph_each_value(v, b->ir)
         link_value(b, v);
     ph_arena_reset(&b->scratch);
 }
 
-static void note_entry_points(flow_graph *g, const ph_call_graph *calls)
+static void note_entry_points(flow_graph *g, const ph_call_graph *calls, ph_arena *scratch)
 {
     ph_calls entries = ph_calls_in(calls, NULL);
     ph_each(entry, &entries) {
-        ph_methods methods = ph_callees(calls, *entry, g->arena);
+        ph_arena_reset(scratch);
+        ph_methods methods = ph_callees(calls, *entry, scratch);
         ph_each(method, &methods)
-            for (uint32_t i = 1; ph_is_input((*method)->owner) && i <= (*method)->signature->parameter_count; i++)
+            for (uint32_t i = 1; ph_is_own(g, (*method)->owner) && i <= (*method)->signature->parameter_count; i++)
                 ph_push(g->arena, &g->unknown, ph_flow_formal(g, *method, i + !((*method)->flags & PH_ACC_STATIC)));
     }
 }
@@ -328,7 +393,7 @@ void ph_flow_build(flow_graph *g, const ph_call_graph *calls, const ph_map *site
             link_method(&b, *method);
     }
     ph_workspace_free(workspace);
+    note_entry_points(g, calls, &b.scratch);
     ph_arena_free(&b.scratch);
-    note_entry_points(g, calls);
     ph_flow_link_aliases(g);
 }

@@ -142,7 +142,7 @@ bool ph_flow_add_lookup(flow_builder *b, ph_value call)
     if (!record)
         return false;
     const ph_reflective_api *api = record->api;
-    if (record->is_open && ph_is_input(b->ir->method->owner))
+    if (record->is_open && ph_is_own(b->g, b->ir->method->owner))
         note_operands(b, call, api);
     switch (api->search) {
     case PH_SEARCH_CLASS:

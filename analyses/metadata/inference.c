@@ -88,6 +88,24 @@ static void read_shipped_metadata(inference *in)
     }
 }
 
+/* ---- Libraries among the inputs ---- */
+
+/* In a fat jar, a library is a large vendor with unresolved reflection that is not the main class's vendor. */
+static void find_packed_libraries(inference *in)
+{
+    enum { FEWEST_CLASSES = 50 };
+    ph_class_path *path = ph_program_class_path(in->program);
+    const char *name = ph_run_options_of(in->cx)->main_class;
+    name = name ? name : ph_manifest_launch(path, in->arena).main_class;
+    const ph_class *main_class = name ? ph_find_class(in->program, name) : NULL;
+    ph_each(call, &in->registrar.metadata->open_calls) {
+        ph_string vendor = ph_vendor_of(call->method->owner->type);
+        if (main_class && vendor.length && !ph_string_equals(vendor, ph_vendor_of(main_class->type)) &&
+            ph_classes_beginning(ph_class_path_inputs(path), (ph_string){vendor.chars, vendor.length + 1}).count >= FEWEST_CLASSES)
+            ph_dictionary_add(in->arena, &in->flow.packed_libraries, vendor);
+    }
+}
+
 /* ---- Whose entries these are ---- */
 
 static const char *add_program(inference *in, const char *name)
@@ -159,6 +177,7 @@ void ph_metadata_infer(ph_metadata *metadata, ph_context *cx, const ph_pass *lev
     ph_arena *arena = ph_arena_of(cx);
     ph_class_path *path = ph_program_class_path(program);
     inference in = {cx, program, arena, ph_need_call_graph(cx), {program, arena}, {metadata, {program, ph_workspace_new(program), arena}}};
+    in.registrar.wanted = ph_new(arena, ph_map, 1);
     in.inputs = ph_load_classes(program, ph_class_path_inputs(path), ph_run_options_of(cx)->threads, arena);
     in.input_subtypes = ph_index_subtypes(in.inputs, arena);
     in.files = ph_application_class_files(path, arena);
@@ -166,6 +185,7 @@ void ph_metadata_infer(ph_metadata *metadata, ph_context *cx, const ph_pass *lev
         add_calls_of_libraries(&in, level);
     ph_sort_items(&metadata->looked_up, by_name);
     read_shipped_metadata(&in);
+    find_packed_libraries(&in);
     ph_index_resources(&in);
     ph_flow_build(&in.flow, in.calls, &metadata->sites);
     iterate(&in);

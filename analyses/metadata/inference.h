@@ -41,6 +41,7 @@ typedef struct inference {
     PH_VECTOR(claim) claims;
     uint32_t next_claim, next_name;
     ph_map granted;        /* the uses of each type, by evidence */
+    ph_map visited; /* the set of classes whose members were granted, with the claim; and of wanted resources */
     ph_map annotations;    /* the set of their types that are registered */
     ph_map literals; /* the set of types whose Class is a constant in reachable code */
     uint32_t uses_when_read; /* of an object that is deserialized */

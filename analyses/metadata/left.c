@@ -61,7 +61,7 @@ static void leave_library_call(inference *in, const flow_operand *operand)
 void ph_list_left_calls(inference *in)
 {
     ph_each(source, &in->flow.sources)
-        if (source->kind == SOURCE_PATTERN && ph_is_input(source->method->owner) && !source->has_match)
+        if (source->kind == SOURCE_PATTERN && ph_is_own(&in->flow, source->method->owner) && !source->has_match)
             ph_push(in->arena, &in->flow.unknown, source->node);
     ph_bitset unknown = ph_flow_forward(&in->flow, in->flow.unknown, keeps_unknown);
     const ph_metadata *metadata = in->registrar.metadata;
@@ -74,6 +74,6 @@ void ph_list_left_calls(inference *in)
             leave_library_call(in, operand);
     }
     ph_each(call, &metadata->open_calls)
-        if (!ph_is_reachable(in->calls, call->method))
+        if (!ph_is_reachable(in->calls, call->method) && ph_is_own(&in->flow, call->method->owner))
             leave_lookup(in, *call);
 }

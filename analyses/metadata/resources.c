@@ -75,6 +75,7 @@ static const resource_list *resources_named(inference *in, ph_string neighbour, 
 static void want_each(inference *in, const resource_list *list, const char *reason)
 {
     ph_each(resource, list)
+        if (ph_map_add(in->arena, &in->visited, (uintptr_t)*resource, 0))
         ph_want_resource(ph_because(in, reason), (*resource)->name);
 }
 
@@ -100,12 +101,12 @@ static bool match_folder(inference *in, const ph_class *near, ph_string text, bo
 
 bool ph_match_resources(inference *in, const ph_class *near, ph_string text, bool is_in_annotation)
 {
-    const resource_list *found = resources_named(in, ph_atom_string(near->type->name), text, ph_is_input(near));
+    const resource_list *found = resources_named(in, ph_atom_string(near->type->name), text, ph_is_own(&in->flow, near));
     if (found)
         want_each(in, found, string_reason(in, near, is_in_annotation));
     if (is_in_annotation && ph_has_bundle(in, text))
         ph_want_bundle(ph_because(in, string_reason(in, near, true)), text);
-    return found || (ph_is_input(near) && match_folder(in, near, text, is_in_annotation));
+    return found || (ph_is_own(&in->flow, near) && match_folder(in, near, text, is_in_annotation));
 }
 
 static bool has_level_beginning(ph_string name, ph_string prefix)
@@ -126,9 +127,9 @@ bool ph_match_resource_pattern(inference *in, const flow_source *pattern, bool i
     if (begins_with(prefix, ph_string_of("/")))
         prefix = (ph_string){prefix.chars + 1, prefix.length - 1};
     bool has_prefix = prefix.length >= SHORTEST && !strpbrk(prefix.chars, " :");
-    if (!has_prefix && (prefix.length || pattern->suffix.length < SHORTEST || !(is_whole || ph_is_input(owner))))
+    if (!has_prefix && (prefix.length || pattern->suffix.length < SHORTEST || !(is_whole || ph_is_own(&in->flow, owner))))
         return false;
-    if (has_prefix && is_whole && !ph_is_input(owner) && prefix.chars[prefix.length - 1] != '/')
+    if (has_prefix && is_whole && !ph_is_own(&in->flow, owner) && prefix.chars[prefix.length - 1] != '/')
         ph_want_glob(ph_because(in, reason), prefix, "*", pattern->suffix);
     bool has_match = false;
     ph_each(resource, &in->resources) {
@@ -136,7 +137,7 @@ bool ph_match_resource_pattern(inference *in, const flow_source *pattern, bool i
         if (!is_near || !ph_ends_with(resource->name, pattern->suffix) || !has_level_beginning(resource->name, prefix) || !can_be_looked_up(resource))
             continue;
         has_match = true;
-        ph_want_resource(ph_because(in, reason), resource->name);
+        want_each(in, &(resource_list){&(const ph_resource *){resource}, 1}, reason);
     }
     return has_match;
 }

@@ -27,9 +27,9 @@ static void claim_from(inference *in, const flow_source *source, flow_view view,
     ph_claim(in, (claim){type, uses & CLASS_USES, strength, flow_reason(in, source, view), node_of(in, source->node)->sinks[view]});
 }
 
-static bool is_own(const flow_source *source)
+static bool is_own(const inference *in, const flow_source *source)
 {
-    return ph_is_input(source->method->owner);
+    return ph_is_own(&in->flow, source->method->owner);
 }
 
 /* Inside a library nearly every constant reaches some reflection by way of fields, as do the keys of a table of
@@ -39,7 +39,7 @@ static void claim_class(inference *in, const flow_source *source, flow_view view
     const flow_node *node = node_of(in, source->node);
     uint32_t uses = node->uses[ANYHOW][view];
     const ph_class *class_ = ph_inferred_class(in, type);
-    if (is_own(source) || (class_ && ph_is_input(class_))) {
+    if (is_own(in, source) || (class_ && ph_is_own(&in->flow, class_))) {
         claim_from(in, source, view, type, uses, node->uses[DIRECTLY][view] & FIELDS ? PASSED : CONFIGURED);
         return;
     }
@@ -60,7 +60,7 @@ static void claim_object(inference *in, const flow_source *source)
     uint32_t direct = node->uses[DIRECTLY][AS_OBJECT] & CLASS_USES;
     uint32_t uses = node->uses[ANYHOW][AS_OBJECT] & CLASS_USES;
     const ph_class *class_ = ph_inferred_class(in, source->type);
-    if (is_own(source))
+    if (is_own(in, source))
         claim_from(in, source, AS_OBJECT, source->type, uses, direct & FIELDS ? PASSED : CONFIGURED);
     else if (!class_ && uses & IN_ARRAY && source->type->component && source->type->component->kind == PH_KIND_REFERENCE)
         claim_from(in, source, AS_OBJECT, source->type, IN_ARRAY, IN_LIBRARY);
@@ -75,7 +75,7 @@ static bool looks_like_class_name(ph_string text)
 {
     const char *dot = memrchr(text.chars, '.', text.length);
     ph_string rest = text;
-    return dot && islower((unsigned char)text.chars[0]) && isupper((unsigned char)dot[1]) && !memchr(text.chars, '/', text.length) &&
+    return dot && islower((unsigned char)text.chars[0]) && isupper((unsigned char)dot[1]) && !strchr(dot, '_') && !memchr(text.chars, '/', text.length) &&
            ph_take_qualified_name(&rest).length == text.length;
 }
 
@@ -98,7 +98,7 @@ static void claim_string(inference *in, flow_source *source, uint32_t uses)
     const ph_type *type = uses & QUERIED ? ph_type_for_name(&in->registrar.finder, text) : NULL;
     if (type && (ph_inferred_class(in, type) || looks_like_class_name(text)))
         claim_class(in, source, AS_NAME, type);
-    bool is_direct = is_own(source) && node_of(in, source->node)->uses[DIRECTLY][AS_NAME] & BUNDLE;
+    bool is_direct = is_own(in, source) && node_of(in, source->node)->uses[DIRECTLY][AS_NAME] & BUNDLE;
     if (uses & BUNDLE && text.length && (is_direct || ph_has_bundle(in, text)))
         ph_want_bundle(ph_because(in, flow_reason(in, source, AS_NAME)), text);
     if (uses & BEGINS_RESOURCE_NAME && looks_like_stem(text))
@@ -113,36 +113,47 @@ static void match_classes(inference *in, flow_source *pattern, uint32_t uses)
     ph_string prefix = ph_with_slashes(in->arena, pattern->text);
     ph_string suffix = ph_with_slashes(in->arena, pattern->suffix);
     bool has_package = strchr(prefix.chars, '/');
-    if (!has_package && !(is_own(pattern) && prefix.length + suffix.length > 1))
+    if (!has_package && !(is_own(in, pattern) && prefix.length + suffix.length > 1))
         return;
     ph_input_classes files = ph_classes_beginning(has_package ? in->files : ph_class_path_inputs(ph_program_class_path(in->program)), prefix);
     ph_each(file, &files) {
         ph_string rest = {file->name.chars + prefix.length, file->name.length - prefix.length};
-        bool is_deeper = !is_own(pattern) && !suffix.length && (memchr(rest.chars, '/', rest.length) || memchr(rest.chars, '$', rest.length));
+        bool is_deeper = !is_own(in, pattern) && !suffix.length && (memchr(rest.chars, '/', rest.length) || memchr(rest.chars, '$', rest.length));
         if (is_deeper || !ph_ends_with(rest, suffix))
             continue;
         pattern->has_match = true;
-        claim_from(in, pattern, AS_NAME, ph_type_of_input(in->program, file), uses, is_own(pattern) ? CONFIGURED : IN_LIBRARY);
+        claim_from(in, pattern, AS_NAME, ph_type_of_input(in->program, file), uses, is_own(in, pattern) ? CONFIGURED : IN_LIBRARY);
     }
+}
+
+static bool is_identifier_part(ph_string text)
+{
+    for (size_t i = 0; i < text.length; i++)
+        if (!isalnum((unsigned char)text.chars[i]) && !strchr("_$", text.chars[i]))
+            return false;
+    return true;
 }
 
 /* As in `type.getName() + "Impl"`. */
 static void match_stems(inference *in, flow_source *pattern, uint32_t uses)
 {
-    for (; pattern->seen_stems < in->stems.count; pattern->seen_stems++) {
-        const char *name = ph_format(in->arena, "%s%s", ph_type_name(in->arena, in->stems.items[pattern->seen_stems]), pattern->suffix.chars);
-        const ph_type *type = ph_type_for_name(&in->registrar.finder, ph_string_of(name));
-        if (!ph_inferred_class(in, type))
+    ph_text name = {in->arena};
+    for (; pattern->seen_stems < in->stems.count && is_identifier_part(pattern->suffix); pattern->seen_stems++) {
+        name.length = 0;
+        ph_put(&name, in->stems.items[pattern->seen_stems]->name);
+        ph_put(&name, pattern->suffix.chars);
+        ph_input_classes files = ph_classes_beginning(in->files, ph_text_string(&name));
+        if (!files.count || files.items->name.length != name.length)
             continue;
         pattern->has_match = true;
-        claim_from(in, pattern, AS_NAME, type, uses, CONFIGURED);
+        claim_from(in, pattern, AS_NAME, ph_type_of_input(in->program, files.items), uses, CONFIGURED);
     }
 }
 
 static void claim_pattern(inference *in, flow_source *pattern, uint32_t uses)
 {
     uint32_t direct = node_of(in, pattern->node)->uses[DIRECTLY][AS_NAME];
-    if ((is_own(pattern) ? uses : direct) & QUERIED)
+    if ((is_own(in, pattern) ? uses : direct) & QUERIED)
         match_classes(in, pattern, uses);
     if (uses & (RESOURCE | IN_RESOURCE_NAME))
         pattern->has_match |= ph_match_resource_pattern(in, pattern, direct & RESOURCE, flow_reason(in, pattern, AS_NAME));
@@ -201,7 +212,7 @@ void ph_claim_casts(inference *in)
         uint32_t later = node_of(in, cast->node)->uses[ANYHOW][AS_OBJECT] & CLASS_USES;
         if (ph_bitset_has(read, cast->operand))
  ph_claim(in, (claim){cast->type, SERIALIZED | DESERIALIZED | later, CONFIGURED, REASON(in, "%s casts what readObject gives to it", method)});
-        if (ph_bitset_has(made, cast->operand) && ph_is_input(class_) && !(class_->flags & PH_ACC_ABSTRACT))
+        if (ph_bitset_has(made, cast->operand) && ph_is_own(&in->flow, class_) && !(class_->flags & PH_ACC_ABSTRACT))
             ph_claim(in, (claim){cast->type, ((in->uses_by_name | QUERIED | CONSTRUCTED) & ~(uint32_t)(SERIALIZED | IN_ARRAY)) | later, CONFIGURED, REASON(in, "%s casts what reflection makes to it", method)});
     }
 }

@@ -183,10 +183,16 @@ static bool is_packed_with_input(const ph_resource *resource)
             memmem(resource->path.chars, resource->path.length, "-INF/", strlen("-INF/")));
 }
 
-static bool is_java_source(ph_string name)
+static bool ends_with(ph_string name, const char *ending)
 {
-    size_t length = strlen(".java");
-    return name.length > length && memcmp(name.chars + name.length - length, ".java", length) == 0;
+    size_t length = strlen(ending);
+    return name.length >= length && memcmp(name.chars + name.length - length, ending, length) == 0;
+}
+
+/* No JVM reads an input's metadata. If it counted, each run that writes it would change the next. */
+static bool is_for_build(const ph_resource *resource)
+{
+    return ends_with(resource->name, ".java") || (resource->role == PH_FROM_INPUT && ends_with(resource->name, "reachability-metadata.json"));
 }
 
 static bool read_resource(void *user, unsigned worker, size_t index)
@@ -196,7 +202,7 @@ static bool read_resource(void *user, unsigned worker, size_t index)
     ph_arena arena = {.allocator = s->allocator};
     ph_string text = {0};
     s->has_failed[index] =
-        !is_java_source(resource->name) && !ph_resource_read_text(resource, &arena, &text, NULL);
+        !is_for_build(resource) && !ph_resource_read_text(resource, &arena, &text, NULL);
     if (text.length)
         read_text(&(scan){s, &arena, is_packed_with_input(resource) ? BY_INPUT : BY_LIBRARY,
                           .spelling = ph_new(&arena, char, s->longest)},
