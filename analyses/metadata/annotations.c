@@ -2,13 +2,14 @@
 #include "inference.h"
 #include <phial/jdk.h>
 
-
 static const char *annotation_reason(inference *in, const ph_class *owner, const ph_annotation *annotation)
 {
-    return REASON(in, "@%s in %s names it", ph_type_name(in->arena, annotation->type), ph_type_name(in->arena, owner->type));
+    return REASON(in, "@%s in %s names it", ph_type_name(in->arena, annotation->type),
+                  ph_type_name(in->arena, owner->type));
 }
 
-static void follow_text(inference *in, claim next, const ph_class *owner, const ph_annotation *annotation, ph_string text)
+static void follow_text(inference *in, claim next, const ph_class *owner, const ph_annotation *annotation,
+                        ph_string text)
 {
     if (!ph_is_own(&in->flow, owner))
         return;
@@ -20,12 +21,16 @@ static void follow_text(inference *in, claim next, const ph_class *owner, const 
     ph_claim(in, next);
 }
 
-static void follow_annotation(inference *in, const claim *c, const ph_class *owner, const ph_annotation *annotation);
+static void follow_annotation(inference *in, const claim *c, const ph_class *owner,
+                              const ph_annotation *annotation);
 
 // NOLINTNEXTLINE(misc-no-recursion): annotations nest at most 64 deep
-static void follow_element(inference *in, const claim *c, const ph_class *owner, const ph_annotation *annotation, const ph_element *element)
+static void follow_element(inference *in, const claim *c, const ph_class *owner,
+                           const ph_annotation *annotation, const ph_element *element)
 {
-    claim next = {element->type, (c->uses | QUERIED | CONSTRUCTED) & ~(uint32_t)(SERIALIZED | IN_ARRAY | SERVICE), PH_MIN(c->evidence, CONFIGURED), .sink = c->sink};
+    claim next = {element->type,
+                  (c->uses | QUERIED | CONSTRUCTED) & ~(uint32_t)(SERIALIZED | IN_ARRAY | SERVICE),
+                  PH_MIN(c->evidence, CONFIGURED), .sink = c->sink};
     if (element->sort == PH_ELEMENT_CLASS) {
         next.reason = annotation_reason(in, owner, annotation);
         ph_claim(in, next);
@@ -40,10 +45,15 @@ static void follow_element(inference *in, const claim *c, const ph_class *owner,
 
 /* The annotation's own class is a claim like any other, which leads to its meta-annotations and defaults. */
 // NOLINTNEXTLINE(misc-no-recursion): likewise
-static void follow_annotation(inference *in, const claim *c, const ph_class *owner, const ph_annotation *annotation)
+static void follow_annotation(inference *in, const claim *c, const ph_class *owner,
+                              const ph_annotation *annotation)
 {
-    if (ph_inferred_class(in, annotation->type) && ph_map_add(in->arena, &in->annotations, (uintptr_t)annotation->type, c->evidence > IN_LIBRARY)) {
-        claim own = {annotation->type, (c->uses | QUERIED) & ~(uint32_t)(SERIALIZED | IN_ARRAY | SERVICE | PROXIED | IN_CLASS_NAME), PH_MIN(c->evidence, CONFIGURED),
+    if (ph_inferred_class(in, annotation->type) &&
+        ph_map_add(in->arena, &in->annotations, (uintptr_t)annotation->type, c->evidence > IN_LIBRARY)) {
+        claim own = {annotation->type,
+                     (c->uses | QUERIED) &
+                         ~(uint32_t)(SERIALIZED | IN_ARRAY | SERVICE | PROXIED | IN_CLASS_NAME),
+                     PH_MIN(c->evidence, CONFIGURED),
                      REASON(in, "it is an annotation in %s", ph_type_name(in->arena, owner->type)), c->sink};
         ph_claim(in, own);
     }
@@ -54,7 +64,8 @@ static void follow_annotation(inference *in, const claim *c, const ph_class *own
 /* A library has many annotations for checkers and documentation, which no code asks for. */
 static bool is_marker(const inference *in, const ph_class *owner, const ph_annotation *annotation)
 {
-    return ph_directs_framework(annotation) && (ph_is_own(&in->flow, owner) || ph_map_get(&in->literals, (uintptr_t)annotation->type, 0));
+    return ph_directs_framework(annotation) &&
+           (ph_is_own(&in->flow, owner) || ph_map_get(&in->literals, (uintptr_t)annotation->type, 0));
 }
 
 static bool has_marker(const inference *in, const ph_class *owner, ph_annotations annotations)
@@ -77,7 +88,9 @@ bool ph_follow_annotations(inference *in, const claim *c, const ph_class *owner,
 {
     bool directs_framework = false;
     ph_each(annotation, &annotations) {
-        if (!ph_directs_framework(annotation) || (c->evidence == IN_LIBRARY && !is_marker(in, owner, annotation) && !has_marked_type(in, annotation)))
+        if (!ph_directs_framework(annotation) ||
+            (c->evidence == IN_LIBRARY && !is_marker(in, owner, annotation) &&
+             !has_marked_type(in, annotation)))
             continue;
         directs_framework |= is_marker(in, owner, annotation) || has_marked_type(in, annotation);
         follow_annotation(in, c, owner, annotation);
@@ -103,7 +116,8 @@ void ph_grant_annotation_elements(inference *in, const claim *c, const ph_class 
 
 bool ph_has_annotated_member(inference *in, const ph_class *class_)
 {
-    for (ph_class_file *file; class_ && !ph_is_in_jdk(class_) && (file = ph_file_of(in, class_)); class_ = class_->superclass) {
+    for (ph_class_file *file; class_ && !ph_is_in_jdk(class_) && (file = ph_file_of(in, class_));
+         class_ = class_->superclass) {
         ph_each_field(field, class_)
             if (has_marker(in, class_, ph_field_annotations(file, field)))
                 return true;
@@ -122,7 +136,8 @@ static ph_dictionary find_scanners(inference *in)
     ph_dictionary knowing = {0};
     ph_dictionary scanners = {0};
     ph_each(source, &in->flow.sources)
-        if (source->kind == SOURCE_STRING && (ph_string_is(source->text, ".class") || strstr(source->text.chars, "*.class")))
+        if (source->kind == SOURCE_STRING &&
+            (ph_string_is(source->text, ".class") || strstr(source->text.chars, "*.class")))
             ph_dictionary_add(in->arena, &knowing, ph_vendor_of(source->method->owner->type));
     ph_each(lister, &in->flow.listers) {
         ph_string vendor = ph_vendor_of((*lister)->owner->type);
@@ -137,8 +152,12 @@ static ph_dictionary find_scanners(inference *in)
 /* Any scanner may look for the standard annotations of injection, persistence and the web. */
 static const ph_method *scanner_of(const ph_dictionary *scanners, const ph_annotation *annotation)
 {
-    bool is_standard = ph_is_listed(annotation->type->name, PH_ONE_OF("jakarta/*", "javax/*")) && !strstr(annotation->type->name, "/xml/");
-    return ph_directs_framework(annotation) ? ph_dictionary_get(scanners, is_standard ? ph_string_of("jakarta") : ph_vendor_of(annotation->type)) : NULL;
+    bool is_standard = ph_is_listed(annotation->type->name, PH_ONE_OF("jakarta/*", "javax/*")) &&
+                       !strstr(annotation->type->name, "/xml/");
+    return ph_directs_framework(annotation)
+               ? ph_dictionary_get(scanners,
+                                   is_standard ? ph_string_of("jakarta") : ph_vendor_of(annotation->type))
+               : NULL;
 }
 
 static const ph_method *scanner_finding(inference *in, const ph_dictionary *scanners, const ph_class *class_)
@@ -165,8 +184,10 @@ void ph_claim_scanned_classes(inference *in)
         const ph_method *scanner = scanners.map.count ? scanner_finding(in, &scanners, *class_) : NULL;
         if (!scanner)
             continue;
-        const char *reason = REASON(in, "it is annotated, and %s may scan the class path for it", ph_short_method_name(in->arena, scanner));
-        ph_claim(in, (claim){(*class_)->type, in->uses_by_name & ~(uint32_t)(SERIALIZED | IN_ARRAY), CONFIGURED, reason});
+        const char *reason = REASON(in, "it is annotated, and %s may scan the class path for it",
+                                    ph_short_method_name(in->arena, scanner));
+        ph_claim(in, (claim){(*class_)->type, in->uses_by_name & ~(uint32_t)(SERIALIZED | IN_ARRAY),
+                             CONFIGURED, reason});
         ph_string name = ph_atom_string((*class_)->type->name);
         ph_want_glob(ph_because(in, reason), name, "", ph_string_of(".class"));
         ph_want_glob(&in->registrar, name, "", ph_string_of("/.."));

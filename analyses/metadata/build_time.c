@@ -5,7 +5,8 @@
 #include <phial/jdk.h>
 #include <stdlib.h>
 
-/* Two nodes that stand for no class: one leads to the safe candidates, and the unsafe classes lead to the other. */
+/* Two nodes that stand for no class: one leads to the safe candidates, and the unsafe classes lead to the
+ * other. */
 enum { ROOT, UNSAFE, FIRST_NODE };
 
 typedef struct node {
@@ -94,7 +95,8 @@ ph_classes ph_build_time_classes(ph_program *program, ph_heap *heap, ph_classes 
     uint32_t candidates_end = c.nodes.count;
     for (uint32_t i = FIRST_NODE; i < c.nodes.count; i++) {
         node n = c.nodes.items[i];
-        n.class_ ? expand_class(&c, i, ph_load(program, n.class_->type, PH_SIGNATURES)) : expand_object(&c, i, n.object);
+        n.class_ ? expand_class(&c, i, ph_load(program, n.class_->type, PH_SIGNATURES))
+                 : expand_object(&c, i, n.object);
     }
 
     ph_graph graph = ph_graph_of_arcs(arena, c.nodes.count, c.arcs.items, c.arcs.count);

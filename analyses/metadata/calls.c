@@ -53,7 +53,8 @@ static void add_member_by_name(const registrar *r, const ph_reflective_api *api,
         api->search == PH_SEARCH_UPDATER)
         ph_want_field_named(r, owner.as.type, *name.as.string, false);
     else
-        ph_want_method_named(r, owner.as.type, name.kind ? *name.as.string : ph_string_of("<init>"), types_in(r, operand(api, operands, "PT")), false);
+        ph_want_method_named(r, owner.as.type, name.kind ? *name.as.string : ph_string_of("<init>"),
+                             types_in(r, operand(api, operands, "PT")), false);
 }
 
 static void add_members(const registrar *r, const ph_reflective_api *api, ph_tuple operands,
@@ -100,7 +101,7 @@ static void add_tuple(const registrar *r, const ph_reflective_api *api, ph_tuple
         ph_want_flag(r, class_.as.type, "unsafeAllocated");
     if (api->registration == PH_REGISTER_SERVICE && class_.kind == PH_KNOWN_CLASS)
         ph_want_resource(r, ph_string_of(ph_format(r->finder.arena, "META-INF/services/%s",
-                                               ph_type_name(r->finder.arena, class_.as.type))));
+                                                   ph_type_name(r->finder.arena, class_.as.type))));
     add_proxy(r, operand(api, operands, "I"));
     ph_each(target, &targets) {
         if (target->kind == PH_TARGET_CLASS && api->registration == PH_REGISTER_SERIALIZATION)
@@ -150,21 +151,26 @@ static bool is_open(const ph_reflective_call *call)
     return call->status == PH_CALL_PARTIAL || call->status == PH_CALL_UNRESOLVED;
 }
 
-/* Some operands of a call that is not resolved come from paths that never run: arrays from a loop that adds dimensions, and text that can name no class. */
+/* Some operands of a call that is not resolved come from paths that never run: arrays from a loop that adds
+ * dimensions, and text that can name no class. */
 static bool is_unlikely(const ph_reflective_call *call, ph_tuple operands)
 {
     enum { MOST_DIMENSIONS = 3 };
     ph_known known = operand(call->api, operands, "CN");
     size_t dimensions = known.kind == PH_KNOWN_CLASS ? known.as.type->dimensions : 0;
-    while (known.kind == PH_KNOWN_STRING && dimensions < known.as.string->length && known.as.string->chars[dimensions] == '[')
+    while (known.kind == PH_KNOWN_STRING && dimensions < known.as.string->length &&
+           known.as.string->chars[dimensions] == '[')
         dimensions++;
-    bool is_prose = call->api->search == PH_SEARCH_CLASS && known.kind == PH_KNOWN_STRING && (memchr(known.as.string->chars, ' ', known.as.string->length) || memchr(known.as.string->chars, ':', known.as.string->length));
+    bool is_prose = call->api->search == PH_SEARCH_CLASS && known.kind == PH_KNOWN_STRING &&
+                    (memchr(known.as.string->chars, ' ', known.as.string->length) ||
+                     memchr(known.as.string->chars, ':', known.as.string->length));
     return is_open(call) && (dimensions >= MOST_DIMENSIONS || is_prose);
 }
 
 static void record_call(ph_metadata *metadata, const ph_method *method, const ph_reflective_call *call)
 {
-    ph_call_record *record = ph_map_ensure(&metadata->arena, &metadata->sites, (uintptr_t)method, call->bci, sizeof *record);
+    ph_call_record *record =
+        ph_map_ensure(&metadata->arena, &metadata->sites, (uintptr_t)method, call->bci, sizeof *record);
     record->api = call->api;
     record->is_open |= is_open(call);
     if (is_open(call) && ph_is_input(method->owner))
@@ -194,10 +200,12 @@ void ph_metadata_add(ph_metadata *metadata, ph_context *cx, const ph_reflective_
         if (!call->via.count && !call->is_reference)
             record_call(metadata, method, call);
         else if (call->is_reference && is_open(call) && ph_is_input(method->owner))
-            ph_leave_to_user(metadata, method, call->line, "a method reference makes a lookup with operands that phial does not follow; add an entry for each thing that it may look up");
+            ph_leave_to_user(metadata, method, call->line,
+                             "a method reference makes a lookup with operands that phial does not follow; "
+                             "add an entry for each thing that it may look up");
         ph_each(operands, &call->values)
             if (!is_unlikely(call, *operands))
- add_tuple(&r, call->api, *operands, uses_member);
+                add_tuple(&r, call->api, *operands, uses_member);
     }
     pthread_mutex_unlock(&metadata->lock);
 }

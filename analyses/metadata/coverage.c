@@ -1,5 +1,5 @@
-/* Which wanted entries a document covers. Each thing that an entry registers is kept as a line of text, such as
- * `method a.B.run(int)`, after the entry's condition. */
+/* Which wanted entries a document covers. Each thing that an entry registers is kept as a line of text, such
+ * as `method a.B.run(int)`, after the entry's condition. */
 #include "document.h"
 #include <fnmatch.h>
 #include <stdlib.h>
@@ -100,13 +100,16 @@ void ph_cover_entry(ph_coverage *coverage, const char *section, const json_t *en
     ph_arena *arena = coverage->arena;
     if (strcmp(w.key, "glob") == 0 && has_wildcard(chars_of(w.subject)))
         ph_push(arena, &coverage->globs,
-                (ph_wanted_entry){.list = copy_of(arena, chars_of(w.subject)), .module = copy_of(arena, w.module), copy_of(arena, w.reached_type)});
+                (ph_wanted_entry){.list = copy_of(arena, chars_of(w.subject)),
+                                  .module = copy_of(arena, w.module),
+                                  copy_of(arena, w.reached_type)});
 }
 
 void ph_cover_document(ph_coverage *coverage, const json_t *root, bool heeds_conditions)
 {
     for (const char *const *name = ph_metadata_sections; *name; name++) {
-        const json_t *section = json_is_array(root) && name == ph_metadata_sections ? root : json_object_get(root, *name);
+        const json_t *section =
+            json_is_array(root) && name == ph_metadata_sections ? root : json_object_get(root, *name);
         for (size_t i = 0; i < json_array_size(section); i++)
             ph_cover_entry(coverage, *name, json_array_get(section, i), heeds_conditions);
     }
@@ -126,7 +129,10 @@ static bool has_flag(const ph_coverage *coverage, ph_wanted_entry w, const char 
 {
     bool is_constructor = strcmp(chars_of(json_object_get(w.member, "name")), "<init>") == 0;
     char flag[sizeof "allDeclaredConstructors"];
-    snprintf(flag, sizeof flag, "all%s%s", scope, strcmp(w.list, "fields") == 0 ? "Fields" : is_constructor ? "Constructors" : "Methods");
+    snprintf(flag, sizeof flag, "all%s%s", scope,
+             strcmp(w.list, "fields") == 0 ? "Fields"
+             : is_constructor              ? "Constructors"
+                                           : "Methods");
     w.list = flag;
     w.member = NULL;
     return has_fact(coverage, w);
@@ -142,8 +148,9 @@ static bool matches_glob(const ph_coverage *coverage, const ph_wanted_entry *w)
 {
     const char *name = chars_of(w->subject);
     ph_each(glob, &coverage->globs)
-        if (are_same(glob->module, w->module) && (!glob->reached_type || are_same(glob->reached_type, w->reached_type)) &&
-            !has_wildcard(name) && fnmatch(glob->list, name, strstr(glob->list, "**") ? 0 : FNM_PATHNAME) == 0)
+        if (are_same(glob->module, w->module) &&
+            (!glob->reached_type || are_same(glob->reached_type, w->reached_type)) && !has_wildcard(name) &&
+            fnmatch(glob->list, name, strstr(glob->list, "**") ? 0 : FNM_PATHNAME) == 0)
             return true;
     return false;
 }
@@ -153,7 +160,8 @@ bool ph_is_covered(const ph_coverage *coverage, const ph_wanted_entry *wanted)
     if (has_fact(coverage, *wanted))
         return true;
     if (wanted->member)
-        return has_flag(coverage, *wanted, "Declared") || (wanted->is_public && has_flag(coverage, *wanted, "Public"));
+        return has_flag(coverage, *wanted, "Declared") ||
+               (wanted->is_public && has_flag(coverage, *wanted, "Public"));
     return strcmp(wanted->key, "glob") == 0 && matches_glob(coverage, wanted);
 }
 

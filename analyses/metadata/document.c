@@ -37,7 +37,8 @@ bool ph_metadata_rebase(ph_metadata *metadata, ph_string existing, ph_error *err
     bool is_sound =
         json_is_object(root) ||
         ph_set_error(error, "it is a list, like the older reflect-config.json, and not an object");
-    is_sound = is_sound && check_section(root, "reflection", error) && check_section(root, "resources", error);
+    is_sound =
+        is_sound && check_section(root, "reflection", error) && check_section(root, "resources", error);
     json_decref(is_sound ? metadata->root : root);
     if (is_sound)
         metadata->root = root;
@@ -90,8 +91,9 @@ void ph_metadata_set_release(ph_metadata *metadata, unsigned release)
 static char *identity_of(const json_t *entry)
 {
     json_t *identity = json_pack("[O?, O?, O?, O?, O?, O?]", json_object_get(entry, "type"),
-                                 json_object_get(entry, "bundle"), json_object_get(entry, "glob"), json_object_get(entry, "name"),
-                                 json_object_get(entry, "module"), json_object_get(entry, "condition"));
+                                 json_object_get(entry, "bundle"), json_object_get(entry, "glob"),
+                                 json_object_get(entry, "name"), json_object_get(entry, "module"),
+                                 json_object_get(entry, "condition"));
     char *key = json_dumps(identity, JSON_COMPACT | JSON_SORT_KEYS);
     json_decref(identity);
     return key;
@@ -140,8 +142,8 @@ static void sort(json_t *list, char *(*key_of)(const json_t *item), ph_arena *ar
     }
 }
 
-/* ---- Whose entry it is. A reason ends with ` [phial PROGRAM CHECKSUM]`. An edit spoils the checksum, and the
- * entry is then the user's. ---- */
+/* ---- Whose entry it is. A reason ends with ` [phial PROGRAM CHECKSUM]`. An edit spoils the checksum, and
+ * the entry is then the user's. ---- */
 
 static const char mark[] = " [phial ";
 
@@ -150,7 +152,8 @@ static const char *marked_reason(ph_arena *arena, json_t *entry, const char *uns
     json_t *copy = json_copy(entry);
     json_object_set_new(copy, "reason", json_string(unsummed));
     char *text = text_of(copy);
-    const char *reason = ph_format(arena, "%s %08" PRIx32 "]", unsummed, (uint32_t)ph_hash(text, strlen(text)));
+    const char *reason =
+        ph_format(arena, "%s %08" PRIx32 "]", unsummed, (uint32_t)ph_hash(text, strlen(text)));
     free(text);
     json_decref(copy);
     return reason;
@@ -164,7 +167,10 @@ static ph_string program_of(ph_arena *arena, json_t *entry)
     for (const char *at = reason; at && (at = strstr(at, mark));)
         start = at += strlen(mark);
     const char *end = start ? strrchr(start, ' ') : NULL;
-    bool is_intact = end && strcmp(reason, marked_reason(arena, entry, ph_copy_string(arena, (ph_string){reason, (size_t)(end - reason)}))) == 0;
+    bool is_intact =
+        end && strcmp(reason,
+                      marked_reason(arena, entry,
+                                    ph_copy_string(arena, (ph_string){reason, (size_t)(end - reason)}))) == 0;
     return is_intact ? (ph_string){start, (size_t)(end - start)} : ph_string_of("");
 }
 
@@ -214,10 +220,13 @@ static new_entries group_uncovered(ph_metadata *metadata, ph_coverage *coverage)
         if (ph_is_covered(&metadata->shipped, wanted) || ph_is_covered(coverage, wanted))
             continue;
         ph_cover_wanted(coverage, wanted);
-        json_t *condition = wanted->reached_type ? json_pack("{s:s}", "typeReached", wanted->reached_type) : NULL;
-        json_t *fresh = json_pack("{s:o*, s:s*, s:O}", "condition", condition, "module", wanted->module, wanted->key, wanted->subject);
+        json_t *condition =
+            wanted->reached_type ? json_pack("{s:s}", "typeReached", wanted->reached_type) : NULL;
+        json_t *fresh = json_pack("{s:o*, s:s*, s:O}", "condition", condition, "module", wanted->module,
+                                  wanted->key, wanted->subject);
         char *identity = identity_of(fresh);
-        const char *key = ph_format(arena, "%s %s %s", wanted->section, identity, wanted->program ? wanted->program : "");
+        const char *key =
+            ph_format(arena, "%s %s %s", wanted->section, identity, wanted->program ? wanted->program : "");
         json_t **entry = (json_t **)ph_dictionary_slot(arena, &by_identity, ph_string_of(key));
         if (!*entry) {
             *entry = json_incref(fresh);
@@ -252,7 +261,8 @@ static void finish_entry(ph_metadata *metadata, new_entry made, ph_arena *arena)
         move_to_end(made.entry, order[i]);
     const char *reason = made.first->reason;
     if (made.first->program)
-        reason = marked_reason(arena, made.entry, ph_format(arena, "%s%s%s", reason, mark, made.first->program));
+        reason =
+            marked_reason(arena, made.entry, ph_format(arena, "%s%s%s", reason, mark, made.first->program));
     json_object_set_new(made.entry, "reason", json_string(reason));
     json_array_append_new(list_in(metadata->root, made.first->section), made.entry);
 }

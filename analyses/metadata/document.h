@@ -53,7 +53,7 @@ struct ph_metadata {
     size_t calls[PH_CALL_STATUS_COUNT];
     ph_arena arena;                    /* holds itself */
     PH_VECTOR(ph_wanted_entry) wanted; /* covered or not; they join the document only when that is written */
-    uint32_t inferred_count; /* the first of them have their program */
+    uint32_t inferred_count;           /* the first of them have their program */
     PH_VECTOR(ph_left_call) left;
     ph_coverage shipped;    /* by the libraries */
     ph_dictionary programs; /* the names by which the programs of this run may have marked entries */

@@ -55,12 +55,15 @@ void ph_want_flag(const registrar *r, const ph_type *type, const char *flag)
 
 void ph_want_proxy(const registrar *r, ph_type_list interfaces)
 {
-    want(r, (ph_wanted_entry){"reflection", "type", json_pack("{s:o}", "proxy", spelled_types(r, interfaces))});
+    want(r,
+         (ph_wanted_entry){"reflection", "type", json_pack("{s:o}", "proxy", spelled_types(r, interfaces))});
 }
 
-void ph_want_method_named(const registrar *r, const ph_type *owner, ph_string name, ph_type_list parameters, bool is_public)
+void ph_want_method_named(const registrar *r, const ph_type *owner, ph_string name, ph_type_list parameters,
+                          bool is_public)
 {
-    json_t *method = json_pack("{s:o, s:o}", "name", spelled_name(r, name), "parameterTypes", spelled_types(r, parameters));
+    json_t *method = json_pack("{s:o, s:o}", "name", spelled_name(r, name), "parameterTypes",
+                               spelled_types(r, parameters));
     want(r, (ph_wanted_entry){"reflection", "type", spelled_type(r, owner), "methods", method, is_public});
 }
 
@@ -72,15 +75,17 @@ void ph_want_field_named(const registrar *r, const ph_type *owner, ph_string nam
 
 void ph_want_method(const registrar *r, const ph_method *method)
 {
- if (is_new(r, method))
- ph_want_method_named(r, method->owner->type, ph_atom_string(method->name),
-                         (ph_type_list){method->signature->parameters, method->signature->parameter_count}, method->flags & PH_ACC_PUBLIC);
+    if (is_new(r, method))
+        ph_want_method_named(
+            r, method->owner->type, ph_atom_string(method->name),
+            (ph_type_list){method->signature->parameters, method->signature->parameter_count},
+            method->flags & PH_ACC_PUBLIC);
 }
 
 void ph_want_field(const registrar *r, const ph_field *field)
 {
- if (is_new(r, field))
- ph_want_field_named(r, field->owner->type, ph_atom_string(field->name), field->flags & PH_ACC_PUBLIC);
+    if (is_new(r, field))
+        ph_want_field_named(r, field->owner->type, ph_atom_string(field->name), field->flags & PH_ACC_PUBLIC);
 }
 
 /* ---- Resources ---- */
@@ -192,7 +197,8 @@ ph_metadata_items ph_metadata_left(ph_metadata *metadata)
     ph_metadata_items items = {0};
     ph_each(one, &metadata->left)
         if (one == metadata->left.items || by_place(one - 1, one) != 0) {
-            const char *place = one->line ? ph_format(&metadata->arena, "%s:%u", one->file, one->line) : one->file;
+            const char *place =
+                one->line ? ph_format(&metadata->arena, "%s:%u", one->file, one->line) : one->file;
             ph_push(&metadata->arena, &items, (ph_metadata_item){place, one->advice});
         }
     return items;

@@ -8,7 +8,7 @@
 /* What the resolver has found out about a reflective call. */
 typedef struct ph_call_record {
     const ph_reflective_api *api;
-    bool is_open; /* it is partial or unresolved */
+    bool is_open;           /* it is partial or unresolved */
     ph_type_vector classes; /* that it finds, or makes a proxy of */
 } ph_call_record;
 
@@ -27,7 +27,8 @@ void ph_want_flag(const registrar *r, const ph_type *type, const char *flag);
 void ph_want_proxy(const registrar *r, ph_type_list interfaces);
 void ph_want_method(const registrar *r, const ph_method *method);
 void ph_want_field(const registrar *r, const ph_field *field);
-void ph_want_method_named(const registrar *r, const ph_type *owner, ph_string name, ph_type_list parameters, bool is_public);
+void ph_want_method_named(const registrar *r, const ph_type *owner, ph_string name, ph_type_list parameters,
+                          bool is_public);
 void ph_want_field_named(const registrar *r, const ph_type *owner, ph_string name, bool is_public);
 
 /* These two also tell inference of the name. */
@@ -45,7 +46,8 @@ ph_string ph_with_slashes(ph_arena *arena, ph_string name);
 
 static inline bool ph_ends_with(ph_string text, ph_string suffix)
 {
-    return text.length >= suffix.length && memcmp(text.chars + text.length - suffix.length, suffix.chars, suffix.length) == 0;
+    return text.length >= suffix.length &&
+           memcmp(text.chars + text.length - suffix.length, suffix.chars, suffix.length) == 0;
 }
 
 /* `a.B.run`, which the arena owns. */

@@ -7,7 +7,8 @@ enum { ALL_VIEWS = (1 << VIEW_COUNT) - 1, CONTAINER = 1 << VIEW_COUNT, CLASSIFIE
 
 static bool is_container_name(const char *name)
 {
-    return (ph_class_has_trait(name, PH_CLASS_HOLDS_OBJECTS) || ph_class_has_trait(name, PH_CLASS_WRAPS_OBJECT)) &&
+    return (ph_class_has_trait(name, PH_CLASS_HOLDS_OBJECTS) ||
+            ph_class_has_trait(name, PH_CLASS_WRAPS_OBJECT)) &&
            !ph_is_listed(name, PH_ONE_OF("java/util/function/*", "java/util/Compara*"));
 }
 
@@ -51,11 +52,13 @@ flow_id ph_flow_new_node(flow_graph *g, const ph_type *type, const ph_class *own
     if (!views)
         return 0;
     ph_push(g->arena, &g->nodes,
-            (flow_node){.views = views & ALL_VIEWS, views & CONTAINER, .is_in_input = owner && ph_is_own(g, owner)});
+            (flow_node){
+                .views = views & ALL_VIEWS, views & CONTAINER, .is_in_input = owner && ph_is_own(g, owner)});
     return g->nodes.count - 1;
 }
 
-static flow_id member_node(flow_graph *g, const void *member, uint32_t number, const ph_type *type, const ph_class *owner)
+static flow_id member_node(flow_graph *g, const void *member, uint32_t number, const ph_type *type,
+                           const ph_class *owner)
 {
     void **known = ph_map_slot(g->arena, &g->members, (uintptr_t)member, number);
     if (!*known)
@@ -72,7 +75,9 @@ flow_id ph_flow_formal(flow_graph *g, const ph_method *method, uint32_t number)
 {
     if (number > method->signature->parameter_count + (method->flags & PH_ACC_STATIC ? 0U : 1U))
         return 0;
-    return member_node(g, method, number, number ? ph_type_of_parameter(method, number) : method->signature->result, method->owner);
+    return member_node(g, method, number,
+                       number ? ph_type_of_parameter(method, number) : method->signature->result,
+                       method->owner);
 }
 
 static void enqueue(flow_graph *g, flow_id id)
@@ -91,7 +96,8 @@ void ph_flow_add_edge(flow_graph *g, flow_edge edge)
     ph_push(g->arena, &g->edges, edge);
 }
 
-void ph_flow_demand(flow_graph *g, flow_id node, flow_reach reach, flow_view view, uint32_t uses, const flow_sink *sink)
+void ph_flow_demand(flow_graph *g, flow_id node, flow_reach reach, flow_view view, uint32_t uses,
+                    const flow_sink *sink)
 {
     flow_node *n = &g->nodes.items[node];
     if (!(n->views & 1 << view) || !(uses & ~n->uses[reach][view]))
@@ -123,7 +129,8 @@ void ph_flow_link_aliases(flow_graph *g)
                                 (edge.kind == EDGE_RETURN && origin->is_container);
             if (e >= first_new || !(edge.kind == EDGE_COPY || edge.kind == EDGE_LOAD || crosses_call))
                 continue;
-            ph_flow_add_edge(g, (flow_edge){id, edge.from, .kind = edge.kind == EDGE_COPY ? EDGE_INSERT : EDGE_STORE});
+            ph_flow_add_edge(
+                g, (flow_edge){id, edge.from, .kind = edge.kind == EDGE_COPY ? EDGE_INSERT : EDGE_STORE});
             if (!origin->is_written)
                 ph_push(g->arena, &written, edge.from);
             origin->is_written = true;
@@ -138,13 +145,15 @@ static void convert(flow_graph *g, const flow_edge *edge, const flow_node *to)
     for (flow_reach reach = 0; reach < REACH_COUNT; reach++) {
         uint32_t uses = to->uses[reach][edge->to_view];
         /* The classes that a binder goes on to are treated like the one that it started from. */
-        bool goes_on = edge->from_view == edge->to_view && uses & (FIELD_TYPES | SIGNATURE_TYPES) && edge->keeps & FIELD_TYPES;
+        bool goes_on = edge->from_view == edge->to_view && uses & (FIELD_TYPES | SIGNATURE_TYPES) &&
+                       edge->keeps & FIELD_TYPES;
         uint32_t tested = edge->tests_directly ? to->uses[DIRECTLY][edge->to_view] : uses;
         uint32_t kept = goes_on ? uses : uses & edge->keeps;
         /* A class is asked for its name for many reasons, so no path through that is direct. */
         if (reach == DIRECTLY && edge->from_view != AS_NAME && edge->to_view == AS_NAME)
             kept &= ~(uint32_t)ALL_USES;
-        ph_flow_demand(g, edge->from, reach, edge->from_view, kept | (tested & edge->tests ? edge->adds : 0), to->sinks[edge->to_view]);
+        ph_flow_demand(g, edge->from, reach, edge->from_view, kept | (tested & edge->tests ? edge->adds : 0),
+                       to->sinks[edge->to_view]);
     }
 }
 
@@ -153,8 +162,10 @@ static void summarize(flow_graph *g, const flow_edge *call, flow_view from, uint
 {
     for (flow_view to = 0; call->result && to < VIEW_COUNT; to++)
         if (uses & (uint32_t)RETURNED << to &&
-            ph_map_add(g->arena, &g->summaries, call->from, ((uintptr_t)call->result * VIEW_COUNT + from) * VIEW_COUNT + to)) {
-            ph_flow_add_edge(g, (flow_edge){call->from, call->result, 0, EDGE_CONVERT, (uint8_t)from, (uint8_t)to, .keeps = UINT32_MAX});
+            ph_map_add(g->arena, &g->summaries, call->from,
+                       ((uintptr_t)call->result * VIEW_COUNT + from) * VIEW_COUNT + to)) {
+            ph_flow_add_edge(g, (flow_edge){call->from, call->result, 0, EDGE_CONVERT, (uint8_t)from,
+                                            (uint8_t)to, .keeps = UINT32_MAX});
             enqueue(g, call->result);
         }
 }
@@ -163,7 +174,9 @@ static void pass_back(flow_graph *g, const flow_edge *edge, const flow_node *to,
 {
     const flow_sink *sink = to->sinks[view];
     /* Any word could be taken for the beginning of a name, so that use passes no field and no container. */
-    uint32_t kept = edge->kind == EDGE_LOAD || edge->kind == EDGE_STORE || edge->kind == EDGE_INSERT ? ~(uint32_t)BEGINS_RESOURCE_NAME : UINT32_MAX;
+    uint32_t kept = edge->kind == EDGE_LOAD || edge->kind == EDGE_STORE || edge->kind == EDGE_INSERT
+                        ? ~(uint32_t)BEGINS_RESOURCE_NAME
+                        : UINT32_MAX;
     switch (edge->kind) {
     case EDGE_CALL:
         summarize(g, edge, view, to->uses[DIRECTLY][view]);
@@ -171,8 +184,12 @@ static void pass_back(flow_graph *g, const flow_edge *edge, const flow_node *to,
         ph_flow_demand(g, edge->from, FROM_CALLER, view, to->uses[FROM_CALLER][view] & ALL_USES, sink);
         break;
     case EDGE_RETURN:
-    case EDGE_LOAD: ph_flow_demand(g, edge->from, ANYHOW, view, to->uses[ANYHOW][view] & ALL_USES & kept, sink); break;
-    case EDGE_STORE: ph_flow_demand(g, edge->from, FROM_CALLER, view, to->uses[ANYHOW][view] & ALL_USES & kept, sink); break;
+    case EDGE_LOAD:
+        ph_flow_demand(g, edge->from, ANYHOW, view, to->uses[ANYHOW][view] & ALL_USES & kept, sink);
+        break;
+    case EDGE_STORE:
+        ph_flow_demand(g, edge->from, FROM_CALLER, view, to->uses[ANYHOW][view] & ALL_USES & kept, sink);
+        break;
     default:
         for (flow_reach reach = 0; reach < REACH_COUNT; reach++)
             ph_flow_demand(g, edge->from, reach, view, to->uses[reach][view] & kept, sink);
@@ -205,7 +222,8 @@ void ph_flow_solve(flow_graph *g)
     }
 }
 
-ph_bitset ph_flow_forward(flow_graph *g, flow_ids starts, bool (*follows)(const flow_graph *, const flow_edge *))
+ph_bitset ph_flow_forward(flow_graph *g, flow_ids starts,
+                          bool (*follows)(const flow_graph *, const flow_edge *))
 {
     ph_bitset reached = ph_bitset_new(g->arena, g->nodes.count);
     if (!starts.count)

@@ -5,9 +5,9 @@
  *         f.set(object, value);
  *
  * `set` demands FIELDS of its receiver. That demand goes backwards along the flow of values until it arrives
- * at the constant `Order.class`, which is a *source*. Points-to sets cannot answer this, since inside a binder
- * they are saturated. The graph has the values of all reachable methods outside the JDK, and one node for each
- * field. A collection or an array is one with its contents, and a Class is one with its members.
+ * at the constant `Order.class`, which is a *source*. Points-to sets cannot answer this, since inside a
+ * binder they are saturated. The graph has the values of all reachable methods outside the JDK, and one node
+ * for each field. A collection or an array is one with its contents, and a Class is one with its members.
  *
  * Calls and returns are matched by summaries, as in the slicing algorithm of Horwitz, Reps and Binkley. The
  * result is an estimate and no proof: it follows the JDK only as far as the traits of phial/jdk.h say.
@@ -90,7 +90,8 @@ typedef struct flow_edge {
     uint8_t from_view, to_view; /* of a conversion */
     bool tests_directly;
     flow_id result; /* of a call */
-    /* A conversion passes on the uses that it `keeps`, and if there is any that it `tests`, those that it `adds`.
+    /* A conversion passes on the uses that it `keeps`, and if there is any that it `tests`, those that it
+     * `adds`.
      */
     uint32_t keeps, tests, adds;
 } flow_edge;
@@ -150,7 +151,8 @@ static inline ph_string ph_vendor_of(const ph_type *type)
 /* Whether the class is the application's: an input, and not of a library that is packed with the inputs. */
 static inline bool ph_is_own(const flow_graph *g, const ph_class *class_)
 {
-    return ph_is_input(class_) && !(g->packed_libraries.map.count && ph_dictionary_get(&g->packed_libraries, ph_vendor_of(class_->type)));
+    return ph_is_input(class_) && !(g->packed_libraries.map.count &&
+                                    ph_dictionary_get(&g->packed_libraries, ph_vendor_of(class_->type)));
 }
 
 /* ---- flow.c ---- */
@@ -166,7 +168,8 @@ bool ph_flow_is_container(flow_graph *g, const ph_type *type);
 
 /* These do nothing if a node is 0. */
 void ph_flow_add_edge(flow_graph *g, flow_edge edge);
-void ph_flow_demand(flow_graph *g, flow_id node, flow_reach reach, flow_view view, uint32_t uses, const flow_sink *sink);
+void ph_flow_demand(flow_graph *g, flow_id node, flow_reach reach, flow_view view, uint32_t uses,
+                    const flow_sink *sink);
 
 /* Lets what is inserted into a container show in its aliases. Call it once, when the graph is built. */
 void ph_flow_link_aliases(flow_graph *g);
@@ -175,7 +178,8 @@ void ph_flow_link_aliases(flow_graph *g);
 void ph_flow_solve(flow_graph *g);
 
 /* The nodes that these reach along the edges that `follows` accepts. */
-ph_bitset ph_flow_forward(flow_graph *g, flow_ids starts, bool (*follows)(const flow_graph *, const flow_edge *));
+ph_bitset ph_flow_forward(flow_graph *g, flow_ids starts,
+                          bool (*follows)(const flow_graph *, const flow_edge *));
 
 /* ---- flow_of_code.c ---- */
 

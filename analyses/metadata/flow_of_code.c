@@ -24,8 +24,9 @@ flow_id ph_flow_value(flow_builder *b, ph_value v)
     if (!v || ph_kind_of(b->ir, v) != PH_KIND_REFERENCE)
         return 0;
     if (!b->nodes[v])
-        b->nodes[v] = v <= ph_parameter_count(b->ir) ? ph_flow_formal(b->g, b->ir->method, v)
-                                                     : ph_flow_new_node(b->g, static_type(b, v), b->ir->method->owner);
+        b->nodes[v] = v <= ph_parameter_count(b->ir)
+                          ? ph_flow_formal(b->g, b->ir->method, v)
+                          : ph_flow_new_node(b->g, static_type(b, v), b->ir->method->owner);
     return b->nodes[v];
 }
 
@@ -75,14 +76,16 @@ static bool is_followed(const ph_class *class_)
     return ph_is_input(class_) || !ph_is_in_jdk(class_);
 }
 
-static void pass(flow_builder *b, ph_value argument, const ph_method *callee, uint32_t number, ph_value result)
+static void pass(flow_builder *b, ph_value argument, const ph_method *callee, uint32_t number,
+                 ph_value result)
 {
     flow_edge edge = {ph_flow_value(b, argument), .kind = EDGE_CALL};
     edge.to = edge.from ? ph_flow_formal(b->g, callee, number) : 0;
     edge.result = ph_flow_value(b, result);
     ph_flow_add_edge(b->g, edge);
     if (edge.to && result && ph_is_own(b->g, b->ir->method->owner) && !ph_is_own(b->g, callee->owner))
-        ph_push(b->g->arena, &b->g->operands, (flow_operand){edge.from, edge.to, b->ir->method, callee, ph_line_of(b->ir, result)});
+        ph_push(b->g->arena, &b->g->operands,
+                (flow_operand){edge.from, edge.to, b->ir->method, callee, ph_line_of(b->ir, result)});
 }
 
 static void take_result(flow_builder *b, const ph_method *callee, ph_value result)
@@ -97,8 +100,8 @@ static void demand_return(flow_builder *b, flow_id result)
         ph_flow_demand(b->g, result, DIRECTLY, view, (uint32_t)RETURNED << view, NULL);
 }
 
-/* The calls of one method reference that have many callees share a dispatcher, which is like a method that calls
- * them all. The edges then grow with the sum of calls and callees, and not with their product. */
+/* The calls of one method reference that have many callees share a dispatcher, which is like a method that
+ * calls them all. The edges then grow with the sum of calls and callees, and not with their product. */
 typedef struct dispatcher {
     flow_id *formals; /* the result, and then the operands */
     ph_map callees;
@@ -108,15 +111,18 @@ static dispatcher *dispatcher_for(flow_builder *b, ph_value call)
 {
     const ph_method_ref *ref = ph_callee(b->ir, call);
     ph_arena *arena = b->g->arena;
-    ph_map *overloads = ph_map_ensure(arena, &b->dispatchers, (uintptr_t)ref->owner, (uintptr_t)ref->name, sizeof *overloads);
-    dispatcher *d = ph_map_ensure(arena, overloads, (uintptr_t)ref->signature, ph_arg_count(b->ir, call), sizeof *d);
+    ph_map *overloads =
+        ph_map_ensure(arena, &b->dispatchers, (uintptr_t)ref->owner, (uintptr_t)ref->name, sizeof *overloads);
+    dispatcher *d =
+        ph_map_ensure(arena, overloads, (uintptr_t)ref->signature, ph_arg_count(b->ir, call), sizeof *d);
     if (d->formals)
         return d;
     d->formals = ph_new(arena, flow_id, ph_arg_count(b->ir, call) + 1);
     d->formals[0] = ph_flow_new_node(b->g, ref->signature->result, NULL);
     uint32_t receivers = ph_arg_count(b->ir, call) - ref->signature->parameter_count;
     for (uint32_t i = 0; i < ph_arg_count(b->ir, call); i++)
-        d->formals[i + 1] = ph_flow_new_node(b->g, i < receivers ? ref->owner : ref->signature->parameters[i - receivers], NULL);
+        d->formals[i + 1] = ph_flow_new_node(
+            b->g, i < receivers ? ref->owner : ref->signature->parameters[i - receivers], NULL);
     demand_return(b, d->formals[0]);
     return d;
 }
@@ -130,8 +136,10 @@ static void link_dispatcher(flow_builder *b, const dispatcher *d, const ph_call_
 {
     ph_each(source, &edge->sources)
         if (is_passed(edge->call, source)) {
-            flow_id parameter = ph_flow_formal(b->g, edge->callee, (uint32_t)(source - edge->sources.items) + 1);
-            ph_flow_add_edge(b->g, (flow_edge){d->formals[source->operand + 1], parameter, .kind = EDGE_CALL, .result = d->formals[0]});
+            flow_id parameter =
+                ph_flow_formal(b->g, edge->callee, (uint32_t)(source - edge->sources.items) + 1);
+            ph_flow_add_edge(b->g, (flow_edge){d->formals[source->operand + 1], parameter, .kind = EDGE_CALL,
+                                               .result = d->formals[0]});
         }
     if (edge->gives_result)
         connect(b, ph_flow_formal(b->g, edge->callee, 0), d->formals[0], EDGE_RETURN);
@@ -141,11 +149,13 @@ static void link_through_dispatcher(flow_builder *b, ph_value v, ph_call_edges e
 {
     dispatcher *d = dispatcher_for(b, v);
     ph_each(edge, &edges)
-        if (is_followed(edge->callee->owner) && ph_map_add(b->g->arena, &d->callees, (uintptr_t)edge->callee, 0))
+        if (is_followed(edge->callee->owner) &&
+            ph_map_add(b->g->arena, &d->callees, (uintptr_t)edge->callee, 0))
             link_dispatcher(b, d, edge);
     flow_id result = ph_flow_value(b, v);
     for (uint32_t i = 0; i < ph_arg_count(b->ir, v); i++)
-        ph_flow_add_edge(b->g, (flow_edge){ph_flow_value(b, ph_arg(b->ir, v, i)), d->formals[i + 1], .kind = EDGE_CALL, .result = result});
+        ph_flow_add_edge(b->g, (flow_edge){ph_flow_value(b, ph_arg(b->ir, v, i)), d->formals[i + 1],
+                                           .kind = EDGE_CALL, .result = result});
     connect(b, d->formals[0], result, EDGE_RETURN);
 }
 
@@ -153,7 +163,8 @@ static void link_callee(flow_builder *b, ph_value v, const ph_call_edge *edge)
 {
     ph_each(source, &edge->sources)
         if (is_passed(edge->call, source))
-            pass(b, ph_arg(b->ir, v, source->operand), edge->callee, (uint32_t)(source - edge->sources.items) + 1, v);
+            pass(b, ph_arg(b->ir, v, source->operand), edge->callee,
+                 (uint32_t)(source - edge->sources.items) + 1, v);
     if (edge->gives_result)
         take_result(b, edge->callee, v);
 }
@@ -181,7 +192,8 @@ static bool link_callees(flow_builder *b, ph_value v)
 static const ph_method *lambda_body(flow_builder *b, ph_value v, uint32_t *first)
 {
     const ph_handle *target = ph_call_site(b->ir, v) ? ph_lambda_target(ph_call_site(b->ir, v)) : NULL;
-    const ph_method *body = target ? ph_resolve_method(b->g->program, target->method, &b->scratch).method : NULL;
+    const ph_method *body =
+        target ? ph_resolve_method(b->g->program, target->method, &b->scratch).method : NULL;
     *first = target && target->kind == PH_REF_NEW_INVOKE_SPECIAL ? 2 : 1;
     return body && is_followed(body->owner) ? body : NULL;
 }
@@ -196,14 +208,18 @@ static void link_captures(flow_builder *b, ph_value v)
     }
 }
 
-/* A container hands its contents and the other operands to a function, and keeps or gives what that returns. */
+/* A container hands its contents and the other operands to a function, and keeps or gives what that returns.
+ */
 static bool link_callback(flow_builder *b, ph_value call, ph_value function)
 {
     enum { MOST_PARAMETERS = 2 };
     uint32_t first;
     const ph_method *body = lambda_body(b, function, &first);
-    const ph_class *made = ph_op(b->ir, function) == PH_NEW ? ph_load_if_present(b->g->program, ph_named_type(b->ir, function)) : NULL;
-    const ph_method *action = made ? ph_declared_method(b->g->program, made, "run", "()Ljava/lang/Object;") : NULL;
+    const ph_class *made = ph_op(b->ir, function) == PH_NEW
+                               ? ph_load_if_present(b->g->program, ph_named_type(b->ir, function))
+                               : NULL;
+    const ph_method *action =
+        made ? ph_declared_method(b->g->program, made, "run", "()Ljava/lang/Object;") : NULL;
     if (body || action)
         take_result(b, body ? body : action, call);
     for (uint32_t i = 0; body && i < ph_arg_count(b->ir, call); i++)
@@ -217,7 +233,8 @@ static void link_container_call(flow_builder *b, ph_value v)
     const ph_method_ref *callee = ph_callee(b->ir, v);
     ph_value first = ph_arg(b->ir, v, 0);
     bool is_static = ph_op(b->ir, v) == PH_INVOKESTATIC;
-    bool inserts = ph_is_listed(callee->name, PH_ONE_OF("<init>", "add*", "com*", "merge", "offer*", "push", "put*", "replace", "set*"));
+    bool inserts = ph_is_listed(callee->name, PH_ONE_OF("<init>", "add*", "com*", "merge", "offer*", "push",
+                                                        "put*", "replace", "set*"));
     bool only_compares = ph_is_listed(callee->name, PH_ONE_OF("get", "getProperty", "remove"));
     if (ph_is_listed(callee->name, PH_ONE_OF("getOrDefault", "getProperty")))
         ph_flow_link(b, ph_arg(b->ir, v, 2), v, EDGE_COPY);
@@ -262,13 +279,16 @@ static bool link_by_model(flow_builder *b, ph_value v, const ph_class *owner)
 static void add_cast(flow_builder *b, ph_value v, ph_value operand, const ph_type *type)
 {
     if (ph_is_own(b->g, b->ir->method->owner))
-        ph_flow_add_source(b, v, (flow_source){SOURCE_CAST, .operand = ph_flow_value(b, operand), .type = type});
+        ph_flow_add_source(b, v,
+                           (flow_source){SOURCE_CAST, .operand = ph_flow_value(b, operand), .type = type});
 }
 
 /* A method such as `<T> T read(String text, Class<T> type)` casts its result for the caller. */
 static void add_casts_by_class(flow_builder *b, ph_value call)
 {
-    for (uint32_t i = 0; ph_type_is(ph_callee(b->ir, call)->signature->result, "java/lang/Object") && i < ph_arg_count(b->ir, call); i++)
+    for (uint32_t i = 0; ph_type_is(ph_callee(b->ir, call)->signature->result, "java/lang/Object") &&
+                         i < ph_arg_count(b->ir, call);
+         i++)
         if (ph_op(b->ir, ph_arg(b->ir, call, i)) == PH_CLASS)
             add_cast(b, call, call, ph_constant_of(b->ir, ph_arg(b->ir, call, i)).as.type);
 }
@@ -279,7 +299,8 @@ static void link_call(flow_builder *b, ph_value v)
     const ph_method *method = b->ir->method;
     if (ph_flow_add_lookup(b, v) || ph_flow_add_class_query(b, v) || ph_flow_add_concatenation(b, v))
         return;
-    const ph_class *owner = callee->owner->sort == PH_TYPE_CLASS ? ph_load_if_present(b->g->program, callee->owner) : NULL;
+    const ph_class *owner =
+        callee->owner->sort == PH_TYPE_CLASS ? ph_load_if_present(b->g->program, callee->owner) : NULL;
     b->g->lacks_library |= !owner && callee->owner->sort == PH_TYPE_CLASS && ph_is_own(b->g, method->owner);
     if (ph_method_has_trait(callee->owner, callee->name, PH_METHOD_LISTS_FILES))
         ph_push(b->g->arena, &b->g->listers, method);
@@ -296,7 +317,8 @@ static void link_call(flow_builder *b, ph_value v)
 static void link_field(flow_builder *b, ph_value v, bool stores)
 {
     flow_id value = ph_flow_value(b, stores ? ph_arg(b->ir, v, ph_arg_count(b->ir, v) - 1) : v);
-    const ph_field *field = value ? ph_resolve_field(b->g->program, ph_accessed_field(b->ir, v), &b->scratch).field : NULL;
+    const ph_field *field =
+        value ? ph_resolve_field(b->g->program, ph_accessed_field(b->ir, v), &b->scratch).field : NULL;
     flow_id node = field ? ph_flow_field(b->g, field) : 0;
     connect(b, stores ? value : node, stores ? node : value, stores ? EDGE_STORE : EDGE_LOAD);
 }
@@ -305,10 +327,16 @@ static void link_value(flow_builder *b, ph_value v)
 {
     const ph_ir *ir = b->ir;
     switch (ph_op(ir, v)) {
-    case PH_CLASS: ph_flow_add_source(b, v, (flow_source){SOURCE_CLASS, .type = ph_constant_of(ir, v).as.type}); break;
-    case PH_STRING: ph_flow_add_source(b, v, (flow_source){SOURCE_STRING, .text = *ph_as_string(ir, v)}); break;
+    case PH_CLASS:
+        ph_flow_add_source(b, v, (flow_source){SOURCE_CLASS, .type = ph_constant_of(ir, v).as.type});
+        break;
+    case PH_STRING:
+        ph_flow_add_source(b, v, (flow_source){SOURCE_STRING, .text = *ph_as_string(ir, v)});
+        break;
     case PH_NEW:
-    case PH_NEWARRAY: ph_flow_add_source(b, v, (flow_source){SOURCE_OBJECT, .type = ph_named_type(ir, v)}); break;
+    case PH_NEWARRAY:
+        ph_flow_add_source(b, v, (flow_source){SOURCE_OBJECT, .type = ph_named_type(ir, v)});
+        break;
     case PH_CHECKCAST:
         ph_flow_link(b, ph_arg(ir, v, 0), v, EDGE_COPY);
         add_cast(b, v, ph_arg(ir, v, 0), ph_named_type(ir, v));
@@ -346,7 +374,8 @@ static void link_callback_of_jdk(flow_builder *b, const ph_method *method)
     uint32_t count = ph_parameter_count(b->ir);
     if (strcmp(method->name, "computeValue") == 0 && is_below(method->owner, "java/lang/ClassValue"))
         connect(b, b->class_values, ph_flow_formal(b->g, method, 2), EDGE_LOAD);
-    if (signature->parameter_count >= METHOD && strstr(signature->descriptor, "Ljava/lang/Object;Ljava/lang/reflect/Method;[Ljava/lang/Object;)"))
+    if (signature->parameter_count >= METHOD &&
+        strstr(signature->descriptor, "Ljava/lang/Object;Ljava/lang/reflect/Method;[Ljava/lang/Object;)"))
         ph_push(b->g->arena, &b->g->handled_methods, ph_flow_formal(b->g, method, count - 1));
 }
 
@@ -372,8 +401,10 @@ static void note_entry_points(flow_graph *g, const ph_call_graph *calls, ph_aren
         ph_arena_reset(scratch);
         ph_methods methods = ph_callees(calls, *entry, scratch);
         ph_each(method, &methods)
-            for (uint32_t i = 1; ph_is_own(g, (*method)->owner) && i <= (*method)->signature->parameter_count; i++)
-                ph_push(g->arena, &g->unknown, ph_flow_formal(g, *method, i + !((*method)->flags & PH_ACC_STATIC)));
+            for (uint32_t i = 1; ph_is_own(g, (*method)->owner) && i <= (*method)->signature->parameter_count;
+                 i++)
+                ph_push(g->arena, &g->unknown,
+                        ph_flow_formal(g, *method, i + !((*method)->flags & PH_ACC_STATIC)));
     }
 }
 
@@ -382,14 +413,18 @@ void ph_flow_build(flow_graph *g, const ph_call_graph *calls, const ph_map *site
 {
     ph_push(g->arena, &g->nodes, (flow_node){0});
     ph_push(g->arena, &g->edges, (flow_edge){0});
-    flow_builder b = {g, calls, sites, {.allocator = g->arena->allocator},
+    flow_builder b = {g,
+                      calls,
+                      sites,
+                      {.allocator = g->arena->allocator},
                       ph_flow_new_node(g, ph_common(ph_program_universe(g->program))->class_, NULL)};
     ph_workspace *workspace = ph_workspace_new(g->program);
     ph_methods methods = ph_reachable_methods(calls);
     ph_each(method, &methods) {
         if (method > methods.items && method[-1]->owner != (*method)->owner)
             ph_workspace_clear(workspace);
-        if ((*method)->code_offset && is_followed((*method)->owner) && (b.ir = ph_build_ir(workspace, *method, NULL, NULL)))
+        if ((*method)->code_offset && is_followed((*method)->owner) &&
+            (b.ir = ph_build_ir(workspace, *method, NULL, NULL)))
             link_method(&b, *method);
     }
     ph_workspace_free(workspace);

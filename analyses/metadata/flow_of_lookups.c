@@ -5,16 +5,19 @@
 
 enum { FOLLOWED_TYPES = FIELD_TYPES | SIGNATURE_TYPES };
 
-static ph_value operand_in_role(const flow_builder *b, ph_value call, const ph_reflective_api *api, const char *roles)
+static ph_value operand_in_role(const flow_builder *b, ph_value call, const ph_reflective_api *api,
+                                const char *roles)
 {
     const char *role = strpbrk(api->operands, roles);
     return role ? ph_arg(b->ir, call, (uint32_t)(role - api->operands)) : 0;
 }
 
-static void demand(flow_builder *b, ph_value operand, flow_view view, uint32_t uses, const ph_reflective_api *api)
+static void demand(flow_builder *b, ph_value operand, flow_view view, uint32_t uses,
+                   const ph_reflective_api *api)
 {
     flow_sink sink = {b->ir->method, api};
-    ph_flow_demand(b->g, ph_flow_value(b, operand), DIRECTLY, view, uses, ph_copy(b->g->arena, &sink, sizeof sink));
+    ph_flow_demand(b->g, ph_flow_value(b, operand), DIRECTLY, view, uses,
+                   ph_copy(b->g->arena, &sink, sizeof sink));
 }
 
 static uint32_t uses_of_member(const ph_reflective_api *api)
@@ -86,9 +89,11 @@ static void link_facility(flow_builder *b, ph_value call, const ph_reflective_ap
         ph_value operand = ph_arg(b->ir, call, ph_arg_count(b->ir, call) - signature->parameter_count + i);
         bool is_class = ph_type_is(signature->parameters[i], "java/lang/Class");
         if (is_class || ph_type_is(signature->parameters[i], "java/lang/Object"))
-            demand(b, operand, is_class ? AS_CLASS : AS_OBJECT, introspects ? QUERIED : QUERIED | METHODS | CONSTRUCTED, api);
+            demand(b, operand, is_class ? AS_CLASS : AS_OBJECT,
+                   introspects ? QUERIED : QUERIED | METHODS | CONSTRUCTED, api);
         if (is_class && introspects)
-            ph_flow_convert(b, operand, call, (flow_edge){.from_view = AS_CLASS, AS_CLASS, .keeps = METHODS | FOLLOWED_TYPES});
+            ph_flow_convert(b, operand, call,
+                            (flow_edge){.from_view = AS_CLASS, AS_CLASS, .keeps = METHODS | FOLLOWED_TYPES});
     }
 }
 
@@ -102,7 +107,10 @@ static void note_member_name(flow_builder *b, ph_string name)
 static void note_compared_name(flow_builder *b, ph_value name, ph_value other)
 {
     const ph_method_ref *getter = ph_callee(b->ir, other);
-    if (getter && ph_as_string(b->ir, name) && ph_method_ref_is(getter, "java/lang/reflect/Method", "getName", NULL) && !ph_is_listed(ph_copy_string(&b->scratch, *ph_as_string(b->ir, name)), PH_ONE_OF("clone", "equals", "finalize", "hashCode", "toString")))
+    if (getter && ph_as_string(b->ir, name) &&
+        ph_method_ref_is(getter, "java/lang/reflect/Method", "getName", NULL) &&
+        !ph_is_listed(ph_copy_string(&b->scratch, *ph_as_string(b->ir, name)),
+                      PH_ONE_OF("clone", "equals", "finalize", "hashCode", "toString")))
         note_member_name(b, *ph_as_string(b->ir, name));
 }
 
@@ -112,14 +120,18 @@ static void link_member_lookup(flow_builder *b, ph_value call, const ph_call_rec
     ph_value subject = operand_in_role(b, call, api, "CRIFM");
     ph_value name = operand_in_role(b, call, api, "N");
     const ph_string *constant = name ? ph_as_string(b->ir, name) : NULL;
-    flow_view view = strchr(api->operands, PH_OPERAND_RECEIVER) ? AS_OBJECT : AS_CLASS;
+    uint8_t view = strchr(api->operands, PH_OPERAND_RECEIVER) ? AS_OBJECT : AS_CLASS;
     b->g->finds_allocator |= constant && ph_string_is(*constant, "allocateInstance");
     if (constant && record->is_open)
         note_member_name(b, *constant);
     if (record->is_open)
         demand(b, subject, view, uses_of_class(api, constant), api);
     if (constant && record->is_open)
-        ph_flow_convert(b, subject, call, (flow_edge){.from_view = view, AS_CLASS, .tests = FIELDS | METHODS | (uint32_t)RETURNED << AS_CLASS, NAMED_MEMBERS});
+        ph_flow_convert(b, subject, call,
+                        (flow_edge){.from_view = view,
+                                    AS_CLASS,
+                                    .tests = FIELDS | METHODS | (uint32_t)RETURNED << AS_CLASS,
+                                    NAMED_MEMBERS});
     else if (uses_kept(api) && (record->is_open || !name))
         ph_flow_convert(b, subject, call, (flow_edge){.from_view = view, AS_CLASS, .keeps = uses_kept(api)});
     if (!record->is_open || !(uses_of_class(api, constant) & (CONSTRUCTED | ALLOCATED)))
@@ -152,7 +164,8 @@ bool ph_flow_add_lookup(flow_builder *b, ph_value call)
     case PH_SEARCH_BUNDLE:
         b->g->has_open_resource |= record->is_open;
         if (record->is_open)
-            demand(b, operand_in_role(b, call, api, "N"), AS_NAME, api->search == PH_SEARCH_BUNDLE ? BUNDLE : RESOURCE, api);
+            demand(b, operand_in_role(b, call, api, "N"), AS_NAME,
+                   api->search == PH_SEARCH_BUNDLE ? BUNDLE : RESOURCE, api);
         break;
     case PH_SEARCH_PROXY:
         ph_each(type, &record->classes)
@@ -169,7 +182,8 @@ bool ph_flow_add_class_query(flow_builder *b, ph_value call)
     const ph_method_ref *callee = ph_callee(b->ir, call);
     const ph_type *owner = callee->owner;
     ph_value first = ph_arg(b->ir, call, 0);
-    flow_edge edge = {.from_view = AS_CLASS, AS_CLASS, .keeps = CLASS_USES, CLASS_USES | (uint32_t)RETURNED << AS_CLASS};
+    flow_edge edge = {
+        .from_view = AS_CLASS, AS_CLASS, .keeps = CLASS_USES, CLASS_USES | (uint32_t)RETURNED << AS_CLASS};
     if (ph_method_ref_is(callee, "java/lang/String", "equals", "(Ljava/lang/Object;)Z")) {
         note_compared_name(b, first, ph_arg(b->ir, call, 1));
         note_compared_name(b, ph_arg(b->ir, call, 1), first);
@@ -179,7 +193,8 @@ bool ph_flow_add_class_query(flow_builder *b, ph_value call)
         edge.from_view = AS_OBJECT;
     } else if (ph_method_has_trait(owner, callee->name, PH_METHOD_OPENS_FIELD)) {
         demand(b, ph_arg(b->ir, call, 1), AS_CLASS, FIELDS, NULL);
-    } else if (owner->sort != PH_TYPE_CLASS || !ph_class_has_trait(owner->name, PH_CLASS_DESCRIBES_CLASS) || ph_type_is(owner, "java/lang/reflect/InvocationHandler")) {
+    } else if (owner->sort != PH_TYPE_CLASS || !ph_class_has_trait(owner->name, PH_CLASS_DESCRIBES_CLASS) ||
+               ph_type_is(owner, "java/lang/reflect/InvocationHandler")) {
         return false;
     } else if (ph_method_ref_is(callee, "java/lang/Class", "cast", NULL)) {
         ph_flow_link(b, ph_arg(b->ir, call, 1), call, EDGE_COPY);

@@ -51,7 +51,9 @@ static void add_calls_of_libraries(inference *in, const ph_pass *level)
     ph_methods reachable = ph_reachable_methods(in->calls);
     ph_each(method, &reachable) {
         const ph_class *owner = (*method)->owner;
-        ph_class_file *file = (*method)->code_offset && !ph_is_input(owner) && !ph_is_in_jdk(owner) ? ph_file_of(in, owner) : NULL;
+        ph_class_file *file = (*method)->code_offset && !ph_is_input(owner) && !ph_is_in_jdk(owner)
+                                  ? ph_file_of(in, owner)
+                                  : NULL;
         if (file && level->wants_method(in->cx, file, *method))
             ph_push(in->arena, &run.methods, *method);
     }
@@ -63,7 +65,8 @@ static void add_calls_of_libraries(inference *in, const ph_pass *level)
     ph_parallel_for(threads, run.methods.count, visit_method, &run);
     for (uint32_t i = 0; i < run.methods.count; i++)
         if (run.errors[i].cause[0])
-            ph_diagnose(ph_program_diagnostics(in->program), PH_ERROR, "%s: %s: %s", ph_entry_location(run.methods.items[i]->owner->entry, in->arena),
+            ph_diagnose(ph_program_diagnostics(in->program), PH_ERROR, "%s: %s: %s",
+                        ph_entry_location(run.methods.items[i]->owner->entry, in->arena),
                         ph_method_name(in->arena, run.methods.items[i]), run.errors[i].cause);
 }
 
@@ -71,10 +74,12 @@ static void add_calls_of_libraries(inference *in, const ph_pass *level)
 
 static void read_shipped_metadata(inference *in)
 {
-    ph_resources all = ph_list_resources(ph_program_class_path(in->program), "META-INF/native-image/", in->arena);
+    ph_resources all =
+        ph_list_resources(ph_program_class_path(in->program), "META-INF/native-image/", in->arena);
     ph_each(resource, &all) {
         const char *name = basename(ph_copy_string(in->arena, resource->name));
-        if (resource->role != PH_FROM_LIBRARY || !ph_is_listed(name, PH_ONE_OF("reachability-metadata.json", "reflect-config.json")))
+        if (resource->role != PH_FROM_LIBRARY ||
+            !ph_is_listed(name, PH_ONE_OF("reachability-metadata.json", "reflect-config.json")))
             continue;
         ph_string text;
         ph_error error;
@@ -82,7 +87,9 @@ static void read_shipped_metadata(inference *in)
         bool is_read = ph_resource_read_text(resource, in->arena, &text, &error);
         json_t *root = is_read ? json_loadb(text.chars, text.length, 0, &fault) : NULL;
         if (!root)
-            ph_diagnose(ph_program_diagnostics(in->program), PH_WARNING, "%s: %s, so its entries do not count", ph_resource_location(resource, in->arena), is_read ? fault.text : error.cause);
+            ph_diagnose(ph_program_diagnostics(in->program), PH_WARNING,
+                        "%s: %s, so its entries do not count", ph_resource_location(resource, in->arena),
+                        is_read ? fault.text : error.cause);
         ph_cover_document(&in->registrar.metadata->shipped, root, false);
         json_decref(root);
     }
@@ -90,7 +97,8 @@ static void read_shipped_metadata(inference *in)
 
 /* ---- Libraries among the inputs ---- */
 
-/* In a fat jar, a library is a large vendor with unresolved reflection that is not the main class's vendor. */
+/* In a fat jar, a library is a large vendor with unresolved reflection that is not the main class's vendor.
+ */
 static void find_packed_libraries(inference *in)
 {
     enum { FEWEST_CLASSES = 50 };
@@ -101,7 +109,8 @@ static void find_packed_libraries(inference *in)
     ph_each(call, &in->registrar.metadata->open_calls) {
         ph_string vendor = ph_vendor_of(call->method->owner->type);
         if (main_class && vendor.length && !ph_string_equals(vendor, ph_vendor_of(main_class->type)) &&
-            ph_classes_beginning(ph_class_path_inputs(path), (ph_string){vendor.chars, vendor.length + 1}).count >= FEWEST_CLASSES)
+            ph_classes_beginning(ph_class_path_inputs(path), (ph_string){vendor.chars, vendor.length + 1})
+                    .count >= FEWEST_CLASSES)
             ph_dictionary_add(in->arena, &in->flow.packed_libraries, vendor);
     }
 }
@@ -115,8 +124,8 @@ static const char *add_program(inference *in, const char *name)
     return name;
 }
 
-/* A program goes by its main class. Without one, it goes by one of its classes, and any run that has this class
- * among its inputs is a run of the same program. */
+/* A program goes by its main class. Without one, it goes by one of its classes, and any run that has this
+ * class among its inputs is a run of the same program. */
 static const char *name_program(inference *in)
 {
     const char *main_class = ph_run_options_of(in->cx)->main_class;
@@ -176,7 +185,12 @@ void ph_metadata_infer(ph_metadata *metadata, ph_context *cx, const ph_pass *lev
     ph_program *program = ph_program_of(cx);
     ph_arena *arena = ph_arena_of(cx);
     ph_class_path *path = ph_program_class_path(program);
-    inference in = {cx, program, arena, ph_need_call_graph(cx), {program, arena}, {metadata, {program, ph_workspace_new(program), arena}}};
+    inference in = {cx,
+                    program,
+                    arena,
+                    ph_need_call_graph(cx),
+                    {program, arena},
+                    {metadata, {program, ph_workspace_new(program), arena}}};
     in.registrar.wanted = ph_new(arena, ph_map, 1);
     in.inputs = ph_load_classes(program, ph_class_path_inputs(path), ph_run_options_of(cx)->threads, arena);
     in.input_subtypes = ph_index_subtypes(in.inputs, arena);

@@ -15,7 +15,8 @@
 
 /* How strong the evidence is that a class has its uses. A library's class gets more members with each. */
 typedef enum evidence {
-    IN_LIBRARY, /* a library's own constant flows to reflection by way of fields: its constructors and annotated members */
+    IN_LIBRARY, /* a library's own constant flows to reflection by way of fields: its constructors and
+                   annotated members */
     CONFIGURED, /* the application names it, or it is the type of a bound member: also its public accessors */
     PASSED,     /* it is the argument of a call that reflects on it: also its fields */
     EVIDENCE_COUNT
@@ -40,13 +41,14 @@ typedef struct inference {
 
     PH_VECTOR(claim) claims;
     uint32_t next_claim, next_name;
-    ph_map granted;        /* the uses of each type, by evidence */
-    ph_map visited; /* the set of classes whose members were granted, with the claim; and of wanted resources */
-    ph_map annotations;    /* the set of their types that are registered */
-    ph_map literals; /* the set of types whose Class is a constant in reachable code */
+    ph_map granted; /* the uses of each type, by evidence */
+    ph_map
+        visited; /* the set of classes whose members were granted, with the claim; and of wanted resources */
+    ph_map annotations;      /* the set of their types that are registered */
+    ph_map literals;         /* the set of types whose Class is a constant in reachable code */
     uint32_t uses_when_read; /* of an object that is deserialized */
-    uint32_t uses_by_name; /* of a class that an unresolved call finds */
-    ph_type_vector stems;  /* the classes whose names are parts of other names */
+    uint32_t uses_by_name;   /* of a class that an unresolved call finds */
+    ph_type_vector stems;    /* the classes whose names are parts of other names */
     const ph_subtypes *input_subtypes;
     ph_classes inputs;
     ph_input_classes files; /* of the inputs and libraries */
@@ -87,8 +89,8 @@ void ph_claim_handled_methods(inference *in, const ph_type *interface, const cha
 
 /* ---- annotations.c ---- */
 
-/* Registers the annotations of a class or its member, and claims what they name. Returns whether one of them is
- * for a framework. */
+/* Registers the annotations of a class or its member, and claims what they name. Returns whether one of them
+ * is for a framework. */
 bool ph_follow_annotations(inference *in, const claim *c, const ph_class *owner, ph_annotations annotations);
 void ph_grant_annotation_elements(inference *in, const claim *c, const ph_class *class_);
 bool ph_has_annotated_member(inference *in, const ph_class *class_);
@@ -98,7 +100,8 @@ void ph_claim_scanned_classes(inference *in);
 
 void ph_index_resources(inference *in);
 
-/* These register the resources that a string or a pattern in a class may name, and return whether there is any. */
+/* These register the resources that a string or a pattern in a class may name, and return whether there is
+ * any. */
 bool ph_match_resources(inference *in, const ph_class *near, ph_string text, bool is_in_annotation);
 bool ph_match_resource_pattern(inference *in, const flow_source *pattern, bool is_whole, const char *reason);
 

@@ -25,8 +25,10 @@ static bool begins_with(ph_string text, ph_string prefix)
 /* An earlier run's metadata is often packed with the inputs, and names all that it registers. */
 static bool can_be_looked_up(const ph_resource *resource)
 {
-    return resource->is_in_root && resource->role != PH_FROM_JDK && !begins_with(resource->name, ph_string_of("META-INF/native-image/")) &&
-           !ph_ends_with(resource->name, ph_string_of("reachability-metadata.json")) && !ph_ends_with(resource->name, ph_string_of(".java"));
+    return resource->is_in_root && resource->role != PH_FROM_JDK &&
+           !begins_with(resource->name, ph_string_of("META-INF/native-image/")) &&
+           !ph_ends_with(resource->name, ph_string_of("reachability-metadata.json")) &&
+           !ph_ends_with(resource->name, ph_string_of(".java"));
 }
 
 void ph_index_resources(inference *in)
@@ -40,7 +42,8 @@ void ph_index_resources(inference *in)
         for (size_t i = 0; is_own(resource) && i < name.length; i++)
             if (name.chars[i] == '/') {
                 index_under(in, &in->folders, (ph_string){name.chars, i}, resource);
-                index_under(in, &in->by_ending, (ph_string){name.chars + i + 1, name.length - i - 1}, resource);
+                index_under(in, &in->by_ending, (ph_string){name.chars + i + 1, name.length - i - 1},
+                            resource);
             }
     }
 }
@@ -51,14 +54,17 @@ static ph_string beside(inference *in, ph_string neighbour, ph_string name)
 {
     const char *slash = memrchr(neighbour.chars, '/', neighbour.length);
     int length = slash ? (int)(slash - neighbour.chars) : 0;
-    return ph_normal_path(in->arena, ph_string_of(ph_format(in->arena, "%.*s/%.*s", length, neighbour.chars, (int)name.length, name.chars)));
+    return ph_normal_path(in->arena, ph_string_of(ph_format(in->arena, "%.*s/%.*s", length, neighbour.chars,
+                                                            (int)name.length, name.chars)));
 }
 
 /* The resources with that name, from the root or beside a neighbour; for the application, in any folder. */
-static const resource_list *resources_named(inference *in, ph_string neighbour, ph_string text, bool by_application)
+static const resource_list *resources_named(inference *in, ph_string neighbour, ph_string text,
+                                            bool by_application)
 {
     enum { LONGEST_NAME = 512 };
-    if (text.length > LONGEST_NAME || !(memchr(text.chars, '.', text.length) || memchr(text.chars, '/', text.length)))
+    if (text.length > LONGEST_NAME ||
+        !(memchr(text.chars, '.', text.length) || memchr(text.chars, '/', text.length)))
         return NULL;
     const char *colon = memrchr(text.chars, ':', text.length);
     if (colon)
@@ -76,12 +82,13 @@ static void want_each(inference *in, const resource_list *list, const char *reas
 {
     ph_each(resource, list)
         if (ph_map_add(in->arena, &in->visited, (uintptr_t)*resource, 0))
-        ph_want_resource(ph_because(in, reason), (*resource)->name);
+            ph_want_resource(ph_because(in, reason), (*resource)->name);
 }
 
 static const char *string_reason(inference *in, const ph_class *near, bool is_in_annotation)
 {
-    return REASON(in, "%s in %s names it", is_in_annotation ? "an annotation" : "a string", ph_type_name(in->arena, near->type));
+    return REASON(in, "%s in %s names it", is_in_annotation ? "an annotation" : "a string",
+                  ph_type_name(in->arena, near->type));
 }
 
 /* A glob for a whole folder also permits the lookups that fail there, but must not take in class files. */
@@ -91,7 +98,8 @@ static bool match_folder(inference *in, const ph_class *near, ph_string text, bo
     const char *colon = strrchr(name.chars, ':');
     name = colon ? ph_normal_path(in->arena, ph_string_of(colon + 1)) : name;
     const resource_list *inside = ph_dictionary_get(&in->folders, name);
-    if (!inside || ph_string_is(name, "META-INF") || ph_classes_beginning(in->files, ph_string_of(ph_format(in->arena, "%s/", name.chars))).count)
+    if (!inside || ph_string_is(name, "META-INF") ||
+        ph_classes_beginning(in->files, ph_string_of(ph_format(in->arena, "%s/", name.chars))).count)
         return false;
     const char *reason = string_reason(in, near, is_in_annotation);
     ph_want_glob(ph_because(in, reason), name, "/**", ph_string_of(""));
@@ -101,7 +109,8 @@ static bool match_folder(inference *in, const ph_class *near, ph_string text, bo
 
 bool ph_match_resources(inference *in, const ph_class *near, ph_string text, bool is_in_annotation)
 {
-    const resource_list *found = resources_named(in, ph_atom_string(near->type->name), text, ph_is_own(&in->flow, near));
+    const resource_list *found =
+        resources_named(in, ph_atom_string(near->type->name), text, ph_is_own(&in->flow, near));
     if (found)
         want_each(in, found, string_reason(in, near, is_in_annotation));
     if (is_in_annotation && ph_has_bundle(in, text))
@@ -112,13 +121,14 @@ bool ph_match_resources(inference *in, const ph_class *near, ph_string text, boo
 static bool has_level_beginning(ph_string name, ph_string prefix)
 {
     for (size_t i = 0; i < name.length; i++)
-        if ((!i || name.chars[i - 1] == '/') && begins_with((ph_string){name.chars + i, name.length - i}, prefix))
+        if ((!i || name.chars[i - 1] == '/') &&
+            begins_with((ph_string){name.chars + i, name.length - i}, prefix))
             return true;
     return false;
 }
 
-/* A pattern matches in the inputs, and in the archive that has it. Without a prefix it is too vague, unless it is
- * the application's or goes straight to the lookup. */
+/* A pattern matches in the inputs, and in the archive that has it. Without a prefix it is too vague, unless
+ * it is the application's or goes straight to the lookup. */
 bool ph_match_resource_pattern(inference *in, const flow_source *pattern, bool is_whole, const char *reason)
 {
     enum { SHORTEST = 3 };
@@ -127,14 +137,16 @@ bool ph_match_resource_pattern(inference *in, const flow_source *pattern, bool i
     if (begins_with(prefix, ph_string_of("/")))
         prefix = (ph_string){prefix.chars + 1, prefix.length - 1};
     bool has_prefix = prefix.length >= SHORTEST && !strpbrk(prefix.chars, " :");
-    if (!has_prefix && (prefix.length || pattern->suffix.length < SHORTEST || !(is_whole || ph_is_own(&in->flow, owner))))
+    if (!has_prefix &&
+        (prefix.length || pattern->suffix.length < SHORTEST || !(is_whole || ph_is_own(&in->flow, owner))))
         return false;
     if (has_prefix && is_whole && !ph_is_own(&in->flow, owner) && prefix.chars[prefix.length - 1] != '/')
         ph_want_glob(ph_because(in, reason), prefix, "*", pattern->suffix);
     bool has_match = false;
     ph_each(resource, &in->resources) {
         bool is_near = is_own(resource) || resource->container == ph_entry_container(owner->entry);
-        if (!is_near || !ph_ends_with(resource->name, pattern->suffix) || !has_level_beginning(resource->name, prefix) || !can_be_looked_up(resource))
+        if (!is_near || !ph_ends_with(resource->name, pattern->suffix) ||
+            !has_level_beginning(resource->name, prefix) || !can_be_looked_up(resource))
             continue;
         has_match = true;
         want_each(in, &(resource_list){&(const ph_resource *){resource}, 1}, reason);
@@ -176,19 +188,23 @@ static void note_words(inference *in, ph_string text)
 static void claim_jdk_classes(inference *in, claim c, ph_string text)
 {
     for (ph_string word; (word = ph_take_qualified_name(&text)).length;) {
-        const char *dot = begins_with(word, ph_string_of("java")) ? memrchr(word.chars, '.', word.length) : NULL;
+        const char *dot =
+            begins_with(word, ph_string_of("java")) ? memrchr(word.chars, '.', word.length) : NULL;
         c.type = dot ? ph_type_for_name(&in->registrar.finder, word) : NULL;
         if (dot && !ph_inferred_class(in, c.type))
-            c.type = ph_type_for_name(&in->registrar.finder, (ph_string){word.chars, (size_t)(dot - word.chars)});
+            c.type =
+                ph_type_for_name(&in->registrar.finder, (ph_string){word.chars, (size_t)(dot - word.chars)});
         if (ph_inferred_class(in, c.type))
             ph_claim(in, c);
     }
 }
 
-static void claim_named_classes(inference *in, const ph_resource *resource, ph_string text, const char *reason)
+static void claim_named_classes(inference *in, const ph_resource *resource, ph_string text,
+                                const char *reason)
 {
     bool lists_providers = begins_with(resource->name, ph_string_of("META-INF/services/"));
-    claim c = {NULL, in->uses_by_name & ~(uint32_t)(SERIALIZED | IN_ARRAY | SERVICE | IN_CLASS_NAME), is_own(resource) && !lists_providers ? CONFIGURED : IN_LIBRARY, reason};
+    claim c = {NULL, in->uses_by_name & ~(uint32_t)(SERIALIZED | IN_ARRAY | SERVICE | IN_CLASS_NAME),
+               is_own(resource) && !lists_providers ? CONFIGURED : IN_LIBRARY, reason};
     c.uses = lists_providers ? QUERIED | CONSTRUCTED : c.uses;
     if (!c.uses || ph_string_is(resource->name, "META-INF/MANIFEST.MF"))
         return;
@@ -210,7 +226,8 @@ static void read_resource(inference *in, const ph_resource *resource)
     ph_string text;
     ph_error error;
     if (!ph_resource_read_text(resource, in->arena, &text, &error)) {
-        ph_diagnose(ph_program_diagnostics(in->program), PH_WARNING, "%s: %s, so what it names gets no entry", ph_resource_location(resource, in->arena), error.cause);
+        ph_diagnose(ph_program_diagnostics(in->program), PH_WARNING, "%s: %s, so what it names gets no entry",
+                    ph_resource_location(resource, in->arena), error.cause);
         return;
     }
     if (begins_with(text, ph_string_of("PK\3\4")))
@@ -236,8 +253,10 @@ static void read_resource(inference *in, const ph_resource *resource)
 bool ph_has_bundle(inference *in, ph_string name)
 {
     const ph_type *type = ph_type_for_name(&in->registrar.finder, name);
-    const ph_type *bundle = ph_type_named(ph_program_universe(in->program), ph_string_of("java/util/ResourceBundle"));
-    return ph_dictionary_get(&in->by_name, ph_string_of(ph_format(in->arena, "%s.properties", ph_with_slashes(in->arena, name).chars))) ||
+    const ph_type *bundle =
+        ph_type_named(ph_program_universe(in->program), ph_string_of("java/util/ResourceBundle"));
+    return ph_dictionary_get(&in->by_name, ph_string_of(ph_format(in->arena, "%s.properties",
+                                                                  ph_with_slashes(in->arena, name).chars))) ||
            (ph_inferred_class(in, type) && ph_is_subtype(in->program, type, bundle) == PH_YES);
 }
 
@@ -247,7 +266,8 @@ static void claim_bundle_classes(inference *in, ph_looked_up bundle)
     ph_input_classes files = ph_classes_beginning(in->files, bundle.name);
     ph_each(file, &files)
         if (file->name.length == bundle.name.length || file->name.chars[bundle.name.length] == '_')
-            ph_claim(in, (claim){ph_type_of_input(in->program, file), QUERIED | CONSTRUCTED, IN_LIBRARY, bundle.reason});
+            ph_claim(in, (claim){ph_type_of_input(in->program, file), QUERIED | CONSTRUCTED, IN_LIBRARY,
+                                 bundle.reason});
 }
 
 void ph_follow_resources(inference *in)
@@ -305,7 +325,8 @@ void ph_assign_modules(inference *in, uint32_t first_wanted)
             continue;
         const char *glob = json_string_value(wanted.subject);
         const char *slash = strrchr(glob, '/');
-        const ph_module *holder = slash ? ph_dictionary_get(&by_package, (ph_string){glob, (size_t)(slash - glob)}) : NULL;
+        const ph_module *holder =
+            slash ? ph_dictionary_get(&by_package, (ph_string){glob, (size_t)(slash - glob)}) : NULL;
         if (holder)
             add_in_module(in, wanted, holder);
         for (uint32_t k = 0; !holder && k < own.count; k++)

@@ -12,7 +12,8 @@ static const char *flow_reason(inference *in, const flow_source *source, flow_vi
     static const char *const what[] = {"its Class", "an instance", "the name", "a pattern for the name"};
     const flow_sink *sink = node_of(in, source->node)->sinks[view];
     ph_text text = {&in->registrar.metadata->arena};
-    ph_put_format(&text, "%s in %s flows to ", what[source->kind], ph_short_method_name(in->arena, source->method));
+    ph_put_format(&text, "%s in %s flows to ", what[source->kind],
+                  ph_short_method_name(in->arena, source->method));
     if (sink && sink->api)
         ph_put_short_api(&text, sink->api);
     else
@@ -22,9 +23,11 @@ static const char *flow_reason(inference *in, const flow_source *source, flow_vi
     return ph_text_chars(&text);
 }
 
-static void claim_from(inference *in, const flow_source *source, flow_view view, const ph_type *type, uint32_t uses, evidence strength)
+static void claim_from(inference *in, const flow_source *source, flow_view view, const ph_type *type,
+                       uint32_t uses, evidence strength)
 {
-    ph_claim(in, (claim){type, uses & CLASS_USES, strength, flow_reason(in, source, view), node_of(in, source->node)->sinks[view]});
+    ph_claim(in, (claim){type, uses & CLASS_USES, strength, flow_reason(in, source, view),
+                         node_of(in, source->node)->sinks[view]});
 }
 
 static bool is_own(const inference *in, const flow_source *source)
@@ -32,8 +35,8 @@ static bool is_own(const inference *in, const flow_source *source)
     return ph_is_own(&in->flow, source->method->owner);
 }
 
-/* Inside a library nearly every constant reaches some reflection by way of fields, as do the keys of a table of
- * converters. So such a constant counts only for what it is likely to be there for. */
+/* Inside a library nearly every constant reaches some reflection by way of fields, as do the keys of a table
+ * of converters. So such a constant counts only for what it is likely to be there for. */
 static void claim_class(inference *in, const flow_source *source, flow_view view, const ph_type *type)
 {
     const flow_node *node = node_of(in, source->node);
@@ -44,14 +47,18 @@ static void claim_class(inference *in, const flow_source *source, flow_view view
         return;
     }
     uint32_t direct = node->uses[DIRECTLY][view] & CLASS_USES;
-    bool is_bound = view != AS_NAME && direct & (FIELDS | METHODS | PROXIED | SERIALIZED | ALLOCATED | SERVICE);
+    bool is_bound =
+        view != AS_NAME && direct & (FIELDS | METHODS | PROXIED | SERIALIZED | ALLOCATED | SERVICE);
     if (direct)
         claim_from(in, source, view, type, direct, is_bound ? PASSED : IN_LIBRARY);
     if (direct & IN_ARRAY && class_ && view == AS_CLASS)
-        claim_from(in, source, view, ph_array_of(ph_program_universe(in->program), type), IN_ARRAY, IN_LIBRARY);
-    bool is_made = class_ && uses & CONSTRUCTED && !(class_->flags & PH_ACC_ABSTRACT) && !ph_is_in_jdk(class_) && class_ != source->method->owner;
+        claim_from(in, source, view, ph_array_of(ph_program_universe(in->program), type), IN_ARRAY,
+                   IN_LIBRARY);
+    bool is_made = class_ && uses & CONSTRUCTED && !(class_->flags & PH_ACC_ABSTRACT) &&
+                   !ph_is_in_jdk(class_) && class_ != source->method->owner;
     if (view == AS_NAME ? uses & QUERIED : is_made)
-        claim_from(in, source, view, type, uses & ~(uint32_t)(SERIALIZED | IN_ARRAY | PROXIED | ALLOCATED), IN_LIBRARY);
+        claim_from(in, source, view, type, uses & ~(uint32_t)(SERIALIZED | IN_ARRAY | PROXIED | ALLOCATED),
+                   IN_LIBRARY);
 }
 
 static void claim_object(inference *in, const flow_source *source)
@@ -62,11 +69,14 @@ static void claim_object(inference *in, const flow_source *source)
     const ph_class *class_ = ph_inferred_class(in, source->type);
     if (is_own(in, source))
         claim_from(in, source, AS_OBJECT, source->type, uses, direct & FIELDS ? PASSED : CONFIGURED);
-    else if (!class_ && uses & IN_ARRAY && source->type->component && source->type->component->kind == PH_KIND_REFERENCE)
+    else if (!class_ && uses & IN_ARRAY && source->type->component &&
+             source->type->component->kind == PH_KIND_REFERENCE)
         claim_from(in, source, AS_OBJECT, source->type, IN_ARRAY, IN_LIBRARY);
     else if (class_ && !ph_is_in_jdk(class_) && direct)
-        claim_from(in, source, AS_OBJECT, source->type, direct, direct & (FIELDS | METHODS | SERIALIZED) ? CONFIGURED : IN_LIBRARY);
-    else if (class_ && !ph_is_in_jdk(class_) && uses & (FIELDS | METHODS) && ph_has_annotated_member(in, class_))
+        claim_from(in, source, AS_OBJECT, source->type, direct,
+                   direct & (FIELDS | METHODS | SERIALIZED) ? CONFIGURED : IN_LIBRARY);
+    else if (class_ && !ph_is_in_jdk(class_) && uses & (FIELDS | METHODS) &&
+             ph_has_annotated_member(in, class_))
         claim_from(in, source, AS_OBJECT, source->type, uses & (QUERIED | FIELDS | METHODS), IN_LIBRARY);
 }
 
@@ -75,21 +85,26 @@ static bool looks_like_class_name(ph_string text)
 {
     const char *dot = memrchr(text.chars, '.', text.length);
     ph_string rest = text;
-    return dot && islower((unsigned char)text.chars[0]) && isupper((unsigned char)dot[1]) && !strchr(dot, '_') && !memchr(text.chars, '/', text.length) &&
+    return dot && islower((unsigned char)text.chars[0]) && isupper((unsigned char)dot[1]) &&
+           !strchr(dot, '_') && !memchr(text.chars, '/', text.length) &&
            ph_take_qualified_name(&rest).length == text.length;
 }
 
 static bool looks_like_file_name(ph_string text)
 {
     const char *dot = strrchr(text.chars, '.');
-    return !strpbrk(text.chars, " :%\\\n") && (strncmp(text.chars, "META-INF/", strlen("META-INF/")) == 0 ||
-            (dot && dot > text.chars && ph_is_listed(dot + 1, PH_ONE_OF("conf", "json", "properties", "toml", "txt", "xml", "yaml", "yml"))));
+    return !strpbrk(text.chars, " :%\\\n") &&
+           (strncmp(text.chars, "META-INF/", strlen("META-INF/")) == 0 ||
+            (dot && dot > text.chars &&
+             ph_is_listed(dot + 1,
+                          PH_ONE_OF("conf", "json", "properties", "toml", "txt", "xml", "yaml", "yml"))));
 }
 
 static bool looks_like_stem(ph_string text)
 {
     enum { SHORTEST = 5 };
-    return text.length >= SHORTEST && islower((unsigned char)text.chars[0]) && strspn(text.chars, "abcdefghijklmnopqrstuvwxyz0123456789-_") == text.length;
+    return text.length >= SHORTEST && islower((unsigned char)text.chars[0]) &&
+           strspn(text.chars, "abcdefghijklmnopqrstuvwxyz0123456789-_") == text.length;
 }
 
 static void claim_string(inference *in, flow_source *source, uint32_t uses)
@@ -107,7 +122,8 @@ static void claim_string(inference *in, flow_source *source, uint32_t uses)
         ph_want_resource(ph_because(in, flow_reason(in, source, AS_NAME)), text);
 }
 
-/* A prefix must have a package. A suffix alone matches only in the inputs, and only if they have the pattern. */
+/* A prefix must have a package. A suffix alone matches only in the inputs, and only if they have the pattern.
+ */
 static void match_classes(inference *in, flow_source *pattern, uint32_t uses)
 {
     ph_string prefix = ph_with_slashes(in->arena, pattern->text);
@@ -115,14 +131,17 @@ static void match_classes(inference *in, flow_source *pattern, uint32_t uses)
     bool has_package = strchr(prefix.chars, '/');
     if (!has_package && !(is_own(in, pattern) && prefix.length + suffix.length > 1))
         return;
-    ph_input_classes files = ph_classes_beginning(has_package ? in->files : ph_class_path_inputs(ph_program_class_path(in->program)), prefix);
+    ph_input_classes files = ph_classes_beginning(
+        has_package ? in->files : ph_class_path_inputs(ph_program_class_path(in->program)), prefix);
     ph_each(file, &files) {
         ph_string rest = {file->name.chars + prefix.length, file->name.length - prefix.length};
-        bool is_deeper = !is_own(in, pattern) && !suffix.length && (memchr(rest.chars, '/', rest.length) || memchr(rest.chars, '$', rest.length));
+        bool is_deeper = !is_own(in, pattern) && !suffix.length &&
+                         (memchr(rest.chars, '/', rest.length) || memchr(rest.chars, '$', rest.length));
         if (is_deeper || !ph_ends_with(rest, suffix))
             continue;
         pattern->has_match = true;
-        claim_from(in, pattern, AS_NAME, ph_type_of_input(in->program, file), uses, is_own(in, pattern) ? CONFIGURED : IN_LIBRARY);
+        claim_from(in, pattern, AS_NAME, ph_type_of_input(in->program, file), uses,
+                   is_own(in, pattern) ? CONFIGURED : IN_LIBRARY);
     }
 }
 
@@ -138,7 +157,8 @@ static bool is_identifier_part(ph_string text)
 static void match_stems(inference *in, flow_source *pattern, uint32_t uses)
 {
     ph_text name = {in->arena};
-    for (; pattern->seen_stems < in->stems.count && is_identifier_part(pattern->suffix); pattern->seen_stems++) {
+    for (; pattern->seen_stems < in->stems.count && is_identifier_part(pattern->suffix);
+         pattern->seen_stems++) {
         name.length = 0;
         ph_put(&name, in->stems.items[pattern->seen_stems]->name);
         ph_put(&name, pattern->suffix.chars);
@@ -156,13 +176,14 @@ static void claim_pattern(inference *in, flow_source *pattern, uint32_t uses)
     if ((is_own(in, pattern) ? uses : direct) & QUERIED)
         match_classes(in, pattern, uses);
     if (uses & (RESOURCE | IN_RESOURCE_NAME))
-        pattern->has_match |= ph_match_resource_pattern(in, pattern, direct & RESOURCE, flow_reason(in, pattern, AS_NAME));
+        pattern->has_match |=
+            ph_match_resource_pattern(in, pattern, direct & RESOURCE, flow_reason(in, pattern, AS_NAME));
 }
 
 /* The name of a resource is often taken apart and put together again on its way, so it needs no flow. */
 static void match_string(inference *in, flow_source *source)
 {
- if (in->flow.has_open_resource)
+    if (in->flow.has_open_resource)
         source->has_match = ph_match_resources(in, source->method->owner, source->text, false);
 }
 
@@ -174,7 +195,9 @@ void ph_claim_sources(inference *in)
         if (source->kind == SOURCE_STRING && !source->is_tried)
             match_string(in, source);
         if (source->kind == SOURCE_PROXY && !source->is_tried)
-            ph_claim_handled_methods(in, source->type, REASON(in, "%s makes a proxy of it, whose handler gets its methods", ph_short_method_name(in->arena, source->method)));
+            ph_claim_handled_methods(in, source->type,
+                                     REASON(in, "%s makes a proxy of it, whose handler gets its methods",
+                                            ph_short_method_name(in->arena, source->method)));
         source->is_tried = true;
         if (source->kind == SOURCE_PATTERN && uses & QUERIED && !source->text.length && source->suffix.length)
             match_stems(in, source, uses);
@@ -195,7 +218,8 @@ void ph_claim_sources(inference *in)
 
 static bool leads_to_caller(const flow_graph *g, const flow_edge *edge)
 {
-    bool is_summary = edge->kind == EDGE_CONVERT && edge->from_view == AS_OBJECT && edge->to_view == AS_OBJECT;
+    bool is_summary =
+        edge->kind == EDGE_CONVERT && edge->from_view == AS_OBJECT && edge->to_view == AS_OBJECT;
     return edge->kind == EDGE_COPY || edge->kind == EDGE_RETURN || is_summary;
 }
 
@@ -205,14 +229,21 @@ void ph_claim_casts(inference *in)
     ph_bitset read = ph_flow_forward(&in->flow, in->flow.deserialized, leads_to_caller);
     ph_bitset made = ph_flow_forward(&in->flow, in->flow.made, leads_to_caller);
     ph_each(cast, &in->flow.sources) {
-        const ph_class *class_ = cast->kind == SOURCE_CAST ? ph_inferred_class(in, ph_element_type(cast->type)) : NULL;
+        const ph_class *class_ =
+            cast->kind == SOURCE_CAST ? ph_inferred_class(in, ph_element_type(cast->type)) : NULL;
         if (!class_)
             continue;
         const char *method = ph_short_method_name(in->arena, cast->method);
         uint32_t later = node_of(in, cast->node)->uses[ANYHOW][AS_OBJECT] & CLASS_USES;
         if (ph_bitset_has(read, cast->operand))
- ph_claim(in, (claim){cast->type, SERIALIZED | DESERIALIZED | later, CONFIGURED, REASON(in, "%s casts what readObject gives to it", method)});
-        if (ph_bitset_has(made, cast->operand) && ph_is_own(&in->flow, class_) && !(class_->flags & PH_ACC_ABSTRACT))
-            ph_claim(in, (claim){cast->type, ((in->uses_by_name | QUERIED | CONSTRUCTED) & ~(uint32_t)(SERIALIZED | IN_ARRAY)) | later, CONFIGURED, REASON(in, "%s casts what reflection makes to it", method)});
+            ph_claim(in, (claim){cast->type, SERIALIZED | DESERIALIZED | later, CONFIGURED,
+                                 REASON(in, "%s casts what readObject gives to it", method)});
+        if (ph_bitset_has(made, cast->operand) && ph_is_own(&in->flow, class_) &&
+            !(class_->flags & PH_ACC_ABSTRACT))
+            ph_claim(in, (claim){cast->type,
+                                 ((in->uses_by_name | QUERIED | CONSTRUCTED) &
+                                  ~(uint32_t)(SERIALIZED | IN_ARRAY)) |
+                                     later,
+                                 CONFIGURED, REASON(in, "%s casts what reflection makes to it", method)});
     }
 }

@@ -37,8 +37,8 @@ typedef struct scan {
     ph_arena *arena;
     unsigned role;
     bool is_binary;
-    char *spelling;  /* has room for the longest name */
-    ph_map packages; /* that it names */
+    char *spelling;                     /* has room for the longest name */
+    ph_map packages;                    /* that it names */
     PH_VECTOR(const candidate *) found; /* with repeats; only if it has no role */
 } scan;
 
@@ -192,7 +192,8 @@ static bool ends_with(ph_string name, const char *ending)
 /* No JVM reads an input's metadata. If it counted, each run that writes it would change the next. */
 static bool is_for_build(const ph_resource *resource)
 {
-    return ends_with(resource->name, ".java") || (resource->role == PH_FROM_INPUT && ends_with(resource->name, "reachability-metadata.json"));
+    return ends_with(resource->name, ".java") ||
+           (resource->role == PH_FROM_INPUT && ends_with(resource->name, "reachability-metadata.json"));
 }
 
 static bool read_resource(void *user, unsigned worker, size_t index)
@@ -201,8 +202,7 @@ static bool read_resource(void *user, unsigned worker, size_t index)
     const ph_resource *resource = &s->resources.items[index];
     ph_arena arena = {.allocator = s->allocator};
     ph_string text = {0};
-    s->has_failed[index] =
-        !is_for_build(resource) && !ph_resource_read_text(resource, &arena, &text, NULL);
+    s->has_failed[index] = !is_for_build(resource) && !ph_resource_read_text(resource, &arena, &text, NULL);
     if (text.length)
         read_text(&(scan){s, &arena, is_packed_with_input(resource) ? BY_INPUT : BY_LIBRARY,
                           .spelling = ph_new(&arena, char, s->longest)},
@@ -252,7 +252,9 @@ ph_classes ph_classes_named_in(const ph_class_names *names, ph_string path, ph_s
     PH_VECTOR(const ph_class *) named = {0};
     ph_map met = {0};
     ph_each(c, &r.found) {
-        const ph_class *class_ = ph_map_add(arena, &met, (uintptr_t)*c, 0) ? ph_class_defined_by(names->program, (*c)->file) : NULL;
+        const ph_class *class_ = ph_map_add(arena, &met, (uintptr_t)*c, 0)
+                                     ? ph_class_defined_by(names->program, (*c)->file)
+                                     : NULL;
         if (class_)
             ph_push(arena, &named, class_);
     }

@@ -119,23 +119,31 @@ static int set_up_application(void **state)
     save("classes/app/settings.txt", "app.Main$Configured\n");
     save("classes/app/unread.txt", "app.Main$Decoy\n");
     save("library/empty.txt", "");
-    return run_program(&f->arena, "cp", "-r", (FIXTURE_CLASSES("inferred/app")), in_folder("classes")).status ||
+    return run_program(&f->arena, "cp", "-r", (FIXTURE_CLASSES("inferred/app")), in_folder("classes"))
+               .status ||
            run_program(&f->arena, "cp", "-r", (FIXTURE_CLASSES("inferred/lib")), in_folder("library")).status;
 }
 
-#define infer(path, ...) run_phial(&f->arena, "reflect", "--main", "app.Main", "--metadata", path, "-cp", in_folder("library"), in_folder("classes"), __VA_ARGS__)
+#define infer(path, ...)                                                                                     \
+    run_phial(&f->arena, "reflect", "--main", "app.Main", "--metadata", path, "-cp", in_folder("library"),   \
+              in_folder("classes"), __VA_ARGS__)
 
 static const char *members_of(const char *path, const char *type)
 {
-    return queried(path, ph_format(&f->arena, "[.reflection[] | select(.type == \"app.Main$%s\") | .fields[]?.name, .methods[]?.name, (select(.serializable) | \"serializable\")] | unique", type));
+    return queried(path, ph_format(&f->arena,
+                                   "[.reflection[] | select(.type == \"app.Main$%s\") | .fields[]?.name, "
+                                   ".methods[]?.name, (select(.serializable) | \"serializable\")] | unique",
+                                   type));
 }
 
 static void what_flows_to_a_library_gets_the_members_that_it_uses(void **state)
 {
     static const char *const cases[][2] = {
-        {"Order", "[\"<init>\",\"items\"]\n"}, {"Book", "[\"<init>\",\"title\"]\n"}, {"InToken", "[\"<init>\",\"count\"]\n"},
-        {"Printed", "[\"getSize\"]\n"}, {"Saved", "[\"serializable\"]\n"}, {"Held", "[\"serializable\"]\n"},
-        {"Configured", "[\"<init>\"]\n"}, {"PluginOne", "[\"<init>\"]\n"}, {"ServiceImpl", "[\"<init>\"]\n"}, {"Service", "[\"serve\"]\n"},
+        {"Order", "[\"<init>\",\"items\"]\n"},   {"Book", "[\"<init>\",\"title\"]\n"},
+        {"InToken", "[\"<init>\",\"count\"]\n"}, {"Printed", "[\"getSize\"]\n"},
+        {"Saved", "[\"serializable\"]\n"},       {"Held", "[\"serializable\"]\n"},
+        {"Configured", "[\"<init>\"]\n"},        {"PluginOne", "[\"<init>\"]\n"},
+        {"ServiceImpl", "[\"<init>\"]\n"},       {"Service", "[\"serve\"]\n"},
     };
     const char *path = in_folder("inferred.json");
     command_result result = infer(path, "-j", "1");
@@ -181,12 +189,16 @@ static void only_unedited_entries_of_the_same_program_are_dropped(void **state)
     const char *path = in_folder("shared.json");
     save("classes/app/settings.txt", "app.Main$Configured app.Main$Decoy app.Main$Held");
     assert_int_equal(infer(path, "-j", "1").status, 0);
-    save("shared.json", queried(path, "(.reflection[] | select(.type == \"app.Main$Decoy\")).unsafeAllocated = true"));
+    save("shared.json",
+         queried(path, "(.reflection[] | select(.type == \"app.Main$Decoy\")).unsafeAllocated = true"));
     assert_int_equal(merge_into(path).status, 0);
     assert_string_equal(members_of(path, "Configured"), "[\"<init>\"]\n");
 
     save("classes/app/settings.txt", "");
-    assert_int_equal(run_phial(&f->arena, "reflect", "--main", "app.Main", "--metadata", path, in_folder("classes")).status, 0);
+    assert_int_equal(
+        run_phial(&f->arena, "reflect", "--main", "app.Main", "--metadata", path, in_folder("classes"))
+            .status,
+        0);
     assert_string_equal(members_of(path, "Configured"), "[\"<init>\"]\n");
     assert_int_equal(infer(path, "-j", "1").status, 0);
     assert_string_equal(members_of(path, "Configured"), "[]\n");
@@ -197,24 +209,29 @@ static void only_unedited_entries_of_the_same_program_are_dropped(void **state)
 static void a_release_of_graalvm_gets_its_own_form(void **state)
 {
     const char *path = in_folder("release.json");
-    assert_int_equal(run_phial(&f->arena, "reflect", "--graalvm", "23", "--metadata", path, f->input).status, 0);
+    assert_int_equal(run_phial(&f->arena, "reflect", "--graalvm", "23", "--metadata", path, f->input).status,
+                     0);
     assert_int_equal(infer(path, "--graalvm", "23").status, 0);
-    assert_string_equal(queried(path, "[.bundles[].name, .serialization[].type, .resources[].bundle // empty]"), "[\"a.Messages\",\"app.Main$Held\",\"app.Main$Saved\"]\n");
-    assert_int_equal(run_phial(&f->arena, "reflect", "--graalvm", "25", "--metadata", path, f->input).status, 0);
-    assert_string_equal(queried(path, "[.bundles // [], (.resources[].bundle // empty)]"), "[[],\"a.Messages\"]\n");
+    assert_string_equal(
+        queried(path, "[.bundles[].name, .serialization[].type, .resources[].bundle // empty]"),
+        "[\"a.Messages\",\"app.Main$Held\",\"app.Main$Saved\"]\n");
+    assert_int_equal(run_phial(&f->arena, "reflect", "--graalvm", "25", "--metadata", path, f->input).status,
+                     0);
+    assert_string_equal(queried(path, "[.bundles // [], (.resources[].bundle // empty)]"),
+                        "[[],\"a.Messages\"]\n");
 }
 
 static void the_list_for_build_time_is_closed(void **state)
 {
-    save("Tables.java",
-         "class Tables { static final Object[] ALL = {new Cell(), Limits.NAMES}; }\n"
-         "class Cell extends Part {}\n"
-         "class Part {}\n"
-         "class Limits { static final String[] NAMES = {\"a\"}; }\n"
-         "class Clock { static final long START = System.nanoTime(); }\n"
-         "class Timed { static final Object CLOCK = new Clock(); }\n"
-         "class Dice { static final Object[] ALL = {new java.util.Random(1)}; }\n");
-    command_result result = run_phial(&f->arena, "heap", "--build-time", "--class", "T*", "--class", "Dice", in_folder("Tables.java"));
+    save("Tables.java", "class Tables { static final Object[] ALL = {new Cell(), Limits.NAMES}; }\n"
+                        "class Cell extends Part {}\n"
+                        "class Part {}\n"
+                        "class Limits { static final String[] NAMES = {\"a\"}; }\n"
+                        "class Clock { static final long START = System.nanoTime(); }\n"
+                        "class Timed { static final Object CLOCK = new Clock(); }\n"
+                        "class Dice { static final Object[] ALL = {new java.util.Random(1)}; }\n");
+    command_result result = run_phial(&f->arena, "heap", "--build-time", "--class", "T*", "--class", "Dice",
+                                      in_folder("Tables.java"));
     assert_int_equal(result.status, 0);
     assert_string_equal(result.out, "--initialize-at-build-time=Cell\n--initialize-at-build-time=Limits\n"
                                     "--initialize-at-build-time=Part\n--initialize-at-build-time=Tables\n");

@@ -90,7 +90,9 @@ static void put_summary(ph_context *cx, const heap_listing *listing)
 
 static void put_build_time_options(ph_context *cx, const heap_listing *listing)
 {
-    ph_classes safe = ph_build_time_classes(ph_program_of(cx), listing->heap, (ph_classes){listing->classes.items, listing->classes.count}, listing->arena);
+    ph_classes safe =
+        ph_build_time_classes(ph_program_of(cx), listing->heap,
+                              (ph_classes){listing->classes.items, listing->classes.count}, listing->arena);
     ph_each(class_, &safe) {
         const char *name = ph_type_name(listing->arena, (*class_)->type);
         if (strpbrk(name, " ,:#'\"\\"))
@@ -181,7 +183,9 @@ static const char *const formats[] = {"text", "jsonl", "dot", NULL};
 static const option_spec options[] = {
     {"class", "GLOB", "only these classes; * and ? are wild; may be repeated", .list = &globs},
     {"summary", NULL, "only count the initializers", .flag = &summarizes},
-    {"build-time", NULL, "only write native-image's options for the classes\nthat are safe to initialise at build time", .flag = &lists_build_time},
+    {"build-time", NULL,
+     "only write native-image's options for the classes\nthat are safe to initialise at build time",
+     .flag = &lists_build_time},
     {"format", NULL, "default: text; -o with .svg, .png or .pdf renders\nthe graph", .choice = &format,
      formats},
     {0},

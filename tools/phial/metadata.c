@@ -84,16 +84,22 @@ static void report_left(const char *name)
     ph_metadata_items left = ph_metadata_left(metadata);
     ph_each(item, &left)
         ph_diagnose(&plain_messages, PH_WARNING, "left: %s: %s", item->subject, item->text);
-    size_t open = ph_metadata_call_count(metadata, PH_CALL_UNRESOLVED) + ph_metadata_call_count(metadata, PH_CALL_PARTIAL);
+    size_t open = ph_metadata_call_count(metadata, PH_CALL_UNRESOLVED) +
+                  ph_metadata_call_count(metadata, PH_CALL_PARTIAL);
     ph_diagnose(left.count ? &messages : &plain_messages, PH_WARNING,
-                "%s: entries are proved for %zu reflective calls and inferred for %zu; %u stay unresolved%s", name,
-                ph_metadata_call_count(metadata, PH_CALL_RESOLVED), open, left.count, left.count ? ", and may need entries by hand" : "");
+                "%s: entries are proved for %zu reflective calls and inferred for %zu; %u stay unresolved%s",
+                name, ph_metadata_call_count(metadata, PH_CALL_RESOLVED), open, left.count,
+                left.count ? ", and may need entries by hand" : "");
 }
 
 static status run_and_infer(const ph_pass *shown, ph_run_options options)
 {
-    ph_pass adder = {"metadata", .pi = resolver->pi, .wants_class = resolver->wants_class,
-                     .wants_method = resolver->wants_method, .run = add_calls, .run_program = infer};
+    ph_pass adder = {"metadata",
+                     .pi = resolver->pi,
+                     .wants_class = resolver->wants_class,
+                     .wants_method = resolver->wants_method,
+                     .run = add_calls,
+                     .run_program = infer};
     const ph_pass *passes[] = {&adder, shown};
     options.passes = passes;
     options.pass_count = shown ? 2 : 1;
@@ -153,11 +159,13 @@ static status check_file(ph_run_options options, const char *path)
         return STATUS_WRONG_CALL;
     report_left(path);
     if (lacking.count)
-        warn("%s lacks %u of the things that the program needs; run without --check to add them", path, lacking.count);
+        warn("%s lacks %u of the things that the program needs; run without --check to add them", path,
+             lacking.count);
     return lacking.count ? STATUS_FINDINGS : result;
 }
 
-status run_with_metadata(const ph_pass *shown, ph_run_options options, const ph_pass *level, metadata_options wanted)
+status run_with_metadata(const ph_pass *shown, ph_run_options options, const ph_pass *level,
+                         metadata_options wanted)
 {
     struct stat file;
     const char *path = wanted.path;

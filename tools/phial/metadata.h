@@ -12,6 +12,7 @@ typedef struct metadata_options {
 
 /* Runs `shown` as run_pass does, and merges into the file what `level` resolves and what is inferred. A check
  * lists what the file lacks instead. */
-status run_with_metadata(const ph_pass *shown, ph_run_options options, const ph_pass *level, metadata_options wanted);
+status run_with_metadata(const ph_pass *shown, ph_run_options options, const ph_pass *level,
+                         metadata_options wanted);
 
 #endif

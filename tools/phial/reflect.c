@@ -83,7 +83,7 @@ static status run(void)
                                   .selects = settings.main_class ? ph_is_reachable_in_run : NULL,
                                   .user = (void *)level};
     return metadata.path ? run_with_metadata(shown, run_options, level->pass, metadata)
-                    : run_pass(shown, run_options);
+                         : run_pass(shown, run_options);
 }
 
 static const option_spec options[] = {
@@ -100,8 +100,11 @@ static const option_spec options[] = {
      .parse = choose_policy},
     {"metadata", "FILE", "write Native Image's reachability-metadata.json, or\nmerge into it",
      .text = &metadata.path},
-    {"check", NULL, "write no metadata, list what the file lacks, and\nexit with 3 if that is anything", .flag = &metadata.only_checks},
-    {"graalvm", "RELEASE", "write bundles and serialization as that release\nof GraalVM reads them, such as 23", .number = &metadata.release, .most = 999},
+    {"check", NULL, "write no metadata, list what the file lacks, and\nexit with 3 if that is anything",
+     .flag = &metadata.only_checks},
+    {"graalvm", "RELEASE",
+     "write bundles and serialization as that release\nof GraalVM reads them, such as 23",
+     .number = &metadata.release, .most = 999},
     {0},
 };
 

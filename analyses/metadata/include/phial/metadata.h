@@ -21,9 +21,9 @@ void ph_metadata_free(ph_metadata *metadata);
 /* Registers what the calls of the current method need, for all the operands that are known. Thread-safe. */
 void ph_metadata_add(ph_metadata *metadata, ph_context *cx, const ph_reflective_calls *calls);
 
-/* Completes the metadata of a program, from the `run_program` of a run that has added the calls in its inputs.
- * It adds the calls that libraries can reach, as the pass of a ph_reflection_level resolves them, and infers
- * entries for all that are not resolved. */
+/* Completes the metadata of a program, from the `run_program` of a run that has added the calls in its
+ * inputs. It adds the calls that libraries can reach, as the pass of a ph_reflection_level resolves them, and
+ * infers entries for all that are not resolved. */
 void ph_metadata_infer(ph_metadata *metadata, ph_context *cx, const ph_pass *level);
 
 /* For a run that has seen only a part of its program: no entry is dropped. */
