@@ -106,6 +106,7 @@ typedef struct flow_source {
     /* For the client. */
     uint32_t seen_uses, seen_stems;
     bool is_tried, has_match;
+    const struct flow_source *like; /* the pattern that is matched in place of this one */
 } flow_source;
 
 /* An operand in the inputs, of an unresolved call or of a call into a library. */
@@ -183,7 +184,7 @@ ph_bitset ph_flow_forward(flow_graph *g, flow_ids starts,
 
 /* ---- flow_of_code.c ---- */
 
-/* `sites` has a ph_call_record by method and bci. */
+/* `sites` has a ph_call_record by method and bci. Without `calls`, the graph is empty. */
 void ph_flow_build(flow_graph *g, const ph_call_graph *calls, const ph_map *sites);
 
 #endif

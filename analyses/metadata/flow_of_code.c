@@ -104,7 +104,8 @@ static void demand_return(flow_builder *b, flow_id result)
  * calls them all. The edges then grow with the sum of calls and callees, and not with their product. */
 typedef struct dispatcher {
     flow_id *formals; /* the result, and then the operands */
-    ph_map callees;
+    bool calls_own;
+    ph_map callees, delegates; /* sets */
 } dispatcher;
 
 static dispatcher *dispatcher_for(flow_builder *b, ph_value call)
@@ -145,9 +146,8 @@ static void link_dispatcher(flow_builder *b, const dispatcher *d, const ph_call_
         connect(b, ph_flow_formal(b->g, edge->callee, 0), d->formals[0], EDGE_RETURN);
 }
 
-static void link_through_dispatcher(flow_builder *b, ph_value v, ph_call_edges edges)
+static void link_through_dispatcher(flow_builder *b, ph_value v, dispatcher *d, ph_call_edges edges)
 {
-    dispatcher *d = dispatcher_for(b, v);
     ph_each(edge, &edges)
         if (is_followed(edge->callee->owner) &&
             ph_map_add(b->g->arena, &d->callees, (uintptr_t)edge->callee, 0))
@@ -169,11 +169,33 @@ static void link_callee(flow_builder *b, ph_value v, const ph_call_edge *edge)
         take_result(b, edge->callee, v);
 }
 
+/* The nodes that the call shares with others, if all its callees lie behind those. */
+static ph_span delegates_of(const flow_builder *b, const ph_call *call)
+{
+    const ph_call_graph_parts *parts = ph_parts_of(b->calls);
+    uint32_t node = (uint32_t)((const ph_call_node *)call - parts->nodes);
+    return ph_successors(&parts->callees, node).count ? (ph_span){0} : ph_successors(&parts->delegates, node);
+}
+
+static bool has_delegates(const dispatcher *d, ph_span delegates)
+{
+    ph_each_of(node, delegates)
+        if (!ph_map_get(&d->delegates, node + 1, 0))
+            return false;
+    return delegates.count;
+}
+
 /* Returns whether any of them is the application's. */
 static bool link_callees(flow_builder *b, ph_value v)
 {
     enum { MOST_DIRECT_CALLEES = 8 };
     const ph_call *call = ph_map_get(&b->calls_by_bci, ph_bci(b->ir, v) + 1, 0);
+    ph_span delegates = call ? delegates_of(b, call) : (ph_span){0};
+    dispatcher *d = delegates.count ? dispatcher_for(b, v) : NULL;
+    if (d && has_delegates(d, delegates)) {
+        link_through_dispatcher(b, v, d, (ph_call_edges){0});
+        return d->calls_own;
+    }
     ph_mark mark = ph_arena_mark(&b->scratch);
     ph_call_edges edges = call ? ph_edges_of_call(b->calls, call, &b->scratch) : (ph_call_edges){0};
     bool calls_own = false;
@@ -182,8 +204,13 @@ static bool link_callees(flow_builder *b, ph_value v)
         if (edges.count <= MOST_DIRECT_CALLEES && is_followed(edge->callee->owner))
             link_callee(b, v, edge);
     }
-    if (edges.count > MOST_DIRECT_CALLEES)
-        link_through_dispatcher(b, v, edges);
+    if (edges.count > MOST_DIRECT_CALLEES) {
+        d = dispatcher_for(b, v);
+        d->calls_own |= calls_own;
+        link_through_dispatcher(b, v, d, edges);
+        ph_each_of(node, delegates)
+            ph_map_add(b->g->arena, &d->delegates, node + 1, 0);
+    }
     ph_arena_rewind(&b->scratch, mark);
     return calls_own;
 }
@@ -413,6 +440,8 @@ void ph_flow_build(flow_graph *g, const ph_call_graph *calls, const ph_map *site
 {
     ph_push(g->arena, &g->nodes, (flow_node){0});
     ph_push(g->arena, &g->edges, (flow_edge){0});
+    if (!calls)
+        return;
     flow_builder b = {g,
                       calls,
                       sites,

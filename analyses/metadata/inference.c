@@ -185,17 +185,18 @@ void ph_metadata_infer(ph_metadata *metadata, ph_context *cx, const ph_pass *lev
     ph_program *program = ph_program_of(cx);
     ph_arena *arena = ph_arena_of(cx);
     ph_class_path *path = ph_program_class_path(program);
+    bool needs_graph = metadata->open_calls.count || ph_class_path_has_libraries(path);
     inference in = {cx,
                     program,
                     arena,
-                    ph_need_call_graph(cx),
+                    needs_graph ? ph_need_call_graph(cx) : NULL,
                     {program, arena},
                     {metadata, {program, ph_workspace_new(program), arena}}};
     in.registrar.wanted = ph_new(arena, ph_map, 1);
     in.inputs = ph_load_classes(program, ph_class_path_inputs(path), ph_run_options_of(cx)->threads, arena);
     in.input_subtypes = ph_index_subtypes(in.inputs, arena);
     in.files = ph_application_class_files(path, arena);
-    if (!ph_run_options_of(cx)->methods.count)
+    if (needs_graph && !ph_run_options_of(cx)->methods.count)
         add_calls_of_libraries(&in, level);
     ph_sort_items(&metadata->looked_up, by_name);
     read_shipped_metadata(&in);
@@ -209,7 +210,8 @@ void ph_metadata_infer(ph_metadata *metadata, ph_context *cx, const ph_pass *lev
     const char *name = name_program(&in);
     while (metadata->inferred_count < metadata->wanted.count)
         metadata->wanted.items[metadata->inferred_count++].program = name;
-    metadata->keeps_entries |= in.flow.lacks_library || ph_run_options_of(cx)->methods.count;
+    bool lacks_library = needs_graph ? in.flow.lacks_library : ph_need_class_index(cx)->calls_missing_class;
+    metadata->keeps_entries |= lacks_library || ph_run_options_of(cx)->methods.count;
     metadata->sites = (ph_map){0};
     metadata->looked_up.count = metadata->open_calls.count = 0;
     ph_workspace_free(in.registrar.finder.workspace);

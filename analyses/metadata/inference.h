@@ -35,7 +35,7 @@ typedef struct inference {
     ph_context *cx;
     ph_program *program;
     ph_arena *arena;
-    const ph_call_graph *calls;
+    const ph_call_graph *calls; /* NULL if there is neither a library nor an unresolved call */
     flow_graph flow;
     registrar registrar;
 
@@ -48,6 +48,7 @@ typedef struct inference {
     ph_map literals;         /* the set of types whose Class is a constant in reachable code */
     uint32_t uses_when_read; /* of an object that is deserialized */
     uint32_t uses_by_name;   /* of a class that an unresolved call finds */
+    ph_dictionary patterns;  /* the first source for each text and uses */
     ph_type_vector stems;    /* the classes whose names are parts of other names */
     const ph_subtypes *input_subtypes;
     ph_classes inputs;

@@ -73,7 +73,7 @@ void ph_list_left_calls(inference *in)
 {
     ph_each(source, &in->flow.sources)
         if (source->kind == SOURCE_PATTERN && ph_is_own(&in->flow, source->method->owner) &&
-            !source->has_match)
+            !(source->like && source->like->has_match))
             ph_push(in->arena, &in->flow.unknown, source->node);
     ph_bitset unknown = ph_flow_forward(&in->flow, in->flow.unknown, keeps_unknown);
     const ph_metadata *metadata = in->registrar.metadata;

@@ -173,7 +173,7 @@ static void match_stems(inference *in, flow_source *pattern, uint32_t uses)
 static void claim_pattern(inference *in, flow_source *pattern, uint32_t uses)
 {
     uint32_t direct = node_of(in, pattern->node)->uses[DIRECTLY][AS_NAME];
-    if ((is_own(in, pattern) ? uses : direct) & QUERIED)
+    if (uses & (is_own(in, pattern) ? uses : direct) & QUERIED)
         match_classes(in, pattern, uses);
     if (uses & (RESOURCE | IN_RESOURCE_NAME))
         pattern->has_match |=
@@ -185,6 +185,17 @@ static void match_string(inference *in, flow_source *source)
 {
     if (in->flow.has_open_resource)
         source->has_match = ph_match_resources(in, source->method->owner, source->text, false);
+}
+
+/* Matching takes time for each class, so of the patterns that would match alike only the first is tried. */
+static flow_source *first_like(inference *in, flow_source *pattern, uint32_t uses)
+{
+    const char *key = ph_format(
+        in->arena, "%x %x %p %zu %s%s", uses, node_of(in, pattern->node)->uses[DIRECTLY][AS_NAME],
+        is_own(in, pattern) ? NULL : (const void *)ph_entry_container(pattern->method->owner->entry),
+        pattern->text.length, pattern->text.chars, pattern->suffix.chars);
+    flow_source **first = (flow_source **)ph_dictionary_slot(in->arena, &in->patterns, ph_string_of(key));
+    return *first ? *first : (*first = pattern);
 }
 
 void ph_claim_sources(inference *in)
@@ -199,7 +210,9 @@ void ph_claim_sources(inference *in)
                                      REASON(in, "%s makes a proxy of it, whose handler gets its methods",
                                             ph_short_method_name(in->arena, source->method)));
         source->is_tried = true;
-        if (source->kind == SOURCE_PATTERN && uses & QUERIED && !source->text.length && source->suffix.length)
+        if (source->kind == SOURCE_PATTERN && uses != source->seen_uses)
+            source->like = first_like(in, source, uses);
+        if (source->like == source && uses & QUERIED && !source->text.length && source->suffix.length)
             match_stems(in, source, uses);
         if (uses == source->seen_uses)
             continue;
@@ -208,7 +221,7 @@ void ph_claim_sources(inference *in)
         case SOURCE_CLASS: claim_class(in, source, AS_CLASS, source->type); break;
         case SOURCE_OBJECT: claim_object(in, source); break;
         case SOURCE_STRING: claim_string(in, source, uses); break;
-        case SOURCE_PATTERN: claim_pattern(in, source, uses); break;
+        case SOURCE_PATTERN: claim_pattern(in, source, source->like == source ? uses : 0); break;
         default: break;
         }
     }
