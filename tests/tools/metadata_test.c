@@ -128,6 +128,14 @@ static int set_up_application(void **state)
     run_phial(&f->arena, "reflect", "--main", "app.Main", "--metadata", path, "-cp", in_folder("library"),   \
               in_folder("classes"), __VA_ARGS__)
 
+/* Each run builds a call graph, which takes a sanitizer several seconds. */
+static void skip_if_sanitized(void)
+{
+#ifdef PHIAL_SANITIZED
+    skip();
+#endif
+}
+
 static const char *members_of(const char *path, const char *type)
 {
     return queried(path, ph_format(&f->arena,
@@ -163,6 +171,7 @@ static void what_flows_to_a_library_gets_the_members_that_it_uses(void **state)
 
 static void a_check_lists_what_lacks_and_writes_nothing(void **state)
 {
+    skip_if_sanitized();
     const char *path = in_folder("absent/checked.json");
     command_result result = infer(path, "--check");
     assert_int_equal(result.status, 3);
@@ -186,6 +195,7 @@ static void metadata_that_a_library_ships_counts(void **state)
 
 static void only_unedited_entries_of_the_same_program_are_dropped(void **state)
 {
+    skip_if_sanitized();
     const char *path = in_folder("shared.json");
     save("classes/app/settings.txt", "app.Main$Configured app.Main$Decoy app.Main$Held");
     assert_int_equal(infer(path, "-j", "1").status, 0);
@@ -208,6 +218,7 @@ static void only_unedited_entries_of_the_same_program_are_dropped(void **state)
 
 static void a_release_of_graalvm_gets_its_own_form(void **state)
 {
+    skip_if_sanitized();
     const char *path = in_folder("release.json");
     assert_int_equal(run_phial(&f->arena, "reflect", "--graalvm", "23", "--metadata", path, f->input).status,
                      0);
