@@ -192,7 +192,7 @@ static bool may_be_bound(ph_program *program, const ph_type *type)
 static bool may_hold_text(ph_program *program, const ph_type *type)
 {
     return type->kind == PH_KIND_REFERENCE && !ph_unboxed_type(ph_program_universe(program), type) &&
-           !ph_type_is(type, "java/util/UUID") &&
+           !(type->sort == PH_TYPE_CLASS && ph_is_listed(type->name, PH_ONE_OF("java/math/*", "java/time/*", "java/util/Date", "java/util/UUID"))) &&
            !(type->sort == PH_TYPE_CLASS && ph_load(program, type, PH_HIERARCHY)->flags & PH_ACC_ENUM);
 }
 
@@ -209,8 +209,8 @@ static void apply_annotations(const builder *b, ph_annotations annotations, uint
                 watch_results(b, *r);
             for (uint32_t i = 0; (*r)->role == SOURCE && i < method->signature->parameter_count; i++) {
                 const ph_type *type = method->signature->parameters[i];
-                if (may_hold_text(program, type) &&
-                    (bearer == i || (bearer == ON_METHOD && may_be_bound(program, type))))
+                bool is_output = type->sort == PH_TYPE_CLASS && ph_class_has_trait(type->name, PH_CLASS_IS_OUTPUT);
+                if ((*r)->mark ? is_output : may_hold_text(program, type) && (bearer == i || (bearer == ON_METHOD && may_be_bound(program, type))))
                     seed_parameter(b, *r, i);
             }
         }
@@ -254,7 +254,8 @@ static void prepare(ph_dependence_graph *graph, const ph_procedure *procedure, v
     const ph_method *method = procedure->method;
     if (!ph_is_own_code(method->owner))
         return;
-    apply_annotations_of_method(&b);
+    if (!(method->flags & PH_ACC_BRIDGE))
+        apply_annotations_of_method(&b);
     rule_list rules =
         ph_taint_rules_of_method(b.analysis->matcher, PARAMETERS,
                                  &(ph_method_ref){method->owner->type, method->name, method->signature});
@@ -273,6 +274,14 @@ static void prepare(ph_dependence_graph *graph, const ph_procedure *procedure, v
 
 /* ---- Solving ---- */
 
+/* Whether a value is declared as a number, a date or an enum, as a part of an object that a framework has filled may be. */
+static bool is_parsed(const analysis *a, const ph_ir *ir, ph_value v)
+{
+    const ph_type *type = ph_callee(ir, v) ? ph_callee(ir, v)->signature->result : ph_accessed_field(ir, v) ? ph_accessed_field(ir, v)->type : ph_named_type(ir, v);
+    return type && type->sort == PH_TYPE_CLASS && ph_kind_of(ir, v) == PH_KIND_REFERENCE && !ph_type_is(type, "java/lang/Character") &&
+           !ph_type_is(type, "java/lang/Byte") && !may_hold_text(ph_program_of(a->cx), type);
+}
+
 /* Data that is safe for every kind of sink is followed no further. */
 static bool allows(const ph_procedure *procedure, ph_value v, ph_value at, uint32_t *labels, void *user)
 {
@@ -280,7 +289,7 @@ static bool allows(const ph_procedure *procedure, ph_value v, ph_value at, uint3
     uint32_t all_kinds = (1U << a->rules->kinds.count) - 1;
     if (*labels > ALL_KINDS)
         return true;
-    if (ph_taint_is_spelled_number(procedure->ir, v, at))
+    if (ph_taint_is_spelled_number(procedure->ir, v, at) || is_parsed(a, procedure->ir, v))
         *labels |= a->rules->built_in_kinds;
     ph_each(r, &a->rules->escapes)
         if (ph_taint_lacks_character(&a->feasibility, procedure, v, at, (*r)->patterns.items[0][0]))

@@ -24,11 +24,23 @@ static bool has_unseen_source(const ph_call_edge *edge)
     return false;
 }
 
+static uint32_t argument_of_callback(procedure_graph *g, uint32_t object, const ph_type *type, ph_value at)
+{
+    uint32_t argument = ph_add_node(g);
+    ph_dep_add_access(
+        g, (dependence){LOADS, object, argument, at, ph_dep_selector(g->analysis, ARGUMENT, NULL, 0), true});
+    g->nodes.items[argument].type = type->kind == PH_KIND_REFERENCE ? type : NULL;
+    return argument;
+}
+
 static uint32_t control_of(procedure_graph *g, const call *c)
 {
     if (!(g->analysis->problem.follows & PH_CONTROLS))
         return 0;
     uint32_t control = ph_dep_effect_node(g, c->at);
+    /* Whether a callback runs depends on what the library has to give it. */
+    if (c->is_timeless)
+        ph_dep_add(g, PH_CONTROLS, argument_of_callback(g, c->at ? c->at : 1, g->analysis->common->object, c->at), control, c->at);
     if (c->operand_count && c->edges.count > 1 && c->at && ph_dereferenced(g->ir, c->at))
         ph_dep_add(g, PH_SELECTS, c->operands[0], control, c->at);
     return control;
@@ -122,15 +134,6 @@ static void add_modelled_call(procedure_graph *g, const ph_modelled_call *m,
 }
 
 /* ---- Lambdas, and other call sites of invokedynamic ---- */
-
-static uint32_t argument_of_callback(procedure_graph *g, uint32_t object, const ph_type *type, ph_value at)
-{
-    uint32_t argument = ph_add_node(g);
-    ph_dep_add_access(
-        g, (dependence){LOADS, object, argument, at, ph_dep_selector(g->analysis, ARGUMENT, NULL, 0), true});
-    g->nodes.items[argument].type = type->kind == PH_KIND_REFERENCE ? type : NULL;
-    return argument;
-}
 
 static uint32_t outcome_of_callback(procedure_graph *g, uint32_t object, selector_kind kind, ph_value at)
 {

@@ -118,8 +118,7 @@ static ph_value store_before(procedure_graph *g, ph_value load)
     return 0;
 }
 
-/* A field of a missing class is known by its name. Those of the JDK's own state, such as System.out, hold no
- * data. */
+/* A field of the JDK or of a missing class is a part of a library object. Its static ones, such as System.out, hold no data. */
 static void add_field_access(procedure_graph *g, ph_value v)
 {
     analysis *a = g->analysis;

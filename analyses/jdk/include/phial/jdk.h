@@ -32,6 +32,9 @@ typedef enum ph_class_trait {
     PH_CLASS_HOLDS_NO_OBJECTS, /* of what it is given, it keeps only text or bytes */
     PH_CLASS_IS_CALLBACK,      /* an interface through which the JDK calls the code that it is given */
     PH_CLASS_IS_OUTPUT,        /* what is written to a wrapper of it ends up in it */
+    PH_CLASS_WRAPS_OBJECT,    /* it keeps one object of any class, as a weak reference does */
+    PH_CLASS_DESCRIBES_CLASS, /* its objects stand for a class or for members of one */
+    PH_CLASS_IS_PER_RUN, /* Native Image refuses its objects in the image heap, even if they are simulated */
 } ph_class_trait;
 
 bool ph_class_has_trait(const char *name, ph_class_trait trait);
@@ -67,6 +70,12 @@ typedef enum ph_method_trait {
     PH_METHOD_STORES,     /* it puts its arguments into its receiver, whatever it returns */
     PH_METHOD_IS_QUERY,   /* later calls on its receiver give what they would have given without it */
     PH_METHOD_MAPS,       /* its result has only what its callback returns */
+    PH_METHOD_GIVES_FIELD_TYPE,
+    PH_METHOD_GIVES_SIGNATURE_TYPE, /* of a method's parameters or result */
+    PH_METHOD_GIVES_CLASS_NAME,
+    PH_METHOD_KEEPS_NAME,  /* its result is its first operand, or that with small changes */
+    PH_METHOD_OPENS_FIELD, /* it gives access to the Field that is its last operand, and is no lookup */
+    PH_METHOD_LISTS_FILES, /* of a folder or an archive */
 } ph_method_trait;
 
 bool ph_method_has_trait(const ph_type *owner, const char *name, ph_method_trait trait);
