@@ -151,7 +151,7 @@ static bool may_call(const ph_ir *ir, ph_value v)
 const ph_targets_of_site *ph_targets_at(ph_supergraph *graph, const ph_procedure *procedure, ph_value at)
 {
     static const ph_targets_of_site none;
-    procedure_facts *caller = (procedure_facts *)shown;
+    procedure_facts *caller = (procedure_facts *)procedure;
     if (!may_call(procedure->ir, at))
         return &none;
     if (!caller->targets)
@@ -261,10 +261,10 @@ static bool is_entry_point(ph_supergraph *graph, const ph_method *method)
 
 const ph_callers_of_procedure *ph_callers_of(ph_supergraph *graph, const ph_procedure *procedure)
 {
-    procedure_facts *callee = (procedure_facts *)shown;
+    procedure_facts *callee = (procedure_facts *)procedure;
     if (callee->callers)
         return callee->callers;
-    ph_callers_of_procedure *callers = ph_new(graph->arena, ph_callers_of_procedure_facts, 1);
+    ph_callers_of_procedure *callers = ph_new(graph->arena, ph_callers_of_procedure, 1);
     callers->is_entry_point = is_entry_point(graph, procedure->method);
     ph_mark mark = ph_arena_mark(graph->scratch);
     ph_call_edges edges = ph_edges_to_method(graph->calls, procedure->method, graph->scratch);

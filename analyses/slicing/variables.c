@@ -44,17 +44,23 @@ static const void *derive_loads(ph_reader *reader, const void *subject)
     return loads;
 }
 
-/* Compilers use a slot for several variables, which only the table of their names tells apart. */
+static ph_string name_at(const ph_ir *ir, uint32_t slot, uint32_t bci, bool may_end)
+{
+    for (const ph_variable *v = ir->source.variables;
+         v && v < ir->source.variables + ir->source.variable_count; v++)
+        if (v->slot == slot && (ph_variable_covers(v, bci) || (may_end && v->end == bci)))
+            return ph_variable_name(v);
+    return (ph_string){0};
+}
+
+/* Compilers use a slot for several variables, which only their names tell apart. */
 static bool may_read(const ph_ir *ir, const load *read, const ph_binding *binding)
 {
     if (read->slot != binding->slot)
         return false;
-    for (const ph_variable *v = ir->source.variables;
-         v && v < ir->source.variables + ir->source.variable_count; v++)
-        if (v->slot == read->slot && ph_variable_covers(v, read->bci) &&
-            (binding->bci < v->start || binding->bci > v->end))
-            return false;
-    return true;
+    ph_string loaded = name_at(ir, read->slot, read->bci, false);
+    ph_string stored = name_at(ir, read->slot, binding->bci, true);
+    return !loaded.length || !stored.length || ph_string_equals(loaded, stored);
 }
 
 static bool is_read_in_slice(const sliced *part, const load_list *loads, const ph_binding *binding)

@@ -164,6 +164,24 @@ static void a_slice_starts_anywhere(void **state)
                     "no input has code at Lone.java:9");
 }
 
+static void each_arm_of_a_branch_is_in_the_slice(void **state)
+{
+    const char *source = written("Arms.java", "class Arms {\n"
+                                              "    public static void main(String[] args) {\n"
+                                              "        int r;\n"
+                                              "        if (args.length > 0)\n"
+                                              "            r = 1;\n"
+                                              "        else\n"
+                                              "            r = 2;\n"
+                                              "        System.out.println(r);\n"
+                                              "    }\n"
+                                              "}\n");
+    assert_string_equal(output_of(run_phial(&arena, "slice", "--at", "Arms.java:8", "--thin", source)),
+                        "Arms.java:5: r = 1;\nArms.java:7: r = 2;\nArms.java:8: System.out.println(r);\n");
+    assert_string_equal(output_of(run_phial(&arena, "slice", "--at", "Arms.java:5", "--forward", source)),
+                        "Arms.java:5: r = 1;\nArms.java:8: System.out.println(r);\n");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -173,6 +191,7 @@ int main(void)
         cmocka_unit_test(sarif_keeps_to_what_github_takes),
         cmocka_unit_test(a_mistake_in_the_rules_has_its_line),
         cmocka_unit_test(a_slice_starts_anywhere),
+        cmocka_unit_test(each_arm_of_a_branch_is_in_the_slice),
     };
     folder = make_temporary_folder(&arena);
     int failed = cmocka_run_group_tests(tests, NULL, NULL);
