@@ -56,6 +56,9 @@ static void add_seed(ph_arena *arena, ph_finding_path *path, const path_edge *se
         : ph_has(ir, seed->at, PH_IS_PARAMETER)
             ? ph_format(arena, "comes in as a parameter of %s", name_of(arena, ir->method))
             : "begins here";
+    if (callee && path->count && ph_last(path).method == ir->method &&
+        strcmp(ph_last(path).message, describe(arena, ir, seed->at)) == 0)
+        path->count--;
     ph_push(arena, path, (ph_finding_step){ir->method, line_of(ir, seed->at), message});
 }
 

@@ -16,9 +16,12 @@ typedef struct sliced {
 /* Returns whether the line is new. */
 bool ph_slice_add_line(sliced *part, uint32_t line, ph_arena *arena);
 
+/* 0 for the binding of a phi, which no line assigns. */
 static inline uint32_t line_of_binding(const ph_ir *ir, const ph_binding *binding)
 {
-    return ph_line_at(&ir->source, binding->bci ? binding->bci - 1U : 0);
+    return !binding->before && ph_op(ir, binding->value) == PH_PHI
+               ? 0
+               : ph_line_at(&ir->source, binding->bci ? binding->bci - 1U : 0);
 }
 
 /* Adds the assignments that its lines read; or, going forward, those that pass its values on. */

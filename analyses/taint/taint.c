@@ -192,7 +192,9 @@ static bool may_be_bound(ph_program *program, const ph_type *type)
 static bool may_hold_text(ph_program *program, const ph_type *type)
 {
     return type->kind == PH_KIND_REFERENCE && !ph_unboxed_type(ph_program_universe(program), type) &&
-           !(type->sort == PH_TYPE_CLASS && ph_is_listed(type->name, PH_ONE_OF("java/math/*", "java/time/*", "java/util/Date", "java/util/UUID"))) &&
+           !(type->sort == PH_TYPE_CLASS &&
+             ph_is_listed(type->name,
+                          PH_ONE_OF("java/math/*", "java/time/*", "java/util/Date", "java/util/UUID"))) &&
            !(type->sort == PH_TYPE_CLASS && ph_load(program, type, PH_HIERARCHY)->flags & PH_ACC_ENUM);
 }
 
@@ -209,8 +211,11 @@ static void apply_annotations(const builder *b, ph_annotations annotations, uint
                 watch_results(b, *r);
             for (uint32_t i = 0; (*r)->role == SOURCE && i < method->signature->parameter_count; i++) {
                 const ph_type *type = method->signature->parameters[i];
-                bool is_output = type->sort == PH_TYPE_CLASS && ph_class_has_trait(type->name, PH_CLASS_IS_OUTPUT);
-                if ((*r)->mark ? is_output : may_hold_text(program, type) && (bearer == i || (bearer == ON_METHOD && may_be_bound(program, type))))
+                bool is_output =
+                    type->sort == PH_TYPE_CLASS && ph_class_has_trait(type->name, PH_CLASS_IS_OUTPUT);
+                if ((*r)->mark ? is_output
+                               : may_hold_text(program, type) &&
+                                     (bearer == i || (bearer == ON_METHOD && may_be_bound(program, type))))
                     seed_parameter(b, *r, i);
             }
         }
@@ -274,12 +279,16 @@ static void prepare(ph_dependence_graph *graph, const ph_procedure *procedure, v
 
 /* ---- Solving ---- */
 
-/* Whether a value is declared as a number, a date or an enum, as a part of an object that a framework has filled may be. */
+/* Whether a value is declared as a number, a date or an enum, as a part of an object that a framework has
+ * filled may be. */
 static bool is_parsed(const analysis *a, const ph_ir *ir, ph_value v)
 {
-    const ph_type *type = ph_callee(ir, v) ? ph_callee(ir, v)->signature->result : ph_accessed_field(ir, v) ? ph_accessed_field(ir, v)->type : ph_named_type(ir, v);
-    return type && type->sort == PH_TYPE_CLASS && ph_kind_of(ir, v) == PH_KIND_REFERENCE && !ph_type_is(type, "java/lang/Character") &&
-           !ph_type_is(type, "java/lang/Byte") && !may_hold_text(ph_program_of(a->cx), type);
+    const ph_type *type = ph_callee(ir, v)           ? ph_callee(ir, v)->signature->result
+                          : ph_accessed_field(ir, v) ? ph_accessed_field(ir, v)->type
+                                                     : ph_named_type(ir, v);
+    return type && type->sort == PH_TYPE_CLASS && ph_kind_of(ir, v) == PH_KIND_REFERENCE &&
+           !ph_type_is(type, "java/lang/Character") && !ph_type_is(type, "java/lang/Byte") &&
+           !may_hold_text(ph_program_of(a->cx), type);
 }
 
 /* Data that is safe for every kind of sink is followed no further. */

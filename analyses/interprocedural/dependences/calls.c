@@ -40,7 +40,9 @@ static uint32_t control_of(procedure_graph *g, const call *c)
     uint32_t control = ph_dep_effect_node(g, c->at);
     /* Whether a callback runs depends on what the library has to give it. */
     if (c->is_timeless)
-        ph_dep_add(g, PH_CONTROLS, argument_of_callback(g, c->at ? c->at : 1, g->analysis->common->object, c->at), control, c->at);
+        ph_dep_add(g, PH_CONTROLS,
+                   argument_of_callback(g, c->at ? c->at : 1, g->analysis->common->object, c->at), control,
+                   c->at);
     if (c->operand_count && c->edges.count > 1 && c->at && ph_dereferenced(g->ir, c->at))
         ph_dep_add(g, PH_SELECTS, c->operands[0], control, c->at);
     return control;

@@ -118,7 +118,8 @@ static ph_value store_before(procedure_graph *g, ph_value load)
     return 0;
 }
 
-/* A field of the JDK or of a missing class is a part of a library object. Its static ones, such as System.out, hold no data. */
+/* A field of the JDK or of a missing class is a part of a library object. Its static ones, such as
+ * System.out, hold no data. */
 static void add_field_access(procedure_graph *g, ph_value v)
 {
     analysis *a = g->analysis;

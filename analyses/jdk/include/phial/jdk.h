@@ -32,8 +32,8 @@ typedef enum ph_class_trait {
     PH_CLASS_HOLDS_NO_OBJECTS, /* of what it is given, it keeps only text or bytes */
     PH_CLASS_IS_CALLBACK,      /* an interface through which the JDK calls the code that it is given */
     PH_CLASS_IS_OUTPUT,        /* what is written to a wrapper of it ends up in it */
-    PH_CLASS_WRAPS_OBJECT,    /* it keeps one object of any class, as a weak reference does */
-    PH_CLASS_DESCRIBES_CLASS, /* its objects stand for a class or for members of one */
+    PH_CLASS_WRAPS_OBJECT,     /* it keeps one object of any class, as a weak reference does */
+    PH_CLASS_DESCRIBES_CLASS,  /* its objects stand for a class or for members of one */
     PH_CLASS_IS_PER_RUN, /* Native Image refuses its objects in the image heap, even if they are simulated */
 } ph_class_trait;
 
