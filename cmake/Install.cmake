@@ -9,6 +9,7 @@ install(FILES README.md LICENSE TYPE DOC)
 install(DIRECTORY docs TYPE DOC)
 # Where the manual says that they are.
 install(DIRECTORY tools/examples DESTINATION ${CMAKE_INSTALL_DOCDIR}/tools)
+install(FILES analyses/taint/rules.json DESTINATION ${CMAKE_INSTALL_DOCDIR}/analyses/taint)
 
 install(EXPORT phial NAMESPACE phial:: FILE phial-targets.cmake DESTINATION ${package_folder})
 write_basic_package_version_file(phial-config-version.cmake COMPATIBILITY SameMinorVersion)
