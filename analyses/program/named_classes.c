@@ -25,7 +25,7 @@ typedef struct ph_class_names {
     ph_resources resources;
     ph_dictionary names, simple_names, packages;
     size_t longest;
-    bool has_unnamed_package;
+    bool begins_unnamed[UINT8_MAX + 1]; /* by the first byte of a class that is in no package */
     const ph_allocator *allocator;
     bool *has_failed; /* by resource */
     ph_program *program;
@@ -87,9 +87,10 @@ static void index_class(search *s, candidate *c, ph_arena *arena)
     s->longest = PH_MAX(s->longest, name.length);
 
     const char *slash = memrchr(c->file->name.chars, '/', name.length);
-    s->has_unnamed_package |= !slash;
-    if (!slash)
+    if (!slash) {
+        s->begins_unnamed[(unsigned char)name.chars[0]] = true;
         return;
+    }
     size_t length = (size_t)(slash - c->file->name.chars);
     void **package = ph_dictionary_slot(arena, &s->packages, (ph_string){name.chars, length});
     c->package = *package = *package ? *package : c;
@@ -121,7 +122,7 @@ static void look_up_beginnings(scan *r, ph_string word)
 {
     ph_string name = with_dots(r->spelling, (ph_string){word.chars, PH_MIN(word.length, r->search->longest)});
     const char *dot = memchr(name.chars, '.', name.length);
-    size_t too_short = r->search->has_unnamed_package ? 0 : dot ? (size_t)(dot - name.chars) : name.length;
+    size_t too_short = name.length && r->search->begins_unnamed[(unsigned char)name.chars[0]] ? 0 : dot ? (size_t)(dot - name.chars) : name.length;
     bool ends_anywhere = r->is_binary;
     for (size_t end = name.length; end > too_short; end--)
         if (ends_anywhere || end == word.length || word.chars[end] == '.' ||
