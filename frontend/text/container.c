@@ -82,11 +82,18 @@ static void put_class_body(ph_text *out, reader *r)
         ph_put_bytes(out, table->bytes.chars, table->bytes.length);
     }
     ph_put_u2(out,
-              (class_->source_file.length > 0) + (class_->nest_host != NULL) + (r->pool.bootstrap_count > 0));
+              (class_->source_file.length > 0) + (class_->nest_host != NULL) + (class_->nest_members.count > 0) + (r->pool.bootstrap_count > 0));
     if (class_->source_file.length)
         put_index_attribute(out, &r->pool, "SourceFile", ph_utf8_entry(&r->pool, class_->source_file));
     if (class_->nest_host)
         put_index_attribute(out, &r->pool, "NestHost", ph_class_entry(&r->pool, class_->nest_host));
+    if (class_->nest_members.count) {
+        size_t start = ph_begin_attribute(out, &r->pool, "NestMembers");
+        ph_put_u2(out, class_->nest_members.count);
+        ph_each(member, &class_->nest_members)
+            ph_put_u2(out, ph_class_entry(&r->pool, *member));
+        ph_end_attribute(out, start);
+    }
     if (r->pool.bootstrap_count) {
         size_t start = ph_begin_attribute(out, &r->pool, "BootstrapMethods");
         ph_put_bootstraps(out, &r->pool);

@@ -61,6 +61,11 @@ ph_class_declaration ph_parse_class_declaration(ph_scanner *s)
     }
     if (ph_accept_word(s, "nest"))
         class_.nest_host = ph_parse_class(s);
+    while (class_.nest_members.count < UINT16_MAX && !class_.nest_host &&
+           (class_.nest_members.count ? ph_accept(s, ",") : ph_accept_word(s, "hosts"))) {
+        const ph_type *member = ph_parse_class(s);
+        ph_push(s->arena, &class_.nest_members, member);
+    }
     if (ph_accept_word(s, "version")) {
         class_.major_version = (uint16_t)ph_parse_integer(s, OLDEST_VERSION, UINT16_MAX, "a version");
         class_.minor_version =

@@ -1,6 +1,7 @@
 /* Printing the complete text form. It differs from the plain one only where that leaves something out. */
 #include "syntax.h"
 #include <math.h>
+#include <phial/attributes.h>
 #include <phial/source.h>
 #include <phial/workspace.h>
 
@@ -180,7 +181,7 @@ static void put_clause(ph_text *text, const char *words, const ph_type *type)
     ph_put_complete_type(text, type);
 }
 
-static void put_class_line(ph_text *text, const ph_class *class_)
+static void put_class_line(ph_text *text, const ph_class *class_, ph_type_list nest_members)
 {
     put_modifiers(text, "class ", class_->flags, PH_OF_CLASS);
     ph_put_complete_type(text, class_->type);
@@ -190,6 +191,8 @@ static void put_class_line(ph_text *text, const ph_class *class_)
         put_clause(text, i ? ", " : " implements ", class_->interfaces[i]->type);
     if (class_->nest_host)
         put_clause(text, " nest ", class_->nest_host);
+    for (uint32_t i = 0; i < nest_members.count && !class_->nest_host; i++)
+        put_clause(text, i ? ", " : " hosts ", nest_members.items[i]);
     ph_put_format(text, " version %u.%u", class_->major_version, class_->minor_version);
     if (class_->source_file) {
         ph_put(text, " source ");
@@ -201,7 +204,7 @@ static void put_class_line(ph_text *text, const ph_class *class_)
 void ph_put_class_declaration(ph_text *text, ph_class_file *file)
 {
     const ph_class *class_ = ph_class_of(file);
-    put_class_line(text, class_);
+    put_class_line(text, class_, ph_nest_members(file));
     ph_each_field(field, class_) {
         ph_constant value;
         put_modifiers(text, "field ", field->flags, PH_OF_FIELD);

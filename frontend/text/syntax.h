@@ -94,7 +94,7 @@ ph_constant ph_parse_constant(ph_scanner *s);
 
 typedef struct ph_class_declaration {
     const ph_type *type, *superclass, *nest_host;
-    PH_VECTOR(const ph_type *) interfaces;
+    PH_VECTOR(const ph_type *) interfaces, nest_members;
     uint16_t flags, major_version, minor_version;
     ph_string source_file;
 } ph_class_declaration;

@@ -145,6 +145,18 @@ static void what_the_jvm_would_reject_is_not_written(void **state)
     }
 }
 
+static void nestmates_keep_their_private_access(void **state)
+{
+    const char *path = file_of("class Host hosts Guest\n"
+        "method public static main([Ljava/lang/String;)V\n a = parameter\n invokestatic Guest.hidden()V\n return\n"
+        "class Guest nest Host\nmethod private static hidden()V\n return\n");
+    const char *printed = output_of(run_phial(&arena, "ir", "--complete", path));
+    assert_contains(printed, " hosts Guest ");
+    const char *jar = ph_format(&arena, "%s/nest.jar", folder);
+    output_of(run_phial(&arena, "rewrite", "-o", jar, file_of(printed)));
+    assert_int_equal(run_program(&arena, "java", "-Xint", "-cp", jar, "Host").status, 0);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -153,6 +165,7 @@ int main(void)
         cmocka_unit_test(an_editors_marks_change_nothing),
         cmocka_unit_test(a_mistake_has_its_place_and_spoils_only_its_method),
         cmocka_unit_test(what_the_jvm_would_reject_is_not_written),
+        cmocka_unit_test(nestmates_keep_their_private_access),
     };
     return cmocka_run_group_tests(tests, set_up, tear_down);
 }
