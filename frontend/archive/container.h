@@ -63,6 +63,7 @@ struct ph_container {
     bool has_class_in_place;    /* once the inputs are scanned */
     bool is_referenced;         /* by the Class-Path of an input */
     unsigned release;           /* the newest whose versioned entries count, or 0 if none do */
+    bool is_multi_release;
     const void *manifest;       /* a handle for `read_file`, or NULL */
     const ph_container *parent; /* the archive or input folder in which it lies */
 };

@@ -24,10 +24,9 @@ struct ph_jar_writer {
     ph_arena *arena;
     PH_VECTOR(input_file *) files;
     ph_dictionary by_name, written;
-    const ph_container *manifest_owner;
     ph_text directory;
     uint64_t offset, count;
-    bool has_failed;
+    bool has_failed, is_multi_release;
 };
 
 static bool is_nested(const ph_container *container)
@@ -79,6 +78,7 @@ static void list_files(ph_jar_writer *jar)
         ph_files files = {0};
         if ((*container)->role != PH_FROM_INPUT || is_nested(*container))
             continue;
+        jar->is_multi_release |= (*container)->is_multi_release && !(*container)->is_folder;
         if ((*container)->is_folder)
             add_folder(jar, *container);
         else
@@ -131,6 +131,21 @@ static bool read_file(const ph_jar_writer *jar, const input_file *file, ph_arena
     return false;
 }
 
+/* The attribute comes first, since the JVM ignores a last line that has no end. */
+static ph_bytes as_multi_release(ph_string manifest, ph_arena *scratch)
+{
+    ph_text text = {scratch};
+    ph_put(&text, "Multi-Release: true\r\n");
+    while (manifest.length) {
+        const char *start = manifest.chars;
+        size_t before = manifest.length;
+        ph_string line = ph_take_line(&manifest);
+        if (!ph_is_ignoring_case(ph_take_field(&line, ':'), "Multi-Release"))
+            ph_put_bytes(&text, start, before - manifest.length);
+    }
+    return (ph_bytes){(const uint8_t *)text.chars, text.length};
+}
+
 /* ServiceLoader reads the lists of all jars, so those are joined. */
 static void copy_file(ph_jar_writer *jar, const input_file *file, ph_arena *scratch)
 {
@@ -160,6 +175,9 @@ static void copy_file(ph_jar_writer *jar, const input_file *file, ph_arena *scra
         ph_put_bytes(&whole, joined.chars, joined.length);
         data = (ph_bytes){(const uint8_t *)whole.chars, whole.length};
     }
+    if (jar->is_multi_release && ph_string_is(name, MANIFEST_PATH) &&
+        !ph_is_multi_release(ph_bytes_as_string(data), scratch))
+        data = as_multi_release(ph_bytes_as_string(data), scratch);
     add_entry(jar, name, data, scratch);
 }
 
@@ -173,7 +191,6 @@ ph_jar_writer *ph_jar_begin(ph_class_path *path, ph_jar_options options, ph_aren
     const input_file *manifest = ph_dictionary_get(&jar->by_name, ph_string_of(MANIFEST_PATH));
     if (manifest) {
         ph_arena scratch = {.allocator = arena->allocator};
-        jar->manifest_owner = manifest->resource.container;
         copy_file(jar, manifest, &scratch);
         ph_arena_free(&scratch);
     }
@@ -199,16 +216,14 @@ bool ph_jar_takes_class(const ph_jar_writer *jar, const ph_class *class_)
     return !is_nested(ph_container_of(input.entry)) && !is_hidden(jar, &input);
 }
 
-/* A versioned class stays so only beside the manifest that says Multi-Release. */
-static ph_string name_in_jar(const ph_jar_writer *jar, const ph_input_class *input, ph_arena *arena)
+static ph_string name_in_jar(const ph_input_class *input, ph_arena *arena)
 {
     const ph_container *container = ph_container_of(input->entry);
     const ph_member *member = ph_as_input_member(input->entry);
     if (member && container->is_folder && member->is_below_application_root)
         return ph_string_of((const char *)member->handle +
                             strlen(ph_join_path(arena, container->location, "")));
-    if (container->kind->path_of && !container->is_module &&
-        (!container->release || container == jar->manifest_owner))
+    if (container->kind->path_of && !container->is_module)
         return container->kind->path_of(input->entry, arena);
     ph_text name = {arena};
     for (ph_string rest = input->name; rest.length;)
@@ -220,7 +235,7 @@ static ph_string name_in_jar(const ph_jar_writer *jar, const ph_input_class *inp
 void ph_pack_class(ph_text *entries, const ph_jar_writer *jar, const ph_class *class_, ph_bytes bytes)
 {
     ph_input_class input = as_input(class_);
-    ph_pack_entry(entries, name_in_jar(jar, &input, entries->arena), bytes, jar->options.is_stored);
+    ph_pack_entry(entries, name_in_jar(&input, entries->arena), bytes, jar->options.is_stored);
 }
 
 static void copy_class(ph_jar_writer *jar, const ph_entry *entry, ph_string name, ph_arena *scratch)
@@ -239,7 +254,7 @@ static void copy_other_classes(ph_jar_writer *jar, ph_arena *scratch)
     ph_input_classes inputs = ph_class_path_inputs(jar->path);
     const ph_container *nested = NULL;
     ph_each(input, &inputs) {
-        ph_string name = name_in_jar(jar, input, scratch);
+        ph_string name = name_in_jar(input, scratch);
         if (is_nested(ph_container_of(input->entry)))
             nested = nested ? nested : ph_container_of(input->entry);
         else if (!ph_dictionary_get(&jar->written, name) && !is_hidden(jar, input))
@@ -260,6 +275,20 @@ static bool is_signature(ph_string name)
            ph_has_extension(name, ".DSA") || ph_has_extension(name, ".EC") || ph_take_prefix(&name, "SIG-");
 }
 
+/* A versioned entry that no JVM takes from the inputs must not come to life in the merged jar. */
+static bool is_dormant_version(const ph_jar_writer *jar, const ph_resource *resource)
+{
+    const ph_container *container = resource->container;
+    ph_string name = resource->name;
+    if (!jar->is_multi_release || !ph_take_release(&name) || !name.length || ph_has_extension(name, "/"))
+        return false;
+    const input_file *base = ph_dictionary_get(&jar->by_name, name);
+    const ph_entry *used = ph_take_suffix(&name, ".class") ? ph_find_in_inputs(jar->path, name) : NULL;
+    return !container->is_multi_release || container->is_folder ||
+           (base && base->resource.container->position < container->position) ||
+           (used && ph_container_of(used)->position < container->position);
+}
+
 static void copy_other_files(ph_jar_writer *jar, ph_arena *scratch)
 {
     ph_each(item, &jar->files) {
@@ -272,6 +301,10 @@ static void copy_other_files(ph_jar_writer *jar, ph_arena *scratch)
         else if (file->namesake && ph_string_is(ph_last_segment(name), "module-info.class"))
             ph_diagnose(&jar->path->diagnostics, PH_WARNING, "left out %.*s: the inputs are several modules",
                         (int)name.length, name.chars);
+        else if (is_dormant_version(jar, &file->resource))
+            ph_diagnose(&jar->path->diagnostics, PH_WARNING,
+                        "left out %s: no JVM takes this version from the inputs",
+                        ph_resource_location(&file->resource, scratch));
         else if (!ph_dictionary_get(&jar->written, name))
             copy_file(jar, file, scratch);
         ph_arena_reset(scratch);

@@ -113,7 +113,8 @@ void ph_add_class_files(ph_opener *opener, ph_container *container, const ph_fil
 {
     ph_arena scratch = {.allocator = opener->arena->allocator};
     ph_push(opener->arena, &opener->path->containers, container);
-    unsigned release = ph_is_multi_release(manifest, &scratch) ? ph_release(opener) : 0;
+    container->is_multi_release = ph_is_multi_release(manifest, &scratch);
+    unsigned release = container->is_multi_release ? ph_release(opener) : 0;
     container->release = release = release > BASE_RELEASE ? release : 0;
 
     versioned_name *names = ph_new_uninitialized(&scratch, versioned_name, files->count);
