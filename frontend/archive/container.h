@@ -48,6 +48,9 @@ typedef struct ph_container_kind {
      * would give it. An archive also tells the path of a class. */
     void (*list_all)(const ph_container *container, ph_arena *arena, ph_files *files);
     ph_string (*path_of)(const ph_entry *entry, ph_arena *arena);
+
+    /* Only for archives, whose handles are records of a zip. */
+    ph_bytes (*preamble)(const ph_container *container);
 } ph_container_kind;
 
 /* The first field of each kind's own structure. */

@@ -5,6 +5,7 @@
 #include "manifest.h"
 #include "resources.h"
 #include "slices.h"
+#include "zip.h"
 #include "zip_writer.h"
 
 #include <phial/ir_text.h>
@@ -95,6 +96,30 @@ static void write_bytes(ph_jar_writer *jar, ph_string bytes)
     jar->offset += bytes.length;
 }
 
+static uint16_t mode_of(const ph_jar_writer *jar, ph_string name)
+{
+    const input_file *file = ph_dictionary_get(&jar->by_name, name);
+    return file && file->resource.container->kind->preamble && file->resource.handle ? ph_zip_mode(file->resource.handle) : 0;
+}
+
+/* A launch script starts the first input, whose manifest the jar has too. */
+static void copy_launch_script(ph_jar_writer *jar)
+{
+    bool is_first = true;
+    ph_each(item, &jar->path->containers) {
+        const ph_container *container = *item;
+        if (container->role != PH_FROM_INPUT || is_nested(container))
+            continue;
+        ph_bytes script = container->kind->preamble ? container->kind->preamble(container) : (ph_bytes){0};
+        if (script.size && is_first)
+            write_bytes(jar, ph_bytes_as_string(script));
+        else if (script.size)
+            ph_diagnose(&jar->path->diagnostics, PH_WARNING,
+                        "left out the launch script of %s: it is not the first input", container->location);
+        is_first = false;
+    }
+}
+
 bool ph_jar_add(ph_jar_writer *jar, ph_string entries)
 {
     while (entries.length) {
@@ -106,7 +131,7 @@ bool ph_jar_add(ph_jar_writer *jar, ph_string entries)
                         name.chars);
             continue;
         }
-        ph_put_directory_record(&jar->directory, entry, jar->offset);
+        ph_put_directory_record(&jar->directory, entry, jar->offset, mode_of(jar, name));
         jar->count++;
         write_bytes(jar, entry);
     }
@@ -186,6 +211,7 @@ ph_jar_writer *ph_jar_begin(ph_class_path *path, ph_jar_options options, ph_aren
     ph_jar_writer *jar = ph_new(arena, ph_jar_writer, 1);
     *jar = (ph_jar_writer){path, options, arena, .directory = {arena}};
     list_files(jar);
+    copy_launch_script(jar);
 
     /* JarInputStream finds the manifest only at the start. */
     const input_file *manifest = ph_dictionary_get(&jar->by_name, ph_string_of(MANIFEST_PATH));

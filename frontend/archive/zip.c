@@ -157,6 +157,23 @@ ph_zip_entry ph_zip_describe(const ph_zip_record *record)
     return entry;
 }
 
+uint16_t ph_zip_mode(const ph_zip_record *record)
+{
+    const uint8_t *at = (const uint8_t *)record;
+    return at[5] == ZIP_MADE_ON_UNIX ? u16(at + 40) : 0;
+}
+
+ph_bytes ph_zip_preamble(const ph_zip *zip)
+{
+    uint64_t first = (uint64_t)(zip->directory.data - zip->bytes.data);
+    for (const ph_zip_record *record = NULL; (record = ph_zip_next(zip, record));) {
+        uint64_t header = ph_zip_describe(record).offset + zip->shift;
+        first = PH_MIN(first, header);
+    }
+    /* An entry that the directory no longer lists is no preamble. */
+    return (ph_bytes){zip->bytes.data, ph_has_magic(zip->bytes, 0, "PK") ? 0 : first};
+}
+
 static bool find_data(const ph_zip *zip, const ph_zip_entry *entry, ph_bytes *data, ph_error *error)
 {
     uint64_t header = entry->offset + zip->shift;

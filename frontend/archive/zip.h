@@ -23,7 +23,7 @@ typedef struct ph_zip_entry {
     uint16_t flags, method;
 } ph_zip_entry;
 
-enum { ZIP_STORED = 0, ZIP_DEFLATED = 8 };
+enum { ZIP_STORED = 0, ZIP_DEFLATED = 8, ZIP_MADE_ON_UNIX = 3 };
 
 /* Finds and checks the directory. `zip` borrows `bytes`. */
 bool ph_zip_open(ph_bytes bytes, ph_zip *zip, ph_error *error);
@@ -33,6 +33,12 @@ const ph_zip_record *ph_zip_next(const ph_zip *zip, const ph_zip_record *previou
 
 ph_string ph_zip_name(const ph_zip_record *record);
 ph_zip_entry ph_zip_describe(const ph_zip_record *record);
+
+/* The Unix mode of an entry, or 0 if it has none. */
+uint16_t ph_zip_mode(const ph_zip_record *record);
+
+/* What stands before the first entry, such as a launch script. */
+ph_bytes ph_zip_preamble(const ph_zip *zip);
 
 /* Gives an entry's content, checked against its CRC: in place if it is stored, else in the arena. */
 bool ph_zip_read(const ph_zip *zip, const ph_zip_record *record, size_t max_size, ph_arena *arena,

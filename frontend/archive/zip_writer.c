@@ -60,15 +60,15 @@ ph_string ph_take_packed_entry(ph_string *entries, ph_string *name)
     return entry;
 }
 
-void ph_put_directory_record(ph_text *directory, ph_string entry, uint64_t offset)
+void ph_put_directory_record(ph_text *directory, ph_string entry, uint64_t offset, uint16_t mode)
 {
     enum { ZIP64_FIELD = 1, FIELD_SIZE = 12 };
     bool is_far = offset >= UINT32_MAX;
     ph_put(directory, "PK\1\2");
-    put_number(directory, PLAIN_VERSION, 2);
+    put_number(directory, (mode ? ZIP_MADE_ON_UNIX << 8 : 0) | PLAIN_VERSION, 2);
     ph_put_bytes(directory, entry.chars + 4, NAME_LENGTH_AT + 2 - 4);
     put_number(directory, is_far ? FIELD_SIZE : 0, 4); /* and no comment */
-    put_number(directory, 0, 8);                       /* the disk and the file's attributes */
+    put_number(directory, (uint64_t)mode << 48, 8); /* the disk and the file's attributes */
     put_number(directory, PH_MIN(offset, UINT32_MAX), 4);
     ph_put_bytes(directory, entry.chars + LOCAL_SIZE, number_at(entry.chars + NAME_LENGTH_AT, 2));
     if (is_far) {

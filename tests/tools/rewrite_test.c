@@ -178,6 +178,17 @@ static void a_later_input_makes_the_jar_multi_release(void **state)
     assert_contains(program("jar", "tf", out).out, "META-INF/versions/11/Link.class");
 }
 
+static void a_launch_script_is_kept(void **state)
+{
+    zip_writer zip = zip_begin(&arena);
+    zip_prefix(&zip, ph_string_of("#!/bin/sh\nexit\n"), false);
+    zip_add(&zip, "Link.class", bytes_of(read_file(&arena, CLASSES "/Link.class")));
+    write_file(&arena, in_folder("script.jar"), zip_end(&zip));
+    rewrite(in_folder("script.jar"));
+    assert_memory_equal(read_file(&arena, out).chars, "#!/bin/sh\nexit\nPK", 17);
+    assert_string_equal(program("jar", "tf", out).out, "Link.class\n");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -190,6 +201,7 @@ int main(void)
         cmocka_unit_test(the_example_counts_edges),
         cmocka_unit_test(records_have_blocks_edges_values_and_facts),
         cmocka_unit_test(a_later_input_makes_the_jar_multi_release),
+        cmocka_unit_test(a_launch_script_is_kept),
     };
     return cmocka_run_group_tests(tests, set_up, tear_down);
 }
