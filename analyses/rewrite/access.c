@@ -39,12 +39,9 @@ bool ph_may_use_directly(ph_context *cx, const ph_class *owner, uint16_t flags)
             (!(flags & PH_ACC_PRIVATE) && ph_in_same_package(own->type, owner->type)));
 }
 
-/* The current class and its superclasses are initialised, or this thread is at it. */
+/* Even the current class counts, since its code can still run after its initializer has failed. */
 static bool needs_initialization(ph_context *cx, const ph_class *class_)
 {
-    for (const ph_class *done = current_class(cx); done; done = done->superclass)
-        if (done == class_)
-            return false;
     ph_classes all = ph_supertypes(class_, ph_arena_of(cx));
     ph_each(super, &all)
         if ((*super)->superclass && ph_declared_method(ph_program_of(cx), *super, "<clinit>", NULL))

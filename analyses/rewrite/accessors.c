@@ -51,6 +51,14 @@ static void add_method(ph_context *cx, const char *name, const char *descriptor,
                                      descriptor, body));
 }
 
+const char *ph_add_null_check(ph_context *cx)
+{
+    const char *name = "direct$nonNull";
+    add_method(cx, name, "(Ljava/lang/Object;)V",
+               " object = parameter\n invokevirtual java.lang.Object.getClass()Ljava/lang/Class; object\n return\n");
+    return name;
+}
+
 static void put_unboxing_from(ph_text *text, const ph_type *from, const ph_type *to)
 {
     const char *wrapper = primitives[from->sort].wrapper;

@@ -141,14 +141,36 @@ static bool can_access(const site *s, const ph_field *field)
            (!is_setter || (!(field->flags & PH_ACC_FINAL) && ph_may_name_directly(s->cx, field->type)));
 }
 
-static bool replace_use_of_member(const site *s)
+/* Reflection rejects a null receiver before it initialises the class, but afterwards if setAccessible was
+ * called. That is ruled out only if nothing else uses the result of the lookup. */
+static bool initialize_for_receiver(const site *s, const ph_class *class_, const uint32_t *use_counts)
+{
+    ph_instruction instruction;
+    if (!ph_find_initialization(s->cx, class_, &instruction))
+        return false;
+    if (instruction.op == PH_NONE)
+        return true;
+    ph_value member = ph_without_pis(s->ir, ph_arg(s->ir, s->v, 0));
+    if (!is_member_lookup(s->ir, member) || use_counts[member] != 1)
+        return false;
+    ph_insert_before(ph_editor(s->cx), s->v,
+                     ph_static_call(s->cx, NULL, ph_add_null_check(s->cx), "(Ljava/lang/Object;)V", ph_args(s->ir, s->v) + 1));
+    ph_insert_before(ph_editor(s->cx), s->v, instruction);
+    return true;
+}
+
+static bool replace_use_of_member(const site *s, const uint32_t *use_counts)
 {
     const ph_class *own = s->ir->method->owner;
     const ph_method_ref *api = ph_callee(s->ir, s->v);
     bool is_field = s->target.kind == PH_TARGET_FIELD;
     if ((own->flags & PH_ACC_INTERFACE && own->major_version < FIRST_WITH_INTERFACE_CODE) ||
-        !(is_field ? can_access(s, s->target.field) : can_call(s, s->target.method)) ||
-        !initialize(s, is_field ? s->target.field->owner : s->target.method->owner))
+        !(is_field ? can_access(s, s->target.field) : can_call(s, s->target.method)))
+        return false;
+    const ph_class *owner = is_field ? s->target.field->owner : s->target.method->owner;
+    bool has_receiver = !((is_field ? s->target.field->flags : s->target.method->flags) & PH_ACC_STATIC) &&
+                        (is_field || s->target.method->name[0] != '<');
+    if (!(has_receiver ? initialize_for_receiver(s, owner, use_counts) : initialize(s, owner)))
         return false;
     const char *name = is_field ? ph_add_field_accessor(s->cx, api, s->target.field)
                                 : ph_add_invoker(s->cx, api, s->target.method);
@@ -173,7 +195,7 @@ static bool apply_rule(const site *s, uint32_t *use_counts)
     if (!finds_member || s->api->search != PH_SEARCH_OPERAND ||
         !ph_is_listed(s->api->owner, PH_ONE_OF("java/lang/reflect/Method", "java/lang/reflect/Constructor",
                                                "java/lang/reflect/Field")) ||
-        !replace_use_of_member(s))
+        !replace_use_of_member(s, use_counts))
         return false;
     use_counts[ph_without_pis(s->ir, ph_arg(s->ir, s->v, 0))]--;
     return true;

@@ -21,4 +21,7 @@ bool ph_find_initialization(ph_context *cx, const ph_class *class_, ph_instructi
 const char *ph_add_invoker(ph_context *cx, const ph_method_ref *api, const ph_method *method);
 const char *ph_add_field_accessor(ph_context *cx, const ph_method_ref *api, const ph_field *field);
 
+/* Likewise adds a method that takes an object, and throws if that is null. */
+const char *ph_add_null_check(ph_context *cx);
+
 #endif
