@@ -14,6 +14,7 @@ typedef struct site {
     ph_value v;
     const ph_reflective_api *api;
     ph_target target;
+    const ph_map *proved;
 } site;
 
 static ph_value source_of(const ph_ir *ir, ph_value v)
@@ -52,9 +53,27 @@ static bool is_of_own_loader(const site *s, const ph_class *owner)
            strncmp(owner->type->name, "java/", 5) == 0;
 }
 
+/* The class that is named or found by a Class.forName, or NULL. */
+static const ph_type *known_class(const site *s, ph_value v)
+{
+    if (ph_op(s->ir, v) == PH_CLASS)
+        return ph_constant_of(s->ir, v).as.type;
+    const ph_reflective_call *call = is_plain_for_name(s->ir, v) && !ph_is_inserted(s->ir, v)
+        ? ph_map_get(s->proved, ph_bci(s->ir, v) + 1, 0) : NULL;
+    return call && call->targets.items[0].kind == PH_TARGET_CLASS ? call->targets.items[0].type : NULL;
+}
+
+/* Another version of a subclass could hide the member that was found. */
+static bool searches_a_fixed_class(const site *s)
+{
+    ph_value v = source_of(s->ir, ph_arg(s->ir, s->v, 0));
+    const ph_type *type = is_member_lookup(s->ir, v) ? known_class(s, source_of(s->ir, ph_arg(s->ir, v, 0))) : NULL;
+    return !type || ph_may_name_directly(s->cx, type);
+}
+
 static bool can_use(const site *s, const ph_class *owner, uint16_t flags)
 {
-    return is_of_own_loader(s, owner) && ph_may_use_directly(s->cx, owner, flags);
+    return is_of_own_loader(s, owner) && searches_a_fixed_class(s) && ph_may_use_directly(s->cx, owner, flags);
 }
 
 static bool initialize(const site *s, const ph_class *class_)
@@ -116,7 +135,7 @@ static bool can_call(const site *s, const ph_method *method)
 static bool replace_new_instance(const site *s)
 {
     const ph_method *constructor = s->target.method;
-    if (!can_call(s, constructor))
+    if (!can_call(s, constructor) || !ph_surely_links(s->cx, constructor->owner->type))
         return false;
     ph_rewriter *r = ph_editor(s->cx);
     ph_method_ref ref = {constructor->owner->type, constructor->name, constructor->signature};
@@ -180,6 +199,14 @@ static bool replace_use_of_member(const site *s, const uint32_t *use_counts)
     return true;
 }
 
+/* A lookup links the class that it searches, which may be below the member's, and loads the classes in the
+ * signatures of other members too. */
+static bool lookup_cannot_fail(const site *s)
+{
+    const ph_type *searched = known_class(s, source_of(s->ir, ph_arg(s->ir, s->v, 0)));
+    return searched && ph_surely_links(s->cx, searched);
+}
+
 /* A lookup of a member goes once nothing uses what it finds. */
 static bool apply_rule(const site *s, uint32_t *use_counts)
 {
@@ -188,7 +215,7 @@ static bool apply_rule(const site *s, uint32_t *use_counts)
         return s->target.kind == PH_TARGET_CLASS && replace_for_name(s);
     if (calls_class(s->ir, s->v, PH_ONE_OF("newInstance")))
         return s->target.kind == PH_TARGET_METHOD && replace_new_instance(s);
-    if (finds_member && is_member_lookup(s->ir, s->v) && !use_counts[s->v]) {
+    if (finds_member && is_member_lookup(s->ir, s->v) && !use_counts[s->v] && lookup_cannot_fail(s)) {
         ph_remove_instruction(ph_editor(s->cx), s->v);
         return true;
     }
@@ -238,7 +265,7 @@ static const ph_ir *derive(ph_context *cx, const ph_ir *ir)
         const ph_reflective_call *call = callee ? ph_map_get(&proved, ph_bci(ir, v) + 1, 0) : NULL;
         if (call && !ph_is_inserted(ir, v) &&
             ph_method_ref_is(callee, call->api->owner, call->api->name, call->api->descriptor))
-            apply_rule(&(site){cx, ir, v, call->api, call->targets.items[0]}, use_counts);
+            apply_rule(&(site){cx, ir, v, call->api, call->targets.items[0], &proved}, use_counts);
     }
     return ph_edited(cx);
 }

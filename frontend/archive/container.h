@@ -67,6 +67,7 @@ struct ph_container {
     bool is_referenced;         /* by the Class-Path of an input */
     unsigned release;           /* the newest whose versioned entries count, or 0 if none do */
     bool is_multi_release;
+    ph_dictionary versioned; /* the names of the classes that have an entry for some release */
     const void *manifest;       /* a handle for `read_file`, or NULL */
     const ph_container *parent; /* the archive or input folder in which it lies */
 };

@@ -121,6 +121,8 @@ void ph_add_class_files(ph_opener *opener, ph_container *container, const ph_fil
     ph_dictionary newest = {0};
     for (uint32_t i = 0; i < files->count; i++) {
         names[i] = implied_name(opener, container, files->items[i].path);
+        if (names[i].release && container->is_multi_release)
+            ph_dictionary_add(opener->arena, &container->versioned, names[i].name);
         if (names[i].release == 0 || names[i].release > release)
             continue;
         void **slot = ph_dictionary_slot(&scratch, &newest, names[i].name);

@@ -107,6 +107,9 @@ bool ph_entry_is_bundled(const ph_entry *entry);
 /* Whether the entry is in a run-time image, such as the JDK's, whatever its role. */
 bool ph_entry_is_in_image(const ph_entry *entry);
 
+/* Whether it is in a multi-release jar in which the release of the JVM decides on its class file. */
+bool ph_entry_is_versioned(const ph_entry *entry);
+
 /* Where the entry lies, for messages: "app.jar!/a/B.class". The arena owns the result. */
 const char *ph_entry_location(const ph_entry *entry, ph_arena *arena);
 
