@@ -24,11 +24,33 @@ const ph_modifier ph_modifiers[] = {
     {NULL},
 };
 
+/* JVMS 4.1, 4.5 and 4.6 forbid these pairs. */
+static uint16_t excluded_by(uint16_t flag, ph_declared sort)
+{
+    enum { ACCESS = PH_ACC_PUBLIC | PH_ACC_PRIVATE | PH_ACC_PROTECTED };
+    if (flag & ACCESS)
+        return ACCESS & ~flag;
+    if (flag == PH_ACC_FINAL)
+        return sort == PH_OF_FIELD ? PH_ACC_VOLATILE : PH_ACC_ABSTRACT | PH_ACC_INTERFACE;
+    return flag == PH_ACC_ABSTRACT ? PH_ACC_PRIVATE | PH_ACC_STATIC | PH_ACC_NATIVE | PH_ACC_SYNCHRONIZED : 0;
+}
+
+static void check_modifier(ph_scanner *s, ph_text_place place, const ph_modifier *added, uint16_t flags, ph_declared sort)
+{
+    for (const ph_modifier *old = ph_modifiers; old->word; old++)
+        if (old->applies_to & sort && old->flag & flags &&
+            (excluded_by(old->flag, sort) & added->flag || excluded_by(added->flag, sort) & old->flag))
+            ph_mistake(s, place, "'%s' conflicts with '%s'", added->word, old->word);
+}
+
 static uint16_t scan_modifiers(ph_scanner *s, ph_declared sort)
 {
     uint16_t flags = 0;
     for (const ph_modifier *modifier = ph_modifiers; modifier->word;) {
+        ph_text_place place = ph_next_place(s);
         bool is_there = modifier->applies_to & sort && ph_accept_word(s, modifier->word);
+        if (is_there)
+            check_modifier(s, place, modifier, flags, sort);
         flags |= is_there ? modifier->flag : 0;
         modifier = is_there ? ph_modifiers : modifier + 1;
     }
@@ -77,6 +99,18 @@ ph_class_declaration ph_parse_class_declaration(ph_scanner *s)
     return class_;
 }
 
+static bool fits(ph_constant value, const ph_type *type)
+{
+    int64_t number = value.as.integer;
+    switch (type->sort) {
+    case PH_TYPE_BOOLEAN: return number == 0 || number == 1;
+    case PH_TYPE_BYTE: return number == (int8_t)number;
+    case PH_TYPE_CHAR: return number == (uint16_t)number;
+    case PH_TYPE_SHORT: return number == (int16_t)number;
+    default: return value.op != PH_STRING || ph_type_is(type, "java/lang/String");
+    }
+}
+
 ph_field ph_parse_field_declaration(ph_scanner *s, const ph_type **owner, ph_constant *value)
 {
     uint16_t flags = scan_modifiers(s, PH_OF_FIELD);
@@ -90,6 +124,8 @@ ph_field ph_parse_field_declaration(ph_scanner *s, const ph_type **owner, ph_con
             !(flags & PH_ACC_STATIC))
             ph_mistake(s, place,
                        "only a static field has a value here, and that is a number or a string of its type");
+        if (!fits(*value, field->type))
+            ph_mistake(s, place, "the value does not fit the type %s", ph_type_name(s->arena, field->type));
     }
     ph_end_line(s);
     return (ph_field){NULL, field->name, field->type, flags};

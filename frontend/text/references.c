@@ -4,6 +4,7 @@
 
 #include <errno.h>
 #include <locale.h>
+#include <math.h>
 
 enum { MAX_NESTING = 64 };
 
@@ -105,7 +106,10 @@ const ph_field_ref *ph_parse_field(ph_scanner *s)
     field->name = scan_member(s, &field->owner);
     if (!ph_accept(s, ":"))
         ph_expected(s, "':' and the field's type");
+    ph_text_place place = ph_next_place(s);
     field->type = ph_parse_type(s);
+    if (field->type->kind == PH_KIND_VOID)
+        ph_mistake(s, place, "a field cannot be void");
     return field;
 }
 
@@ -184,14 +188,19 @@ static ph_constant real_of(const char *digits, bool is_single, char **end)
 {
     ph_constant constant = {is_single ? PH_FLOAT : PH_DOUBLE};
     locale_t plain = newlocale(LC_NUMERIC_MASK, "C", NULL);
-    if (strncmp(digits, "NaN#", 4) == 0)
+    bool is_bits = strncmp(digits, "NaN#", 4) == 0;
+    errno = 0;
+    if (is_bits)
         constant.as.integer = strtoll(digits + 4, end, 10);
     else if (is_single)
         constant.as.single = strtof_l(digits, end, plain);
     else
         constant.as.real = strtod_l(digits, end, plain);
+    /* A subnormal number is in range, though the C library reports it. */
+    double value = is_single ? constant.as.single : constant.as.real;
+    bool is_out_of_range = errno == ERANGE && !is_bits && (isinf(value) || value == 0);
     freelocale(plain);
-    errno = 0;
+    errno = is_out_of_range ? ERANGE : 0;
     return constant;
 }
 
@@ -207,10 +216,12 @@ static ph_constant scan_number(ph_scanner *s)
     ph_constant constant = {is_long ? PH_LONG : PH_INT, {.integer = strtoll(digits, &end, 10)}};
     if (is_single || (!is_long && *end))
         constant = real_of(digits, is_single, &end);
-    if (*end || end == digits) {
+    if (*end || end == digits || strpbrk(digits, "xX")) {
         s->here = place;
         ph_expected(s, "a number, such as 7, 7L, 7.0F or 7.0");
     }
+    if (errno && (constant.op == PH_FLOAT || constant.op == PH_DOUBLE))
+        ph_mistake(s, place, "%s does not fit a %s", digits, is_single ? "float" : "double");
     if (errno || (constant.op == PH_INT && constant.as.integer != (int32_t)constant.as.integer))
         ph_mistake(s, place,
                    is_long ? "%s does not fit a long" : "%s does not fit an int; a long ends with L", digits);
