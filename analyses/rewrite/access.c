@@ -86,7 +86,8 @@ static bool is_always_there(ph_context *cx, const ph_class *class_)
     const ph_class *own = current_class(cx);
     bool is_near = !ph_is_in_jdk(class_) || strncmp(class_->type->name, "java/", 5) == 0 ||
                    ph_in_same_package(own->type, class_->type);
-    return is_near && surely_loads(cx, class_->type) && !ph_is_concealed_from(ph_program_of(cx), own, class_->type);
+    return is_near && surely_loads(cx, class_->type) &&
+           !ph_is_concealed_from(ph_program_of(cx), own, class_->type);
 }
 
 bool ph_may_name_directly(ph_context *cx, const ph_type *type)
@@ -107,7 +108,8 @@ bool ph_may_use_directly(ph_context *cx, const ph_class *owner, uint16_t flags)
             (!(flags & PH_ACC_PRIVATE) && ph_in_same_package(own->type, owner->type)));
 }
 
-/* Even the current class counts, since its code can still run after its initializer has failed. Initialising also links, which may fail. */
+/* Even the current class counts, since its code can still run after its initializer has failed. Initialising
+ * also links, which may fail. */
 static bool needs_initialization(ph_context *cx, const ph_class *class_)
 {
     ph_classes all = ph_supertypes(class_, ph_arena_of(cx));

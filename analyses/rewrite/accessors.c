@@ -54,8 +54,9 @@ static void add_method(ph_context *cx, const char *name, const char *descriptor,
 const char *ph_add_null_check(ph_context *cx)
 {
     const char *name = "direct$nonNull";
-    add_method(cx, name, "(Ljava/lang/Object;)V",
-               " object = parameter\n invokevirtual java.lang.Object.getClass()Ljava/lang/Class; object\n return\n");
+    add_method(
+        cx, name, "(Ljava/lang/Object;)V",
+        " object = parameter\n invokevirtual java.lang.Object.getClass()Ljava/lang/Class; object\n return\n");
     return name;
 }
 

@@ -59,7 +59,8 @@ static const ph_type *known_class(const site *s, ph_value v)
     if (ph_op(s->ir, v) == PH_CLASS)
         return ph_constant_of(s->ir, v).as.type;
     const ph_reflective_call *call = is_plain_for_name(s->ir, v) && !ph_is_inserted(s->ir, v)
-        ? ph_map_get(s->proved, ph_bci(s->ir, v) + 1, 0) : NULL;
+                                         ? ph_map_get(s->proved, ph_bci(s->ir, v) + 1, 0)
+                                         : NULL;
     return call && call->targets.items[0].kind == PH_TARGET_CLASS ? call->targets.items[0].type : NULL;
 }
 
@@ -67,13 +68,15 @@ static const ph_type *known_class(const site *s, ph_value v)
 static bool searches_a_fixed_class(const site *s)
 {
     ph_value v = source_of(s->ir, ph_arg(s->ir, s->v, 0));
-    const ph_type *type = is_member_lookup(s->ir, v) ? known_class(s, source_of(s->ir, ph_arg(s->ir, v, 0))) : NULL;
+    const ph_type *type =
+        is_member_lookup(s->ir, v) ? known_class(s, source_of(s->ir, ph_arg(s->ir, v, 0))) : NULL;
     return !type || ph_may_name_directly(s->cx, type);
 }
 
 static bool can_use(const site *s, const ph_class *owner, uint16_t flags)
 {
-    return is_of_own_loader(s, owner) && searches_a_fixed_class(s) && ph_may_use_directly(s->cx, owner, flags);
+    return is_of_own_loader(s, owner) && searches_a_fixed_class(s) &&
+           ph_may_use_directly(s->cx, owner, flags);
 }
 
 static bool initialize(const site *s, const ph_class *class_)
@@ -173,7 +176,8 @@ static bool initialize_for_receiver(const site *s, const ph_class *class_, const
     if (!is_member_lookup(s->ir, member) || use_counts[member] != 1)
         return false;
     ph_insert_before(ph_editor(s->cx), s->v,
-                     ph_static_call(s->cx, NULL, ph_add_null_check(s->cx), "(Ljava/lang/Object;)V", ph_args(s->ir, s->v) + 1));
+                     ph_static_call(s->cx, NULL, ph_add_null_check(s->cx), "(Ljava/lang/Object;)V",
+                                    ph_args(s->ir, s->v) + 1));
     ph_insert_before(ph_editor(s->cx), s->v, instruction);
     return true;
 }

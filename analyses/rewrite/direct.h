@@ -11,7 +11,8 @@ bool ph_may_name_directly(ph_context *cx, const ph_type *type);
 /* Whether both bytecode and reflection let it use a member, without setAccessible. */
 bool ph_may_use_directly(ph_context *cx, const ph_class *owner, uint16_t flags);
 
-/* Whether the class links, and reflection can list its members and gets the same ones, wherever the current class runs. */
+/* Whether the class links, and reflection can list its members and gets the same ones, wherever the current
+ * class runs. */
 bool ph_surely_links(ph_context *cx, const ph_type *type);
 
 /* Gives an instruction that initialises the class and has no other effect, or PH_NONE if none is needed.

@@ -63,11 +63,11 @@ struct ph_container {
     bool is_trusted;   /* to have its classes where their names say */
     bool is_module;    /* a jmod or an image */
     bool is_folder;
-    bool has_class_in_place;    /* once the inputs are scanned */
-    bool is_referenced;         /* by the Class-Path of an input */
-    unsigned release;           /* the newest whose versioned entries count, or 0 if none do */
+    bool has_class_in_place; /* once the inputs are scanned */
+    bool is_referenced;      /* by the Class-Path of an input */
+    unsigned release;        /* the newest whose versioned entries count, or 0 if none do */
     bool is_multi_release;
-    ph_dictionary versioned; /* the names of the classes that have an entry for some release */
+    ph_dictionary versioned;    /* the names of the classes that have an entry for some release */
     const void *manifest;       /* a handle for `read_file`, or NULL */
     const ph_container *parent; /* the archive or input folder in which it lies */
 };

@@ -123,8 +123,8 @@ static ph_bytes preamble(const ph_container *container)
     return container->is_module ? (ph_bytes){0} : ph_zip_preamble(&((const archive *)container)->zip);
 }
 
-static const ph_container_kind archive_kind = {read_member, locate_member,        list_files,
-                                               read_file,   .list_all = list_all, path_of_member, preamble};
+static const ph_container_kind archive_kind = {read_member,          locate_member,  list_files, read_file,
+                                               .list_all = list_all, path_of_member, preamble};
 
 static void count_sizes(contents *c, const ph_zip_record *record, ph_file_type type)
 {

@@ -99,7 +99,9 @@ static void write_bytes(ph_jar_writer *jar, ph_string bytes)
 static uint16_t mode_of(const ph_jar_writer *jar, ph_string name)
 {
     const input_file *file = ph_dictionary_get(&jar->by_name, name);
-    return file && file->resource.container->kind->preamble && file->resource.handle ? ph_zip_mode(file->resource.handle) : 0;
+    return file && file->resource.container->kind->preamble && file->resource.handle
+               ? ph_zip_mode(file->resource.handle)
+               : 0;
 }
 
 /* A launch script starts the first input, whose manifest the jar has too. */

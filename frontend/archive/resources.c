@@ -224,5 +224,6 @@ const ph_container *ph_entry_container(const ph_entry *entry)
 bool ph_entry_is_versioned(const ph_entry *entry)
 {
     const ph_container *container = ph_container_of(entry);
-    return container->is_multi_release && ph_dictionary_get(&container->versioned, ((const ph_member *)entry)->name);
+    return container->is_multi_release &&
+           ph_dictionary_get(&container->versioned, ((const ph_member *)entry)->name);
 }

@@ -68,7 +68,7 @@ void ph_put_directory_record(ph_text *directory, ph_string entry, uint64_t offse
     put_number(directory, (mode ? ZIP_MADE_ON_UNIX << 8 : 0) | PLAIN_VERSION, 2);
     ph_put_bytes(directory, entry.chars + 4, NAME_LENGTH_AT + 2 - 4);
     put_number(directory, is_far ? FIELD_SIZE : 0, 4); /* and no comment */
-    put_number(directory, (uint64_t)mode << 48, 8); /* the disk and the file's attributes */
+    put_number(directory, (uint64_t)mode << 48, 8);    /* the disk and the file's attributes */
     put_number(directory, PH_MIN(offset, UINT32_MAX), 4);
     ph_put_bytes(directory, entry.chars + LOCAL_SIZE, number_at(entry.chars + NAME_LENGTH_AT, 2));
     if (is_far) {

@@ -81,8 +81,8 @@ static void put_class_body(ph_text *out, reader *r)
         ph_put_u2(out, table->count);
         ph_put_bytes(out, table->bytes.chars, table->bytes.length);
     }
-    ph_put_u2(out,
-              (class_->source_file.length > 0) + (class_->nest_host != NULL) + (class_->nest_members.count > 0) + (r->pool.bootstrap_count > 0));
+    ph_put_u2(out, (class_->source_file.length > 0) + (class_->nest_host != NULL) +
+                       (class_->nest_members.count > 0) + (r->pool.bootstrap_count > 0));
     if (class_->source_file.length)
         put_index_attribute(out, &r->pool, "SourceFile", ph_utf8_entry(&r->pool, class_->source_file));
     if (class_->nest_host)

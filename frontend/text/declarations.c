@@ -35,7 +35,8 @@ static uint16_t excluded_by(uint16_t flag, ph_declared sort)
     return flag == PH_ACC_ABSTRACT ? PH_ACC_PRIVATE | PH_ACC_STATIC | PH_ACC_NATIVE | PH_ACC_SYNCHRONIZED : 0;
 }
 
-static void check_modifier(ph_scanner *s, ph_text_place place, const ph_modifier *added, uint16_t flags, ph_declared sort)
+static void check_modifier(ph_scanner *s, ph_text_place place, const ph_modifier *added, uint16_t flags,
+                           ph_declared sort)
 {
     for (const ph_modifier *old = ph_modifiers; old->word; old++)
         if (old->applies_to & sort && old->flag & flags &&

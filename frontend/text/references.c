@@ -32,6 +32,8 @@ static const ph_type *type_of_path(ph_scanner *s, ph_string path, ph_text_place 
     uint32_t dimensions = 0;
     while (ph_take_suffix(&path, "[]"))
         dimensions++;
+    if (ph_string_is(path, "void"))
+        ph_mistake(s, place, "no field or value has the type void");
     const ph_type *type = NULL;
     for (ph_sort sort = PH_TYPE_BOOLEAN; sort < PH_TYPE_NULL && !type; sort++)
         if (ph_string_is(path, ph_common(s->universe)->primitive[sort]->name))
@@ -106,10 +108,7 @@ const ph_field_ref *ph_parse_field(ph_scanner *s)
     field->name = scan_member(s, &field->owner);
     if (!ph_accept(s, ":"))
         ph_expected(s, "':' and the field's type");
-    ph_text_place place = ph_next_place(s);
     field->type = ph_parse_type(s);
-    if (field->type->kind == PH_KIND_VOID)
-        ph_mistake(s, place, "a field cannot be void");
     return field;
 }
 

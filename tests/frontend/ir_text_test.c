@@ -100,7 +100,7 @@ static void a_mistake_has_its_place_and_spoils_only_its_method(void **state)
         {" return 3000000000", "line 3, column 9: 3000000000 does not fit an int"},
         {" return 0x10", "line 3, column 9: expected a number"},
         {" return 1e99F", "line 3, column 9: 1e99 does not fit a float"},
-        {" return x\nfield a: void", "line 4, column 10: a field cannot be void"},
+        {" return x\nfield a: void", "line 4, column 10: no field or value has the type void"},
         {" return x\nfield static a: byte = 300", "line 4, column 24: the value does not fit the type byte"},
         {" return x\nfield public private a: int", "line 4, column 14: 'private' conflicts with 'public'"},
         {" x = ineg x\n return x", "line 3, column 2: x is defined twice"},
@@ -153,8 +153,9 @@ static void what_the_jvm_would_reject_is_not_written(void **state)
 static void nestmates_keep_their_private_access(void **state)
 {
     const char *path = file_of("class Host hosts Guest\n"
-        "method public static main([Ljava/lang/String;)V\n a = parameter\n invokestatic Guest.hidden()V\n return\n"
-        "class Guest nest Host\nmethod private static hidden()V\n return\n");
+                               "method public static main([Ljava/lang/String;)V\n a = parameter\n "
+                               "invokestatic Guest.hidden()V\n return\n"
+                               "class Guest nest Host\nmethod private static hidden()V\n return\n");
     const char *printed = output_of(run_phial(&arena, "ir", "--complete", path));
     assert_contains(printed, " hosts Guest ");
     const char *jar = ph_format(&arena, "%s/nest.jar", folder);

@@ -170,8 +170,9 @@ static void records_have_blocks_edges_values_and_facts(void **state)
 static void a_later_input_makes_the_jar_multi_release(void **state)
 {
     const char *first = jar_of("first.jar", "Sample", "Sample.class",
-        PH_ONE_OF("META-INF/MANIFEST.MF", "Main-Class: Sample\n", "a.txt", "first"));
-    const char *second = jar_of("second.jar", "Link", "META-INF/versions/11/Link.class",
+                               PH_ONE_OF("META-INF/MANIFEST.MF", "Main-Class: Sample\n", "a.txt", "first"));
+    const char *second = jar_of(
+        "second.jar", "Link", "META-INF/versions/11/Link.class",
         PH_ONE_OF("META-INF/MANIFEST.MF", "Multi-Release: true\n", "META-INF/versions/11/a.txt", "hidden"));
     assert_contains(rewrite(first, second).err, "versions/11/a.txt: no JVM takes");
     assert_string_equal(file_in_jar("META-INF/MANIFEST.MF"), "Multi-Release: true\r\nMain-Class: Sample\n");
