@@ -48,6 +48,9 @@ typedef struct ph_container_kind {
      * would give it. An archive also tells the path of a class. */
     void (*list_all)(const ph_container *container, ph_arena *arena, ph_files *files);
     ph_string (*path_of)(const ph_entry *entry, ph_arena *arena);
+
+    /* Only for archives, whose handles are records of a zip. */
+    ph_bytes (*preamble)(const ph_container *container);
 } ph_container_kind;
 
 /* The first field of each kind's own structure. */
@@ -60,9 +63,11 @@ struct ph_container {
     bool is_trusted;   /* to have its classes where their names say */
     bool is_module;    /* a jmod or an image */
     bool is_folder;
-    bool has_class_in_place;    /* once the inputs are scanned */
-    bool is_referenced;         /* by the Class-Path of an input */
-    unsigned release;           /* the newest whose versioned entries count, or 0 if none do */
+    bool has_class_in_place; /* once the inputs are scanned */
+    bool is_referenced;      /* by the Class-Path of an input */
+    unsigned release;        /* the newest whose versioned entries count, or 0 if none do */
+    bool is_multi_release;
+    ph_dictionary versioned;    /* the names of the classes that have an entry for some release */
     const void *manifest;       /* a handle for `read_file`, or NULL */
     const ph_container *parent; /* the archive or input folder in which it lies */
 };

@@ -113,13 +113,16 @@ void ph_add_class_files(ph_opener *opener, ph_container *container, const ph_fil
 {
     ph_arena scratch = {.allocator = opener->arena->allocator};
     ph_push(opener->arena, &opener->path->containers, container);
-    unsigned release = ph_is_multi_release(manifest, &scratch) ? ph_release(opener) : 0;
+    container->is_multi_release = ph_is_multi_release(manifest, &scratch);
+    unsigned release = container->is_multi_release ? ph_release(opener) : 0;
     container->release = release = release > BASE_RELEASE ? release : 0;
 
     versioned_name *names = ph_new_uninitialized(&scratch, versioned_name, files->count);
     ph_dictionary newest = {0};
     for (uint32_t i = 0; i < files->count; i++) {
         names[i] = implied_name(opener, container, files->items[i].path);
+        if (names[i].release && container->is_multi_release)
+            ph_dictionary_add(opener->arena, &container->versioned, names[i].name);
         if (names[i].release == 0 || names[i].release > release)
             continue;
         void **slot = ph_dictionary_slot(&scratch, &newest, names[i].name);

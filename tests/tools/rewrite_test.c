@@ -167,6 +167,29 @@ static void records_have_blocks_edges_values_and_facts(void **state)
                         "java.lang.IllegalStateException\n");
 }
 
+static void a_later_input_makes_the_jar_multi_release(void **state)
+{
+    const char *first = jar_of("first.jar", "Sample", "Sample.class",
+                               PH_ONE_OF("META-INF/MANIFEST.MF", "Main-Class: Sample\n", "a.txt", "first"));
+    const char *second = jar_of(
+        "second.jar", "Link", "META-INF/versions/11/Link.class",
+        PH_ONE_OF("META-INF/MANIFEST.MF", "Multi-Release: true\n", "META-INF/versions/11/a.txt", "hidden"));
+    assert_contains(rewrite(first, second).err, "versions/11/a.txt: no JVM takes");
+    assert_string_equal(file_in_jar("META-INF/MANIFEST.MF"), "Multi-Release: true\r\nMain-Class: Sample\n");
+    assert_contains(program("jar", "tf", out).out, "META-INF/versions/11/Link.class");
+}
+
+static void a_launch_script_is_kept(void **state)
+{
+    zip_writer zip = zip_begin(&arena);
+    zip_prefix(&zip, ph_string_of("#!/bin/sh\nexit\n"), false);
+    zip_add(&zip, "Link.class", bytes_of(read_file(&arena, CLASSES "/Link.class")));
+    write_file(&arena, in_folder("script.jar"), zip_end(&zip));
+    rewrite(in_folder("script.jar"));
+    assert_memory_equal(read_file(&arena, out).chars, "#!/bin/sh\nexit\nPK", 17);
+    assert_string_equal(program("jar", "tf", out).out, "Link.class\n");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -178,6 +201,8 @@ int main(void)
         cmocka_unit_test(the_jvm_runs_on_a_rewritten_java_base),
         cmocka_unit_test(the_example_counts_edges),
         cmocka_unit_test(records_have_blocks_edges_values_and_facts),
+        cmocka_unit_test(a_later_input_makes_the_jar_multi_release),
+        cmocka_unit_test(a_launch_script_is_kept),
     };
     return cmocka_run_group_tests(tests, set_up, tear_down);
 }
