@@ -122,7 +122,9 @@ static void look_up_beginnings(scan *r, ph_string word)
 {
     ph_string name = with_dots(r->spelling, (ph_string){word.chars, PH_MIN(word.length, r->search->longest)});
     const char *dot = memchr(name.chars, '.', name.length);
-    size_t too_short = name.length && r->search->begins_unnamed[(unsigned char)name.chars[0]] ? 0 : dot ? (size_t)(dot - name.chars) : name.length;
+    size_t too_short = name.length && r->search->begins_unnamed[(unsigned char)name.chars[0]] ? 0
+                       : dot ? (size_t)(dot - name.chars)
+                             : name.length;
     bool ends_anywhere = r->is_binary;
     for (size_t end = name.length; end > too_short; end--)
         if (ends_anywhere || end == word.length || word.chars[end] == '.' ||
