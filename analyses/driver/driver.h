@@ -12,6 +12,10 @@ const ph_survey *ph_need_survey(ph_context *cx);
 ph_query ph_query_for(ph_context *cx, ph_precision precision);
 ph_query ph_begin_query(ph_context *cx, ph_precision precision);
 
+/* Where the path engine adds up its work, and where it draws the current method. Either may be NULL. */
+ph_path_counts *ph_path_counts_of(ph_context *cx);
+ph_drawing *ph_path_drawing_of(ph_context *cx);
+
 /* What the highest level of reflection wants. */
 bool ph_class_may_reach_reflection(ph_context *cx, ph_class_file *file);
 bool ph_method_may_reach_reflection(ph_context *cx, ph_class_file *file, const ph_method *method);

@@ -2,6 +2,7 @@
 #include "driver.h"
 
 #include <phial/newvalue.h>
+#include <phial/paths.h>
 
 static uint32_t budget(ph_context *cx, const char *name, int64_t least, int64_t most)
 {
@@ -32,6 +33,8 @@ ph_query ph_query_for(ph_context *cx, ph_precision precision)
         .most_depth = budget(cx, "depth", 0, DEEPEST),
         .explains = ph_option_of(cx, &ph_values_pass, "explain")->number,
         .most_steps = budget(cx, "steps", 0, UINT32_MAX),
+        .counts = ph_path_counts_of(cx),
+        .drawing = ph_path_drawing_of(cx),
     };
 }
 
@@ -51,9 +54,20 @@ const char *ph_ask(ph_context *cx, ph_precision precision, ph_question *question
     return ph_answer_questions(&q, ph_ir_of(cx), questions, count);
 }
 
+static ph_query query_at_level(ph_context *cx)
+{
+    return ph_begin_query(cx, (ph_precision)ph_option_of(cx, &ph_values_pass, "level")->number);
+}
+
+ph_findings ph_solve_paths(ph_context *cx, const ph_path_problem *problem)
+{
+    ph_query q = query_at_level(cx);
+    return ph_solve_path_problem(&q, cx, problem);
+}
+
 static const void *compute(ph_context *cx, const ph_ir *ir)
 {
-    ph_query q = ph_begin_query(cx, (ph_precision)ph_option_of(cx, &ph_values_pass, "level")->number);
+    ph_query q = query_at_level(cx);
     return ph_find_values(&q, ir);
 }
 
@@ -70,8 +84,7 @@ static void annotate(ph_text *text, const void *facts, ph_value v)
 static const ph_option options[] = {
     {"level", "flow, path or program; reflect has --level instead", PH_OPTION_TEXT, PH_BY_PATH, "path",
      (const char *const[]){"flow", "path", "program", NULL}},
-    {"policy", "which paths stay apart: tests or values", PH_OPTION_TEXT, 0, "tests",
-     (const char *const[]){"tests", "values", NULL}},
+    {"policy", "which paths stay apart: none, values, tests or all", PH_OPTION_TEXT, 2, "tests", ph_path_policy_names},
     {"size", "the most values in a set", PH_OPTION_INT, 128},
     {"paths", "the most paths through a block", PH_OPTION_INT, 64},
     {"laps", "the most laps of a loop that stay apart", PH_OPTION_INT, 16},

@@ -90,10 +90,16 @@ static bool compare_tests(const junction *j, const ph_path *first, const ph_path
     return covers;
 }
 
+static bool have_same_state(const ph_walk *w, ph_fact a, ph_fact b)
+{
+    return a == b || (w->problem->equals && w->problem->equals(&w->solver, a, b));
+}
+
 /* Leaves the differences in the walk. */
 static comparison compare(const junction *j, const ph_path *first, const ph_path *second)
 {
-    comparison c = {true, true};
+    bool is_same_state = have_same_state(j->w, first->state, second->state);
+    comparison c = {is_same_state, is_same_state};
     j->w->differences.count = 0;
     ph_charge(j->w->q, 1 + j->live.count / 4);
     for (uint32_t i = 0; i < j->live.count; i++)
@@ -126,19 +132,6 @@ static const ph_assumption *shared_tests(ph_query *q, const ph_assumption *a, co
     return shared;
 }
 
-static const ph_decision *shared_decisions(const ph_decision *a, const ph_decision *b)
-{
-    while (a && b && a != b) {
-        /* Forks and loops take the same decision more than once. */
-        if (a->depth == b->depth && a->earlier == b->earlier && a->edge == b->edge && a->edge != PH_NO_EDGE &&
-            a->at.ir == b->at.ir)
-            return a;
-        const ph_decision **deeper = a->depth > b->depth ? &a : &b;
-        *deeper = (*deeper)->earlier;
-    }
-    return a == b ? a : NULL;
-}
-
 /* A counter is not worth listing. */
 static bool is_counter(const ph_walk *w, ph_value phi)
 {
@@ -149,6 +142,11 @@ static bool is_counter(const ph_walk *w, ph_value phi)
             return true;
     }
     return false;
+}
+
+static ph_fact joined_states(const ph_walk *w, ph_fact a, ph_fact b)
+{
+    return a == b ? a : w->problem->join ? w->problem->join(&w->solver, a, b) : a | b;
 }
 
 static ph_path merged(const junction *j, const ph_path *old, const ph_path *fresh, bool comes_round)
@@ -166,17 +164,24 @@ static ph_path merged(const junction *j, const ph_path *old, const ph_path *fres
                       : (counts ? ph_widened : combine)(w->q, old->sets[i], fresh->sets[i]);
     }
     ph_charge(w->q, j->live.count);
+    ph_fact state = joined_states(w, old->state, fresh->state);
+    const ph_path *witness = have_same_state(w, state, fresh->state) && !have_same_state(w, state, old->state) ? fresh : old;
     return (ph_path){sets,
                      ph_merged_contents(w, old->contents, fresh->contents, combine),
                      shared_tests(w->q, old->assumptions, fresh->assumptions),
-                     shared_decisions(old->decisions, fresh->decisions),
+                     ph_merged_decisions(w, witness->decisions, (witness == old ? fresh : old)->decisions),
                      joins,
-                     old->merged_by ? old->merged_by : fresh->merged_by};
+                     old->merged_by ? old->merged_by : fresh->merged_by, state};
 }
 
 /* ---- Admitting ---- */
 
-typedef enum verdict { APART, TOGETHER, TOGETHER_BY_BUDGET } verdict;
+typedef enum verdict { APART, COVERED, TOGETHER, TOGETHER_BY_BUDGET } verdict;
+
+static bool states_differ(const ph_walk *w, ph_fact a, ph_fact b)
+{
+    return !have_same_state(w, a, b) && (!w->problem->keeps_apart || w->problem->keeps_apart(&w->solver, a, b));
+}
 
 static verdict verdict_on(const junction *j, const ph_path *old, const ph_path *fresh)
 {
@@ -184,14 +189,25 @@ static verdict verdict_on(const junction *j, const ph_path *old, const ph_path *
         return j->state.budget ? TOGETHER_BY_BUDGET : TOGETHER;
     ph_walk *w = j->w;
     comparison c = compare(j, old, fresh);
-    ph_meeting meeting = {w->ir, j->block, w->differences.items, w->differences.count,
-                          j->state.pressure == PH_OVER_BUDGET_ONCE};
     if (c.first_covers || c.second_covers)
+        return COVERED;
+    ph_meeting meeting = {w->ir, j->block, w->differences.items, w->differences.count,
+                          j->state.pressure == PH_OVER_BUDGET_ONCE, states_differ(w, old->state, fresh->state)};
+    if (!meeting.count && !meeting.states_differ)
         return TOGETHER;
     if (w->q->policy->keeps_apart(&meeting))
         return APART;
     meeting.is_over_budget = false;
     return j->state.budget && w->q->policy->keeps_apart(&meeting) ? TOGETHER_BY_BUDGET : TOGETHER;
+}
+
+static const char *reason_for(const junction *j, verdict outcome)
+{
+    const ph_query *q = j->w->q;
+    return outcome == COVERED              ? "as one covers the other"
+           : outcome == TOGETHER_BY_BUDGET ? ph_format(q->arena, "as values.%s ran out", j->state.budget)
+           : q->precision == PH_BY_FLOW    ? "at the level flow"
+                                           : ph_format(q->arena, "by the policy %s", q->policy->name);
 }
 
 /* A merged path may belong with yet another, as after nested branches. Returns whether the paths now cover
@@ -204,10 +220,15 @@ static bool admit(junction *j, ph_path path, bool comes_round)
     for (uint32_t i = 0; i < paths->count && !ph_is_exhausted(j->w->q);) {
         verdict outcome = verdict_on(j, &paths->items[i], &path);
         if (outcome == APART) {
+            if (j->w->figure)
+                ph_note_apart(j->w, &path, states_differ(j->w, paths->items[i].state, path.state));
             i++;
             continue;
         }
+        const struct ph_trail *trail =
+            j->w->figure ? ph_merged_trail(j->w, &paths->items[i], &path, reason_for(j, outcome)) : NULL;
         path = merged(j, &paths->items[i], &path, comes_round);
+        path.trail = trail;
         if (outcome == TOGETHER_BY_BUDGET && !path.merged_by)
             path.merged_by = j->state.budget;
         is_news = merges++ || !j->header || !compare(j, &paths->items[i], &path).first_covers;
@@ -230,8 +251,11 @@ static void merge_over_budget(junction *j, const char *budget)
 static bool is_covered(const junction *j, const ph_path *path)
 {
     ph_each(old, &j->state.paths) {
-        if (compare(j, old, path).first_covers)
-            return true;
+        if (!compare(j, old, path).first_covers)
+            continue;
+        if (j->w->figure)
+            ph_draw_covered(j->w, j->block, old, path);
+        return true;
     }
     return false;
 }
@@ -275,6 +299,8 @@ bool ph_gather_paths(ph_walk *w, ph_block b, ph_paths *paths)
     ph_each_in_edge(e, ir, b)
         ph_each(path, &w->on_edge[e])
             has_news |= arrive(&j, *path, ir->edges[e].from >= b);
+    if (w->figure)
+        ph_draw_meeting(w, b, j.state.paths);
     if (j.header)
         *j.header = j.state;
     *paths = j.state.paths;

@@ -9,14 +9,20 @@ static bool changes_an_answer(const ph_meeting *meeting, const ph_difference *di
            ph_items_differ(difference->first, difference->second);
 }
 
-/* Paths stay apart only if they give different values to something that is asked for, as in ESP. */
+/* One path through each block, as in ordinary dataflow analysis. */
+static bool never(const ph_meeting *meeting)
+{
+    return false;
+}
+
+/* Paths stay apart only if they differ in a client's state or in a value that is asked for, as in ESP. */
 static bool by_values(const ph_meeting *meeting)
 {
     ph_each(difference, meeting) {
         if (changes_an_answer(meeting, difference))
             return true;
     }
-    return false;
+    return meeting->states_differ;
 }
 
 /* Their union would take in numbers that neither has. */
@@ -39,9 +45,18 @@ static bool by_tests(const ph_meeting *meeting)
     return by_values(meeting) || (lost > 1 && !meeting->is_over_budget);
 }
 
+/* The most that paths can win within the budgets. */
+static bool always(const ph_meeting *meeting)
+{
+    return !meeting->is_over_budget || by_values(meeting);
+}
+
+const char *const ph_path_policy_names[] = {"none", "values", "tests", "all", NULL};
+
 const ph_path_policy *ph_path_policy_named(const char *name)
 {
-    static const ph_path_policy policies[] = {{"tests", by_tests}, {"values", by_values}};
+    static const ph_path_policy policies[] = {
+        {"none", never}, {"values", by_values}, {"tests", by_tests}, {"all", always}};
     for (size_t i = 0; i < PH_COUNT(policies); i++)
         if (strcmp(policies[i].name, name) == 0)
             return &policies[i];

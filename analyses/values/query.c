@@ -1,22 +1,16 @@
 /* Answering a client's questions within the budget. */
 #include "program/program.h"
 
-/* A finished walk, at the highest precision up to that of the settings that the budget allows; NULL if it
- * allows none. */
-static ph_walk *walk_within_budget(const ph_query *settings, const ph_ir *ir, ph_question *questions,
-                                   uint32_t count, const char **spent)
+typedef struct request {
+    const ph_ir *ir;
+    ph_question *questions;
+    uint32_t count;
+} request;
+
+static ph_walk *plan(ph_query *q, void *user)
 {
-    for (int precision = (int)settings->precision; precision >= (int)PH_BY_FLOW; precision--) {
-        ph_query *q = ph_copy(settings->arena, settings, sizeof *q);
-        q->precision = (ph_precision)precision;
-        q->steps_left = q->most_steps;
-        q->whole = precision == PH_BY_PROGRAM ? q->whole : NULL;
-        ph_walk *w = ph_plan_walk(q, ir, questions, count);
-        if (q->whole ? ph_run_from_callers(w) : ph_run_walk(w, NULL, 0))
-            return w;
-        *spent = "steps";
-    }
-    return NULL;
+    const request *r = user;
+    return ph_plan_walk(q, r->ir, r->questions, r->count);
 }
 
 void ph_spell_out_answer(ph_query *q, const ph_ir *ir, ph_question *question)
@@ -44,7 +38,7 @@ const char *ph_answer_questions(const ph_query *settings, const ph_ir *ir, ph_qu
                                 uint32_t count)
 {
     const char *spent = NULL;
-    const ph_walk *w = count ? walk_within_budget(settings, ir, questions, count, &spent) : NULL;
+    const ph_walk *w = count ? ph_walk_within_budget(settings, plan, &(request){ir, questions, count}, &spent) : NULL;
     for (uint32_t i = 0; i < count; i++) {
         if (w)
             ph_spell_out_answer(w->q, w->ir, &questions[i]);
@@ -57,7 +51,7 @@ const char *ph_answer_questions(const ph_query *settings, const ph_ir *ir, ph_qu
 const ph_values *ph_find_values(const ph_query *settings, const ph_ir *ir)
 {
     const char *spent;
-    ph_walk *w = walk_within_budget(settings, ir, NULL, 0, &spent);
+    ph_walk *w = ph_walk_within_budget(settings, plan, &(request){ir}, &spent);
     ph_query q = w ? *w->q : *settings;
     const ph_possible **sets = w ? w->observed : ph_new(q.arena, const ph_possible *, ir->value_count);
     ph_each_value(v, ir) {

@@ -5,17 +5,16 @@
  * finish. */
 enum { POLICY_SHARE = 8, REMOTE_POLICY_SHARE = 1000 };
 
-ph_walk *ph_plan_walk(ph_query *q, const ph_ir *ir, ph_question *questions, uint32_t count)
+ph_walk *ph_new_walk(ph_query *q, const ph_ir *ir, const ph_path_problem *problem, ph_question *questions,
+                     uint32_t count)
 {
     ph_walk *w = ph_new(q->arena, ph_walk, 1);
-    *w = (ph_walk){q, ir, ph_recall_slice(q, ir, questions, count), q->most_depth};
+    *w = (ph_walk){{ir, NULL, q->arena, problem->user}, problem, q, ir, ph_recall_slice(q, ir, questions, count), q->most_depth};
     w->on_edge = ph_new(q->arena, ph_paths, ir->edge_count);
     w->headers = ph_new(q->arena, ph_header, ir->block_count);
     w->sets = ph_new(q->arena, const ph_possible *, ir->value_count);
     ph_each_edge(e, ir)
         w->has_loops |= ir->edges[e].to <= ir->edges[e].from;
-    if (!questions)
-        w->observed = ph_new(q->arena, const ph_possible *, ir->value_count);
     for (uint32_t i = 0; i < count; i++) {
         questions[i].scenarios.count = 0;
         *ph_map_slot(q->arena, &w->questions, questions[i].at, 0) = &questions[i];
@@ -101,11 +100,27 @@ static void restore(ph_walk *w, checkpoint saved)
     w->share = saved.share;
 }
 
-static void observe(ph_walk *w, ph_value v)
+static bool is_watched(const ph_walk *w, ph_value v)
 {
-    if (!w->observed || ph_kind_of(w->ir, v) == PH_KIND_VOID)
-        return;
-    w->observed[v] = w->observed[v] ? ph_either(w->q, w->observed[v], ph_current(w, v)) : ph_current(w, v);
+    return !w->problem->watches || w->problem->watches(&w->solver, v);
+}
+
+/* Tells the client that a value is defined, or that an instruction has completed. Returns false if the path
+ * ends here. */
+static bool transfer(ph_walk *w, ph_value v)
+{
+    if (w->problem->transfer && is_watched(w, v))
+        w->now.state = w->problem->transfer(&w->solver, w->now.state, v);
+    return w->now.state;
+}
+
+/* The same for one that throws along an edge. */
+static bool throws_along(ph_walk *w, ph_value thrower, ph_edge e)
+{
+    w->now.decisions = ph_with_decision(w->q, w->now.decisions, (ph_decision){{w->ir, thrower}, e});
+    if (w->problem->on_throw)
+        w->now.state = w->problem->on_throw(&w->solver, w->now.state, thrower, e);
+    return w->now.state;
 }
 
 /* ---- Leaving a block ---- */
@@ -160,19 +175,21 @@ static void cross(ph_walk *w, ph_edge e)
         any.type = ph_catch_type(ir, e);
         ph_set_current(w, caught, ph_keep(w->q, any));
     }
-    ph_each_on_edge(v, ir, e)
-        observe(w, v);
+    if (w->problem->transfer)
+        ph_each_on_edge(v, ir, e)
+            if (!transfer(w, v))
+                return;
+    if (w->problem->on_edge && !(w->now.state = w->problem->on_edge(&w->solver, w->now.state, e)))
+        return;
     ph_span live = ph_successors(&w->slice.live, ir->edges[e].to);
     const ph_possible **sets = ph_new_uninitialized(w->q->arena, const ph_possible *, live.count);
     for (uint32_t i = 0; i < live.count; i++)
         sets[i] = set_across(w, live.items[i], e);
     ph_charge(w->q, 1 + live.count);
-    ph_path path = {sets,
-                    ph_reachable_contents(w, (ph_sets){sets, live.count}),
-                    live_assumptions(w, ir->edges[e].to),
-                    w->now.decisions,
-                    w->now.joins,
-                    w->now.merged_by};
+    ph_path path = w->now;
+    path.sets = sets;
+    path.contents = ph_reachable_contents(w, (ph_sets){sets, live.count});
+    path.assumptions = live_assumptions(w, ir->edges[e].to);
     ph_push(w->q->arena, &w->on_edge[e], path);
 }
 
@@ -189,10 +206,34 @@ static void leave_for_handlers(ph_walk *w, ph_block b, ph_value thrower)
             !ph_may_catch(w->q->finder.program, ph_catch_type(w->ir, e), thrown))
             continue;
         checkpoint saved = save(w);
-        w->now.decisions = ph_with_decision(w->q, w->now.decisions, (ph_decision){{w->ir, thrower}, e});
-        cross(w, e);
+        if (throws_along(w, thrower, e)) {
+            if (w->figure)
+                ph_draw_split(w, (ph_decision){{w->ir, thrower}, e});
+            cross(w, e);
+        }
         restore(w, saved);
     }
+}
+
+/* A block's way out may be there only for the instructions before its last. */
+static bool is_always_caught(const ph_walk *w, ph_block b, ph_value v)
+{
+    if (v == ph_last_instruction(w->ir, b))
+        ph_each_out_edge(e, w->ir, b)
+            if (ph_exception_on(w->ir, e) &&
+                (!ph_catch_type(w->ir, e) || ph_catch_type(w->ir, e) == w->q->common->throwable))
+                return true;
+    return false;
+}
+
+static void leave_method(ph_walk *w, ph_block b, ph_value v)
+{
+    checkpoint saved = save(w);
+    bool returns = ph_op(w->ir, v) == PH_RETURN;
+    if (returns || (ph_way_out(w->ir, b) != PH_NO_EDGE && !is_always_caught(w, b, v) && ph_may_throw(w, v) &&
+                    throws_along(w, v, ph_way_out(w->ir, b))))
+        w->problem->at_exit(&w->solver, w->now.state, v);
+    restore(w, saved);
 }
 
 static bool assume_edge(ph_walk *w, ph_value branch, ph_edge e)
@@ -229,25 +270,16 @@ static void leave_normally(ph_walk *w, ph_block b)
         checkpoint saved = save(w);
         if (w->q->explains && has_choice(w, b, last, e))
             w->now.decisions = ph_with_decision(w->q, w->now.decisions, (ph_decision){{w->ir, last}, e});
-        if (assume_edge(w, last, e))
+        if (assume_edge(w, last, e)) {
+            if (w->figure && w->ir->edges[e].kind != PH_EDGE_FALL)
+                ph_draw_split(w, (ph_decision){{w->ir, last}, e});
             cross(w, e);
+        }
         restore(w, saved);
     }
 }
 
 /* ---- Passing through a block ---- */
-
-static void answer(ph_walk *w, ph_question *question)
-{
-    const ph_possible **sets = ph_current_all(w, question->values, question->count);
-    for (uint32_t i = 0; i < question->count; i++)
-        if (ph_is_impossible(sets[i]))
-            return;
-    w->before_release = w->now.contents;
-    ph_export(w, sets, question->count, w->destination);
-    ph_push(w->q->arena, &question->scenarios,
-            (ph_scenario){sets, question->count, w->now.decisions, w->now.merged_by});
-}
 
 /* A value that is used twice must be the same both times, which a set cannot say. */
 static ph_value value_to_fork_on(ph_walk *w, const ph_value *values, uint32_t count)
@@ -292,6 +324,8 @@ static void fork_on(ph_walk *w, ph_value root, position at)
         if (i < set->count)
             w->now.decisions = ph_with_decision(w->q, w->now.decisions,
                                                 (ph_decision){{w->ir, root}, PH_NO_EDGE, set->items[i]});
+        if (w->figure)
+            ph_draw_split(w, (ph_decision){{w->ir, root}, PH_NO_EDGE, i < set->count ? set->items[i] : (ph_known){0}});
         ph_set_current(w, root, ph_alternative(w->q, set, i));
         w->share /= ways;
         proceed(w, at);
@@ -312,12 +346,16 @@ static bool step(ph_walk *w, position at)
             fork_on(w, root, at);
             return false;
         }
-        if (question)
-            answer(w, question);
+        if (question && w->problem->before && is_watched(w, v))
+            w->problem->before(&w->solver, w->now.state, v);
+        if (w->figure && (ph_op(w->ir, v) == PH_RETURN || ph_op(w->ir, v) == PH_ATHROW))
+            ph_draw_event(w, v, ph_op(w->ir, v) == PH_RETURN ? "returns" : "throws");
         w->before_release = w->now.contents;
         ph_release_operands(w, v);
         if (v == ph_last_instruction(w->ir, at.block) && ph_has_handlers(w->ir, at.block))
             leave_for_handlers(w, at.block, v);
+        if (w->problem->at_exit && (ph_has(w->ir, v, PH_IS_TERMINATOR) || is_watched(w, v)))
+            leave_method(w, at.block, v);
         if (!ph_assume_checks_pass(w, v))
             return false;
     }
@@ -325,10 +363,7 @@ static bool step(ph_walk *w, position at)
         fork_on(w, root, (position){at.block, at.rest, true});
         return false;
     }
-    if (w->slice.marks[v].is_applied && !ph_execute(w, v))
-        return false;
-    observe(w, v);
-    return true;
+    return (!w->slice.marks[v].is_applied || ph_execute(w, v)) && transfer(w, v);
 }
 
 static void proceed(ph_walk *w, position at)
@@ -340,38 +375,33 @@ static void proceed(ph_walk *w, position at)
 }
 // NOLINTEND(misc-no-recursion)
 
-/* What an earlier pass through the block found is out of date. */
-static void forget_outcome(ph_walk *w, ph_block b)
+static bool defines_phis(ph_walk *w, ph_block b)
 {
-    const ph_ir *ir = w->ir;
-    ph_each_out_edge(e, ir, b)
-        w->on_edge[e].count = 0;
-    ph_each_of(v, w->questions.count ? ph_successors(&w->slice.visited, b) : (ph_span){0}) {
-        ph_question *question = ph_map_get(&w->questions, v, 0);
-        if (question)
-            question->scenarios.count = 0;
+    ph_each_phi(phi, w->ir, b) {
+        w->q->focus = (ph_point){w->ir, phi};
+        if (!transfer(w, phi))
+            return false;
     }
-    if (w->observed)
-        PH_EACH_BETWEEN(v, ir->blocks[b].first_phi, ir->blocks[b + 1].first_phi)
-            w->observed[v] = NULL;
+    return true;
 }
 
 void ph_pass_through(ph_walk *w, ph_block b, ph_paths paths)
 {
     ph_span live = ph_successors(&w->slice.live, b);
-    forget_outcome(w, b);
+    /* What an earlier pass through the block found is out of date. */
+    ph_each_out_edge(e, w->ir, b)
+        w->on_edge[e].count = 0;
+    if (w->problem->on_pass)
+        w->problem->on_pass(&w->solver, b);
+    w->passages += paths.count;
     ph_each(path, &paths) {
         for (uint32_t i = 0; i < live.count; i++)
             w->sets[live.items[i]] = path->sets[i];
         w->now = *path;
         w->changes.count = 0;
         w->share = PH_MAX(w->q->most_paths / paths.count, 1);
-        if (w->observed)
-            ph_each_phi(phi, w->ir, b) {
-                w->q->focus = (ph_point){w->ir, phi};
-                observe(w, phi);
-            }
-        proceed(w, (position){b, ph_successors(&w->slice.visited, b)});
+        if (!w->problem->transfer || defines_phis(w, b))
+ proceed(w, (position){b, ph_successors(&w->slice.visited, b)});
     }
 }
 
@@ -391,14 +421,17 @@ static const ph_possible *any_argument(ph_walk *w, ph_value v)
 
 static void enter(ph_walk *w, ph_scenario entry)
 {
-    w->now = (ph_path){.decisions = entry.decisions, .merged_by = entry.merged_by};
+    w->now = (ph_path){.decisions = entry.decisions, .merged_by = entry.merged_by,
+                       .state = w->problem->initial ? w->problem->initial : 1};
+    if (w->figure)
+        ph_draw_event(w, 0, "entry");
     for (ph_value v = 1; v <= ph_parameter_count(w->ir); v++) {
-        if (!w->slice.marks[v].interest)
-            continue;
         w->q->focus = (ph_point){w->ir, v};
-        w->sets[v] =
-            v <= entry.count && entry.items[v - 1] ? ph_adopt(w, entry.items[v - 1], v) : any_argument(w, v);
-        observe(w, v);
+        if (w->slice.marks[v].interest)
+            w->sets[v] =
+                v <= entry.count && entry.items[v - 1] ? ph_adopt(w, entry.items[v - 1], v) : any_argument(w, v);
+        if (!transfer(w, v))
+            return;
     }
     ph_each_out_edge(e, w->ir, PH_ENTRY)
         if (leads_to_question(w, e))
@@ -411,6 +444,7 @@ bool ph_run_walk(ph_walk *w, const ph_scenario *entries, uint32_t count)
     ph_point focus = w->q->focus;
     if (ph_is_exhausted(w->q))
         return false;
+    ph_meter start = ph_begin_counting(w);
     w->economizes_at =
         w->q->steps_left - w->q->most_steps / (w->is_remote ? REMOTE_POLICY_SHARE : POLICY_SHARE);
     for (uint32_t i = 0; i < PH_MAX(count, 1); i++)
@@ -433,5 +467,6 @@ bool ph_run_walk(ph_walk *w, const ph_scenario *entries, uint32_t count)
         }
     }
     w->q->focus = focus;
+    ph_end_counting(w, start);
     return !ph_is_exhausted(w->q);
 }

@@ -1,4 +1,4 @@
-/* Abstract interpretation of a slice, with a bounded number of paths through each block.
+/* The path engine: abstract interpretation of a slice, with a bounded number of paths through each block.
  *
  * It is property simulation (Das, Lerner and Seigle, "ESP", 2002): a path stands for any number of real ones,
  * and where paths meet, a policy says which stay apart. The flow precision is the same walk with one path, on
@@ -12,6 +12,9 @@
  *
  * walk.c drives it, merging.c merges paths, tests.c learns from branches, contents.c keeps local objects, and
  * instructions.c and calls.c give each instruction its meaning. program/ crosses into other methods.
+ *
+ * What a walk is for is a ph_path_problem. answers.c has the two of the value analysis, and clients.c runs those
+ * of passes. figure.c draws a walk.
  */
 #ifndef PHIAL_ANALYSES_VALUES_WALK_H
 #define PHIAL_ANALYSES_VALUES_WALK_H
@@ -44,6 +47,8 @@ typedef struct ph_path {
     const ph_decision *decisions;
     uint32_t joins;        /* how often a loop has made it grow */
     const char *merged_by; /* as for a scenario */
+    ph_fact state;         /* the client's */
+    const struct ph_trail *trail; /* in a figure */
 } ph_path;
 
 typedef PH_VECTOR(ph_path) ph_paths;
@@ -71,6 +76,8 @@ typedef struct ph_change {
 } ph_change;
 
 typedef struct ph_walk {
+    ph_path_solver solver; /* all that a client sees */
+    const ph_path_problem *problem;
     ph_query *q;
     const ph_ir *ir;
     ph_slice slice;
@@ -81,6 +88,10 @@ typedef struct ph_walk {
     int64_t economizes_at; /* once the query has fewer steps left, every meeting counts as over budget */
     const char *remark;    /* on why its parameters are not known */
     ph_map questions;      /* by instruction */
+
+    bool keeps_witnesses;  /* a merged path keeps the notes of one of the two */
+    struct ph_figure *figure; /* or NULL */
+    uint64_t passages;     /* of a path through a block */
 
     ph_paths *on_edge;
     ph_header *headers;           /* by block */
@@ -97,8 +108,15 @@ typedef struct ph_walk {
 
 /* ---- walk.c ---- */
 
-/* With `questions` NULL, the walk observes all values. */
-ph_walk *ph_plan_walk(ph_query *q, const ph_ir *ir, ph_question *questions, uint32_t count);
+static inline ph_walk *ph_walk_of(ph_path_solver *s)
+{
+    return (ph_walk *)s;
+}
+
+/* The problem sees the instructions of the questions, and the paths know the values that those ask for. With
+ * `questions` NULL, that goes for all instructions and values. */
+ph_walk *ph_new_walk(ph_query *q, const ph_ir *ir, const ph_path_problem *problem, ph_question *questions,
+                     uint32_t count);
 
 /* Each entry has a set for each parameter, or NULL where nothing is known. With no entries, nothing is known
  * of any. Returns false if the budget ran out, and then nothing that it found holds. */
@@ -134,6 +152,65 @@ static inline void ph_note_merge(ph_walk *w, const char *budget)
     if (!w->now.merged_by)
         w->now.merged_by = budget;
 }
+
+/* ---- answers.c ---- */
+
+/* A walk that answers the questions; or with `questions` NULL, one that observes all values. */
+ph_walk *ph_plan_walk(ph_query *q, const ph_ir *ir, ph_question *questions, uint32_t count);
+
+/* ---- budgets.c ---- */
+
+/* Makes a query that ran out of steps into one that needs fewer, at the same precision. Returns false if there
+ * is none. */
+bool ph_economize(ph_query *q);
+
+/* Plans and runs walks, each on a cheaper copy of the settings, until one finishes. Returns that one, or NULL.
+ * Sets `spent` if it is not the first. */
+typedef ph_walk *ph_walk_planner(ph_query *q, void *user);
+ph_walk *ph_walk_within_budget(const ph_query *settings, ph_walk_planner *plan, void *user, const char **spent);
+
+/* ---- counts.c ---- */
+
+typedef struct ph_meter {
+    int64_t steps_left, nanoseconds;
+} ph_meter;
+
+/* These go around a run of a walk, and add it to the query's counts. */
+ph_meter ph_begin_counting(ph_walk *w);
+void ph_end_counting(ph_walk *w, ph_meter start);
+
+/* ---- figure.c. These need a walk that has a figure. ---- */
+
+void ph_begin_path_figure(ph_walk *w);
+
+/* The current path leaves a branch or a thrower by an edge, takes one of several values, or gets to something
+ * worth showing. */
+void ph_draw_split(ph_walk *w, ph_decision decision);
+void ph_draw_event(ph_walk *w, ph_value v, const char *words);
+void ph_draw_answer(ph_walk *w, const ph_question *question, const ph_possible *const *sets);
+
+/* The trail of a path into which another is merged. `why` completes "merged". */
+const struct ph_trail *ph_merged_trail(ph_walk *w, const ph_path *kept, const ph_path *other, const char *why);
+void ph_draw_covered(ph_walk *w, ph_block b, const ph_path *covering, const ph_path *covered);
+
+/* The walk's `differences` are what keeps this path apart from another. */
+void ph_note_apart(ph_walk *w, ph_path *path, bool states_differ);
+void ph_draw_meeting(ph_walk *w, ph_block b, ph_paths paths);
+
+/* ---- witness.c ---- */
+
+/* The decisions of a path that stands for two. */
+const ph_decision *ph_merged_decisions(ph_walk *w, const ph_decision *kept, const ph_decision *other);
+
+/* The decisions as the steps of a finding, earliest first. */
+ph_finding_path ph_witness_of(const ph_decision *latest, ph_arena *arena);
+
+/* ---- words.c ---- */
+
+/* As ph_put_decision, without the line; and a value as the source might spell it. */
+void ph_put_choice(ph_text *text, const ph_decision *decision);
+void ph_put_expression(ph_text *text, const ph_ir *ir, ph_value v);
+void ph_put_test(ph_text *text, const ph_ir *ir, const ph_predicate *test);
 
 /* ---- query.c ---- */
 

@@ -1,5 +1,5 @@
 /* Sets, losses and decisions in words. */
-#include "possible.h"
+#include "walk.h"
 
 /* ---- Sets ---- */
 
@@ -77,6 +77,9 @@ static void put_expression(ph_text *text, const ph_ir *ir, ph_value v, unsigned 
         return;
     if (ph_accessed_field(ir, v)) {
         ph_put_visible(text, ph_atom_string(ph_accessed_field(ir, v)->name));
+    } else if (ph_is_constructor_call(ir, v)) {
+        ph_put(text, "new ");
+        ph_put_type(text, ph_callee(ir, v)->owner);
     } else if (ph_callee(ir, v)) {
         if (depth && ph_dereferenced(ir, v)) {
             put_expression(text, ir, ph_dereferenced(ir, v), depth - 1);
@@ -102,7 +105,7 @@ static void put_expression(ph_text *text, const ph_ir *ir, ph_value v, unsigned 
 
 enum { EXPRESSION_DEPTH = 3 };
 
-static void put_test(ph_text *text, const ph_ir *ir, const ph_predicate *test)
+void ph_put_test(ph_text *text, const ph_ir *ir, const ph_predicate *test)
 {
     put_expression(text, ir, test->value, EXPRESSION_DEPTH);
     ph_put_format(text, " %s", ph_rel_name(test->relation));
@@ -117,14 +120,19 @@ static void put_test(ph_text *text, const ph_ir *ir, const ph_predicate *test)
         ph_put_constant(text, test->constant);
 }
 
-void ph_put_decision(ph_text *text, const ph_decision *decision)
+void ph_put_expression(ph_text *text, const ph_ir *ir, ph_value v)
+{
+    put_expression(text, ir, v, EXPRESSION_DEPTH);
+}
+
+void ph_put_choice(ph_text *text, const ph_decision *decision)
 {
     const ph_ir *ir = decision->at.ir;
     ph_value at = decision->at.value;
     ph_predicate tests[PH_MAX_PREDICATES];
     unsigned count = decision->edge == PH_NO_EDGE ? 0 : ph_edge_predicates(ir, at, decision->edge, tests);
     if (count) {
-        put_test(text, ir, &tests[count - 1]);
+        ph_put_test(text, ir, &tests[count - 1]);
     } else if (decision->edge != PH_NO_EDGE) {
         const ph_type *caught = ph_catch_type(ir, decision->edge);
         ph_put_format(text, "%s is thrown", caught ? ph_type_name(text->arena, caught) : "anything");
@@ -136,8 +144,14 @@ void ph_put_decision(ph_text *text, const ph_decision *decision)
         ph_put(text, "called from ");
         ph_put_method(text, ir->method);
     }
-    if (ph_line_of(ir, at))
-        ph_put_format(text, " (line %u)", ph_line_of(ir, at));
+}
+
+void ph_put_decision(ph_text *text, const ph_decision *decision)
+{
+    uint32_t line = ph_line_of(decision->at.ir, decision->at.value);
+    ph_put_choice(text, decision);
+    if (line)
+        ph_put_format(text, " (line %u)", line);
 }
 
 /* ---- Losses ---- */

@@ -2,12 +2,17 @@
 #include "driver.h"
 #include "messages.h"
 #include "output.h"
+#include "path_picture.h"
 #include "render.h"
 
 #include <phial/dot.h>
 
 /* Graphviz's time grows much faster than a figure does, but only in step with the number of figures. */
 enum { MANY_EDGES_IN_METHOD = 1000, MOST_EDGES_IN_METHOD = 2000, MOST_EDGES_IN_PICTURE = 10000 };
+
+/* The library's pictures, and then that of the paths. */
+static const char *const picture_names[] = {"cfg", "dom", "postdom", "cdg", "defuse", "paths", NULL};
+enum { PICTURE_PATHS = PH_PICTURE_COUNT };
 
 static unsigned picture;
 
@@ -27,9 +32,13 @@ typedef struct sheet {
 static void add_figure(ph_context *cx, const ph_ir *ir)
 {
     sheet *all = ph_user(cx);
-    ph_print_options options = display_options(cx);
     uint32_t before = ph_drawn_edge_count(all->drawing);
-    ph_draw_method(all->drawing, displayed_view(cx), picture, &options, ph_arena_of(cx));
+    if (picture == PICTURE_PATHS) {
+        draw_paths(cx, all->drawing);
+    } else {
+        ph_print_options options = display_options(cx);
+        ph_draw_method(all->drawing, displayed_view(cx), picture, &options, ph_arena_of(cx));
+    }
     all->has_figure = true;
 
     uint32_t total = ph_drawn_edge_count(all->drawing);
@@ -86,12 +95,14 @@ static status write_picture(const char *format)
 
 static status run(void)
 {
-    if (!prepare_display())
+    if (!prepare_display() || (picture == PICTURE_PATHS && !prepare_paths()))
         return STATUS_WRONG_CALL;
     const char *format = picture_format_of(settings.output);
     /* Threads take turns in cgraph, which costs more than they gain unless passes keep them busy. */
     if (!settings.threads && !settings.annotations.count && !settings.derivations.count)
         settings.threads = 1;
+    if (!format && picture == PICTURE_PATHS)
+        return run_pass(&(ph_pass){"dot", .run = write_paths}, (ph_run_options){0});
     return format ? write_picture(format)
                   : run_pass(&(ph_pass){"dot", .is_local = is_display_local(), .run = write_graph},
                              (ph_run_options){0});
@@ -99,8 +110,8 @@ static status run(void)
 
 static const option_spec options[] = {
     {"graph", NULL,
-     "control flow (default), dominators, post-dominators,\ncontrol dependence, or definitions and uses",
-     .choice = &picture, ph_picture_names},
+     "control flow (default), dominators, post-dominators,\ncontrol dependence, definitions and uses, or\nwhere paths split and merge",
+     .choice = &picture, picture_names},
     {0},
 };
 

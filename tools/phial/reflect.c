@@ -1,15 +1,13 @@
 #include "driver.h"
 #include "messages.h"
 #include "metadata.h"
-#include "plugins.h"
+#include "policies.h"
 
-#include <dlfcn.h>
 #include <phial/call_graph.h>
 #include <phial/reflection.h>
 
 static const ph_reflection_level *level;
 static bool summarizes, compares, explains;
-static const ph_path_policy *policy;
 static metadata_options metadata;
 
 static bool choose_level(const char *name)
@@ -27,30 +25,14 @@ static bool choose_level(const char *name)
     return false;
 }
 
-static bool choose_policy(const char *name)
-{
-    if (!names_a_plugin(name)) {
-        if (!(policy = ph_path_policy_named(name)))
-            complain("there is no policy '%s'; --policy takes tests, values, FILE.c or FILE.so", name);
-        return policy;
-    }
-    void *plugin = load_plugin(name);
-    if (plugin && !(policy = dlsym(plugin, "ph_plugin_policy")))
-        complain("%s defines no policy; PH_PATH_POLICY makes one", name);
-    return plugin && policy;
-}
-
-static ph_setting value_setting(const char *assignment, const void *object)
-{
-    ph_setting setting;
-    ph_parse_setting(&ph_values_pass, assignment, &setting, NULL);
-    setting.value.object = object;
-    return setting;
-}
-
 static status run(void)
 {
-    if (compares && (summarizes || level)) {
+    bool compares_policies = compares && policies.count > 1;
+    if (compares_policies && (summarizes || metadata.path)) {
+        complain("--compare with several policies goes with neither --summary nor --metadata");
+        return STATUS_WRONG_CALL;
+    }
+    if (compares && !compares_policies && (summarizes || level)) {
         complain("--compare shows every level, and goes with neither --level nor --summary");
         return STATUS_WRONG_CALL;
     }
@@ -66,22 +48,21 @@ static status run(void)
         complain("--check lists entries, and goes with none of --summary, --compare and SARIF");
         return STATUS_WRONG_CALL;
     }
-    ph_setting own[2];
-    size_t own_count = 0;
-    if (explains)
-        own[own_count++] = value_setting("explain", NULL);
-    if (policy)
-        own[own_count++] = value_setting("policy=tests", policy);
     ph_reflection_levels levels = ph_all_reflection_levels();
     if (!level)
         level = &ph_last(&levels);
     const ph_pass *shown = compares     ? &ph_reflection_comparison_pass
                            : summarizes ? &ph_reflection_summary_pass
                                         : level->pass;
-    ph_run_options run_options = {.settings = own,
-                                  .setting_count = own_count,
-                                  .selects = settings.main_class ? ph_is_reachable_in_run : NULL,
+    ph_run_options run_options = {&level->pass, 1, .selects = settings.main_class ? ph_is_reachable_in_run : NULL,
                                   .user = (void *)level};
+    ph_setting explanation;
+    if (explains && ph_parse_setting(&ph_values_pass, "explain", &explanation, NULL))
+        add_setting(&run_options, explanation, &settings.arena);
+    if (compares_policies)
+        return compare_policies(run_options);
+    if (!apply_policy(&run_options))
+        return STATUS_WRONG_CALL;
     return metadata.path ? run_with_metadata(shown, run_options, level->pass, metadata)
                          : run_pass(shown, run_options);
 }
@@ -95,9 +76,8 @@ static const option_spec options[] = {
 
     {"summary", NULL, "count by call, and rank why calls are not resolved", .flag = &summarizes},
     {"explain", NULL, "show when each value arises, and by which lines", .flag = &explains},
-    {"compare", NULL, "show what each level gains, with counts and times", .flag = &compares},
-    {"policy", "NAME", "which paths stay apart: tests (default), values,\nor a plug-in, FILE.c or FILE.so",
-     .parse = choose_policy},
+    {"compare", NULL, "show what each level gains, with counts and times;\nwith several policies, what each of those does", .flag = &compares},
+    POLICY_OPTION,
     {"metadata", "FILE", "write Native Image's reachability-metadata.json, or\nmerge into it",
      .text = &metadata.path},
     {"check", NULL, "write no metadata, list what the file lacks, and\nexit with 3 if that is anything",

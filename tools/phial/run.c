@@ -1,8 +1,10 @@
 #include "driver.h"
 #include "messages.h"
 #include "plugins.h"
+#include "policies.h"
 
 static string_list names;
+static bool compares;
 
 static status run(void)
 {
@@ -19,11 +21,16 @@ static status run(void)
             complain("the pass %s reports nothing; use it with --derive", (*pass)->name);
             return STATUS_WRONG_CALL;
         }
-    return for_each_program(run_passes, (ph_run_options){passes.items, passes.count});
+    ph_run_options run_options = {passes.items, passes.count};
+    if (compares)
+        return compare_policies(run_options);
+    return apply_policy(&run_options) ? for_each_program(run_passes, run_options) : STATUS_WRONG_CALL;
 }
 
 static const option_spec options[] = {
     {"pass", "PASS", "a built-in pass, FILE.c or FILE.so; may be repeated", 'p', .list = &names},
+    POLICY_OPTION,
+    {"compare", NULL, "run once for each policy, by default each built-in\none, and show their differences and costs", .flag = &compares},
     {0},
 };
 
@@ -34,6 +41,7 @@ const command run_command = {
                    "and $CFLAGS, and kept in $XDG_CACHE_HOME/phial until it changes. A C++ file\n"
                    "is compiled with $CXX and $CXXFLAGS.\n\n"
                    "  phial run --pass nullness app.jar\n"
+                   "  phial run --pass resources --compare app.jar\n"
                    "  phial run --pass demo.c --format sarif -o demo.sarif app.jar\n",
     .takes = TAKES_A_RUN | TAKES_PIS | TAKES_FINDINGS | TAKES_ASSERTIONS,
     .options = options,

@@ -5,8 +5,8 @@
 
 #include <phial/class_index.h>
 #include <phial/models.h>
+#include <phial/path_engine.h>
 #include <phial/shadow_heap.h>
-#include <phial/value_sets.h>
 
 PH_BEGIN_API
 
@@ -33,6 +33,8 @@ typedef struct ph_query {
     uint32_t most_values, most_paths, most_iterations, most_depth;
     bool explains;
     int64_t most_steps;
+    ph_path_counts *counts; /* where to add up the work; may be NULL */
+    ph_drawing *drawing;    /* where to add a figure for each run on the method itself; may be NULL */
 
     /* For the program precision. If an answer rests on the heap, the whole program is among the view's
      * `trusted`. */
@@ -40,6 +42,8 @@ typedef struct ph_query {
     ph_member_view members;
 
     int64_t steps_left;
+    uint32_t walks; /* that are under way */
+    bool has_run_out; /* of steps, in some question about another method that an answer needed */
     ph_point focus; /* what is being computed, and so where a loss is */
     ph_map calls;   /* their sorts, by callee and opcode */
     ph_map results, fields, askers;
@@ -50,6 +54,9 @@ typedef struct ph_query {
 const char *ph_answer_questions(const ph_query *settings, const ph_ir *ir, ph_question *questions,
                                 uint32_t count);
 const ph_values *ph_find_values(const ph_query *settings, const ph_ir *ir);
+
+/* As ph_solve_paths. */
+ph_findings ph_solve_path_problem(const ph_query *settings, ph_context *cx, const ph_path_problem *problem);
 
 /* What ph_fold_pass makes of the current method, given its values. */
 const ph_ir *ph_fold_values(ph_context *cx, const ph_values *values);

@@ -118,6 +118,7 @@ typedef struct ph_decision {
     ph_known chosen;
     uint32_t depth;
     const struct ph_decision *earlier;
+    const char *note; /* from ph_note_on_path; it is then no decision, and only `at` counts */
 } ph_decision;
 
 /* Appends `x > 3 (line 7)`. */
@@ -161,7 +162,8 @@ typedef struct ph_difference {
     bool is_loop_carried; /* the paths meet at the header of a loop that changes it */
 } ph_difference;
 
-/* Two paths that enter a block. Values that no longer matter do not show, and there is a difference. */
+/* Two paths that enter a block. They differ in a client's state or in some values. Values that no longer
+ * matter do not show. */
 typedef struct ph_meeting {
     const ph_ir *ir;
     ph_block block;
@@ -170,6 +172,7 @@ typedef struct ph_meeting {
     bool is_over_budget; /* the earlier answers left more paths than the budget allows. If these do too, all
                           * merge
                           */
+    bool states_differ;  /* and the client's merge rule would keep them apart */
 } ph_meeting;
 
 /* Any policy is sound: it only trades time for precision. It must be thread-safe, and depend on nothing but
@@ -179,9 +182,12 @@ typedef struct ph_path_policy {
     bool (*keeps_apart)(const ph_meeting *meeting);
 } ph_path_policy;
 
-/* Defines the policy of a plug-in, for `phial reflect --policy FILE.c`. */
+/* Defines the policy of a plug-in, for `--policy FILE.c`. */
 #define PH_PATH_POLICY(function)                                                                             \
     PH_EXPORTED_OBJECT const ph_path_policy ph_plugin_policy = {#function, function}
+
+/* The names of the built-in policies, from the one that keeps the fewest paths apart, and then NULL. */
+extern const char *const ph_path_policy_names[];
 
 /* The built-in policy with this name, or NULL. */
 const ph_path_policy *ph_path_policy_named(const char *name);

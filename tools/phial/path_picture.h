@@ -1,0 +1,17 @@
+/* `dot --graph paths`. */
+#ifndef PHIAL_TOOLS_PATH_PICTURE_H
+#define PHIAL_TOOLS_PATH_PICTURE_H
+
+#include <phial/drawing.h>
+#include <phial/pass.h>
+
+/* Finds the passes of --annotate. Complains if it returns false. */
+bool prepare_paths(void);
+
+/* Adds the paths of the current method, as the passes of --annotate follow them, or else the value analysis. */
+void draw_paths(ph_context *cx, ph_drawing *drawing);
+
+/* Writes that as a graph of its own. */
+void write_paths(ph_context *cx, const ph_ir *ir);
+
+#endif
