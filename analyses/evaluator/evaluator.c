@@ -85,6 +85,12 @@ static void begin(vm *m, void *user)
         frame->values[1 + i] = r->arguments[i];
 }
 
+vm_frame *ph_vm_push_entry(vm *m, const ph_method *method, const ph_datum *arguments)
+{
+    begin(m, &(request){method, arguments});
+    return m->frame;
+}
+
 ph_outcome ph_evaluate(ph_evaluator *evaluator, const ph_method *method, const ph_datum *arguments)
 {
     return ph_vm_run(evaluator, begin, &(request){method, arguments});

@@ -72,6 +72,11 @@ static inline const vm_frame *ph_vm_frame_with_ir(const vm_frame *frame)
     return frame;
 }
 
+/* ---- evaluator.c ---- */
+
+/* Pushes a frame that does what ph_evaluate does. */
+vm_frame *ph_vm_push_entry(vm *m, const ph_method *method, const ph_datum *arguments);
+
 /* ---- control.c ---- */
 
 /* Calls `begin`, which pushes a frame, and interprets until no frame is left. */

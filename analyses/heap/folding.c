@@ -29,6 +29,34 @@ ph_known ph_fold_field(ph_heap *heap, ph_known object, const ph_field *field)
     return value;
 }
 
+ph_known ph_fold_call(ph_heap *heap, const ph_method *method, ph_tuple arguments)
+{
+    LOCKED(heap);
+    if (ph_has_hooks(heap))
+        return (ph_known){0};
+    ph_mark mark = ph_arena_mark(heap->arena);
+    ph_hosted_argument *hosted = ph_new(heap->arena, ph_hosted_argument, arguments.count);
+    ph_text key = {heap->arena};
+    ph_put_bytes(&key, (const char *)&method, sizeof method);
+    for (uint32_t i = 0; i < arguments.count; i++) {
+        ph_known value = arguments.items[i];
+        const shadow *own = ph_shadow_of(heap, value);
+        ph_string text = value.kind == PH_KNOWN_STRING ? *value.as.string : ph_string_of("");
+        const uint64_t head[] = {value.kind, value.kind == PH_KNOWN_STRING ? text.length : value.as.bits};
+        hosted[i] = (ph_hosted_argument){value, own ? own->hosted : NULL};
+        ph_put_bytes(&key, (const char *)head, sizeof head);
+        ph_put_bytes(&key, text.chars, text.length);
+    }
+    const ph_known *known = ph_dictionary_get(&heap->calls, ph_text_string(&key));
+    if (known) {
+        ph_arena_rewind(heap->arena, mark);
+        return *known;
+    }
+    ph_known result = ph_simulate_call(heap->simulator, method, hosted, heap->arena);
+    *ph_dictionary_slot(heap->arena, &heap->calls, ph_text_string(&key)) = ph_copy(heap->arena, &result, sizeof result);
+    return result;
+}
+
 ph_answer ph_fold_identity(ph_heap *heap, ph_known a, ph_known b)
 {
     LOCKED(heap);

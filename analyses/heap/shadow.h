@@ -34,6 +34,7 @@ struct ph_heap {
     ph_map values;    /* a ph_known by hosted object */
     ph_map shadows;   /* by `known`, and for static fields by class */
     shadow_list read; /* those that have values */
+    ph_dictionary calls; /* a ph_known by method and arguments */
 
     ph_map reached; /* types and fields; a field also as read */
     ph_map links;   /* a ph_reach for each class or member that is a reachable value */

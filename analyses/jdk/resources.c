@@ -37,6 +37,8 @@ static const row rows[] = {
     {PH_OPENS_STATEMENT, PH_ONE_OF("createStatement", "prepareStatement", "prepareCall"),
      PH_ONE_OF("java/sql/Connection")},
     {PH_CLOSES_RESOURCE, PH_ONE_OF("close"), PH_ONE_OF("java/lang/AutoCloseable")},
+    {PH_TESTS_CLOSED, PH_ONE_OF("isClosed"), PH_ONE_OF("java/lang/AutoCloseable")},
+    {PH_TESTS_OPEN, PH_ONE_OF("isOpen"), PH_ONE_OF("java/lang/AutoCloseable")},
     {PH_SHARES_RESOURCE, PH_ONE_OF("getChannel", "socket"), PH_ONE_OF("java/io/Closeable")},
     {PH_SHARES_RESOURCE, PH_ONE_OF("getInputStream", "getOutputStream"), PH_ONE_OF("java/net/Socket")},
     {PH_NEEDS_OPEN, PH_ONE_OF("read*", "write*", "skip*", "seek", "transfer*", "available", "newLine"),

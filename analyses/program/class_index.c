@@ -51,6 +51,11 @@ ph_span ph_classes_naming(const ph_class_index *all, const ph_method *method)
     return ph_successors(&all->namers, hash % all->namers.node_count);
 }
 
+ph_span ph_classes_naming_field(const ph_class_index *all, const ph_field *field)
+{
+    return ph_successors(&all->namers, hash_of_field(ph_atom_string(field->name)) % all->namers.node_count);
+}
+
 static bool is_in_library(ph_program *program, const ph_type *type)
 {
     if (!type || type->sort != PH_TYPE_CLASS)
@@ -290,7 +295,5 @@ ph_mentions ph_mentions_of_method(ph_context *cx, const ph_method *method)
 
 ph_mentions ph_mentions_of_field(ph_context *cx, const ph_field *field)
 {
-    const ph_graph *namers = &ph_need_class_index(cx)->namers;
-    uint32_t bucket = hash_of_field(ph_atom_string(field->name)) % namers->node_count;
-    return mentions_in_classes(cx, ph_successors(namers, bucket), field, field->name);
+    return mentions_in_classes(cx, ph_classes_naming_field(ph_need_class_index(cx), field), field, field->name);
 }

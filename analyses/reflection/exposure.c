@@ -22,6 +22,22 @@ static void add_members(ph_exposure *e, ph_open_lookup lookup, const ph_type *ty
     }
 }
 
+/* A lookup of fields may also find those that the class inherits. */
+static void add_members_through(ph_exposure *e, ph_open_lookup lookup, ph_members *members)
+{
+    if (!ph_map_get(&e->index->own_indices, (uintptr_t)lookup.owner, 0))
+        return;
+    add_members(e, lookup, lookup.owner, members);
+    if (lookup.sort != PH_FIELDS)
+        return;
+    ph_classes above = ph_supertypes(ph_load(ph_program_of(e->cx), lookup.owner, PH_HIERARCHY), ph_arena_of(e->cx));
+    for (uint32_t i = 1; i < above.count; i++)
+        if (ph_map_get(&e->index->own_indices, (uintptr_t)above.items[i]->type, 0))
+            ph_each_field(field, ph_load(ph_program_of(e->cx), above.items[i]->type, PH_SIGNATURES))
+                if (has_name(lookup, field->name) && !(field->flags & PH_ACC_PRIVATE) && ~field->flags & (PH_ACC_STATIC | PH_ACC_FINAL))
+                    ph_push(ph_arena_of(e->cx), members, field);
+}
+
 void ph_expose(ph_exposure *exposure, ph_open_lookup lookup, ph_members *members)
 {
     const ph_class_index *index = exposure->index;
@@ -31,8 +47,7 @@ void ph_expose(ph_exposure *exposure, ph_open_lookup lookup, ph_members *members
                     (uintptr_t)lookup.name))
         return;
     if (lookup.owner) {
-        if (ph_map_get(&index->own_indices, (uintptr_t)lookup.owner, 0))
-            add_members(exposure, lookup, lookup.owner, members);
+        add_members_through(exposure, lookup, members);
         return;
     }
     for (uint32_t i = 0; i < index->classes.count; i++) {

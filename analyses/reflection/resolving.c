@@ -226,6 +226,20 @@ static bool is_no_worse(const ph_reflective_call *call, const ph_reflective_call
     return call->status == PH_CALL_RESOLVED;
 }
 
+static bool blames_budget(const ph_reflective_call *call)
+{
+    return strstr(call->reason.cause, "budget") || (call->reason.detail && strstr(call->reason.detail, "budget"));
+}
+
+void ph_keep_better(ph_reflective_call *best, const ph_reflective_call *cheaper)
+{
+    if (!best->reason.cause || (cheaper->reason.cause && cheaper->values.count <= best->values.count &&
+        (cheaper->values.count < best->values.count || !blames_budget(best) || blames_budget(cheaper))))
+        return;
+    *best = *cheaper;
+    best->spent_budget = could_be_better(best) ? "steps" : NULL;
+}
+
 static int by_bci(const void *bci, const void *call)
 {
     return (int)*(const uint32_t *)bci - (int)((const ph_reflective_call *)call)->bci;
@@ -241,10 +255,9 @@ static ph_reflective_call *call_at(const ph_ir *ir, ph_value v, const ph_reflect
     return call && strcmp(ph_callee(ir, v)->signature->descriptor, call->api->descriptor) == 0 ? call : NULL;
 }
 
-ph_reflective_calls *ph_resolve_by_values(ph_context *cx, const ph_query *settings,
-                                          const ph_reflective_calls *lower)
+/* Sets `may_gain` if a cheaper query may resolve more. */
+static ph_reflective_calls *resolve_all(ph_context *cx, const ph_query *settings, const ph_reflective_calls *lower, bool *may_gain)
 {
-    cx = ph_need_objects_unpacked(cx);
     const ph_ir *ir = ph_ir_of(cx);
     ph_arena *arena = ph_arena_of(cx);
     ph_method_body body = ph_open_body(cx, ir->method);
@@ -259,6 +272,7 @@ ph_reflective_calls *ph_resolve_by_values(ph_context *cx, const ph_query *settin
     ph_each(question, &questions)
         ph_each(scenario, &question->scenarios)
             ph_push(arena, &by_call[call_at(ir, question->at, calls) - calls->items].scenarios, *scenario);
+    *may_gain = false;
     for (uint32_t i = 0; i < calls->count; i++) {
         ph_reflective_call *call = &calls->items[i];
         if (call->is_reference)
@@ -268,6 +282,22 @@ ph_reflective_calls *ph_resolve_by_values(ph_context *cx, const ph_query *settin
         if (!is_no_worse(call, &lower->items[i]))
             *call = lower->items[i];
         call->spent_budget = could_be_better(call) ? budget : NULL;
+        *may_gain |= call->reason.cause && questions.count && questions.items->has_run_out;
     }
     return calls;
+}
+
+ph_reflective_calls *ph_resolve_by_values(ph_context *cx, const ph_query *settings,
+                                          const ph_reflective_calls *lower)
+{
+    cx = ph_need_objects_unpacked(cx);
+    ph_query first = *settings;
+    bool may_gain;
+    ph_reflective_calls *best = resolve_all(cx, &first, lower, &may_gain);
+    for (ph_query *q = &first; may_gain && (q = ph_cheaper_query(q));) {
+        const ph_reflective_calls *calls = resolve_all(cx, q, lower, &may_gain);
+        for (uint32_t i = 0; i < best->count; i++)
+            ph_keep_better(&best->items[i], &calls->items[i]);
+    }
+    return best;
 }

@@ -18,10 +18,10 @@ enum { MOST_CHAINS = 16, LONGEST_CHAIN = 32 };
 
 /* What reading one class gave. */
 typedef struct findings {
-    PH_VECTOR(ph_call_chain) chains;
+    PH_VECTOR(ph_call_chain) chains, omitted;
     ph_members exposed, trusted;
     PH_VECTOR(ph_open_lookup) open_lookups;
-    PH_VECTOR(const ph_method *) callers, recursive;
+    PH_VECTOR(const ph_method *) callers;
     bool has_unknown_calls, has_unknown_constructions;
     bool is_fresh; /* all its chains are to be followed, and not only those through the latest */
 } findings;
@@ -175,12 +175,12 @@ static void follow(reader *r, ph_call_chain chain)
     ph_scenarios operands;
     q->steps_left = exposes ? q->most_steps : ph_steps_for_chain(q);
     bool is_complete =
-        ph_follow_chain(q, ir, &chain, exposes ? PH_FROM_ANY_ARGUMENTS : PH_IF_IT_TAKES_ARGUMENTS, &operands);
+        ph_follow_chain(q, ir, &chain, exposes ? PH_FROM_ANY_ARGUMENTS : PH_IF_IT_TAKES_ARGUMENTS, &operands, NULL);
     if (may_wrap && is_complete)
         chain.awaited = ph_find_awaited(chain.api, operands.items, operands.count,
                                         !chain.next && chain.api->search != PH_SEARCH_ARRAY);
     if (chain.awaited.parameter && passes_through(chain.next, r->method)) {
-        ph_push(r->kept, &r->found->recursive, r->method);
+        ph_push(r->kept, &r->found->omitted, chain);
     } else if (chain.awaited.parameter) {
         ph_call_chain kept = chain;
         kept.parameters.items =
@@ -190,10 +190,10 @@ static void follow(reader *r, ph_call_chain chain)
     if (!exposes)
         return;
     if (chain.parameters.count && (r->method->flags & PH_ACC_PRIVATE || q->whole->subtypes))
-        is_complete = ph_follow_chain(q, ir, &chain, PH_FROM_CALLERS, &operands);
+        is_complete = ph_follow_chain(q, ir, &chain, PH_FROM_CALLERS, &operands, NULL);
     /* The call's own record falls back in the same way. */
     for (; !is_complete && q->precision > PH_BY_FLOW && !chain.next;
-         is_complete = ph_follow_chain(q, ir, &chain, PH_FROM_ANY_ARGUMENTS, &operands)) {
+         is_complete = ph_follow_chain(q, ir, &chain, PH_FROM_ANY_ARGUMENTS, &operands, NULL)) {
         q->precision--;
         q->steps_left = q->most_steps;
     }
@@ -279,6 +279,12 @@ static bool read_class(void *user, unsigned worker, size_t job)
 
 /* ---- Taking in a round ---- */
 
+static void omit(ph_survey *survey, const ph_call_chain *chain, ph_arena *arena)
+{
+    ph_map_add(arena, &survey->omitted, (uintptr_t)chain->method, chain->bci);
+    ph_map_add(arena, &survey->omitted, (uintptr_t)chain->method, PH_ANY_BCI);
+}
+
 /* Returns the chain as it is kept, or NULL if it is not. */
 static const ph_call_chain *add_chain(ph_survey *survey, ph_call_chain chain, ph_arena *arena)
 {
@@ -291,7 +297,7 @@ static const ph_call_chain *add_chain(ph_survey *survey, ph_call_chain chain, ph
             return NULL;
     }
     if (wrapper->chains.count == MOST_CHAINS) {
-        wrapper->has_more = true;
+        omit(survey, &chain, arena);
         return NULL;
     }
     chain.parameters.items =
@@ -329,8 +335,8 @@ static void take_in(rounds *round, findings *found, ph_bitset next, ph_map *expo
         ph_map_add(arena, &survey->callers, (uintptr_t)*caller, 0);
         ph_map_add(arena, &survey->callers, (uintptr_t)(*caller)->owner->type, 0);
     }
-    ph_each(method, &found->recursive)
-        ((ph_wrapper *)ph_map_get(&survey->wrappers, (uintptr_t)*method, 0))->has_more = true;
+    ph_each(chain, &found->omitted)
+        omit(survey, chain, arena);
     round->has_unknown_calls |= found->has_unknown_calls;
     round->has_unknown_constructions |= found->has_unknown_constructions;
     *found = (findings){.trusted = found->trusted};

@@ -33,23 +33,22 @@ static ph_reflective_call resolve_chain(ph_query *q, const ph_survey *survey, co
                                .via = methods_of(first, q->arena)};
     ph_scenarios all = {0};
     const char *gap = NULL;
-    ph_each(method, &call.via) {
-        if (((const ph_wrapper *)ph_map_get(&survey->wrappers, (uintptr_t)*method, 0))->has_more)
-            gap = "wrapper with recursion or too many routes";
-    }
-
+    ph_omissions omissions = {&survey->omitted};
     ph_each(chain, &wrapper->chains) {
         ph_scenarios operands = {0};
         q->steps_left = ph_steps_for_chain(q);
         if (have_same_methods(*chain, first) &&
             !ph_follow_chain(q, ir, &(ph_call_chain){ir->method, call.bci, *chain, first->api},
-                             PH_FROM_CALLERS, &operands)) {
+                             PH_FROM_CALLERS, &operands, &omissions)) {
             gap = "work budget spent";
+            q->has_run_out = true;
             continue;
         }
         ph_each(scenario, &operands)
             ph_push(q->arena, &all, *scenario);
     }
+    if (!gap && omissions.are_reached)
+        gap = "wrapper with recursion or too many routes";
     ph_resolve_call(q, ir->method, &call, all.items, all.count);
     if (gap && !call.reason.cause) {
         call.status = call.values.count ? PH_CALL_PARTIAL : PH_CALL_UNRESOLVED;
@@ -57,6 +56,17 @@ static ph_reflective_call resolve_chain(ph_query *q, const ph_survey *survey, co
     }
     call.is_beyond_strict = q->explains && call.status == PH_CALL_RESOLVED;
     return call;
+}
+
+static ph_reflective_call resolve_within_budget(ph_query *q, const ph_survey *survey, const ph_ir *ir, ph_value v,
+                                                const ph_wrapper *wrapper, const ph_call_chain *first)
+{
+    ph_reflective_call best = resolve_chain(q, survey, ir, v, wrapper, first);
+    while (best.reason.cause && q->has_run_out && (q = ph_cheaper_query(q))) {
+        ph_reflective_call call = resolve_chain(q, survey, ir, v, wrapper, first);
+        ph_keep_better(&best, &call);
+    }
+    return best;
 }
 
 static void insert_by_bci(ph_reflective_calls *calls, ph_reflective_call call, ph_arena *arena)
@@ -85,7 +95,7 @@ void ph_add_wrapped_calls(ph_context *cx, const ph_survey *survey, ph_query *q, 
             while (!have_same_methods(*first, *chain))
                 first++;
             if (first == chain)
-                insert_by_bci(calls, resolve_chain(q, survey, ir, v, wrapper, *chain), q->arena);
+                insert_by_bci(calls, resolve_within_budget(q, survey, ir, v, wrapper, *chain), q->arena);
         }
     }
 }

@@ -49,7 +49,7 @@ static const ph_ir *code_of_callee(ph_context *cx, const ph_method_ref *callee)
 // NOLINTBEGIN(misc-no-recursion): the depth counts down
 static ph_handling handling_of(search *s, const ph_ir *ir, ph_value v, uint32_t index);
 
-/* Also says whether anything passes the resource on, or closes it; a return counts as neither. */
+/* Also says whether anything passes the resource on, or closes it; to return it counts as neither. */
 typedef struct holding {
     ph_holders holders;
     bool passes_on, closes, returns;
@@ -68,7 +68,7 @@ static holding holding_of(search *s, const ph_ir *ir, const ph_uses *uses, ph_va
             for (uint32_t i = 0; i < ph_arg_count(ir, user); i++) {
                 ph_handling handling = ph_arg(ir, user, i) == holder.value ? handling_of(s, ir, user, i) : PH_LEAVES_IT;
                 all.closes |= handling == PH_CLOSES_IT && holder.closes;
-                *(ph_op(ir, user) == PH_RETURN ? &all.returns : &all.passes_on) |= handling == PH_PASSES_IT_ON;
+                *(ph_op(ir, user) == PH_RETURN && holder.closes ? &all.returns : &all.passes_on) |= handling == PH_PASSES_IT_ON;
                 if (handling >= PH_WRAPS_IT && ph_map_add(arena, &met, ph_made_by(ir, user), 0))
                     ph_push(arena, &all.holders, (ph_holder){ph_made_by(ir, user), holder.closes && handling == PH_WRAPS_IT});
             }
@@ -168,7 +168,7 @@ static bool opens(search *s, const ph_ir *ir, ph_value v)
     if (role == PH_OPENS_STATEMENT)
         return outlives_method(s, ir, ph_object_behind(ir, ph_arg(ir, v, 0)));
     if (role == PH_OPENS_RESOURCE)
-        return !ph_is_constructor_call(ir, v) || ph_op(ir, ph_made_by(ir, v)) == PH_NEW;
+        return ph_is_constructor_call(ir, v) ? ph_op(ir, ph_made_by(ir, v)) == PH_NEW : ph_is_closeable(ph_program_of(s->cx), callee->signature->result);
     if (!callee || role || !s->depth || !s->uses_left || !ph_is_closeable(ph_program_of(s->cx), callee->signature->result))
         return false;
     s->uses_left--;

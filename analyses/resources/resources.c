@@ -115,23 +115,28 @@ static ph_fact on_throw(ph_path_solver *s, ph_fact state, ph_value v, ph_edge e)
     return ph_is_expected_exception(s->cx, v, e) ? after_attempt(s, state, v) : 0;
 }
 
-/* A holder that is null, or a result of `tryLock` that is false, says that nothing was opened. */
-static bool shows_failure(const ph_path_solver *s, ph_fact state, ph_edge e)
+/* A holder that is null, or a result of `tryLock` that is false, says that nothing was opened. `isClosed` may
+ * say that it no longer is. */
+static bool shows_nothing_open(const ph_path_solver *s, ph_fact state, ph_edge e)
 {
     ph_value branch = ph_last_instruction(s->ir, s->ir->edges[e].from);
     ph_predicate tests[PH_MAX_PREDICATES];
-    if (!branch || ph_op(s->ir, branch) != PH_IF || !ph_edge_predicates(s->ir, branch, e, tests) || tests->relation != PH_EQ)
+    if (!branch || ph_op(s->ir, branch) != PH_IF || !ph_edge_predicates(s->ir, branch, e, tests))
         return false;
     bool is_swapped = ph_is_constant(s->ir, tests->value);
     ph_constant bound = ph_constant_of(s->ir, is_swapped ? tests->value : tests->bound);
+    ph_value tested = ph_object_behind(s->ir, is_swapped ? tests->bound : tests->value);
+    ph_resource_role role = ph_role_of(s->cx, s->ir, tested);
+    if (role == PH_TESTS_CLOSED || role == PH_TESTS_OPEN)
+        tested = ph_arg(s->ir, tested, 0);
     return (bound.op == PH_NULL || (bound.op == PH_INT && !bound.as.integer)) &&
-           closes_it(s, state & bit_of(s, is_swapped ? tests->bound : tests->value));
+           tests->relation == (role == PH_TESTS_CLOSED ? PH_NE : PH_EQ) && closes_it(s, state & bit_of(s, tested));
 }
 
 static ph_fact on_edge(ph_path_solver *s, ph_fact state, ph_edge e)
 {
     const resource *r = s->user;
-    if (shows_failure(s, state, e))
+    if (shows_nothing_open(s, state, e))
         return NOT_OWNED;
     ph_fact after = state;
     ph_each(holder, &r->holders) {
@@ -143,11 +148,18 @@ static ph_fact on_edge(ph_path_solver *s, ph_fact state, ph_edge e)
     return after;
 }
 
+/* That is how a method tells its caller that it has acquired a lock for it. */
+static bool may_return_true(const ph_ir *ir, ph_value v)
+{
+    int64_t number;
+    return ir->method->signature->result->sort == PH_TYPE_BOOLEAN && (!ph_as_integer(ir, ph_arg(ir, v, 0), &number) || number);
+}
+
 static void at_exit(ph_path_solver *s, ph_fact state, ph_value v)
 {
     const resource *r = s->user;
     bool returns = ph_op(s->ir, v) == PH_RETURN;
-    if (!(after_attempt(s, state, v) & OPEN))
+    if (!(after_attempt(s, state, v) & OPEN) || (r->is_lock && returns && may_return_true(s->ir, v)))
         return;
     ph_note_on_path(s, v, "the method %s with it %s", returns ? "returns" : "ends", r->is_lock ? "held" : "open");
     ph_find_on_path(s, r->opener, returns ? leak : leak_on_exception, "%s is not %s %s", r->name,

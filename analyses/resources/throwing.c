@@ -1,6 +1,5 @@
 /* The exceptions that count. In the IR any call may throw anything, and so nearly every resource outside a
- * `finally` could leak. Only these are followed: a `throw`, the checked exceptions that a callee declares, and an
- * unchecked one that a handler names. */
+ * `finally` could leak. Only these are followed: a `throw`, and the checked exceptions that a callee declares. */
 #include "ownership.h"
 
 #include <phial/exceptions.h>
@@ -41,5 +40,5 @@ bool ph_is_expected_exception(ph_context *cx, ph_value thrower, ph_edge e)
                            !ph_throws_type_variable(cx, target))) &&
             (!has_handlers || may_arrive(cx, *type, e)))
             return true;
-    return !is_athrow && ph_catch_type(ir, e) && ph_is_checked(program, ph_catch_type(ir, e)) == PH_NO;
+    return false;
 }

@@ -15,7 +15,7 @@ static uint32_t next_lower(uint32_t budget)
     return lower;
 }
 
-bool ph_economize(ph_query *q)
+static bool economize(ph_query *q)
 {
     if (q->precision != PH_BY_FLOW && q->most_paths > 1)
         q->most_paths = next_lower(q->most_paths);
@@ -24,6 +24,16 @@ bool ph_economize(ph_query *q)
     else
         return false;
     return true;
+}
+
+ph_query *ph_cheaper_query(ph_query *q)
+{
+    ph_query fresh = {0};
+    memcpy(&fresh, q, offsetof(ph_query, steps_left));
+    fresh.members = (ph_member_view){q->members.reader, q->members.arena, q->members.reflected};
+    if (!q->cheaper && economize(&fresh))
+        q->cheaper = ph_copy(q->arena, &fresh, sizeof fresh);
+    return q->cheaper;
 }
 
 ph_walk *ph_walk_within_budget(const ph_query *settings, ph_walk_planner *plan, void *user, const char **spent)
@@ -38,7 +48,7 @@ ph_walk *ph_walk_within_budget(const ph_query *settings, ph_walk_planner *plan, 
             if (cheaper.whole ? ph_run_from_callers(w) : ph_run_walk(w, NULL, 0))
                 return w;
             *spent = "steps";
-        } while (ph_economize(&cheaper));
+        } while (economize(&cheaper));
     }
     return NULL;
 }

@@ -178,6 +178,8 @@ static const ph_possible *call_model(ph_walk *w, ph_value call, const ph_model *
     const ph_possible *result = predict(w, call, model, NULL);
     if (ph_is_impossible(result))
         return NULL;
+    if (result->is_open)
+        result = ph_result_of_string_method(w, call, result);
     if (model->flags & PH_MODEL_CONSTRUCTS &&
         ph_op(w->ir, ph_root_of(&w->slice, ph_arg(w->ir, call, 0))) == PH_NEW)
         ph_set_current(w, ph_arg(w->ir, call, 0), result);

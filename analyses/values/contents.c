@@ -1,4 +1,4 @@
-/* The arrays and builders that only this method can reach. */
+/* The arrays, builders and other objects that only this method can reach. */
 #include "walk.h"
 
 const ph_local_state *ph_find_contents(ph_query *q, const ph_local_state *list, const ph_instance *object)
@@ -26,7 +26,7 @@ static const ph_local_state *with_contents(ph_query *q, const ph_local_state *li
 
 static ph_loss loss_by_escape(const ph_walk *w, const ph_instance *object, ph_value at)
 {
-    return (ph_loss){object->head.type->sort == PH_TYPE_ARRAY ? PH_LOST_WITH_ARRAY : PH_LOST_WITH_BUILDER,
+    return (ph_loss){object->head.type->sort == PH_TYPE_ARRAY ? PH_LOST_WITH_ARRAY : ph_has_members(object) ? PH_LOST_WITH_OBJECT : PH_LOST_WITH_BUILDER,
                      .at = {w->ir, at}};
 }
 
@@ -211,6 +211,13 @@ static const ph_possible *exported(ph_walk *w, const ph_possible *possible, ph_d
         const ph_instance *local = ph_local_of(*item);
         if (!local) {
             ph_unite_item(&u, *item, possible->are_literals);
+            continue;
+        }
+        if (ph_has_members(local)) {
+            ph_instance outside = *local;
+            outside.length = -1;
+            outside.site = outside.serial = 0;
+            ph_unite_item(&u, ph_new_instance(q, outside), true);
             continue;
         }
         ph_instance copy = {local->head, local->length};

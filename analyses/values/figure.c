@@ -105,7 +105,7 @@ void ph_draw_event(ph_walk *w, ph_value v, const char *words)
 void ph_draw_answer(ph_walk *w, const ph_question *question, const ph_possible *const *sets)
 {
     ph_text words = {w->q->arena};
-    ph_put_expression(&words, w->ir, question->at);
+    ph_put_instruction_in_words(&words, w->ir, question->at);
     for (uint32_t i = 0; i < question->count; i++) {
         ph_put(&words, "\n  ");
         size_t start = words.length;

@@ -21,14 +21,38 @@ static bool spares(ph_walk *w, ph_value v, uint32_t index)
     }
 }
 
+/* What spares an array or a builder may still run the code of any other object, as concatenation does. */
+static void release_operand(ph_walk *w, ph_value v, uint32_t index)
+{
+    const ph_possible *objects = ph_current_arg(w, v, index);
+    if (!ph_has_locals(objects))
+        return;
+    bool is_spared = spares(w, v, index);
+    bool runs_no_code = !ph_has(w->ir, v, PH_IS_CALL) || ph_classify_call(w->q, w->ir, v)->sort == PH_GET_CLASS_CALL ||
+                        (index == 0 && ph_passed_through(w->ir, v));
+    for (uint32_t i = 0; i < objects->count; i++) {
+        const ph_instance *object = ph_local_of(objects->items[i]);
+        ph_loss loss;
+        if (!object || (ph_has_members(object) ? (is_spared && runs_no_code) || (index == 0 && ph_is_understood_on(w, v, object)) : is_spared))
+            continue;
+        const ph_possible *const *cells = ph_is_builder_type(object->head.type) ? ph_cells_of(w, object, &loss) : NULL;
+        if (cells && ph_callee_only_appends(w, v, index)) {
+            const ph_possible *text = ph_concatenated(w->q, cells[0], ph_any_text(w->q, (ph_loss){PH_LOST_WITH_BUILDER, .at = {w->ir, v}}));
+            ph_set_cells(w, object, ph_copy(w->q->arena, &text, sizeof text));
+        } else {
+            ph_let_escape(w, ph_alternative(w->q, objects, i), v);
+        }
+    }
+}
+
 void ph_release_operands(ph_walk *w, ph_value v)
 {
     for (uint32_t i = 0; w->now.contents && i < ph_arg_count(w->ir, v); i++) {
         ph_holding holding = w->slice.marks[ph_root_of(&w->slice, ph_arg(w->ir, v, i))].holding;
-        if (holding && !spares(w, v, i))
-            ph_let_escape(w, ph_current_arg(w, v, i), v);
+        if (holding)
+            release_operand(w, v, i);
         /* A clone shares what the array holds, and nothing follows that through the clone. */
-        else if (holding == PH_HOLDS_NESTED_OBJECTS && ph_has(w->ir, v, PH_IS_CALL) &&
+        if (holding == PH_HOLDS_NESTED_OBJECTS && ph_has(w->ir, v, PH_IS_CALL) &&
                  ph_classify_call(w->q, w->ir, v)->sort == PH_ARRAY_CLONE_CALL)
             ph_let_elements_escape(w, ph_current_arg(w, v, i), v);
     }
@@ -355,9 +379,11 @@ bool ph_execute(ph_walk *w, ph_value v)
     bool defines = ph_kind_of(ir, v) != PH_KIND_VOID && w->slice.marks[v].interest;
     if (ph_has(ir, v, PH_INDEXES) && ph_has(ir, v, PH_WRITES))
         store(w, v);
+    const ph_possible *result = ph_act_on_locals(w, v);
     if (!defines && !ph_has(ir, v, PH_IS_CALL))
         return true;
-    const ph_possible *result = ph_has(ir, v, PH_IS_CALL) ? ph_call(w, v) : result_of(w, v);
+    if (!result)
+        result = ph_has(ir, v, PH_IS_CALL) ? ph_call(w, v) : result_of(w, v);
     if (result && defines)
         ph_set_current(w, v, ph_through_line(w->q, result, ir->method, ph_line_of(ir, v)));
     return result && (ph_has(ir, v, PH_IS_CALL) || !ph_is_impossible(result));

@@ -41,6 +41,15 @@ static ph_string common_suffix(ph_string a, ph_string b)
     return (ph_string){length ? a.chars + a.length - length : NULL, length};
 }
 
+/* Those with which both lists begin. */
+static ph_string common_infixes(ph_string a, ph_string b)
+{
+    ph_string common = common_prefix(a, b);
+    while (common.length && common.chars[common.length - 1] != PH_END_OF_INFIX)
+        common.length--;
+    return common;
+}
+
 // NOLINTBEGIN(misc-no-recursion): an instance limits the depth of what it holds
 bool ph_same_instance(const ph_instance *a, const ph_instance *b)
 {
@@ -93,7 +102,7 @@ static bool is_same_set(const ph_possible *a, const ph_possible *b)
         return false;
     return !a->is_open || (a->may_be_null == b->may_be_null && a->low == b->low && a->high == b->high &&
                            a->type == b->type && ph_string_equals(a->prefix, b->prefix) &&
-                           ph_string_equals(a->suffix, b->suffix));
+                           ph_string_equals(a->suffix, b->suffix) && ph_string_equals(a->infixes, b->infixes));
 }
 
 bool ph_same_sets(ph_sets a, ph_sets b)
@@ -111,6 +120,7 @@ static bool includes_others(const ph_possible *a, const ph_possible *b)
            ph_string_equals(a->prefix,
                             (ph_string){b->prefix.chars, PH_MIN(a->prefix.length, b->prefix.length)}) &&
            common_suffix(a->suffix, b->suffix).length == a->suffix.length &&
+           common_infixes(a->infixes, b->infixes).length == a->infixes.length &&
            (a->loss.parameter || !b->loss.parameter);
 }
 
@@ -306,6 +316,7 @@ void ph_unite_others(ph_union *u, const ph_possible *possible)
     all->type = all->type == possible->type ? all->type : NULL;
     all->prefix = common_prefix(all->prefix, possible->prefix);
     all->suffix = common_suffix(all->suffix, possible->suffix);
+    all->infixes = common_infixes(all->infixes, possible->infixes);
     if (possible->loss.parameter && !all->loss.parameter)
         all->loss = possible->loss;
 }

@@ -13,9 +13,9 @@ typedef struct ph_sets {
 /* What stands behind a PH_KNOWN_OBJECT. With only its head set, it is any object of that class. */
 typedef struct ph_instance {
     ph_known_object head;
-    int32_t length; /* of an array; -1 if it is not known */
+    int32_t length; /* of an array, or the cells of an object that has members; otherwise -1 */
 
-    /* A local object is an array or a builder whose contents each path keeps. These say which one it is. */
+    /* A local object is one whose contents each path keeps. These say which one it is. */
     ph_value site;
     uint32_t serial;
 
@@ -61,10 +61,16 @@ ph_known ph_new_instance(ph_query *q, ph_instance instance);
 /* Any object of exactly this type. */
 ph_known ph_plain_instance(ph_query *q, const ph_type *type, int32_t length);
 
+/* Whether it is a local object that is neither an array nor a builder. Other code can run on such a one. */
+static inline bool ph_has_members(const ph_instance *instance)
+{
+    return instance->site && instance->length >= 0 && instance->head.type->sort != PH_TYPE_ARRAY;
+}
+
 /* A builder has one cell, for its text. */
 static inline uint32_t ph_cell_count(const ph_instance *instance)
 {
-    return instance->head.type->sort == PH_TYPE_ARRAY ? (uint32_t)instance->length : 1;
+    return instance->head.type->sort == PH_TYPE_ARRAY || ph_has_members(instance) ? (uint32_t)instance->length : 1;
 }
 
 /* ---- Comparing ---- */

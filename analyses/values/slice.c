@@ -1,4 +1,4 @@
-#include "slice.h"
+#include "program/program.h"
 
 typedef PH_VECTOR(ph_arc) arcs;
 
@@ -84,6 +84,8 @@ static ph_span users_of(slicer *s, ph_value root)
 
 static bool changes_receiver(slicer *s, ph_value v)
 {
+    if (s->q->precision == PH_BY_PROGRAM && ph_changes_local_object(s->q, s->ir, v))
+        return true;
     if (!ph_has(s->ir, v, PH_IS_CALL))
         return ph_has(s->ir, v, PH_INDEXES) && ph_has(s->ir, v, PH_WRITES);
     const ph_model *model = ph_classify_call(s->q, s->ir, v)->model;
@@ -121,10 +123,25 @@ static ph_holding holding_of_type(const slicer *s, const ph_type *type)
     return may_nest ? PH_HOLDS_NESTED_OBJECTS : PH_HOLDS_OBJECT;
 }
 
+/* Whether a call makes an iterator or a view of a collection that the method has made, or an iterator of a view. */
+static bool views_local_collection(slicer *s, ph_value v)
+{
+    for (uint32_t calls = 0; calls < 2 && ph_dereferenced(s->ir, v) && ph_callee(s->ir, v) && ph_makes_view(ph_callee(s->ir, v)); calls++) {
+        v = ph_root_of(&s->slice, ph_arg(s->ir, v, 0));
+        if (ph_op(s->ir, v) == PH_NEW)
+            return ph_is_local_collection_type(ph_named_type(s->ir, v));
+    }
+    return false;
+}
+
 /* Whether the definition itself can give a local object. */
 static ph_holding holding_by_definition(slicer *s, ph_value v)
 {
     const ph_ir *ir = s->ir;
+    if (s->q->precision == PH_BY_PROGRAM && ph_op(ir, v) == PH_NEW && ph_may_be_local_type(s->q, ph_named_type(ir, v)))
+        return PH_HOLDS_OBJECT;
+    if (s->q->precision == PH_BY_PROGRAM && views_local_collection(s, v))
+        return PH_HOLDS_NESTED_OBJECTS;
     if (ph_op(ir, v) == PH_NEW || ph_op(ir, v) == PH_NEWARRAY)
         return holding_of_type(s, ph_named_type(ir, v));
     /* The caller sees what is stored in a parameter, so that escapes. */

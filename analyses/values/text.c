@@ -1,7 +1,7 @@
 /* Concatenation, which keeps what it can of strings that are only partly known. */
 #include "walk.h"
 
-/* A longer prefix or suffix would explain no more. */
+/* Longer parts of a pattern would explain no more. */
 enum { LONGEST_AFFIX = 200 };
 
 const ph_possible *ph_any_text(ph_query *q, ph_loss loss)
@@ -66,13 +66,22 @@ static ph_string joined(ph_query *q, ph_string a, ph_string b)
     return (ph_string){chars, a.length + b.length};
 }
 
-static void unite_pattern(ph_union *u, ph_string prefix, ph_string suffix, ph_loss loss)
+static void unite_pattern(ph_union *u, ph_string prefix, ph_string infixes, ph_string suffix, ph_loss loss)
 {
     ph_unite_others(u, &(ph_possible){.is_open = true,
                                       .type = u->q->common->string,
                                       .loss = loss,
                                       .prefix = prefix.length > LONGEST_AFFIX ? (ph_string){0} : prefix,
+                                      .infixes = infixes.length > LONGEST_AFFIX ? (ph_string){0} : infixes,
                                       .suffix = suffix.length > LONGEST_AFFIX ? (ph_string){0} : suffix});
+}
+
+/* Where two patterns meet, the suffix of one and the prefix of the other become one infix. */
+static ph_string infixes_of_both(ph_query *q, const ph_possible *a, const ph_possible *b)
+{
+    static const char end = PH_END_OF_INFIX;
+    ph_string seam = joined(q, a->suffix, b->prefix);
+    return joined(q, joined(q, a->infixes, seam.length ? joined(q, seam, (ph_string){&end, 1}) : seam), b->infixes);
 }
 
 const ph_possible *ph_concatenated(ph_query *q, const ph_possible *a, const ph_possible *b)
@@ -81,17 +90,17 @@ const ph_possible *ph_concatenated(ph_query *q, const ph_possible *a, const ph_p
     ph_sets both = {(const ph_possible *[]){a, b}, 2};
     ph_loss loss = ph_loss_among(q, both);
     if (a->is_open && b->is_open)
-        unite_pattern(&u, a->prefix, b->suffix, loss);
+        unite_pattern(&u, a->prefix, infixes_of_both(q, a, b), b->suffix, loss);
     for (uint32_t i = 0; a->is_open && i < b->count; i++)
-        unite_pattern(&u, a->prefix, joined(q, a->suffix, *b->items[i].as.string), a->loss);
+        unite_pattern(&u, a->prefix, a->infixes, joined(q, a->suffix, *b->items[i].as.string), a->loss);
     ph_each(left, a) {
         if (b->is_open)
-            unite_pattern(&u, joined(q, *left->as.string, b->prefix), b->suffix, b->loss);
+            unite_pattern(&u, joined(q, *left->as.string, b->prefix), b->infixes, b->suffix, b->loss);
         ph_each(right, b) {
             if (u.items.count > u.room - 1 && u.all.is_open)
-                unite_pattern(&u, *left->as.string, *right->as.string, loss);
+                unite_pattern(&u, *left->as.string, (ph_string){0}, *right->as.string, loss);
             else if (left->as.string->length + right->as.string->length > PH_MAX_MODELLED_STRING)
-                unite_pattern(&u, *left->as.string, *right->as.string, ph_loss_here(q, PH_LOST_TO_SIZE));
+                unite_pattern(&u, *left->as.string, (ph_string){0}, *right->as.string, ph_loss_here(q, PH_LOST_TO_SIZE));
             else
                 ph_unite_item(&u, ph_known_string(q->arena, joined(q, *left->as.string, *right->as.string)),
                               false);

@@ -160,10 +160,6 @@ ph_walk *ph_plan_walk(ph_query *q, const ph_ir *ir, ph_question *questions, uint
 
 /* ---- budgets.c ---- */
 
-/* Makes a query that ran out of steps into one that needs fewer, at the same precision. Returns false if there
- * is none. */
-bool ph_economize(ph_query *q);
-
 /* Plans and runs walks, each on a cheaper copy of the settings, until one finishes. Returns that one, or NULL.
  * Sets `spent` if it is not the first. */
 typedef ph_walk *ph_walk_planner(ph_query *q, void *user);
@@ -207,9 +203,10 @@ ph_finding_path ph_witness_of(const ph_decision *latest, ph_arena *arena);
 
 /* ---- words.c ---- */
 
-/* As ph_put_decision, without the line; and a value as the source might spell it. */
+/* As ph_put_decision, without the line; and the others as the source might spell them. */
 void ph_put_choice(ph_text *text, const ph_decision *decision);
 void ph_put_expression(ph_text *text, const ph_ir *ir, ph_value v);
+void ph_put_instruction_in_words(ph_text *text, const ph_ir *ir, ph_value v);
 void ph_put_test(ph_text *text, const ph_ir *ir, const ph_predicate *test);
 
 /* ---- query.c ---- */

@@ -56,6 +56,18 @@ const ph_decision *ph_merged_decisions(ph_walk *w, const ph_decision *kept, cons
     return shared;
 }
 
+static void put_throw(ph_text *text, ph_point at, const ph_type *caught)
+{
+    if (ph_op(at.ir, at.value) == PH_ATHROW) {
+        ph_put(text, "an exception is thrown");
+    } else {
+        ph_put_instruction_in_words(text, at.ir, at.value);
+        ph_put(text, " throws");
+    }
+    if (caught)
+        ph_put_format(text, ", into a handler of %s", ph_type_name(text->arena, caught));
+}
+
 ph_finding_path ph_witness_of(const ph_decision *latest, ph_arena *arena)
 {
     decisions all = decisions_since(latest, NULL, arena);
@@ -64,21 +76,12 @@ ph_finding_path ph_witness_of(const ph_decision *latest, ph_arena *arena)
         const ph_decision *decision = ph_pop(&all);
         ph_point at = decision->at;
         ph_text words = {arena};
-        if (decision->note) {
+        if (decision->note)
             ph_put(&words, decision->note);
-        } else if (is_branch(decision)) {
+        else if (is_branch(decision))
             ph_put_choice(&words, decision);
-        } else {
-            if (ph_op(at.ir, at.value) == PH_ATHROW)
-                ph_put(&words, "an exception is thrown");
-            else if (ph_callee(at.ir, at.value)) {
-                ph_put_expression(&words, at.ir, at.value);
-                ph_put(&words, " throws");
-            } else
-                ph_put_format(&words, "%s throws", ph_opcodes[ph_op(at.ir, at.value)].name);
-            if (ph_catch_type(at.ir, decision->edge))
-                ph_put_format(&words, ", into a handler of %s", ph_type_name(arena, ph_catch_type(at.ir, decision->edge)));
-        }
+        else
+            put_throw(&words, at, ph_catch_type(at.ir, decision->edge));
         ph_push(arena, &path, (ph_finding_step){at.ir->method, ph_line_of(at.ir, at.value), ph_text_chars(&words)});
     }
     return path;

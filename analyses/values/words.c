@@ -5,13 +5,20 @@
 
 void ph_put_pattern(ph_text *text, const ph_possible *possible)
 {
-    if (!possible->is_open || (!possible->prefix.length && !possible->suffix.length))
+    if (!possible->is_open || (!possible->prefix.length && !possible->suffix.length && !possible->infixes.length))
         return;
     if (possible->prefix.length) {
         ph_put_quoted(text, possible->prefix);
         ph_put(text, " + ");
     }
     ph_put_char(text, '?');
+    for (ph_string rest = possible->infixes; rest.length;) {
+        size_t length = (size_t)((const char *)memchr(rest.chars, PH_END_OF_INFIX, rest.length) - rest.chars);
+        ph_put(text, " + ");
+        ph_put_quoted(text, (ph_string){rest.chars, length});
+        ph_put(text, " + ?");
+        rest = (ph_string){rest.chars + length + 1, rest.length - length - 1};
+    }
     if (possible->suffix.length) {
         ph_put(text, " + ");
         ph_put_quoted(text, possible->suffix);
@@ -50,6 +57,9 @@ void ph_put_possible(ph_text *text, const ph_possible *possible)
 
 /* ---- Expressions ---- */
 
+/* One level above this, a value is spelled out even if a variable holds it. */
+enum { EXPRESSION_DEPTH = 3 };
+
 static bool put_variable(ph_text *text, const ph_ir *ir, ph_value v)
 {
     ph_variables variables = ph_variables_of(ph_compute_names(ir, text->arena), v);
@@ -73,7 +83,7 @@ static const char *operator_of(ph_opcode op)
 static void put_expression(ph_text *text, const ph_ir *ir, ph_value v, unsigned depth)
 {
     v = ph_without_pis(ir, v);
-    if (!ph_is_constant(ir, v) && put_variable(text, ir, v))
+    if (!ph_is_constant(ir, v) && depth <= EXPRESSION_DEPTH && put_variable(text, ir, v))
         return;
     if (ph_accessed_field(ir, v)) {
         ph_put_visible(text, ph_atom_string(ph_accessed_field(ir, v)->name));
@@ -103,8 +113,6 @@ static void put_expression(ph_text *text, const ph_ir *ir, ph_value v, unsigned 
 
 /* ---- Decisions ---- */
 
-enum { EXPRESSION_DEPTH = 3 };
-
 void ph_put_test(ph_text *text, const ph_ir *ir, const ph_predicate *test)
 {
     put_expression(text, ir, test->value, EXPRESSION_DEPTH);
@@ -123,6 +131,14 @@ void ph_put_test(ph_text *text, const ph_ir *ir, const ph_predicate *test)
 void ph_put_expression(ph_text *text, const ph_ir *ir, ph_value v)
 {
     put_expression(text, ir, v, EXPRESSION_DEPTH);
+}
+
+void ph_put_instruction_in_words(ph_text *text, const ph_ir *ir, ph_value v)
+{
+    if (ph_callee(ir, v))
+        put_expression(text, ir, v, EXPRESSION_DEPTH + 1);
+    else
+        ph_put(text, ph_opcodes[ph_op(ir, v)].name);
 }
 
 void ph_put_choice(ph_text *text, const ph_decision *decision)
@@ -223,6 +239,7 @@ ph_loss_words ph_describe_loss(ph_loss loss, ph_arena *arena)
     case PH_LOST_AT_SOURCE: words = describe_source(ir, v, arena); break;
     case PH_LOST_WITH_ARRAY: words = (ph_loss_words){"array escapes", way_of_escape(ir, v)}; break;
     case PH_LOST_WITH_BUILDER: words = (ph_loss_words){"builder escapes", way_of_escape(ir, v)}; break;
+    case PH_LOST_WITH_OBJECT: words = (ph_loss_words){"object escapes", way_of_escape(ir, v)}; break;
     case PH_LOST_IN_LOOP: words.cause = "value changes in a loop"; break;
     case PH_LOST_TO_SIZE: words.cause = "too many values"; break;
     case PH_LOST_TO_BUDGET: words.cause = "work budget spent"; break;

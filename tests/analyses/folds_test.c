@@ -104,12 +104,18 @@ static void cases_across_methods_fold(void **state)
     check_cases("ProgramFolds", 50);
 }
 
+static void pure_calls_and_local_objects_fold(void **state)
+{
+    check_cases("ObjectFolds", 70);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_basic_cases_fold),
         cmocka_unit_test(cases_within_a_method_fold),
         cmocka_unit_test(cases_across_methods_fold),
+        cmocka_unit_test(pure_calls_and_local_objects_fold),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

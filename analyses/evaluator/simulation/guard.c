@@ -225,6 +225,8 @@ static bool get_static(simulation *s, const vm_step *step, ph_datum *r)
         doubt = ", which other code may change";
     } else if (!ph_is_independent(s, owner)) {
         doubt = ", which depends on the order of initialisation";
+    } else if (s->running->is_call && !(reader && ph_reads_when_settled(s, field, reader))) {
+        doubt = ", which it may read before that is complete";
     } else if (owner->statics[step->b].is_written ||
                (owner->uses_layout && field->type->kind != PH_KIND_REFERENCE && !may_use_layout(s))) {
         doubt = ", which is not known";

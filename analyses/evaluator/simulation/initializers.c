@@ -32,6 +32,8 @@ static void set_reason(simulation *s, ph_text *text)
 
 void ph_note_reason(simulation *s, const char *format, ...)
 {
+    if (s->running->is_call)
+        ph_vm_stop(s->m, PH_UNMODELLED, "the call depends on the run");
     s->running->has_own_reason = true;
     if (s->running->reason)
         return;

@@ -288,6 +288,11 @@ static bool skip(simulation *s, vm_frame *frame, bool is_under_way)
 void ph_recover(simulation *s)
 {
     vm *m = s->m;
+    if (s->running->is_call) {
+        while (m->frame)
+            ph_vm_pop(m);
+        return;
+    }
     ph_note_reason(s, "%s", m->outcome.reason);
     ph_scan_enum_constants(s);
     const vm_frame *catcher = outermost_catcher(s);

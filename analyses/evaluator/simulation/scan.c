@@ -427,6 +427,8 @@ void ph_scan_enum_constants(simulation *s)
 
 void ph_escape(simulation *s, ph_datum reference, ph_protection level)
 {
+    if (s->running->is_call)
+        ph_vm_stop(s->m, PH_UNMODELLED, "the call lets an object escape");
     if (!ph_known_referent(reference))
         return;
     scan c = begin(s);

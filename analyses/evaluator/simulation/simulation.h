@@ -40,6 +40,7 @@ typedef struct initializer {
     bool is_in_jdk;
     bool is_core;
     bool has_code;
+    bool is_call;    /* it stands for a call that calls.c simulates, and ends at its first reason */
     uint32_t number; /* from 1, in the order of starting. Its objects have it as their owner */
 
     /* Initializers that start each other form a group, which Tarjan's algorithm finds. */

@@ -59,11 +59,29 @@ static void pass_on(ph_query *q, const ph_ir *ir, const ph_call_chain *chain, ph
         ph_push(q->arena, passed, *scenario);
 }
 
+static bool may_reach_omission(ph_query *q, const ph_ir *ir, ph_scenarios entries, const ph_map *omitted)
+{
+    if (!ph_map_get(omitted, (uintptr_t)ir->method, PH_ANY_BCI))
+        return false;
+    ph_questions questions = {0};
+    ph_each_instruction(v, ir)
+        if (ph_callee(ir, v) && ph_map_get(omitted, (uintptr_t)ir->method, ph_bci(ir, v)))
+            ph_push(q->arena, &questions, (ph_question){v});
+    ph_walk *w = ph_plan_walk(q, ir, questions.items, questions.count);
+    w->is_remote = true;
+    bool may_reach = !ph_run_walk(w, entries.items, entries.count);
+    ph_each(question, &questions)
+        may_reach |= question->scenarios.count > 0;
+    return may_reach;
+}
+
 /* Replaces the entries to the chain's method by what it passes on. */
-static bool take_step(ph_query *q, const ph_call_chain *chain, ph_scenarios *scenarios)
+static bool take_step(ph_query *q, const ph_call_chain *chain, ph_scenarios *scenarios, ph_omissions *omissions)
 {
     const ph_ir *ir = ph_cached_ir(q->members.reader, chain->method);
     ph_questions questions = ir ? questions_at(q, ir, chain) : (ph_questions){0};
+    if (questions.count && omissions && !omissions->are_reached)
+        omissions->are_reached = may_reach_omission(q, ir, *scenarios, omissions->calls);
     if (!questions.count ||
         !ph_run_walk(plan_step(q, ir, chain, questions), scenarios->items, scenarios->count))
         return false;
@@ -157,7 +175,7 @@ static ph_scenario as_unknown_operands(ph_query *q, const ph_call_chain *chain, 
 }
 
 bool ph_follow_chain(ph_query *q, const ph_ir *ir, ph_call_chain *chain, ph_start start,
-                     ph_scenarios *operands)
+                     ph_scenarios *operands, ph_omissions *omissions)
 {
     const first_step *first = first_step_at(q, ir, chain, chain->bci, start);
     if (!first->is_taken)
@@ -175,7 +193,7 @@ bool ph_follow_chain(ph_query *q, const ph_ir *ir, ph_call_chain *chain, ph_star
             else
                 ph_push(q->arena, &passed, *entry);
         }
-        is_done = !passed.count || take_step(q, next, &passed);
+        is_done = !passed.count || take_step(q, next, &passed, omissions);
     }
     ph_each(scenario, &passed)
         ph_push(q->arena, operands, *scenario);

@@ -61,6 +61,14 @@ static const ph_possible *compute_result(call_site *site, const ph_method *metho
     return result ? with_useful_loss(site, result) : site->unknown;
 }
 
+/* Running a method means simulating the initializers that it needs, which is too much for most tests. */
+static bool is_worth_running(const call_site *site, const ph_method *method, const ph_possible *result)
+{
+    return site->w->depth && (result->is_open || result->count > 1) &&
+           (ph_interest_in(&site->w->slice, site->call) == PH_DEMANDED ||
+            (!ph_is_in_jdk(method->owner) && method->signature->parameter_count && !site->w->is_remote));
+}
+
 static void run_method(call_site *site, const ph_method *method, ph_sets arguments)
 {
     ph_query *q = site->w->q;
@@ -77,6 +85,9 @@ static void run_method(call_site *site, const ph_method *method, ph_sets argumen
     if (!known) {
         remembered made = {arguments};
         made.result = compute_result(site, method, arguments, &made.merged_by);
+        const ph_possible *computed = is_worth_running(site, method, made.result) ? ph_result_by_evaluation(q, method, arguments) : NULL;
+        if (computed)
+            made = (remembered){arguments, computed};
         void **slot = ph_map_slot(q->arena, &q->results, (uintptr_t)method, key);
         made.next = *slot;
         known = *slot = ph_copy(q->arena, &made, sizeof made);
@@ -188,14 +199,14 @@ static ph_sets arguments_of(ph_walk *w, ph_value call, uint32_t first, ph_destin
     return (ph_sets){sets, count};
 }
 
-/* NULL if it nests too deeply. */
-static const ph_possible *capturing(ph_walk *w, ph_instance object, ph_sets captured)
+/* Returns false if it nests too deeply. */
+static bool capture(ph_instance *object, ph_sets captured)
 {
-    object.captured = captured;
+    object->captured = captured;
     ph_each(set, &captured)
         ph_each(item, *set)
-            object.depth = PH_MAX(object.depth, ph_instance_of(*item) ? ph_instance_of(*item)->depth + 1 : 0);
-    return object.depth > DEEPEST_CAPTURE ? NULL : ph_just(w->q, ph_new_instance(w->q, object));
+            object->depth = PH_MAX(object->depth, ph_instance_of(*item) ? ph_instance_of(*item)->depth + 1 : 0);
+    return object->depth <= DEEPEST_CAPTURE;
 }
 
 static void construct(ph_walk *w, ph_value call)
@@ -208,19 +219,18 @@ static void construct(ph_walk *w, ph_value call)
                         -1,
                         .constructor = ph_present_method(w->q->finder.program, callee, w->q->arena),
                         .loss = {.at = {w->ir, object}}};
-    const ph_possible *itself =
-        made.constructor ? capturing(w, made, arguments_of(w, call, 1, PH_TO_HEAP)) : NULL;
-    if (itself)
-        ph_set_current(w, object, itself);
+    if (!made.constructor || !capture(&made, arguments_of(w, call, 1, PH_TO_HEAP)))
+        return;
+    const ph_possible *local = ph_new_local_object(w, call, made);
+    ph_set_current(w, object, local ? local : ph_just(w->q, ph_new_instance(w->q, made)));
 }
 
 static const ph_possible *result_of_call_site(ph_walk *w, ph_value call)
 {
     const ph_dynamic *site = ph_call_site(w->ir, call);
     ph_instance lambda = {{site->signature->result}, -1, .lambda = site};
-    const ph_possible *itself =
-        ph_lambda_target(site) ? capturing(w, lambda, arguments_of(w, call, 0, PH_TO_HEAP)) : NULL;
-    return itself ? itself : ph_unknown_of(w->q, site->signature->result);
+    return ph_lambda_target(site) && capture(&lambda, arguments_of(w, call, 0, PH_TO_HEAP))
+               ? ph_just(w->q, ph_new_instance(w->q, lambda)) : ph_unknown_of(w->q, site->signature->result);
 }
 
 /* Code seldom tests what it could know without its arguments, and reading the callee of every test is costly.
@@ -243,6 +253,18 @@ static const ph_method *target_to_read(ph_query *q, const ph_method_ref *callee,
                : NULL;
 }
 
+const ph_possible *ph_result_of_string_method(ph_walk *w, ph_value call, const ph_possible *otherwise)
+{
+    ph_query *q = w->q;
+    const ph_method_ref *callee = ph_callee(w->ir, call);
+    bool is_wanted = q->precision == PH_BY_PROGRAM && callee->owner == q->common->string && w->depth &&
+                     !ph_is_constructor_call(w->ir, call) && ph_interest_in(&w->slice, call) == PH_DEMANDED;
+    const ph_method *method = is_wanted ? ph_present_method(q->finder.program, callee, q->arena) : NULL;
+    const ph_possible *result = method && (ph_op(w->ir, call) == PH_INVOKESTATIC) == !!(method->flags & PH_ACC_STATIC)
+            ? ph_result_by_evaluation(q, method, arguments_of(w, call, 0, PH_TO_HEAP)) : NULL;
+    return result ? result : otherwise;
+}
+
 const ph_possible *ph_result_of_call(ph_walk *w, ph_value call, ph_call_info *info)
 {
     ph_query *q = w->q;
@@ -260,7 +282,7 @@ const ph_possible *ph_result_of_call(ph_walk *w, ph_value call, ph_call_info *in
     info->is_target_known = true;
     const ph_method *resolved = info->target;
     if (!resolved)
-        return unknown;
+        return ph_result_of_string_method(w, call, unknown);
     ph_sets arguments = arguments_of(w, call, 0, PH_TO_CALLEE);
     if (ph_interest_in(&w->slice, call) != PH_DEMANDED && !is_any_known(arguments))
         return unknown;

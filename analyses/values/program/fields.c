@@ -146,8 +146,12 @@ static bool is_filled_from_stream(const load *l)
 static const char *find_writers(const load *l, ph_writes *writes)
 {
     if (!(l->field->flags & (PH_ACC_PRIVATE | PH_ACC_FINAL)))
-        return "that is neither private nor final";
-    *writes = *ph_writes_to(l->w->q->members.reader, l->field);
+    {
+        if (!ph_find_all_writes(l->w->q, l->field, writes))
+            return "that is neither private nor final";
+    } else {
+        *writes = *ph_writes_to(l->w->q->members.reader, l->field);
+    }
     return !writes->are_all_seen                                ? "whose stores cannot all be read"
            : !writes->writers.count || l->field->constant_value ? "that nothing is seen to write"
                                                                 : NULL;
@@ -169,7 +173,7 @@ static const ph_possible *compute_from_stores(const load *l, ph_budget budget, c
     if (ph_class_has_trait(l->field->owner->type->name, PH_CLASS_IS_SET_BY_JVM))
         return unknown(l, NULL);
     const char *obstacle = find_writers(l, &writes);
-    const char *exposure = l->field->flags & (PH_ACC_PRIVATE | PH_ACC_FINAL) ? why_exposed(l) : NULL;
+    const char *exposure = l->field->flags & (PH_ACC_PRIVATE | PH_ACC_FINAL) || !obstacle ? why_exposed(l) : NULL;
     if (!exposure && !obstacle && is_filled_from_stream(l))
         exposure = "that deserialization may fill";
     if (obstacle)

@@ -58,6 +58,41 @@ bool ph_list_subtypes(ph_query *q, const ph_type *type, ph_type_vector *list)
     return list->count;
 }
 
+/* ---- Stores ---- */
+
+/* Returns false if a class is missing that could lead to the field, or if a method handle does. */
+static bool add_writers(ph_query *q, const ph_scope *scope, const ph_field *field, ph_writes *writes)
+{
+    ph_each_mention(m, scope, field->name) {
+        if ((m->op != PH_PUTFIELD && m->op != PH_PUTSTATIC) || m->named.field->type != field->type)
+            continue;
+        ph_field_link link = ph_resolve_field(q->finder.program, m->named.field, q->arena);
+        if (link.linkage == PH_LINKAGE_UNKNOWN || (link.field == field && m->is_handle))
+            return false;
+        if (link.field == field && (!writes->writers.count || ph_last(&writes->writers) != m->in))
+            ph_push(q->arena, &writes->writers, m->in);
+    }
+    return scope->is_complete;
+}
+
+bool ph_find_all_writes(ph_query *q, const ph_field *field, ph_writes *writes)
+{
+    enum { STEPS_PER_CLASS = 100 };
+    const ph_class_index *index = q->whole->index;
+    if (!q->whole->subtypes || index->has_calls_by_name || index->calls_missing_class || !ph_is_input(field->owner) ||
+        ph_is_in_jdk(field->owner))
+        return false;
+    *writes = (ph_writes){.are_all_seen = true};
+    ph_map searched = {0};
+    ph_each_of(namer, ph_classes_naming_field(index, field)) {
+        const ph_scope *nest = ph_nest_of(q->members.reader, ph_load(q->finder.program, index->classes.items[namer], PH_SIGNATURES));
+        ph_charge(q, STEPS_PER_CLASS);
+        if (ph_is_exhausted(q) || (ph_map_add(q->arena, &searched, (uintptr_t)nest, 0) && !add_writers(q, nest, field, writes)))
+            return false;
+    }
+    return true;
+}
+
 /* ---- Callers ---- */
 
 /* Whether a call that names some other method could run this one on an object of the class. */

@@ -19,6 +19,7 @@ ph_slice ph_recall_slice(ph_query *q, const ph_ir *ir, const ph_question *questi
 typedef struct ph_budget {
     uint32_t depth; /* 0 if it may not be asked at all */
     int64_t steps;
+    bool is_for_answer; /* and not only for a test */
 } ph_budget;
 
 /* For what the value `v` of a walk needs. One that only decides branches gets less. */
@@ -52,6 +53,9 @@ bool ph_may_be_deserialized(ph_query *q, const ph_class *class_);
 /* Lists the classes that a value of the type can have. Returns false if there may be others. */
 bool ph_list_subtypes(ph_query *q, const ph_type *type, ph_type_vector *list);
 
+/* Whether the main class rules out stores that cannot be seen. If so, gives all that the program has. */
+bool ph_find_all_writes(ph_query *q, const ph_field *field, ph_writes *writes);
+
 /* Whether the main class rules out callers that cannot be seen. */
 bool ph_is_closed_to_callers(ph_query *q, const ph_method *method);
 
@@ -60,17 +64,59 @@ bool ph_is_closed_to_callers(ph_query *q, const ph_method *method);
 /* As ph_call, for one that no model covers. */
 const ph_possible *ph_result_of_call(ph_walk *w, ph_value call, ph_call_info *info);
 
+/* The code of String is not read, but it can be run. Gives `otherwise` for any other call. */
+const ph_possible *ph_result_of_string_method(ph_walk *w, ph_value call, const ph_possible *otherwise);
+
 /* The result of a call on a collection that never changes, or of one that makes such a collection; or NULL.
  * `arguments` are exported, and have one receiver. */
 const ph_possible *ph_result_of_collection(ph_query *q, const ph_method_ref *callee, bool is_static,
                                            ph_sets arguments);
+
+/* ---- evaluation.c ---- */
+
+/* The results of a method, if its arguments are known and it is pure; or NULL. */
+const ph_possible *ph_result_by_evaluation(ph_query *q, const ph_method *method, ph_sets arguments);
+
+/* ---- local_objects.c ---- */
+
+/* For the slice: whether an object of the class may be local, and whether an instruction may change one that is its
+ * first operand without letting it escape. */
+bool ph_may_be_local_type(ph_query *q, const ph_type *type);
+bool ph_changes_local_object(ph_query *q, const ph_ir *ir, ph_value v);
+
+/* What a constructor makes, as a local object; or NULL if it cannot be one. */
+const ph_possible *ph_new_local_object(ph_walk *w, ph_value call, ph_instance made);
+
+/* Whether all that an instruction does to its first operand is known, if that is this object. */
+bool ph_is_understood_on(ph_walk *w, ph_value v, const ph_instance *object);
+
+/* Does an instruction to those local objects on which it is understood. Gives its result, which for a void one is
+ * any set; or NULL if its first operand may be anything else. */
+const ph_possible *ph_act_on_locals(ph_walk *w, ph_value v);
+
+/* An operand as it is once it has escaped into a field or a collection. */
+const ph_possible *ph_stored_arg(ph_walk *w, ph_value v, uint32_t index);
+
+/* ---- local_collections.c. These are the cases of the above for collections. ---- */
+
+bool ph_is_local_collection_type(const ph_type *type);
+bool ph_changes_collection(const ph_method_ref *callee);
+bool ph_makes_view(const ph_method_ref *callee);
+const ph_possible *ph_new_local_collection(ph_walk *w, ph_value object, const ph_method_ref *constructor);
+bool ph_is_collection_call(ph_walk *w, ph_value call, const ph_instance *object);
+
+/* Replaces `cells` if the call changes them. */
+const ph_possible *ph_call_on_collection(ph_walk *w, ph_value call, ph_known receiver, const ph_possible *const **cells);
 
 /* ---- readers.c ---- */
 
 /* Whether the method that a call runs neither changes nor keeps the array that is this operand. */
 bool ph_callee_only_reads(ph_walk *w, ph_value call, uint32_t index);
 
-/* The same for all code that loads an array from a field. */
+/* Whether it does nothing to the builder that is this operand but read it and append to it. */
+bool ph_callee_only_appends(ph_walk *w, ph_value call, uint32_t index);
+
+/* Whether no code that loads an array from a field changes or keeps it. */
 bool ph_is_only_read_from(ph_query *q, const ph_field *field);
 
 /* Whether a store is the last use of an array that was made and filled just before. */

@@ -17,7 +17,7 @@ bool ph_is_worth_tracing(const ph_walk *w, ph_value v, const ph_type *type)
 
 ph_budget ph_budget_for(const ph_walk *w, ph_value v)
 {
-    ph_budget most = {w->depth, PH_MIN(w->q->steps_left / 2, w->q->most_steps / SHARE_FOR_ANSWERS)};
+    ph_budget most = {w->depth, PH_MIN(w->q->steps_left / 2, w->q->most_steps / SHARE_FOR_ANSWERS), true};
     if (ph_interest_in(&w->slice, v) == PH_DEMANDED)
         return most;
     return (ph_budget){PH_MIN(most.depth, DEPTH_FOR_TESTS),
@@ -41,6 +41,7 @@ bool ph_run_subquery(ph_query *q, ph_subquery *subquery, ph_budget *budget)
                                            : ph_run_from_callers(w);
     budget->steps = q->steps_left;
     q->steps_left += withheld;
+    q->has_run_out |= !is_done && budget->is_for_answer;
     return is_done;
 }
 

@@ -60,6 +60,18 @@ ph_datum ph_simulated_static(ph_simulator *simulator, const ph_field *field);
 /* Whether the method reads the static field only once it and all that it leads to are complete. */
 bool ph_reads_when_settled(ph_simulator *simulator, const ph_field *field, const ph_method *reader);
 
+/* A number, null, a string or a class; or under PH_KNOWN_OBJECT, a hosted object. */
+typedef struct ph_hosted_argument {
+    ph_known value;
+    ph_object *object;
+} ph_hosted_argument;
+
+/* What a method gives for these arguments, without dispatch, in every run in which it returns. That is not known if
+ * it has an effect, depends on the run, takes too long, throws, or is an object other than a string, a class or a
+ * member. The arena owns a string. */
+ph_known ph_simulate_call(ph_simulator *simulator, const ph_method *method, const ph_hosted_argument *arguments,
+                          ph_arena *arena);
+
 /* ---- Hosted objects, which must not be null ---- */
 
 typedef struct ph_hosted_shape {

@@ -11,6 +11,8 @@ typedef enum ph_resource_role {
     PH_OPENS_RESOURCE,  /* its result, or the object that it constructs, has to be closed */
     PH_OPENS_STATEMENT, /* the same, unless its receiver is closed */
     PH_CLOSES_RESOURCE,
+    PH_TESTS_CLOSED,
+    PH_TESTS_OPEN,
     PH_SHARES_RESOURCE,  /* closing its result closes its receiver */
     PH_NEEDS_OPEN,       /* it fails if its receiver is closed */
     PH_BORROWS_RESOURCE, /* it reads or writes an argument, and neither keeps nor closes it */

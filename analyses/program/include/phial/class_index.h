@@ -46,8 +46,9 @@ typedef struct ph_class_index {
 const ph_class_index *ph_need_class_index(ph_context *cx);
 const ph_subtypes *ph_need_subtypes(ph_context *cx);
 
-/* The indices of the classes that may name the method. Some may stand twice. */
+/* The indices of the classes that may name the member. Some may stand twice. */
 ph_span ph_classes_naming(const ph_class_index *all, const ph_method *method);
+ph_span ph_classes_naming_field(const ph_class_index *all, const ph_field *field);
 
 /* The instructions and handles of those classes that resolve to a member: its calls, or its loads and stores.
  * The lists live until the current method is done. */

@@ -48,7 +48,12 @@ typedef struct ph_query {
     ph_map calls;   /* their sorts, by callee and opcode */
     ph_map results, fields, askers;
     ph_dictionary first_steps;
+    struct ph_query *cheaper;
 } ph_query;
+
+/* The query to try when this one runs out of steps: it has fewer paths, or looks less deep. It is made once. Returns
+ * NULL if there is none at this precision. */
+ph_query *ph_cheaper_query(ph_query *q);
 
 /* As ph_ask and ph_need_values. They work on copies of a query that has not been used. */
 const char *ph_answer_questions(const ph_query *settings, const ph_ir *ir, ph_question *questions,
@@ -90,10 +95,18 @@ typedef enum ph_start {
     PH_FROM_CALLERS,
 } ph_start;
 
+/* For ph_follow_chain: calls that lead to reflection, but that no chain begins with. */
+typedef struct ph_omissions {
+    const ph_map *calls; /* a set of methods and bytecode indices, and of those methods and PH_ANY_BCI */
+    bool are_reached;    /* set if a method of the chain may make one, given what the chain passes to it */
+} ph_omissions;
+
+#define PH_ANY_BCI UINT32_MAX
+
 /* The operands at the end of a chain whose first method has this IR; sets the chain's `parameters`. Returns
- * false if the query's `steps_left` run out. */
+ * false if the query's `steps_left` run out. `omissions` may be NULL. */
 bool ph_follow_chain(ph_query *q, const ph_ir *ir, ph_call_chain *chain, ph_start start,
-                     ph_scenarios *operands);
+                     ph_scenarios *operands, ph_omissions *omissions);
 
 PH_END_API
 #endif

@@ -29,6 +29,7 @@ typedef enum ph_loss_kind {
     PH_LOST_IN_LOOP,      /* the point is a value that keeps changing */
     PH_LOST_TO_SIZE,      /* there are too many values */
     PH_LOST_TO_BUDGET,
+    PH_LOST_WITH_OBJECT, /* as for an array */
 } ph_loss_kind;
 
 /* Where knowledge of a value was lost. */
@@ -46,6 +47,9 @@ typedef struct ph_lineage {
     const struct ph_lineage *earlier[2];
 } ph_lineage;
 
+/* Modified UTF-8 never has it. */
+#define PH_END_OF_INFIX '\xFF'
+
 /* A value is one of the items or, if the set is open, some other. An empty, closed set is never computed. */
 typedef struct ph_possible {
     const ph_known *items;
@@ -59,6 +63,7 @@ typedef struct ph_possible {
     int64_t low, high;        /* of an int or a long, which then has no items */
     const ph_type *type;      /* as declared, or NULL. The JVM does not enforce an interface */
     ph_string prefix, suffix; /* of a string */
+    ph_string infixes;        /* what lies between those, in order; each ends in the byte PH_END_OF_INFIX */
     ph_loss loss;             /* also why an item of an array is not known */
 
     const ph_lineage *lineage; /* only under values.explain */
@@ -83,7 +88,7 @@ static inline ph_known ph_sole_value(const ph_possible *possible)
 /* Appends `"A" | "B"`, `0..9`, `"java.util." + ?` or `not null`; nothing if nothing is known. */
 void ph_put_possible(ph_text *text, const ph_possible *possible);
 
-/* Appends the pattern of an open set of strings, as above, if it has a prefix or a suffix. */
+/* Appends the pattern of an open set of strings, as above, if any part of them is known. */
 void ph_put_pattern(ph_text *text, const ph_possible *possible);
 
 /* A loss in words, owned by the arena. */
@@ -139,6 +144,7 @@ typedef struct ph_question {
     const ph_value *values;
     uint32_t count;
     PH_VECTOR(ph_scenario) scenarios; /* the answer; none if the instruction never runs */
+    bool has_run_out; /* a question about another method ran out of steps, so a cheaper query may know more */
 } ph_question;
 
 /* ---- All values at once ---- */
