@@ -86,6 +86,8 @@ typedef struct resolver {
     const ph_finder *finder;
     const ph_method *method;
     ph_reflective_call *call;
+    const ph_scenario *scenarios;
+    uint32_t scenario_count;
     PH_VECTOR(spelled_tuple) tuples;
     ph_dictionary listed; /* by text */
     bool explains;
@@ -103,9 +105,14 @@ static void blame(resolver *r, const ph_possible *set, uint32_t index)
         reason = (ph_reason){words.cause, words.detail, reason.operand, ph_line_of(at.ir, at.value),
                              at.ir->method == r->method ? NULL : at.ir->method};
     }
+    const ph_possible **all = ph_new(arena, const ph_possible *, r->scenario_count);
+    for (uint32_t i = 0; i < r->scenario_count; i++)
+        all[i] = r->scenarios[i].items[index];
+    ph_possible others = ph_others_of_all(all, r->scenario_count);
     ph_text pattern = {arena};
-    ph_put_pattern(&pattern, set);
+    ph_put_pattern(&pattern, &others);
     reason.pattern = pattern.length ? ph_text_chars(&pattern) : NULL;
+    reason.is_past_budget = set->loss.is_past_budget;
     r->call->reason = reason;
     r->blames_source = set->loss.kind == PH_LOST_AT_SOURCE;
 }
@@ -185,7 +192,7 @@ void ph_resolve_call(const ph_query *q, const ph_method *method, ph_reflective_c
     }
     if (!count || call->reason.cause)
         return;
-    resolver r = {&q->finder, method, call, .explains = q->explains};
+    resolver r = {&q->finder, method, call, scenarios, count, .explains = q->explains};
     for (uint32_t i = 0; i < count; i++)
         add_scenario(&r, &scenarios[i]);
     ph_sort_items(&r.tuples, by_text);
@@ -226,15 +233,9 @@ static bool is_no_worse(const ph_reflective_call *call, const ph_reflective_call
     return call->status == PH_CALL_RESOLVED;
 }
 
-static bool blames_budget(const ph_reflective_call *call)
-{
-    return strstr(call->reason.cause, "budget") || (call->reason.detail && strstr(call->reason.detail, "budget"));
-}
-
 void ph_keep_better(ph_reflective_call *best, const ph_reflective_call *cheaper)
 {
-    if (!best->reason.cause || (cheaper->reason.cause && cheaper->values.count <= best->values.count &&
-        (cheaper->values.count < best->values.count || !blames_budget(best) || blames_budget(cheaper))))
+    if (!best->reason.is_past_budget || (cheaper->reason.cause && cheaper->values.count < best->values.count))
         return;
     *best = *cheaper;
     best->spent_budget = could_be_better(best) ? "steps" : NULL;
@@ -255,8 +256,7 @@ static ph_reflective_call *call_at(const ph_ir *ir, ph_value v, const ph_reflect
     return call && strcmp(ph_callee(ir, v)->signature->descriptor, call->api->descriptor) == 0 ? call : NULL;
 }
 
-/* Sets `may_gain` if a cheaper query may resolve more. */
-static ph_reflective_calls *resolve_all(ph_context *cx, const ph_query *settings, const ph_reflective_calls *lower, bool *may_gain)
+static ph_reflective_calls *resolve_all(ph_context *cx, const ph_query *settings, const ph_reflective_calls *lower)
 {
     const ph_ir *ir = ph_ir_of(cx);
     ph_arena *arena = ph_arena_of(cx);
@@ -272,7 +272,6 @@ static ph_reflective_calls *resolve_all(ph_context *cx, const ph_query *settings
     ph_each(question, &questions)
         ph_each(scenario, &question->scenarios)
             ph_push(arena, &by_call[call_at(ir, question->at, calls) - calls->items].scenarios, *scenario);
-    *may_gain = false;
     for (uint32_t i = 0; i < calls->count; i++) {
         ph_reflective_call *call = &calls->items[i];
         if (call->is_reference)
@@ -282,9 +281,16 @@ static ph_reflective_calls *resolve_all(ph_context *cx, const ph_query *settings
         if (!is_no_worse(call, &lower->items[i]))
             *call = lower->items[i];
         call->spent_budget = could_be_better(call) ? budget : NULL;
-        *may_gain |= call->reason.cause && questions.count && questions.items->has_run_out;
     }
     return calls;
+}
+
+static bool may_gain_by_less(const ph_reflective_calls *calls)
+{
+    ph_each(call, calls)
+        if (call->reason.is_past_budget)
+            return true;
+    return false;
 }
 
 ph_reflective_calls *ph_resolve_by_values(ph_context *cx, const ph_query *settings,
@@ -292,10 +298,9 @@ ph_reflective_calls *ph_resolve_by_values(ph_context *cx, const ph_query *settin
 {
     cx = ph_need_objects_unpacked(cx);
     ph_query first = *settings;
-    bool may_gain;
-    ph_reflective_calls *best = resolve_all(cx, &first, lower, &may_gain);
-    for (ph_query *q = &first; may_gain && (q = ph_cheaper_query(q));) {
-        const ph_reflective_calls *calls = resolve_all(cx, q, lower, &may_gain);
+    ph_reflective_calls *best = resolve_all(cx, &first, lower);
+    for (ph_query *q = &first; may_gain_by_less(best) && (q = ph_cheaper_query(q));) {
+        const ph_reflective_calls *calls = resolve_all(cx, q, lower);
         for (uint32_t i = 0; i < best->count; i++)
             ph_keep_better(&best->items[i], &calls->items[i]);
     }

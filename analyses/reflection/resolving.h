@@ -8,7 +8,7 @@
 void ph_resolve_call(const ph_query *q, const ph_method *method, ph_reflective_call *call,
                      const ph_scenario *scenarios, uint32_t count);
 
-/* Replaces an answer that ran out of steps by that of a cheaper query, if that one says more. */
+/* Replaces an answer that ran out of steps by that of a cheaper query, unless that one says less. */
 void ph_keep_better(ph_reflective_call *best, const ph_reflective_call *cheaper);
 
 /* If a caller's arguments could make known all that some scenario lacks, says where. So much code asks for

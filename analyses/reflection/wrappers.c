@@ -33,6 +33,7 @@ static ph_reflective_call resolve_chain(ph_query *q, const ph_survey *survey, co
                                .via = methods_of(first, q->arena)};
     ph_scenarios all = {0};
     const char *gap = NULL;
+    bool has_run_out = false;
     ph_omissions omissions = {&survey->omitted};
     ph_each(chain, &wrapper->chains) {
         ph_scenarios operands = {0};
@@ -41,7 +42,7 @@ static ph_reflective_call resolve_chain(ph_query *q, const ph_survey *survey, co
             !ph_follow_chain(q, ir, &(ph_call_chain){ir->method, call.bci, *chain, first->api},
                              PH_FROM_CALLERS, &operands, &omissions)) {
             gap = "work budget spent";
-            q->has_run_out = true;
+            has_run_out = true;
             continue;
         }
         ph_each(scenario, &operands)
@@ -52,7 +53,7 @@ static ph_reflective_call resolve_chain(ph_query *q, const ph_survey *survey, co
     ph_resolve_call(q, ir->method, &call, all.items, all.count);
     if (gap && !call.reason.cause) {
         call.status = call.values.count ? PH_CALL_PARTIAL : PH_CALL_UNRESOLVED;
-        call.reason.cause = gap;
+        call.reason = (ph_reason){gap, .is_past_budget = has_run_out};
     }
     call.is_beyond_strict = q->explains && call.status == PH_CALL_RESOLVED;
     return call;
@@ -62,7 +63,7 @@ static ph_reflective_call resolve_within_budget(ph_query *q, const ph_survey *su
                                                 const ph_wrapper *wrapper, const ph_call_chain *first)
 {
     ph_reflective_call best = resolve_chain(q, survey, ir, v, wrapper, first);
-    while (best.reason.cause && q->has_run_out && (q = ph_cheaper_query(q))) {
+    while (best.reason.is_past_budget && (q = ph_cheaper_query(q))) {
         ph_reflective_call call = resolve_chain(q, survey, ir, v, wrapper, first);
         ph_keep_better(&best, &call);
     }

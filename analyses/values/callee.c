@@ -44,6 +44,14 @@ ph_call_info *ph_classify_call(ph_query *q, const ph_ir *ir, ph_value call)
     return *info;
 }
 
+ph_value ph_tested_string(ph_query *q, const ph_ir *ir, ph_value v)
+{
+    bool is_test = ph_op(ir, v) == PH_INVOKEVIRTUAL && ph_callee(ir, v)->owner == q->common->string &&
+                   ph_kind_of(ir, v) == PH_KIND_INT && ph_arg_count(ir, v) <= 2 &&
+                   (ph_arg_count(ir, v) == 1 || ph_is_constant(ir, ph_arg(ir, v, 1)));
+    return is_test && q->precision != PH_BY_FLOW && ph_classify_call(q, ir, v)->model ? ph_arg(ir, v, 0) : 0;
+}
+
 ph_value ph_passed_through(const ph_ir *ir, ph_value v)
 {
     if (ph_op(ir, v) == PH_PI || ph_op(ir, v) == PH_CHECKCAST)

@@ -103,6 +103,21 @@ static uint64_t steps_for(ph_known value)
                                           : 0;
 }
 
+/* A builder's text, and an insertion at its start, are known in part even if the builder is. Gives NULL for any other
+ * call. */
+static const ph_possible *as_pattern(ph_walk *w, ph_value call, const ph_model *model, const ph_possible *receiver)
+{
+    int64_t offset;
+    if (!(model->flags & PH_MODEL_OF_BUILDER))
+        return NULL;
+    if (strcmp(model->name, "toString") == 0)
+        return ph_as_text(w, ph_where_not_null(w->q, ph_current_arg(w, call, 0)), w->q->common->string);
+    bool prepends = receiver && strcmp(model->name, "insert") == 0 && ph_arg_count(w->ir, call) == 3 &&
+                    ph_as_integer(w->ir, ph_arg(w->ir, call, 1), &offset) && !offset &&
+                    declared_type(w->ir, call, 2)->sort != PH_TYPE_ARRAY && !is_any_text(declared_type(w->ir, call, 2));
+    return prepends ? ph_concatenated(w->q, ph_as_text(w, ph_current_arg(w, call, 2), declared_type(w->ir, call, 2)), receiver) : NULL;
+}
+
 /* The result, or what the receiver holds afterwards. `receiver` stands in for the call's own, unless it is
  * NULL.
  */
@@ -120,6 +135,9 @@ static const ph_possible *predict(ph_walk *w, ph_value call, const ph_model *mod
             q, start,
             ph_as_text(w, model->flags & PH_MODEL_STRINGIFIES ? added : ph_where_not_null(q, added), last));
     }
+    const ph_possible *text = as_pattern(w, call, model, receiver);
+    if (text)
+        return text;
     const ph_possible **sets = ph_new(q->arena, const ph_possible *, count);
     for (uint32_t i = 0; i < count; i++)
         sets[i] = i == 0 && receiver ? receiver : model_operand(w, call, model, i);

@@ -161,7 +161,8 @@ const ph_ir *ph_fold_values(ph_context *cx, const ph_values *values)
     if (!values->walk)
         return ir;
     folder f = {cx, ir, values, *values->walk, (int64_t)ir->value_count + MOST_COPIED};
-    f.trial.observed = NULL;
+    f.trial.problem = &(ph_path_problem){0};
+    f.trial.figure = NULL;
     f.trial.on_edge = ph_new(arena, ph_paths, ir->edge_count);
     replace_constants(&f, arena);
     edit_edges(&f);

@@ -321,6 +321,15 @@ void ph_unite_others(ph_union *u, const ph_possible *possible)
         all->loss = possible->loss;
 }
 
+ph_possible ph_others_of_all(const ph_possible *const *sets, uint32_t count)
+{
+    ph_union u = {.all.kind = count ? sets[0]->kind : PH_KIND_VOID};
+    for (uint32_t i = 0; i < count; i++)
+        ph_unite_others(&u, sets[i]);
+    u.all.count = 0;
+    return u.all;
+}
+
 ph_union ph_begin_mapping(ph_query *q, const ph_possible *possible)
 {
     ph_union u = ph_begin_union(q, possible->kind);

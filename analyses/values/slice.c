@@ -202,6 +202,7 @@ static void track_ending(slicer *s, ph_block b)
         for (unsigned i = ph_edge_predicates(ir, last, e, tests); i-- > 0;) {
             track_in(s, tests[i].value, b, PH_TESTED);
             track_in(s, tests[i].bound, b, PH_TESTED);
+            track_in(s, ph_tested_string(s->q, ir, ph_root_of(&s->slice, tests[i].value)), b, PH_TESTED);
         }
     }
     bool may_fail_a_check =

@@ -345,6 +345,30 @@ static bool remember(ph_walk *w, ph_predicate test)
     return true;
 }
 
+/* Keeps the strings for which a call gives what the path now knows of its result. So a case of a switch on strings,
+ * which goes by their hash codes, knows which strings it is for. */
+static bool narrow_tested_string(ph_walk *w, ph_value call)
+{
+    ph_query *q = w->q;
+    ph_value string = ph_tested_string(q, w->ir, call);
+    const ph_possible *x = string ? ph_current(w, string) : NULL;
+    if (!x || x->count + x->is_open < 2)
+        return true;
+    uint32_t count = ph_arg_count(w->ir, call);
+    ph_known operands[] = {{0}, ph_known_of_constant(ph_constant_of(w->ir, ph_arg(w->ir, call, count - 1)))};
+    ph_model_call asked = {&q->finder, ph_method_of(w->ir, call)->owner, ph_callee(w->ir, call), {operands, count}};
+    ph_union u = nothing_of(q, x);
+    ph_unite_others(&u, x);
+    ph_charge(q, x->count);
+    ph_each(item, x) {
+        operands[0] = *item;
+        ph_known result = item->kind == PH_KNOWN_STRING ? ph_predict(ph_classify_call(q, w->ir, call)->model, &asked).result : (ph_known){0};
+        if (!result.kind || may_relate(q, result, PH_EQ, ph_current(w, call), false))
+            keep_item(&u, x, *item);
+    }
+    return u.items.count == x->count || ph_narrow_to(w, string, ph_end_union(&u));
+}
+
 bool ph_assume(ph_walk *w, ph_predicate test)
 {
     const ph_ir *ir = w->ir;
@@ -352,6 +376,7 @@ bool ph_assume(ph_walk *w, ph_predicate test)
         return true;
     test.value = ph_root_of(&w->slice, test.value);
     test.bound = ph_root_of(&w->slice, test.bound);
+    ph_value tested = test.value;
     /* Only NaN differs from itself. */
     bool is_real =
         ph_kind_of(ir, test.value) == PH_KIND_FLOAT || ph_kind_of(ir, test.value) == PH_KIND_DOUBLE;
@@ -364,6 +389,8 @@ bool ph_assume(ph_walk *w, ph_predicate test)
         test = swapped(test);
     ph_predicate reverse = swapped(test);
     if (!narrow(w, &test) || (test.bound && !ph_has(ir, test.bound, PH_IS_CONSTANT) && !narrow(w, &reverse)))
+        return false;
+    if (!narrow_tested_string(w, tested))
         return false;
     return w->q->precision == PH_BY_FLOW || ph_has(ir, test.value, PH_IS_CONSTANT) || remember(w, test);
 }

@@ -412,7 +412,7 @@ void ph_pass_through(ph_walk *w, ph_block b, ph_paths paths)
 static const ph_possible *any_argument(ph_walk *w, ph_value v)
 {
     bool is_this = ph_op(w->ir, v) == PH_THIS;
-    ph_loss loss = {.parameter = is_this ? 0 : v, .at = {w->ir, v}, .remark = w->remark};
+    ph_loss loss = {.parameter = is_this ? 0 : v, .at = {w->ir, v}, .remark = w->remark, .is_past_budget = w->are_callers_past_budget};
     if (ph_kind_of(w->ir, v) != PH_KIND_REFERENCE)
         return ph_anything(w->q, ph_kind_of(w->ir, v), loss);
     const ph_possible *any = ph_anything_of(w->q, ph_type_of_parameter(w->ir->method, v), loss);

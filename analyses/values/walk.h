@@ -87,6 +87,7 @@ typedef struct ph_walk {
     bool is_remote;        /* it serves a question about another method */
     int64_t economizes_at; /* once the query has fewer steps left, every meeting counts as over budget */
     const char *remark;    /* on why its parameters are not known */
+    bool are_callers_past_budget;
     ph_map questions;      /* by instruction */
 
     bool keeps_witnesses;  /* a merged path keeps the notes of one of the two */

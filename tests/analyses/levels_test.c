@@ -127,7 +127,7 @@ static void a_plug_in_replaces_the_policy(void **state)
         run_program(&arena, "env", ("XDG_CACHE_HOME=" BINARY_DIR "/tests/cache"), (PHIAL_COMMAND), "reflect",
                     "--policy", policy, "-m", "App.pairs", (APP));
     assert_contains(output_of(result), CROSSED);
-    assert_int_equal(run_phial(&arena, "reflect", "--policy", "none", (APP)).status, 2);
+    assert_int_equal(run_phial(&arena, "reflect", "--policy", "any", (APP)).status, 2);
 }
 
 static void reasons_say_where_knowledge_was_lost(void **state)

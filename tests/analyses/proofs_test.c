@@ -1,4 +1,5 @@
-/* What `phial reflect` proves about calls to forName, against the classes that the JVM loads there.
+/* What `phial reflect` proves about calls to forName, against the classes that the JVM loads there;
+ * and that a higher level or budget proves no less.
  *
  * PHIAL_RANDOM_SEED and PHIAL_RANDOM_PROGRAMS choose other random programs.
  */
@@ -11,6 +12,7 @@
 #include <glob.h>
 #include <jansson.h>
 #include <phial/map.h>
+#include <phial/text.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -89,6 +91,33 @@ static unsigned judge(const char *loads, const char *lines)
     return count ? 100 * proved / count : 0;
 }
 
+/* Each setting gives more than the one before it. What a run has settled, the next must settle too. */
+static void check_ladder(const char *folder, const char *option, const char *const *settings)
+{
+    json_t *before = json_object();
+    ph_text lost = {&arena};
+    for (; *settings; settings++) {
+        json_t *after = records_by_line(output_of(run_phial(&arena, "reflect", "--format=jsonl", option, *settings, folder)));
+        for (void *at = json_object_iter(before); at; at = json_object_iter_next(before, at))
+            if (is_proof(json_object_iter_value(at)) && !is_proof(json_object_get(after, json_object_iter_key(at))))
+                ph_put_format(&lost, "%s loses %s\n", *settings, json_object_iter_key(at));
+        json_decref(before);
+        before = after;
+    }
+    json_decref(before);
+    assert_string_equal(ph_text_chars(&lost), "");
+}
+
+static void check_that_effort_loses_nothing(const char *folder)
+{
+    check_ladder(folder, "--level", PH_ONE_OF("strict", "flow", "path", "program"));
+    check_ladder(folder, "--set", PH_ONE_OF("values.paths=1", "values.paths=4", "values.paths=64", "values.paths=1024"));
+    check_ladder(folder, "--set", PH_ONE_OF("values.steps=2000", "values.steps=20000", "values.steps=1000000"));
+    check_ladder(folder, "--set", PH_ONE_OF("values.depth=1", "values.depth=4", "values.depth=24"));
+    check_ladder(folder, "--set", PH_ONE_OF("values.laps=0", "values.laps=64"));
+    check_ladder(folder, "--set", PH_ONE_OF("values.size=2", "values.size=1024"));
+}
+
 static void no_alias_refutes_a_proof(void **state)
 {
     enum { BATCH = 1000 }; /* so that the method which calls them all stays below 64 KB */
@@ -106,6 +135,7 @@ static void no_alias_refutes_a_proof(void **state)
         /* An analysis that proves nothing is never wrong. */
         assert_in_range(judge(loads, open), 10, 100);
         assert_in_range(judge(loads, closed), 10, 100);
+        check_that_effort_loses_nothing(folder);
         remove_folder(folder);
         ph_arena_free(&arena);
     }

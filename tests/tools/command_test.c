@@ -42,8 +42,8 @@ static void a_wrong_call_says_what_is_wrong(void **state)
     check_wrong_call(phial("ir", "-j", "0", SAMPLES), "--jobs takes a number from 1");
     check_wrong_call(phial("ir", "--pi", "null,nil", SAMPLES), "not 'nil'");
     check_wrong_call(phial("ir", "--derive", "types", SAMPLES), "types derives no IR");
-    check_wrong_call(phial("reflect", "--set", "values.policy=all", SAMPLES),
-                     "values.policy cannot be 'all'");
+    check_wrong_call(phial("reflect", "--set", "values.policy=any", SAMPLES),
+                     "values.policy cannot be 'any'");
     check_wrong_call(phial("stats", "--format", "sarif", SAMPLES), "--format takes text or jsonl");
     check_wrong_call(phial("run", "--pass", "nope", SAMPLES), "there is no pass 'nope'");
     check_wrong_call(phial("stats", path_of("absent.jar")), "absent.jar");

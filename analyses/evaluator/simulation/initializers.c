@@ -184,7 +184,7 @@ static void depend_on(simulation *s, initializer *other)
 {
     initializer *init = s->running;
     ph_push(&s->m->arena, &init->dependencies, other);
-    bool is_entangled = other->is_open || may_lead_back(s, other);
+    bool is_entangled = other->is_open || (!init->is_call && may_lead_back(s, other));
     if (other->is_open)
         init->lowest_reached = PH_MIN(init->lowest_reached, other->lowest_reached);
     else if (other->reason && !other->is_core && !init->reason)

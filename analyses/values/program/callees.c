@@ -58,7 +58,7 @@ static const ph_possible *compute_result(call_site *site, const ph_method *metho
             ph_push(q->arena, &returns.questions, (ph_question){last, ph_args(ir, last), 1});
     }
     const ph_possible *result = ph_ask_for_values(q, &returns, &budget, method->signature->result, merged_by);
-    return result ? with_useful_loss(site, result) : site->unknown;
+    return result ? with_useful_loss(site, result) : ph_past_budget(q, site->unknown, budget);
 }
 
 /* Running a method means simulating the initializers that it needs, which is too much for most tests. */

@@ -176,8 +176,10 @@ static const char *ask_callers(ph_walk *w, ph_budget budget, ph_scenarios *entri
         return obstacle;
     bool has_other_handle = s.has_handle && !s.handles;
     ph_each(caller, &s.callers) {
-        if (!ask_caller(w, &s, *caller, &budget, entries))
-            return "whose callers are past the budget";
+        if (ask_caller(w, &s, *caller, &budget, entries))
+            continue;
+        w->are_callers_past_budget = budget.steps <= 0 && !s.exposure;
+        return "whose callers are past the budget";
     }
     ph_each(entry, entries)
         for (uint32_t i = 0; s.is_recursive && i < entry->count; i++)

@@ -187,7 +187,7 @@ static const ph_possible *compute_from_stores(const load *l, ph_budget budget, c
         const ph_possible *stored =
             ir ? ph_ask_for_values(q, &stores, &budget, l->field->type, merged_by) : NULL;
         if (!stored)
-            return unknown(l, "whose stores are past the budget");
+            return ph_past_budget(q, unknown(l, "whose stores are past the budget"), budget);
         ph_unite(&all, stored);
     }
     if (all.all.is_open && !all.all.type && l->field->type->kind == PH_KIND_REFERENCE)

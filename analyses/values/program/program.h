@@ -19,11 +19,13 @@ ph_slice ph_recall_slice(ph_query *q, const ph_ir *ir, const ph_question *questi
 typedef struct ph_budget {
     uint32_t depth; /* 0 if it may not be asked at all */
     int64_t steps;
-    bool is_for_answer; /* and not only for a test */
 } ph_budget;
 
 /* For what the value `v` of a walk needs. One that only decides branches gets less. */
 ph_budget ph_budget_for(const ph_walk *w, ph_value v);
+
+/* The same unknown value, if it is so because the steps of this budget ran out. */
+const ph_possible *ph_past_budget(ph_query *q, const ph_possible *unknown, ph_budget budget);
 
 /* Whether to look for where a parameter or a field gets its value. Of most objects, a test asks only whether
  * they are null. */

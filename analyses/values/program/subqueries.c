@@ -17,11 +17,18 @@ bool ph_is_worth_tracing(const ph_walk *w, ph_value v, const ph_type *type)
 
 ph_budget ph_budget_for(const ph_walk *w, ph_value v)
 {
-    ph_budget most = {w->depth, PH_MIN(w->q->steps_left / 2, w->q->most_steps / SHARE_FOR_ANSWERS), true};
+    ph_budget most = {w->depth, PH_MIN(w->q->steps_left / 2, w->q->most_steps / SHARE_FOR_ANSWERS)};
     if (ph_interest_in(&w->slice, v) == PH_DEMANDED)
         return most;
     return (ph_budget){PH_MIN(most.depth, DEPTH_FOR_TESTS),
                        PH_MIN(most.steps, w->q->most_steps / SHARE_FOR_TESTS)};
+}
+
+const ph_possible *ph_past_budget(ph_query *q, const ph_possible *unknown, ph_budget budget)
+{
+    ph_possible blamed = *unknown;
+    blamed.loss.is_past_budget = budget.steps <= 0;
+    return ph_keep(q, blamed);
 }
 
 // NOLINTNEXTLINE(misc-no-recursion): the depth counts down
@@ -41,7 +48,6 @@ bool ph_run_subquery(ph_query *q, ph_subquery *subquery, ph_budget *budget)
                                            : ph_run_from_callers(w);
     budget->steps = q->steps_left;
     q->steps_left += withheld;
-    q->has_run_out |= !is_done && budget->is_for_answer;
     return is_done;
 }
 

@@ -25,6 +25,7 @@ typedef struct ph_reason {
     uint32_t line;           /* where knowledge of it was lost */
     const ph_method *method; /* the same, if that is another method */
     const char *pattern;     /* what is known of a string all the same: "java.util." + ? */
+    bool is_past_budget;     /* steps ran out, so a cheaper query may know more */
 } ph_reason;
 
 /* Appends `name: static field a.B.name at line 7`. */

@@ -43,7 +43,6 @@ typedef struct ph_query {
 
     int64_t steps_left;
     uint32_t walks; /* that are under way */
-    bool has_run_out; /* of steps, in some question about another method that an answer needed */
     ph_point focus; /* what is being computed, and so where a loss is */
     ph_map calls;   /* their sorts, by callee and opcode */
     ph_map results, fields, askers;

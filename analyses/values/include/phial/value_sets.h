@@ -38,6 +38,7 @@ typedef struct ph_loss {
     ph_value parameter; /* one whose argument could supply it, or 0 */
     ph_point at;
     const char *remark; /* such as "that is not final"; may be NULL */
+    bool is_past_budget; /* a question about another method ran out of steps */
 } ph_loss;
 
 /* A source line that a value came through, and those before it. Any member may be NULL or 0. */
@@ -90,6 +91,9 @@ void ph_put_possible(ph_text *text, const ph_possible *possible);
 
 /* Appends the pattern of an open set of strings, as above, if any part of them is known. */
 void ph_put_pattern(ph_text *text, const ph_possible *possible);
+
+/* What holds of the values that any of these sets leaves open. It lists no items. */
+ph_possible ph_others_of_all(const ph_possible *const *sets, uint32_t count);
 
 /* A loss in words, owned by the arena. */
 typedef struct ph_loss_words {
@@ -144,7 +148,6 @@ typedef struct ph_question {
     const ph_value *values;
     uint32_t count;
     PH_VECTOR(ph_scenario) scenarios; /* the answer; none if the instruction never runs */
-    bool has_run_out; /* a question about another method ran out of steps, so a cheaper query may know more */
 } ph_question;
 
 /* ---- All values at once ---- */
