@@ -29,7 +29,7 @@ ph_known ph_fold_field(ph_heap *heap, ph_known object, const ph_field *field)
     return value;
 }
 
-ph_known ph_fold_call(ph_heap *heap, const ph_method *method, ph_tuple arguments)
+ph_known ph_fold_call(ph_heap *heap, const ph_class *caller, const ph_method *method, ph_tuple arguments)
 {
     LOCKED(heap);
     if (ph_has_hooks(heap))
@@ -38,6 +38,7 @@ ph_known ph_fold_call(ph_heap *heap, const ph_method *method, ph_tuple arguments
     ph_hosted_argument *hosted = ph_new(heap->arena, ph_hosted_argument, arguments.count);
     ph_text key = {heap->arena};
     ph_put_bytes(&key, (const char *)&method, sizeof method);
+    ph_put_char(&key, (char)ph_is_in_jdk(caller));
     for (uint32_t i = 0; i < arguments.count; i++) {
         ph_known value = arguments.items[i];
         const shadow *own = ph_shadow_of(heap, value);
@@ -52,7 +53,7 @@ ph_known ph_fold_call(ph_heap *heap, const ph_method *method, ph_tuple arguments
         ph_arena_rewind(heap->arena, mark);
         return *known;
     }
-    ph_known result = ph_simulate_call(heap->simulator, method, hosted, heap->arena);
+    ph_known result = ph_simulate_call(heap->simulator, caller, method, hosted, heap->arena);
     *ph_dictionary_slot(heap->arena, &heap->calls, ph_text_string(&key)) = ph_copy(heap->arena, &result, sizeof result);
     return result;
 }

@@ -12,6 +12,7 @@
 enum { CALL_STEPS = 200000, CALL_MEMORY = 256 << 10 };
 
 typedef struct request {
+    const ph_class *caller;
     const ph_method *method;
     const ph_hosted_argument *arguments;
 } request;
@@ -38,7 +39,7 @@ static void begin(vm *m, void *user)
     simulation *s = m->supervisor;
     const ph_class *owner = r->method->owner;
     initializer *call = ph_new(&m->arena, initializer, 1);
-    *call = (initializer){ph_vm_load(m, owner->type), owner, ph_is_in_jdk(owner), .is_call = true};
+    *call = (initializer){ph_vm_load(m, owner->type), owner, ph_is_in_jdk(r->caller), .is_call = true};
     ph_push(&m->arena, &s->started, call);
     call->number = call->lowest_reached = m->owner = s->started.count;
     s->running = call;
@@ -51,12 +52,12 @@ static void begin(vm *m, void *user)
     s->steps_before_step = m->steps_left = CALL_STEPS;
 }
 
-ph_known ph_simulate_call(simulation *s, const ph_method *method, const ph_hosted_argument *arguments, ph_arena *arena)
+ph_known ph_simulate_call(simulation *s, const ph_class *caller, const ph_method *method, const ph_hosted_argument *arguments, ph_arena *arena)
 {
     vm *m = s->m;
     int64_t memory_left = m->memory_left;
     ph_renew_reader(&s->view.reader);
-    ph_outcome outcome = ph_vm_run(m, begin, &(request){method, arguments});
+    ph_outcome outcome = ph_vm_run(m, begin, &(request){caller, method, arguments});
     bool is_known = outcome.ending == PH_RETURNED && outcome.value.bits != PH_UNKNOWN_BITS && !s->running->uses_layout;
     s->running = NULL;
     m->owner = 0;

@@ -212,6 +212,12 @@ static bool leaves_no_trace(const ph_field *field)
            (ph_type_is(owner, "java/util/concurrent/ConcurrentHashMap") && strcmp(field->name, "NCPU") == 0);
 }
 
+/* A simulated call may be one that an initializer makes. Those of the JDK's core make none outside the JDK. */
+static bool may_run_too_early(simulation *s, const initializer *owner, const ph_field *field, const ph_method *reader)
+{
+    return s->running->is_call && (s->running->is_in_jdk || !owner->is_core) && !(reader && ph_reads_when_settled(s, field, reader));
+}
+
 static bool get_static(simulation *s, const vm_step *step, ph_datum *r)
 {
     initializer *owner = ph_use_class(s, step->class_);
@@ -225,7 +231,7 @@ static bool get_static(simulation *s, const vm_step *step, ph_datum *r)
         doubt = ", which other code may change";
     } else if (!ph_is_independent(s, owner)) {
         doubt = ", which depends on the order of initialisation";
-    } else if (s->running->is_call && !(reader && ph_reads_when_settled(s, field, reader))) {
+    } else if (may_run_too_early(s, owner, field, reader)) {
         doubt = ", which it may read before that is complete";
     } else if (owner->statics[step->b].is_written ||
                (owner->uses_layout && field->type->kind != PH_KIND_REFERENCE && !may_use_layout(s))) {

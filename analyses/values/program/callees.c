@@ -85,7 +85,7 @@ static void run_method(call_site *site, const ph_method *method, ph_sets argumen
     if (!known) {
         remembered made = {arguments};
         made.result = compute_result(site, method, arguments, &made.merged_by);
-        const ph_possible *computed = is_worth_running(site, method, made.result) ? ph_result_by_evaluation(q, method, arguments) : NULL;
+        const ph_possible *computed = is_worth_running(site, method, made.result) ? ph_result_by_evaluation(site->w, method, arguments) : NULL;
         if (computed)
             made = (remembered){arguments, computed};
         void **slot = ph_map_slot(q->arena, &q->results, (uintptr_t)method, key);
@@ -261,7 +261,7 @@ const ph_possible *ph_result_of_string_method(ph_walk *w, ph_value call, const p
                      !ph_is_constructor_call(w->ir, call) && ph_interest_in(&w->slice, call) == PH_DEMANDED;
     const ph_method *method = is_wanted ? ph_present_method(q->finder.program, callee, q->arena) : NULL;
     const ph_possible *result = method && (ph_op(w->ir, call) == PH_INVOKESTATIC) == !!(method->flags & PH_ACC_STATIC)
-            ? ph_result_by_evaluation(q, method, arguments_of(w, call, 0, PH_TO_HEAP)) : NULL;
+            ? ph_result_by_evaluation(w, method, arguments_of(w, call, 0, PH_TO_HEAP)) : NULL;
     return result ? result : otherwise;
 }
 

@@ -17,8 +17,9 @@ static bool can_take(const ph_query *q, ph_known item)
                                           : item.kind <= PH_KNOWN_STRING;
 }
 
-const ph_possible *ph_result_by_evaluation(ph_query *q, const ph_method *method, ph_sets arguments)
+const ph_possible *ph_result_by_evaluation(ph_walk *w, const ph_method *method, ph_sets arguments)
 {
+    ph_query *q = w->q;
     ph_product product = ph_product_of(arguments.items, arguments.count, q->arena);
     if (!product.size || product.size > MOST_RUNS || !can_give(q, method->signature->result) ||
         ph_method_has_trait(method->owner->type, method->name, PH_METHOD_SEES_CALLER))
@@ -36,7 +37,7 @@ const ph_possible *ph_result_by_evaluation(ph_query *q, const ph_method *method,
     while (ph_next_tuple(&product)) {
         for (uint32_t i = 0; i < arguments.count; i++)
             values[i] = ph_shadow_behind(product.tuple.items[i]);
-        ph_known result = ph_fold_call(q->whole->heap, method, (ph_tuple){values, arguments.count});
+        ph_known result = ph_fold_call(q->whole->heap, w->ir->method->owner, method, (ph_tuple){values, arguments.count});
         ph_charge(q, STEPS_PER_RUN);
         if (!result.kind)
             return NULL;

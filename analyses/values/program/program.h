@@ -77,7 +77,7 @@ const ph_possible *ph_result_of_collection(ph_query *q, const ph_method_ref *cal
 /* ---- evaluation.c ---- */
 
 /* The results of a method, if its arguments are known and it is pure; or NULL. */
-const ph_possible *ph_result_by_evaluation(ph_query *q, const ph_method *method, ph_sets arguments);
+const ph_possible *ph_result_by_evaluation(ph_walk *w, const ph_method *method, ph_sets arguments);
 
 /* ---- local_objects.c ---- */
 

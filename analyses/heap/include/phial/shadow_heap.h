@@ -39,7 +39,7 @@ ph_known ph_fold_field(ph_heap *heap, ph_known object, const ph_field *field);
 
 /* As ph_simulate_call, for arguments that are numbers, null, strings, classes or shadows. A heap that has hooks
  * knows no result. */
-ph_known ph_fold_call(ph_heap *heap, const ph_method *method, ph_tuple arguments);
+ph_known ph_fold_call(ph_heap *heap, const ph_class *caller, const ph_method *method, ph_tuple arguments);
 
 /* Whether two shadows are one object in a run. PH_UNKNOWN if one may come from a cache that the JDK keeps. */
 ph_answer ph_fold_identity(ph_heap *heap, ph_known a, ph_known b);
