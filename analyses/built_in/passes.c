@@ -15,10 +15,23 @@
 const ph_pass *const *ph_built_in_passes(void)
 {
     static const ph_pass *const passes[] = {
-        &ph_callgraph_pass,  &ph_constants_pass, &ph_dead_code_pass, &ph_direct_pass,
-        &ph_escape_pass,     &ph_fold_pass,      &ph_heap_pass,      &ph_liveness_pass,
-        &ph_lower_pass,      &ph_newvalue_pass,  &ph_nullness_pass,  &ph_ranges_pass,
-        &ph_reflection_pass, &ph_resources_pass, &ph_types_pass,     &ph_values_pass,    NULL,
+        &ph_callgraph_pass,
+        &ph_constants_pass,
+        &ph_dead_code_pass,
+        &ph_direct_pass,
+        &ph_escape_pass,
+        &ph_fold_pass,
+        &ph_heap_pass,
+        &ph_liveness_pass,
+        &ph_lower_pass,
+        &ph_newvalue_pass,
+        &ph_nullness_pass,
+        &ph_ranges_pass,
+        &ph_reflection_pass,
+        &ph_resources_pass,
+        &ph_types_pass,
+        &ph_values_pass,
+        NULL,
     };
     return passes;
 }

@@ -84,7 +84,8 @@ static void annotate(ph_text *text, const void *facts, ph_value v)
 static const ph_option options[] = {
     {"level", "flow, path or program; reflect has --level instead", PH_OPTION_TEXT, PH_BY_PATH, "path",
      (const char *const[]){"flow", "path", "program", NULL}},
-    {"policy", "which paths stay apart: none, values, tests or all", PH_OPTION_TEXT, 2, "tests", ph_path_policy_names},
+    {"policy", "which paths stay apart: none, values, tests or all", PH_OPTION_TEXT, 2, "tests",
+     ph_path_policy_names},
     {"size", "the most values in a set", PH_OPTION_INT, 128},
     {"paths", "the most paths through a block", PH_OPTION_INT, 64},
     {"laps", "the most laps of a loop that stay apart", PH_OPTION_INT, 16},

@@ -54,7 +54,8 @@ ph_known ph_fold_call(ph_heap *heap, const ph_class *caller, const ph_method *me
         return *known;
     }
     ph_known result = ph_simulate_call(heap->simulator, caller, method, hosted, heap->arena);
-    *ph_dictionary_slot(heap->arena, &heap->calls, ph_text_string(&key)) = ph_copy(heap->arena, &result, sizeof result);
+    *ph_dictionary_slot(heap->arena, &heap->calls, ph_text_string(&key)) =
+        ph_copy(heap->arena, &result, sizeof result);
     return result;
 }
 

@@ -31,9 +31,9 @@ struct ph_heap {
     PH_VECTOR(ph_replacer) replacers;
     PH_VECTOR(ph_reachability_handler) handlers;
 
-    ph_map values;    /* a ph_known by hosted object */
-    ph_map shadows;   /* by `known`, and for static fields by class */
-    shadow_list read; /* those that have values */
+    ph_map values;       /* a ph_known by hosted object */
+    ph_map shadows;      /* by `known`, and for static fields by class */
+    shadow_list read;    /* those that have values */
     ph_dictionary calls; /* a ph_known by method and arguments */
 
     ph_map reached; /* types and fields; a field also as read */

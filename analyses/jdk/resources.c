@@ -15,17 +15,17 @@ typedef struct row {
 /* The first row that fits counts. */
 static const row rows[] = {
     {PH_OPENS_RESOURCE, PH_ONE_OF("<init>"),
-     PH_ONE_OF("java/io/FileInputStream", "java/io/FileOutputStream", "java/io/FileReader", "java/io/FileWriter",
-               "java/io/RandomAccessFile", "java/io/PrintStream", "java/io/PrintWriter", "java/util/Formatter",
-               "java/util/zip/ZipFile"),
+     PH_ONE_OF("java/io/FileInputStream", "java/io/FileOutputStream", "java/io/FileReader",
+               "java/io/FileWriter", "java/io/RandomAccessFile", "java/io/PrintStream", "java/io/PrintWriter",
+               "java/util/Formatter", "java/util/zip/ZipFile"),
      PH_ONE_OF(A_FILE_OR_ITS_NAME)},
     {PH_OPENS_RESOURCE, PH_ONE_OF("<init>"), PH_ONE_OF("java/util/Scanner"), PH_ONE_OF(A_FILE)},
     {PH_OPENS_RESOURCE, PH_ONE_OF("<init>"),
      PH_ONE_OF("java/net/Socket", "java/net/ServerSocket", "java/net/DatagramSocket"),
      PH_ONE_OF("(I*", "(Ljava/lang/String;I*", "(Ljava/net/InetAddress;I*")},
     {PH_OPENS_RESOURCE,
-     PH_ONE_OF("newInputStream", "newOutputStream", "newBuffered*", "newByteChannel", "newDirectoryStream", "lines",
-               "list", "walk", "find"),
+     PH_ONE_OF("newInputStream", "newOutputStream", "newBuffered*", "newByteChannel", "newDirectoryStream",
+               "lines", "list", "walk", "find"),
      PH_ONE_OF("java/nio/file/Files")},
     {PH_OPENS_RESOURCE, PH_ONE_OF("open", "accept"),
      PH_ONE_OF("java/nio/channels/Channel", "java/nio/channels/Selector", "java/net/ServerSocket"),
@@ -33,7 +33,8 @@ static const row rows[] = {
     {PH_OPENS_RESOURCE, PH_ONE_OF("openStream"), PH_ONE_OF("java/net/URL")},
     {PH_OPENS_RESOURCE, PH_ONE_OF("getResourceAsStream", "getSystemResourceAsStream"),
      PH_ONE_OF("java/lang/Class", "java/lang/ClassLoader", "java/lang/Module")},
-    {PH_OPENS_RESOURCE, PH_ONE_OF("getConnection"), PH_ONE_OF("java/sql/DriverManager", "javax/sql/DataSource")},
+    {PH_OPENS_RESOURCE, PH_ONE_OF("getConnection"),
+     PH_ONE_OF("java/sql/DriverManager", "javax/sql/DataSource")},
     {PH_OPENS_STATEMENT, PH_ONE_OF("createStatement", "prepareStatement", "prepareCall"),
      PH_ONE_OF("java/sql/Connection")},
     {PH_CLOSES_RESOURCE, PH_ONE_OF("close"), PH_ONE_OF("java/lang/AutoCloseable")},
@@ -48,13 +49,16 @@ static const row rows[] = {
     {PH_NEEDS_OPEN, PH_ONE_OF("next*", "hasNext*"), PH_ONE_OF("java/util/Scanner")},
     {PH_NEEDS_OPEN, PH_ONE_OF("entries", "getEntry", "getJarEntry", "getInputStream", "size"),
      PH_ONE_OF("java/util/zip/ZipFile")},
-    {PH_NEEDS_OPEN, PH_ONE_OF("execute*", "commit", "rollback"), PH_ONE_OF("java/sql/Statement", "java/sql/Connection")},
+    {PH_NEEDS_OPEN, PH_ONE_OF("execute*", "commit", "rollback"),
+     PH_ONE_OF("java/sql/Statement", "java/sql/Connection")},
     {PH_BORROWS_RESOURCE, PH_ONE_OF("load", "store", "storeToXML"),
      PH_ONE_OF("java/util/Properties", "java/security/KeyStore")},
     {PH_BORROWS_RESOURCE, PH_ONE_OF("copy"), PH_ONE_OF("java/nio/file/Files")},
-    {PH_BORROWS_RESOURCE, PH_ONE_OF("<init>", "read", "write"), PH_ONE_OF("java/util/jar/Manifest", "javax/imageio/ImageIO")},
+    {PH_BORROWS_RESOURCE, PH_ONE_OF("<init>", "read", "write"),
+     PH_ONE_OF("java/util/jar/Manifest", "javax/imageio/ImageIO")},
     {PH_BORROWS_RESOURCE, PH_ONE_OF("generateC*"), PH_ONE_OF("java/security/cert/CertificateFactory")},
-    {PH_ACQUIRES_LOCK, PH_ONE_OF("lock", "lockInterruptibly", "tryLock"), PH_ONE_OF("java/util/concurrent/locks/Lock")},
+    {PH_ACQUIRES_LOCK, PH_ONE_OF("lock", "lockInterruptibly", "tryLock"),
+     PH_ONE_OF("java/util/concurrent/locks/Lock")},
     {PH_RELEASES_LOCK, PH_ONE_OF("unlock"), PH_ONE_OF("java/util/concurrent/locks/Lock")},
     {PH_ENDS_PROCESS, PH_ONE_OF("exit", "halt"), PH_ONE_OF("java/lang/System", "java/lang/Runtime")},
 };
@@ -62,7 +66,8 @@ static const row rows[] = {
 static bool lies_below(ph_program *program, const ph_type *type, const char *name)
 {
     return type->sort == PH_TYPE_CLASS &&
-           ph_is_subtype(program, type, ph_type_named(ph_program_universe(program), ph_string_of(name))) == PH_YES;
+           ph_is_subtype(program, type, ph_type_named(ph_program_universe(program), ph_string_of(name))) ==
+               PH_YES;
 }
 
 ph_resource_role ph_resource_role_of(ph_program *program, const ph_method_ref *callee)
@@ -93,6 +98,7 @@ bool ph_is_closeable(ph_program *program, const ph_type *type)
 
 bool ph_is_formal_exception(const ph_type *type)
 {
-    return ph_is_listed(type->name, PH_ONE_OF("java/io/UnsupportedEncodingException", "java/lang/CloneNotSupportedException",
+    return ph_is_listed(type->name, PH_ONE_OF("java/io/UnsupportedEncodingException",
+                                              "java/lang/CloneNotSupportedException",
                                               "java/security/NoSuchAlgorithmException"));
 }

@@ -295,5 +295,6 @@ ph_mentions ph_mentions_of_method(ph_context *cx, const ph_method *method)
 
 ph_mentions ph_mentions_of_field(ph_context *cx, const ph_field *field)
 {
-    return mentions_in_classes(cx, ph_classes_naming_field(ph_need_class_index(cx), field), field, field->name);
+    return mentions_in_classes(cx, ph_classes_naming_field(ph_need_class_index(cx), field), field,
+                               field->name);
 }

@@ -30,11 +30,13 @@ static void add_members_through(ph_exposure *e, ph_open_lookup lookup, ph_member
     add_members(e, lookup, lookup.owner, members);
     if (lookup.sort != PH_FIELDS)
         return;
-    ph_classes above = ph_supertypes(ph_load(ph_program_of(e->cx), lookup.owner, PH_HIERARCHY), ph_arena_of(e->cx));
+    ph_classes above =
+        ph_supertypes(ph_load(ph_program_of(e->cx), lookup.owner, PH_HIERARCHY), ph_arena_of(e->cx));
     for (uint32_t i = 1; i < above.count; i++)
         if (ph_map_get(&e->index->own_indices, (uintptr_t)above.items[i]->type, 0))
             ph_each_field(field, ph_load(ph_program_of(e->cx), above.items[i]->type, PH_SIGNATURES))
-                if (has_name(lookup, field->name) && !(field->flags & PH_ACC_PRIVATE) && ~field->flags & (PH_ACC_STATIC | PH_ACC_FINAL))
+                if (has_name(lookup, field->name) && !(field->flags & PH_ACC_PRIVATE) &&
+                    ~field->flags & (PH_ACC_STATIC | PH_ACC_FINAL))
                     ph_push(ph_arena_of(e->cx), members, field);
 }
 

@@ -256,7 +256,8 @@ static ph_reflective_call *call_at(const ph_ir *ir, ph_value v, const ph_reflect
     return call && strcmp(ph_callee(ir, v)->signature->descriptor, call->api->descriptor) == 0 ? call : NULL;
 }
 
-static ph_reflective_calls *resolve_all(ph_context *cx, const ph_query *settings, const ph_reflective_calls *lower)
+static ph_reflective_calls *resolve_all(ph_context *cx, const ph_query *settings,
+                                        const ph_reflective_calls *lower)
 {
     const ph_ir *ir = ph_ir_of(cx);
     ph_arena *arena = ph_arena_of(cx);

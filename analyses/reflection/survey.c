@@ -174,8 +174,8 @@ static void follow(reader *r, ph_call_chain chain)
         return;
     ph_scenarios operands;
     q->steps_left = exposes ? q->most_steps : ph_steps_for_chain(q);
-    bool is_complete =
-        ph_follow_chain(q, ir, &chain, exposes ? PH_FROM_ANY_ARGUMENTS : PH_IF_IT_TAKES_ARGUMENTS, &operands, NULL);
+    bool is_complete = ph_follow_chain(
+        q, ir, &chain, exposes ? PH_FROM_ANY_ARGUMENTS : PH_IF_IT_TAKES_ARGUMENTS, &operands, NULL);
     if (may_wrap && is_complete)
         chain.awaited = ph_find_awaited(chain.api, operands.items, operands.count,
                                         !chain.next && chain.api->search != PH_SEARCH_ARRAY);

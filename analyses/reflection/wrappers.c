@@ -59,8 +59,9 @@ static ph_reflective_call resolve_chain(ph_query *q, const ph_survey *survey, co
     return call;
 }
 
-static ph_reflective_call resolve_within_budget(ph_query *q, const ph_survey *survey, const ph_ir *ir, ph_value v,
-                                                const ph_wrapper *wrapper, const ph_call_chain *first)
+static ph_reflective_call resolve_within_budget(ph_query *q, const ph_survey *survey, const ph_ir *ir,
+                                                ph_value v, const ph_wrapper *wrapper,
+                                                const ph_call_chain *first)
 {
     ph_reflective_call best = resolve_chain(q, survey, ir, v, wrapper, first);
     while (best.reason.is_past_budget && (q = ph_cheaper_query(q))) {

@@ -66,11 +66,14 @@ static holding holding_of(search *s, const ph_ir *ir, const ph_uses *uses, ph_va
         ph_holder holder = all.holders.items[next];
         ph_each_use(user, uses, holder.value)
             for (uint32_t i = 0; i < ph_arg_count(ir, user); i++) {
-                ph_handling handling = ph_arg(ir, user, i) == holder.value ? handling_of(s, ir, user, i) : PH_LEAVES_IT;
+                ph_handling handling =
+                    ph_arg(ir, user, i) == holder.value ? handling_of(s, ir, user, i) : PH_LEAVES_IT;
                 all.closes |= handling == PH_CLOSES_IT && holder.closes;
-                *(ph_op(ir, user) == PH_RETURN && holder.closes ? &all.returns : &all.passes_on) |= handling == PH_PASSES_IT_ON;
+                *(ph_op(ir, user) == PH_RETURN && holder.closes ? &all.returns : &all.passes_on) |=
+                    handling == PH_PASSES_IT_ON;
                 if (handling >= PH_WRAPS_IT && ph_map_add(arena, &met, ph_made_by(ir, user), 0))
-                    ph_push(arena, &all.holders, (ph_holder){ph_made_by(ir, user), holder.closes && handling == PH_WRAPS_IT});
+                    ph_push(arena, &all.holders,
+                            (ph_holder){ph_made_by(ir, user), holder.closes && handling == PH_WRAPS_IT});
             }
     }
     return all;
@@ -96,8 +99,10 @@ static ph_handling handling_of_receiver(search *s, const ph_ir *ir, ph_value cal
         return PH_CLOSES_IT;
     /* A fluent method gives its receiver, and a stage of a stream closes the stages before it. */
     if (ph_is_closeable(ph_program_of(s->cx), result))
-        return role == PH_SHARES_RESOURCE || ph_is_subtype(ph_program_of(s->cx), callee->owner, result) == PH_YES
-                   ? PH_WRAPS_IT : PH_DEPENDS_ON_IT;
+        return role == PH_SHARES_RESOURCE ||
+                       ph_is_subtype(ph_program_of(s->cx), callee->owner, result) == PH_YES
+                   ? PH_WRAPS_IT
+                   : PH_DEPENDS_ON_IT;
     return role == PH_NEEDS_OPEN ? PH_USES_IT : PH_LEAVES_IT;
 }
 
@@ -121,14 +126,16 @@ static ph_handling handling_of(search *s, const ph_ir *ir, ph_value v, uint32_t 
     case PH_CHECKCAST: return PH_WRAPS_IT;
     case PH_PI: return index ? PH_LEAVES_IT : PH_WRAPS_IT;
     case PH_INVOKEDYNAMIC:
-        return ph_concat_recipe(ph_call_site(ir, v), ph_arena_of(s->cx), &recipe) ? PH_LEAVES_IT : PH_PASSES_IT_ON;
+        return ph_concat_recipe(ph_call_site(ir, v), ph_arena_of(s->cx), &recipe) ? PH_LEAVES_IT
+                                                                                  : PH_PASSES_IT_ON;
     case PH_RETURN:
     case PH_NEWVALUE: return PH_PASSES_IT_ON;
     default:
         if (!ph_callee(ir, v))
-            return ph_has(ir, v, PH_WRITES) && index == ph_arg_count(ir, v) - 1 ? PH_PASSES_IT_ON : PH_LEAVES_IT;
+            return ph_has(ir, v, PH_WRITES) && index == ph_arg_count(ir, v) - 1 ? PH_PASSES_IT_ON
+                                                                                : PH_LEAVES_IT;
         return index == 0 && ph_op(ir, v) != PH_INVOKESTATIC ? handling_of_receiver(s, ir, v)
-                                                            : handling_of_argument(s, ir, v, index);
+                                                             : handling_of_argument(s, ir, v, index);
     }
 }
 
@@ -149,14 +156,15 @@ static bool is_factory(search *s, const ph_ir *ir)
     return false;
 }
 
-/* A connection that is closed takes its statements with it. One that the method got from a call may be closed by
- * some other. */
+/* A connection that is closed takes its statements with it. One that the method got from a call may be closed
+ * by some other. */
 static bool outlives_method(search *s, const ph_ir *ir, ph_value connection)
 {
     if (!ph_has(ir, connection, PH_IS_PARAMETER) && !ph_accessed_field(ir, connection))
         return false;
     ph_each_instruction(v, ir)
-        if (ph_role_of(s->cx, ir, v) == PH_CLOSES_RESOURCE && ph_are_same_expression(ir, ph_arg(ir, v, 0), connection))
+        if (ph_role_of(s->cx, ir, v) == PH_CLOSES_RESOURCE &&
+            ph_are_same_expression(ir, ph_arg(ir, v, 0), connection))
             return false;
     return true;
 }
@@ -168,8 +176,11 @@ static bool opens(search *s, const ph_ir *ir, ph_value v)
     if (role == PH_OPENS_STATEMENT)
         return outlives_method(s, ir, ph_object_behind(ir, ph_arg(ir, v, 0)));
     if (role == PH_OPENS_RESOURCE)
-        return ph_is_constructor_call(ir, v) ? ph_op(ir, ph_made_by(ir, v)) == PH_NEW : ph_is_closeable(ph_program_of(s->cx), callee->signature->result);
-    if (!callee || role || !s->depth || !s->uses_left || !ph_is_closeable(ph_program_of(s->cx), callee->signature->result))
+        return ph_is_constructor_call(ir, v)
+                   ? ph_op(ir, ph_made_by(ir, v)) == PH_NEW
+                   : ph_is_closeable(ph_program_of(s->cx), callee->signature->result);
+    if (!callee || role || !s->depth || !s->uses_left ||
+        !ph_is_closeable(ph_program_of(s->cx), callee->signature->result))
         return false;
     s->uses_left--;
     const ph_ir *code = code_of_callee(s->cx, callee);
@@ -193,7 +204,8 @@ ph_handling ph_handling_of(ph_context *cx, const ph_ir *ir, ph_value v, uint32_t
 ph_holders ph_find_holders(ph_context *cx, ph_value first)
 {
     const ph_ir *ir = ph_ir_of(cx);
-    ph_holders all = holding_of(&(search){cx, DEEPEST_CALLEE, MOST_USES}, ir, ph_need_uses(cx), first).holders;
+    ph_holders all =
+        holding_of(&(search){cx, DEEPEST_CALLEE, MOST_USES}, ir, ph_need_uses(cx), first).holders;
     ph_holders objects = {0};
     ph_each(holder, &all)
         if (ph_object_behind(ir, holder->value) == holder->value)

@@ -7,8 +7,8 @@
  *     settings.load(reader);                        the callee only borrows it
  *     this.reader = reader;                         it is passed on, and no longer this method's concern
  *
- * ownership.c says what each instruction does with a holder, throwing.c which exceptions count, and resources.c
- * follows both along the paths.
+ * ownership.c says what each instruction does with a holder, throwing.c which exceptions count, and
+ * resources.c follows both along the paths.
  */
 #ifndef PHIAL_ANALYSES_RESOURCES_OWNERSHIP_H
 #define PHIAL_ANALYSES_RESOURCES_OWNERSHIP_H

@@ -1,5 +1,5 @@
-/* Each place that opens a resource is one problem for the path engine, as in ESP (Das, Lerner and Seigle, 2002).
- * The state says whether the resource is open, and which values hold it on this path. */
+/* Each place that opens a resource is one problem for the path engine, as in ESP (Das, Lerner and Seigle,
+ * 2002). The state says whether the resource is open, and which values hold it on this path. */
 #include "ownership.h"
 
 #include <phial/objects.h>
@@ -9,7 +9,8 @@
 /* A merged state may have several of these. Each further bit is for one holder. */
 enum { NOT_OWNED = 1, OPEN = 2, CLOSED = 4, FIRST_HOLDER = 3, MOST_HOLDERS = 64 - FIRST_HOLDER };
 
-static const char leak[] = "leak", leak_on_exception[] = "leak-on-exception", use_after_close[] = "use-after-close";
+static const char leak[] = "leak", leak_on_exception[] = "leak-on-exception",
+                  use_after_close[] = "use-after-close";
 
 typedef struct resource {
     ph_value opener;
@@ -51,7 +52,8 @@ static ph_handling handling_of(ph_path_solver *s, ph_value v, uint32_t index)
 static bool releases(ph_context *cx, const resource *r, ph_value v)
 {
     const ph_ir *ir = ph_ir_of(cx);
-    return ph_role_of(cx, ir, v) == PH_RELEASES_LOCK && ph_are_same_expression(ir, ph_arg(ir, v, 0), ph_arg(ir, r->opener, 0));
+    return ph_role_of(cx, ir, v) == PH_RELEASES_LOCK &&
+           ph_are_same_expression(ir, ph_arg(ir, v, 0), ph_arg(ir, r->opener, 0));
 }
 
 /* Closing and passing on count even if the call throws. */
@@ -61,7 +63,9 @@ static ph_fact after_attempt(ph_path_solver *s, ph_fact state, ph_value v)
     if (!(state & OPEN))
         return state;
     if (r->is_lock)
-        return releases(s->cx, r, v) || (!ph_role_of(s->cx, s->ir, v) && ph_may_release_lock(s->cx, v)) ? NOT_OWNED : state;
+        return releases(s->cx, r, v) || (!ph_role_of(s->cx, s->ir, v) && ph_may_release_lock(s->cx, v))
+                   ? NOT_OWNED
+                   : state;
     for (uint32_t i = 0; i < ph_arg_count(s->ir, v); i++) {
         ph_fact bit = state & bit_of(s, ph_arg(s->ir, v, i));
         ph_handling handling = bit ? handling_of(s, v, i) : PH_LEAVES_IT;
@@ -130,7 +134,8 @@ static bool shows_nothing_open(const ph_path_solver *s, ph_fact state, ph_edge e
     if (role == PH_TESTS_CLOSED || role == PH_TESTS_OPEN)
         tested = ph_arg(s->ir, tested, 0);
     return (bound.op == PH_NULL || (bound.op == PH_INT && !bound.as.integer)) &&
-           tests->relation == (role == PH_TESTS_CLOSED ? PH_NE : PH_EQ) && closes_it(s, state & bit_of(s, tested));
+           tests->relation == (role == PH_TESTS_CLOSED ? PH_NE : PH_EQ) &&
+           closes_it(s, state & bit_of(s, tested));
 }
 
 static ph_fact on_edge(ph_path_solver *s, ph_fact state, ph_edge e)
@@ -152,7 +157,8 @@ static ph_fact on_edge(ph_path_solver *s, ph_fact state, ph_edge e)
 static bool may_return_true(const ph_ir *ir, ph_value v)
 {
     int64_t number;
-    return ir->method->signature->result->sort == PH_TYPE_BOOLEAN && (!ph_as_integer(ir, ph_arg(ir, v, 0), &number) || number);
+    return ir->method->signature->result->sort == PH_TYPE_BOOLEAN &&
+           (!ph_as_integer(ir, ph_arg(ir, v, 0), &number) || number);
 }
 
 static void at_exit(ph_path_solver *s, ph_fact state, ph_value v)
@@ -161,9 +167,11 @@ static void at_exit(ph_path_solver *s, ph_fact state, ph_value v)
     bool returns = ph_op(s->ir, v) == PH_RETURN;
     if (!(after_attempt(s, state, v) & OPEN) || (r->is_lock && returns && may_return_true(s->ir, v)))
         return;
-    ph_note_on_path(s, v, "the method %s with it %s", returns ? "returns" : "ends", r->is_lock ? "held" : "open");
+    ph_note_on_path(s, v, "the method %s with it %s", returns ? "returns" : "ends",
+                    r->is_lock ? "held" : "open");
     ph_find_on_path(s, r->opener, returns ? leak : leak_on_exception, "%s is not %s %s", r->name,
-                    r->is_lock ? "released" : "closed", returns ? "before the method returns" : "if an exception is thrown");
+                    r->is_lock ? "released" : "closed",
+                    returns ? "before the method returns" : "if an exception is thrown");
 }
 
 static bool watches(const ph_path_solver *s, ph_value v)
@@ -181,14 +189,15 @@ static void put_state(ph_text *text, const ph_path_solver *s, ph_fact state)
 
 /* ---- The pass ---- */
 
-/* A method that never releases the lock acquires it for its caller, and one that releases it first got it from
- * there. */
+/* A method that never releases the lock acquires it for its caller, and one that releases it first got it
+ * from there. */
 static bool is_own_lock(ph_context *cx, const resource *r)
 {
     const ph_ir *ir = ph_ir_of(cx);
     bool is_acquired = false;
     ph_each_instruction(v, ir) {
-        is_acquired |= ph_role_of(cx, ir, v) == PH_ACQUIRES_LOCK && ph_are_same_expression(ir, ph_arg(ir, v, 0), ph_arg(ir, r->opener, 0));
+        is_acquired |= ph_role_of(cx, ir, v) == PH_ACQUIRES_LOCK &&
+                       ph_are_same_expression(ir, ph_arg(ir, v, 0), ph_arg(ir, r->opener, 0));
         if (releases(cx, r, v) && (!is_acquired || v > r->opener))
             return is_acquired;
     }
@@ -207,7 +216,8 @@ static const char *name_of(ph_context *cx, const resource *r)
     bool constructs = ph_is_constructor_call(ir, r->opener);
     const char *type = ph_type_name(arena, constructs ? callee->owner : callee->signature->result);
     type = strrchr(type, '.') ? strrchr(type, '.') + 1 : type;
-    return constructs ? ph_format(arena, "the %s", type) : ph_format(arena, "the %s from %s()", type, callee->name);
+    return constructs ? ph_format(arena, "the %s", type)
+                      : ph_format(arena, "the %s from %s()", type, callee->name);
 }
 
 /* A leak on a path that returns says all that one on an exception would. */
@@ -233,13 +243,26 @@ static void run(ph_context *cx, const ph_ir *ir)
         r.name = name_of(cx, &r);
         r.holders = ph_find_holders(cx, ph_made_by(ir, v));
         if (r.holders.count > MOST_HOLDERS) {
-            ph_push(ph_arena_of(cx), &all, (ph_finding){ir, v, ph_format(ph_arena_of(cx), "%s is not checked, as more than %d values may hold it", r.name, MOST_HOLDERS), "not-checked"});
+            ph_push(ph_arena_of(cx), &all,
+                    (ph_finding){ir, v,
+                                 ph_format(ph_arena_of(cx),
+                                           "%s is not checked, as more than %d values may hold it", r.name,
+                                           MOST_HOLDERS),
+                                 "not-checked"});
             continue;
         }
-        ph_path_problem problem = {NOT_OWNED, transfer, on_throw, on_edge, .at_exit = at_exit, .watches = watches, .put_state = put_state, .user = &r};
+        ph_path_problem problem = {NOT_OWNED,
+                                   transfer,
+                                   on_throw,
+                                   on_edge,
+                                   .at_exit = at_exit,
+                                   .watches = watches,
+                                   .put_state = put_state,
+                                   .user = &r};
         add_findings(cx, &all, ph_solve_paths(cx, &problem));
     }
     ph_report_findings(cx, &all);
 }
 
-PH_PASS(resources, .doc = "streams, connections and locks that are left open, or used after closing", .run = run);
+PH_PASS(resources, .doc = "streams, connections and locks that are left open, or used after closing",
+        .run = run);

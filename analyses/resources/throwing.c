@@ -1,5 +1,6 @@
 /* The exceptions that count. In the IR any call may throw anything, and so nearly every resource outside a
- * `finally` could leak. Only these are followed: a `throw`, and the checked exceptions that a callee declares. */
+ * `finally` could leak. Only these are followed: a `throw`, and the checked exceptions that a callee
+ * declares. */
 #include "ownership.h"
 
 #include <phial/exceptions.h>
@@ -30,8 +31,11 @@ bool ph_is_expected_exception(ph_context *cx, ph_value thrower, ph_edge e)
     bool is_athrow = ph_op(ir, thrower) == PH_ATHROW;
     if (!is_athrow && !ph_callee(ir, thrower))
         return false;
-    const ph_method *target = is_athrow ? NULL : ph_resolve_method(program, ph_callee(ir, thrower), ph_arena_of(cx)).method;
-    ph_type_list types = is_athrow ? ph_raised_types(cx, thrower) : target ? ph_throws_clause(cx, target) : (ph_type_list){0};
+    const ph_method *target =
+        is_athrow ? NULL : ph_resolve_method(program, ph_callee(ir, thrower), ph_arena_of(cx)).method;
+    ph_type_list types = is_athrow ? ph_raised_types(cx, thrower)
+                         : target  ? ph_throws_clause(cx, target)
+                                   : (ph_type_list){0};
     /* What is thrown again has some type that is not known here, so any handler is taken to catch it. */
     if (is_athrow && !types.count)
         return !has_handlers || e != ph_way_out(ir, b);

@@ -1,5 +1,5 @@
-/* The value analysis as a client of the path engine. It needs no state of its own, since it only reads what the
- * paths know: at some instructions, or of every value. */
+/* The value analysis as a client of the path engine. It needs no state of its own, since it only reads what
+ * the paths know: at some instructions, or of every value. */
 #include "walk.h"
 
 /* ---- Answering questions ---- */
@@ -36,7 +36,8 @@ static ph_fact observe(ph_path_solver *s, ph_fact state, ph_value v)
 {
     ph_walk *w = ph_walk_of(s);
     if (ph_kind_of(w->ir, v) != PH_KIND_VOID)
-        w->observed[v] = w->observed[v] ? ph_either(w->q, w->observed[v], ph_current(w, v)) : ph_current(w, v);
+        w->observed[v] =
+            w->observed[v] ? ph_either(w->q, w->observed[v], ph_current(w, v)) : ph_current(w, v);
     return state;
 }
 

@@ -1,8 +1,8 @@
 /* What happens when a query runs out of steps: it is tried again with less ambition.
  *
  * Fewer paths come first, since they cost most and seldom decide an answer. Then it looks less far into other
- * methods, and only then does it give up a precision. The budgets step down through powers of four, so a query
- * with a larger one ends up trying what one with a smaller would.
+ * methods, and only then does it give up a precision. The budgets step down through powers of four, so a
+ * query with a larger one ends up trying what one with a smaller would.
  */
 #include "program/program.h"
 
@@ -36,7 +36,8 @@ ph_query *ph_cheaper_query(ph_query *q)
     return q->cheaper;
 }
 
-ph_walk *ph_walk_within_budget(const ph_query *settings, ph_walk_planner *plan, void *user, const char **spent)
+ph_walk *ph_walk_within_budget(const ph_query *settings, ph_walk_planner *plan, void *user,
+                               const char **spent)
 {
     for (int precision = (int)settings->precision; precision >= (int)PH_BY_FLOW; precision--) {
         ph_query cheaper = *settings;

@@ -38,7 +38,8 @@ typedef struct ph_call_info {
 
 ph_call_info *ph_classify_call(ph_query *q, const ph_ir *ir, ph_value call);
 
-/* The string that a call such as `hashCode()` or `startsWith("a")` tests, if its other operand is a constant; or 0. */
+/* The string that a call such as `hashCode()` or `startsWith("a")` tests, if its other operand is a constant;
+ * or 0. */
 ph_value ph_tested_string(ph_query *q, const ph_ir *ir, ph_value v);
 
 /* The operand that an instruction gives back as its result, as a cast or a builder's `append` does; or 0. */

@@ -103,9 +103,10 @@ static uint64_t steps_for(ph_known value)
                                           : 0;
 }
 
-/* A builder's text, and an insertion at its start, are known in part even if the builder is. Gives NULL for any other
- * call. */
-static const ph_possible *as_pattern(ph_walk *w, ph_value call, const ph_model *model, const ph_possible *receiver)
+/* A builder's text, and an insertion at its start, are known in part even if the builder is. Gives NULL for
+ * any other call. */
+static const ph_possible *as_pattern(ph_walk *w, ph_value call, const ph_model *model,
+                                     const ph_possible *receiver)
 {
     int64_t offset;
     if (!(model->flags & PH_MODEL_OF_BUILDER))
@@ -114,8 +115,12 @@ static const ph_possible *as_pattern(ph_walk *w, ph_value call, const ph_model *
         return ph_as_text(w, ph_where_not_null(w->q, ph_current_arg(w, call, 0)), w->q->common->string);
     bool prepends = receiver && strcmp(model->name, "insert") == 0 && ph_arg_count(w->ir, call) == 3 &&
                     ph_as_integer(w->ir, ph_arg(w->ir, call, 1), &offset) && !offset &&
-                    declared_type(w->ir, call, 2)->sort != PH_TYPE_ARRAY && !is_any_text(declared_type(w->ir, call, 2));
-    return prepends ? ph_concatenated(w->q, ph_as_text(w, ph_current_arg(w, call, 2), declared_type(w->ir, call, 2)), receiver) : NULL;
+                    declared_type(w->ir, call, 2)->sort != PH_TYPE_ARRAY &&
+                    !is_any_text(declared_type(w->ir, call, 2));
+    return prepends
+               ? ph_concatenated(
+                     w->q, ph_as_text(w, ph_current_arg(w, call, 2), declared_type(w->ir, call, 2)), receiver)
+               : NULL;
 }
 
 /* The result, or what the receiver holds afterwards. `receiver` stands in for the call's own, unless it is

@@ -63,7 +63,8 @@ void ph_find_on_path(ph_path_solver *s, ph_value v, const char *rule, const char
     va_start(arguments, format);
     ph_put_vformat(&words, format, arguments);
     va_end(arguments);
-    candidate found = {{s->ir, v, ph_text_chars(&words), rule}, w->now.decisions, w->now.merged_by, v == w->q->focus.value};
+    candidate found = {
+        {s->ir, v, ph_text_chars(&words), rule}, w->now.decisions, w->now.merged_by, v == w->q->focus.value};
     if (w->figure)
         ph_draw_event(w, v, ph_format(s->arena, "finding: %s", found.finding.message));
 
@@ -72,7 +73,8 @@ void ph_find_on_path(ph_path_solver *s, ph_value v, const char *rule, const char
     candidate *best = *slot;
     if (!best)
         ph_push(s->arena, &c->candidates, *slot = ph_copy(s->arena, &found, sizeof found));
-    else if (!found.merged_by == !best->merged_by ? length_of(found.decisions) < length_of(best->decisions) : !found.merged_by)
+    else if (!found.merged_by == !best->merged_by ? length_of(found.decisions) < length_of(best->decisions)
+                                                  : !found.merged_by)
         *best = found;
 }
 
@@ -88,7 +90,8 @@ static void find_questions(client *c)
             bool asks = is_watched && problem->asks_for_operands && problem->asks_for_operands(&c->solver, v);
             /* The last one keeps its block in the slice, as the client may watch its edges. */
             if (is_watched || v == ph_last_instruction(ir, b))
-                ph_push(c->solver.arena, &c->questions, (ph_question){v, ph_args(ir, v), asks ? ph_arg_count(ir, v) : 0});
+                ph_push(c->solver.arena, &c->questions,
+                        (ph_question){v, ph_args(ir, v), asks ? ph_arg_count(ir, v) : 0});
         }
 }
 
@@ -113,7 +116,8 @@ static ph_finding with_witness(const candidate *found, const char *spent, ph_are
     if (found->ends_at_finding)
         ph_push(arena, &finding.path, (ph_finding_step){method, line, finding.message});
     if (budget)
-        finding.message = ph_format(arena, "%s [values.%s ran out, so this path may not be feasible]", finding.message, budget);
+        finding.message = ph_format(arena, "%s [values.%s ran out, so this path may not be feasible]",
+                                    finding.message, budget);
     return finding;
 }
 

@@ -26,7 +26,9 @@ static const ph_local_state *with_contents(ph_query *q, const ph_local_state *li
 
 static ph_loss loss_by_escape(const ph_walk *w, const ph_instance *object, ph_value at)
 {
-    return (ph_loss){object->head.type->sort == PH_TYPE_ARRAY ? PH_LOST_WITH_ARRAY : ph_has_members(object) ? PH_LOST_WITH_OBJECT : PH_LOST_WITH_BUILDER,
+    return (ph_loss){object->head.type->sort == PH_TYPE_ARRAY ? PH_LOST_WITH_ARRAY
+                     : ph_has_members(object)                 ? PH_LOST_WITH_OBJECT
+                                                              : PH_LOST_WITH_BUILDER,
                      .at = {w->ir, at}};
 }
 

@@ -1,8 +1,8 @@
 /* A picture of one walk: where its paths split and meet, and why they stay apart or merge.
  *
  * Each path has a trail, which is the nodes that it last came through. The next node on the path gets an edge
- * from each. A loop passes the same path through its body again, so a node that has the same words and the same
- * trail as an earlier one is that one.
+ * from each. A loop passes the same path through its body again, so a node that has the same words and the
+ * same trail as an earlier one is that one.
  */
 #include "walk.h"
 
@@ -34,7 +34,8 @@ void ph_begin_path_figure(ph_walk *w)
     static const char *const levels[] = {"flow", "path", "program"};
     w->figure = ph_new(q->arena, figure, 1);
     ph_begin_figure(q->drawing, ph_string_of(ph_format(q->arena, "%s\nlevel %s, policy %s",
-                    ph_method_name(q->arena, w->ir->method), levels[q->precision], q->policy->name)));
+                                                       ph_method_name(q->arena, w->ir->method),
+                                                       levels[q->precision], q->policy->name)));
 }
 
 /* ---- Nodes and edges ---- */
@@ -43,7 +44,8 @@ static void draw_edges(ph_walk *w, const trail *from, uint32_t to, const ph_look
 {
     for (; from; from = from->next) {
         const char *key = ph_format(w->q->arena, "%u %u %s", from->from, to, from->label);
-        if (w->figure->count <= MOST_NODES && ph_dictionary_add(w->q->arena, &w->figure->edges, ph_string_of(key)))
+        if (w->figure->count <= MOST_NODES &&
+            ph_dictionary_add(w->q->arena, &w->figure->edges, ph_string_of(key)))
             ph_draw_edge(w->q->drawing, from->from, to, ph_string_of(from->label), look);
     }
 }
@@ -60,7 +62,8 @@ static trail *draw_node(ph_walk *w, const trail *from, ph_value v, const char *w
     void **slot = ph_dictionary_slot(arena, &f->nodes, ph_text_string(&key));
     if (!*slot && f->count <= MOST_NODES) {
         words = f->count < MOST_NODES ? words : "the rest is left out; try a lower values.paths";
-        f->last = ph_draw_node(w->q->drawing, ph_string_of(ph_format(arena, "p%u", f->count)), ph_string_of(words), look);
+        f->last = ph_draw_node(w->q->drawing, ph_string_of(ph_format(arena, "p%u", f->count)),
+                               ph_string_of(words), look);
         draw_edges(w, from, f->last, NULL);
         f->count++;
     }
@@ -84,8 +87,9 @@ void ph_draw_split(ph_walk *w, ph_decision decision)
     ph_value at = decision.at.value;
     ph_text words = place_of(w, at);
     ph_text label = {w->q->arena};
-    ph_put(&words, decision.edge == PH_NO_EDGE ? "split by value"
-                   : ph_is_exceptional(w->ir, decision.edge) ? "may throw" : "branch");
+    ph_put(&words, decision.edge == PH_NO_EDGE               ? "split by value"
+                   : ph_is_exceptional(w->ir, decision.edge) ? "may throw"
+                                                             : "branch");
     if (decision.edge == PH_NO_EDGE && !decision.chosen.kind)
         ph_put(&label, "any other");
     else
@@ -120,7 +124,8 @@ void ph_draw_answer(ph_walk *w, const ph_question *question, const ph_possible *
 static const trail *with_verdict(ph_walk *w, const trail *first, const trail *rest, const char *verdict)
 {
     for (; first; first = first->next)
-        rest = ph_copy(w->q->arena, &(trail){first->from, first->label, verdict, PH_ENTRY, rest}, sizeof *rest);
+        rest =
+            ph_copy(w->q->arena, &(trail){first->from, first->label, verdict, PH_ENTRY, rest}, sizeof *rest);
     return rest;
 }
 
@@ -197,8 +202,10 @@ void ph_draw_meeting(ph_walk *w, ph_block b, ph_paths paths)
             ph_put_format(&words, ": %s", verdict ? verdict : "kept apart");
         put_knowledge(&words, w, b, path);
         for (const trail *at = path->trail; at; at = at->next)
-            ph_dictionary_add(arena, &w->figure->edges, ph_string_of(ph_format(arena, "%u %s", at->from, at->label)));
-        trail *own = draw_node(w, path->trail, 0, ph_text_chars(&words), is_merged ? &merged_look : &apart_look);
+            ph_dictionary_add(arena, &w->figure->edges,
+                              ph_string_of(ph_format(arena, "%u %s", at->from, at->label)));
+        trail *own =
+            draw_node(w, path->trail, 0, ph_text_chars(&words), is_merged ? &merged_look : &apart_look);
         own->meeting = b;
         path->trail = own;
     }

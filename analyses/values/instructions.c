@@ -28,16 +28,21 @@ static void release_operand(ph_walk *w, ph_value v, uint32_t index)
     if (!ph_has_locals(objects))
         return;
     bool is_spared = spares(w, v, index);
-    bool runs_no_code = !ph_has(w->ir, v, PH_IS_CALL) || ph_classify_call(w->q, w->ir, v)->sort == PH_GET_CLASS_CALL ||
+    bool runs_no_code = !ph_has(w->ir, v, PH_IS_CALL) ||
+                        ph_classify_call(w->q, w->ir, v)->sort == PH_GET_CLASS_CALL ||
                         (index == 0 && ph_passed_through(w->ir, v));
     for (uint32_t i = 0; i < objects->count; i++) {
         const ph_instance *object = ph_local_of(objects->items[i]);
         ph_loss loss;
-        if (!object || (ph_has_members(object) ? (is_spared && runs_no_code) || (index == 0 && ph_is_understood_on(w, v, object)) : is_spared))
+        if (!object || (ph_has_members(object)
+                            ? (is_spared && runs_no_code) || (index == 0 && ph_is_understood_on(w, v, object))
+                            : is_spared))
             continue;
-        const ph_possible *const *cells = ph_is_builder_type(object->head.type) ? ph_cells_of(w, object, &loss) : NULL;
+        const ph_possible *const *cells =
+            ph_is_builder_type(object->head.type) ? ph_cells_of(w, object, &loss) : NULL;
         if (cells && ph_callee_only_appends(w, v, index)) {
-            const ph_possible *text = ph_concatenated(w->q, cells[0], ph_any_text(w->q, (ph_loss){PH_LOST_WITH_BUILDER, .at = {w->ir, v}}));
+            const ph_possible *text = ph_concatenated(
+                w->q, cells[0], ph_any_text(w->q, (ph_loss){PH_LOST_WITH_BUILDER, .at = {w->ir, v}}));
             ph_set_cells(w, object, ph_copy(w->q->arena, &text, sizeof text));
         } else {
             ph_let_escape(w, ph_alternative(w->q, objects, i), v);
@@ -53,7 +58,7 @@ void ph_release_operands(ph_walk *w, ph_value v)
             release_operand(w, v, i);
         /* A clone shares what the array holds, and nothing follows that through the clone. */
         if (holding == PH_HOLDS_NESTED_OBJECTS && ph_has(w->ir, v, PH_IS_CALL) &&
-                 ph_classify_call(w->q, w->ir, v)->sort == PH_ARRAY_CLONE_CALL)
+            ph_classify_call(w->q, w->ir, v)->sort == PH_ARRAY_CLONE_CALL)
             ph_let_elements_escape(w, ph_current_arg(w, v, i), v);
     }
 }

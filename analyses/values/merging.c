@@ -165,13 +165,15 @@ static ph_path merged(const junction *j, const ph_path *old, const ph_path *fres
     }
     ph_charge(w->q, j->live.count);
     ph_fact state = joined_states(w, old->state, fresh->state);
-    const ph_path *witness = have_same_state(w, state, fresh->state) && !have_same_state(w, state, old->state) ? fresh : old;
+    const ph_path *witness =
+        have_same_state(w, state, fresh->state) && !have_same_state(w, state, old->state) ? fresh : old;
     return (ph_path){sets,
                      ph_merged_contents(w, old->contents, fresh->contents, combine),
                      shared_tests(w->q, old->assumptions, fresh->assumptions),
                      ph_merged_decisions(w, witness->decisions, (witness == old ? fresh : old)->decisions),
                      joins,
-                     old->merged_by ? old->merged_by : fresh->merged_by, state};
+                     old->merged_by ? old->merged_by : fresh->merged_by,
+                     state};
 }
 
 /* ---- Admitting ---- */
@@ -180,7 +182,8 @@ typedef enum verdict { APART, COVERED, TOGETHER, TOGETHER_BY_BUDGET } verdict;
 
 static bool states_differ(const ph_walk *w, ph_fact a, ph_fact b)
 {
-    return !have_same_state(w, a, b) && (!w->problem->keeps_apart || w->problem->keeps_apart(&w->solver, a, b));
+    return !have_same_state(w, a, b) &&
+           (!w->problem->keeps_apart || w->problem->keeps_apart(&w->solver, a, b));
 }
 
 static verdict verdict_on(const junction *j, const ph_path *old, const ph_path *fresh)
@@ -191,8 +194,12 @@ static verdict verdict_on(const junction *j, const ph_path *old, const ph_path *
     comparison c = compare(j, old, fresh);
     if (c.first_covers || c.second_covers)
         return COVERED;
-    ph_meeting meeting = {w->ir, j->block, w->differences.items, w->differences.count,
-                          j->state.pressure == PH_OVER_BUDGET_ONCE, states_differ(w, old->state, fresh->state)};
+    ph_meeting meeting = {w->ir,
+                          j->block,
+                          w->differences.items,
+                          w->differences.count,
+                          j->state.pressure == PH_OVER_BUDGET_ONCE,
+                          states_differ(w, old->state, fresh->state)};
     if (!meeting.count && !meeting.states_differ)
         return TOGETHER;
     if (w->q->policy->keeps_apart(&meeting))

@@ -100,9 +100,10 @@ static bool is_same_set(const ph_possible *a, const ph_possible *b)
     if (ph_items_differ(a, b) || a->null_is_half_made != b->null_is_half_made ||
         (a->kind == PH_KIND_REFERENCE && a->count && a->are_literals != b->are_literals))
         return false;
-    return !a->is_open || (a->may_be_null == b->may_be_null && a->low == b->low && a->high == b->high &&
-                           a->type == b->type && ph_string_equals(a->prefix, b->prefix) &&
-                           ph_string_equals(a->suffix, b->suffix) && ph_string_equals(a->infixes, b->infixes));
+    return !a->is_open ||
+           (a->may_be_null == b->may_be_null && a->low == b->low && a->high == b->high &&
+            a->type == b->type && ph_string_equals(a->prefix, b->prefix) &&
+            ph_string_equals(a->suffix, b->suffix) && ph_string_equals(a->infixes, b->infixes));
 }
 
 bool ph_same_sets(ph_sets a, ph_sets b)

@@ -70,7 +70,8 @@ static inline bool ph_has_members(const ph_instance *instance)
 /* A builder has one cell, for its text. */
 static inline uint32_t ph_cell_count(const ph_instance *instance)
 {
-    return instance->head.type->sort == PH_TYPE_ARRAY || ph_has_members(instance) ? (uint32_t)instance->length : 1;
+    return instance->head.type->sort == PH_TYPE_ARRAY || ph_has_members(instance) ? (uint32_t)instance->length
+                                                                                  : 1;
 }
 
 /* ---- Comparing ---- */

@@ -38,7 +38,8 @@ const char *ph_answer_questions(const ph_query *settings, const ph_ir *ir, ph_qu
                                 uint32_t count)
 {
     const char *spent = NULL;
-    const ph_walk *w = count ? ph_walk_within_budget(settings, plan, &(request){ir, questions, count}, &spent) : NULL;
+    const ph_walk *w =
+        count ? ph_walk_within_budget(settings, plan, &(request){ir, questions, count}, &spent) : NULL;
     for (uint32_t i = 0; i < count; i++) {
         if (w)
             ph_spell_out_answer(w->q, w->ir, &questions[i]);

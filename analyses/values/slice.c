@@ -123,10 +123,13 @@ static ph_holding holding_of_type(const slicer *s, const ph_type *type)
     return may_nest ? PH_HOLDS_NESTED_OBJECTS : PH_HOLDS_OBJECT;
 }
 
-/* Whether a call makes an iterator or a view of a collection that the method has made, or an iterator of a view. */
+/* Whether a call makes an iterator or a view of a collection that the method has made, or an iterator of a
+ * view. */
 static bool views_local_collection(slicer *s, ph_value v)
 {
-    for (uint32_t calls = 0; calls < 2 && ph_dereferenced(s->ir, v) && ph_callee(s->ir, v) && ph_makes_view(ph_callee(s->ir, v)); calls++) {
+    for (uint32_t calls = 0;
+         calls < 2 && ph_dereferenced(s->ir, v) && ph_callee(s->ir, v) && ph_makes_view(ph_callee(s->ir, v));
+         calls++) {
         v = ph_root_of(&s->slice, ph_arg(s->ir, v, 0));
         if (ph_op(s->ir, v) == PH_NEW)
             return ph_is_local_collection_type(ph_named_type(s->ir, v));
@@ -138,7 +141,8 @@ static bool views_local_collection(slicer *s, ph_value v)
 static ph_holding holding_by_definition(slicer *s, ph_value v)
 {
     const ph_ir *ir = s->ir;
-    if (s->q->precision == PH_BY_PROGRAM && ph_op(ir, v) == PH_NEW && ph_may_be_local_type(s->q, ph_named_type(ir, v)))
+    if (s->q->precision == PH_BY_PROGRAM && ph_op(ir, v) == PH_NEW &&
+        ph_may_be_local_type(s->q, ph_named_type(ir, v)))
         return PH_HOLDS_OBJECT;
     if (s->q->precision == PH_BY_PROGRAM && views_local_collection(s, v))
         return PH_HOLDS_NESTED_OBJECTS;

@@ -345,8 +345,8 @@ static bool remember(ph_walk *w, ph_predicate test)
     return true;
 }
 
-/* Keeps the strings for which a call gives what the path now knows of its result. So a case of a switch on strings,
- * which goes by their hash codes, knows which strings it is for. */
+/* Keeps the strings for which a call gives what the path now knows of its result. So a case of a switch on
+ * strings, which goes by their hash codes, knows which strings it is for. */
 static bool narrow_tested_string(ph_walk *w, ph_value call)
 {
     ph_query *q = w->q;
@@ -356,13 +356,16 @@ static bool narrow_tested_string(ph_walk *w, ph_value call)
         return true;
     uint32_t count = ph_arg_count(w->ir, call);
     ph_known operands[] = {{0}, ph_known_of_constant(ph_constant_of(w->ir, ph_arg(w->ir, call, count - 1)))};
-    ph_model_call asked = {&q->finder, ph_method_of(w->ir, call)->owner, ph_callee(w->ir, call), {operands, count}};
+    ph_model_call asked = {
+        &q->finder, ph_method_of(w->ir, call)->owner, ph_callee(w->ir, call), {operands, count}};
     ph_union u = nothing_of(q, x);
     ph_unite_others(&u, x);
     ph_charge(q, x->count);
     ph_each(item, x) {
         operands[0] = *item;
-        ph_known result = item->kind == PH_KNOWN_STRING ? ph_predict(ph_classify_call(q, w->ir, call)->model, &asked).result : (ph_known){0};
+        ph_known result = item->kind == PH_KNOWN_STRING
+                              ? ph_predict(ph_classify_call(q, w->ir, call)->model, &asked).result
+                              : (ph_known){0};
         if (!result.kind || may_relate(q, result, PH_EQ, ph_current(w, call), false))
             keep_item(&u, x, *item);
     }

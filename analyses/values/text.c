@@ -81,7 +81,8 @@ static ph_string infixes_of_both(ph_query *q, const ph_possible *a, const ph_pos
 {
     static const char end = PH_END_OF_INFIX;
     ph_string seam = joined(q, a->suffix, b->prefix);
-    return joined(q, joined(q, a->infixes, seam.length ? joined(q, seam, (ph_string){&end, 1}) : seam), b->infixes);
+    return joined(q, joined(q, a->infixes, seam.length ? joined(q, seam, (ph_string){&end, 1}) : seam),
+                  b->infixes);
 }
 
 const ph_possible *ph_concatenated(ph_query *q, const ph_possible *a, const ph_possible *b)
@@ -100,7 +101,8 @@ const ph_possible *ph_concatenated(ph_query *q, const ph_possible *a, const ph_p
             if (u.items.count > u.room - 1 && u.all.is_open)
                 unite_pattern(&u, *left->as.string, (ph_string){0}, *right->as.string, loss);
             else if (left->as.string->length + right->as.string->length > PH_MAX_MODELLED_STRING)
-                unite_pattern(&u, *left->as.string, (ph_string){0}, *right->as.string, ph_loss_here(q, PH_LOST_TO_SIZE));
+                unite_pattern(&u, *left->as.string, (ph_string){0}, *right->as.string,
+                              ph_loss_here(q, PH_LOST_TO_SIZE));
             else
                 ph_unite_item(&u, ph_known_string(q->arena, joined(q, *left->as.string, *right->as.string)),
                               false);

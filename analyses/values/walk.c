@@ -9,7 +9,8 @@ ph_walk *ph_new_walk(ph_query *q, const ph_ir *ir, const ph_path_problem *proble
                      uint32_t count)
 {
     ph_walk *w = ph_new(q->arena, ph_walk, 1);
-    *w = (ph_walk){{ir, NULL, q->arena, problem->user}, problem, q, ir, ph_recall_slice(q, ir, questions, count), q->most_depth};
+    *w = (ph_walk){{ir, NULL, q->arena, problem->user},      problem,      q, ir,
+                   ph_recall_slice(q, ir, questions, count), q->most_depth};
     w->on_edge = ph_new(q->arena, ph_paths, ir->edge_count);
     w->headers = ph_new(q->arena, ph_header, ir->block_count);
     w->sets = ph_new(q->arena, const ph_possible *, ir->value_count);
@@ -325,7 +326,8 @@ static void fork_on(ph_walk *w, ph_value root, position at)
             w->now.decisions = ph_with_decision(w->q, w->now.decisions,
                                                 (ph_decision){{w->ir, root}, PH_NO_EDGE, set->items[i]});
         if (w->figure)
-            ph_draw_split(w, (ph_decision){{w->ir, root}, PH_NO_EDGE, i < set->count ? set->items[i] : (ph_known){0}});
+            ph_draw_split(
+                w, (ph_decision){{w->ir, root}, PH_NO_EDGE, i < set->count ? set->items[i] : (ph_known){0}});
         ph_set_current(w, root, ph_alternative(w->q, set, i));
         w->share /= ways;
         proceed(w, at);
@@ -401,7 +403,7 @@ void ph_pass_through(ph_walk *w, ph_block b, ph_paths paths)
         w->changes.count = 0;
         w->share = PH_MAX(w->q->most_paths / paths.count, 1);
         if (!w->problem->transfer || defines_phis(w, b))
- proceed(w, (position){b, ph_successors(&w->slice.visited, b)});
+            proceed(w, (position){b, ph_successors(&w->slice.visited, b)});
     }
 }
 
@@ -412,7 +414,10 @@ void ph_pass_through(ph_walk *w, ph_block b, ph_paths paths)
 static const ph_possible *any_argument(ph_walk *w, ph_value v)
 {
     bool is_this = ph_op(w->ir, v) == PH_THIS;
-    ph_loss loss = {.parameter = is_this ? 0 : v, .at = {w->ir, v}, .remark = w->remark, .is_past_budget = w->are_callers_past_budget};
+    ph_loss loss = {.parameter = is_this ? 0 : v,
+                    .at = {w->ir, v},
+                    .remark = w->remark,
+                    .is_past_budget = w->are_callers_past_budget};
     if (ph_kind_of(w->ir, v) != PH_KIND_REFERENCE)
         return ph_anything(w->q, ph_kind_of(w->ir, v), loss);
     const ph_possible *any = ph_anything_of(w->q, ph_type_of_parameter(w->ir->method, v), loss);
@@ -421,15 +426,16 @@ static const ph_possible *any_argument(ph_walk *w, ph_value v)
 
 static void enter(ph_walk *w, ph_scenario entry)
 {
-    w->now = (ph_path){.decisions = entry.decisions, .merged_by = entry.merged_by,
+    w->now = (ph_path){.decisions = entry.decisions,
+                       .merged_by = entry.merged_by,
                        .state = w->problem->initial ? w->problem->initial : 1};
     if (w->figure)
         ph_draw_event(w, 0, "entry");
     for (ph_value v = 1; v <= ph_parameter_count(w->ir); v++) {
         w->q->focus = (ph_point){w->ir, v};
         if (w->slice.marks[v].interest)
-            w->sets[v] =
-                v <= entry.count && entry.items[v - 1] ? ph_adopt(w, entry.items[v - 1], v) : any_argument(w, v);
+            w->sets[v] = v <= entry.count && entry.items[v - 1] ? ph_adopt(w, entry.items[v - 1], v)
+                                                                : any_argument(w, v);
         if (!transfer(w, v))
             return;
     }

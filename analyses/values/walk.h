@@ -13,8 +13,8 @@
  * walk.c drives it, merging.c merges paths, tests.c learns from branches, contents.c keeps local objects, and
  * instructions.c and calls.c give each instruction its meaning. program/ crosses into other methods.
  *
- * What a walk is for is a ph_path_problem. answers.c has the two of the value analysis, and clients.c runs those
- * of passes. figure.c draws a walk.
+ * What a walk is for is a ph_path_problem. answers.c has the two of the value analysis, and clients.c runs
+ * those of passes. figure.c draws a walk.
  */
 #ifndef PHIAL_ANALYSES_VALUES_WALK_H
 #define PHIAL_ANALYSES_VALUES_WALK_H
@@ -45,9 +45,9 @@ typedef struct ph_path {
     const ph_local_state *contents;
     const ph_assumption *assumptions;
     const ph_decision *decisions;
-    uint32_t joins;        /* how often a loop has made it grow */
-    const char *merged_by; /* as for a scenario */
-    ph_fact state;         /* the client's */
+    uint32_t joins;               /* how often a loop has made it grow */
+    const char *merged_by;        /* as for a scenario */
+    ph_fact state;                /* the client's */
     const struct ph_trail *trail; /* in a figure */
 } ph_path;
 
@@ -88,11 +88,11 @@ typedef struct ph_walk {
     int64_t economizes_at; /* once the query has fewer steps left, every meeting counts as over budget */
     const char *remark;    /* on why its parameters are not known */
     bool are_callers_past_budget;
-    ph_map questions;      /* by instruction */
+    ph_map questions; /* by instruction */
 
-    bool keeps_witnesses;  /* a merged path keeps the notes of one of the two */
+    bool keeps_witnesses;     /* a merged path keeps the notes of one of the two */
     struct ph_figure *figure; /* or NULL */
-    uint64_t passages;     /* of a path through a block */
+    uint64_t passages;        /* of a path through a block */
 
     ph_paths *on_edge;
     ph_header *headers;           /* by block */
@@ -161,10 +161,11 @@ ph_walk *ph_plan_walk(ph_query *q, const ph_ir *ir, ph_question *questions, uint
 
 /* ---- budgets.c ---- */
 
-/* Plans and runs walks, each on a cheaper copy of the settings, until one finishes. Returns that one, or NULL.
- * Sets `spent` if it is not the first. */
+/* Plans and runs walks, each on a cheaper copy of the settings, until one finishes. Returns that one, or
+ * NULL. Sets `spent` if it is not the first. */
 typedef ph_walk *ph_walk_planner(ph_query *q, void *user);
-ph_walk *ph_walk_within_budget(const ph_query *settings, ph_walk_planner *plan, void *user, const char **spent);
+ph_walk *ph_walk_within_budget(const ph_query *settings, ph_walk_planner *plan, void *user,
+                               const char **spent);
 
 /* ---- counts.c ---- */
 
@@ -187,7 +188,8 @@ void ph_draw_event(ph_walk *w, ph_value v, const char *words);
 void ph_draw_answer(ph_walk *w, const ph_question *question, const ph_possible *const *sets);
 
 /* The trail of a path into which another is merged. `why` completes "merged". */
-const struct ph_trail *ph_merged_trail(ph_walk *w, const ph_path *kept, const ph_path *other, const char *why);
+const struct ph_trail *ph_merged_trail(ph_walk *w, const ph_path *kept, const ph_path *other,
+                                       const char *why);
 void ph_draw_covered(ph_walk *w, ph_block b, const ph_path *covering, const ph_path *covered);
 
 /* The walk's `differences` are what keeps this path apart from another. */

@@ -25,7 +25,8 @@ static const ph_decision *shared_decisions(const ph_decision *a, const ph_decisi
 
 static bool is_branch(const ph_decision *decision)
 {
-    return !decision->note && (decision->edge == PH_NO_EDGE || !ph_is_exceptional(decision->at.ir, decision->edge));
+    return !decision->note &&
+           (decision->edge == PH_NO_EDGE || !ph_is_exceptional(decision->at.ir, decision->edge));
 }
 
 static decisions decisions_since(const ph_decision *latest, const ph_decision *start, ph_arena *arena)
@@ -82,7 +83,8 @@ ph_finding_path ph_witness_of(const ph_decision *latest, ph_arena *arena)
             ph_put_choice(&words, decision);
         else
             put_throw(&words, at, ph_catch_type(at.ir, decision->edge));
-        ph_push(arena, &path, (ph_finding_step){at.ir->method, ph_line_of(at.ir, at.value), ph_text_chars(&words)});
+        ph_push(arena, &path,
+                (ph_finding_step){at.ir->method, ph_line_of(at.ir, at.value), ph_text_chars(&words)});
     }
     return path;
 }

@@ -5,7 +5,8 @@
 
 void ph_put_pattern(ph_text *text, const ph_possible *possible)
 {
-    if (!possible->is_open || (!possible->prefix.length && !possible->suffix.length && !possible->infixes.length))
+    if (!possible->is_open ||
+        (!possible->prefix.length && !possible->suffix.length && !possible->infixes.length))
         return;
     if (possible->prefix.length) {
         ph_put_quoted(text, possible->prefix);

@@ -80,7 +80,8 @@ static bool append(void *text, const char *chars, size_t length)
     return true;
 }
 
-static const ph_path_problem doors = {.transfer = count, .at_exit = at_exit, .join = most, .asks_for_operands = is_use};
+static const ph_path_problem doors = {
+    .transfer = count, .at_exit = at_exit, .join = most, .asks_for_operands = is_use};
 
 static const char *findings_in(const char *method, const ph_path_problem *problem, const char *assignment)
 {
@@ -89,8 +90,13 @@ static const char *findings_in(const char *method, const ph_path_problem *proble
     ph_text out = {&arena};
     ph_setting setting;
     assert_true(ph_parse_setting(&ph_values_pass, assignment, &setting, NULL));
-    ph_run_options options = {&pass, 1, .settings = &setting, .setting_count = 1, .methods = {&method, 1},
-                              .sink = {append, &out}, .user = (void *)problem};
+    ph_run_options options = {&pass,
+                              1,
+                              .settings = &setting,
+                              .setting_count = 1,
+                              .methods = {&method, 1},
+                              .sink = {append, &out},
+                              .user = (void *)problem};
     assert_int_equal(ph_run(f->program, &options).failed, 0);
     fixture_close(f);
     return ph_text_chars(&out);
@@ -144,31 +150,39 @@ static void a_finding_says_if_a_budget_merged_its_path(void **state)
 
 static void resources_finds_what_its_fixture_wants(void **state)
 {
-    assert_contains(phial("test", "resources", (SOURCE_DIR "/tests/fixtures/resources/Resources.java")), ", 0 wrong");
+    assert_contains(phial("test", "resources", (SOURCE_DIR "/tests/fixtures/resources/Resources.java")),
+                    ", 0 wrong");
     /* No finding may depend on the pis. */
-    const char *table = phial("run", "--pass", "resources", "--compare", "--policy", "tests", "--pi", "all", (RESOURCES));
+    const char *table =
+        phial("run", "--pass", "resources", "--compare", "--policy", "tests", "--pi", "all", (RESOURCES));
     assert_contains(table, "\ntests         17 ");
 }
 
 static void a_comparison_lists_differences_and_costs(void **state)
 {
-    const char *text = phial("run", "--pass", "resources", "--compare", "-m", "Resources.sameTestTwice", (RESOURCES));
-    assert_contains(text, "\n  none    the FileInputStream is not closed before the method returns\n  values  -\n");
+    const char *text =
+        phial("run", "--pass", "resources", "--compare", "-m", "Resources.sameTestTwice", (RESOURCES));
+    assert_contains(text,
+                    "\n  none    the FileInputStream is not closed before the method returns\n  values  -\n");
     assert_contains(text, "\nall            0         1 ");
-    const char *records = phial("reflect", "--compare", "--policy", "none,tests", "--format", "jsonl", "-m", "App.pairs",
-                                (FIXTURE_CLASSES("wrappers")));
+    const char *records = phial("reflect", "--compare", "--policy", "none,tests", "--format", "jsonl", "-m",
+                                "App.pairs", (FIXTURE_CLASSES("wrappers")));
     assert_contains(records, "{\"place\":{\"method\":\"App.pairs(");
     assert_contains(records, "{\"policy\":\"none\",\"results\":2,\"avoided\":0,\"resolved\":2,\"tuples\":6,");
-    assert_contains(records, "{\"policy\":\"tests\",\"results\":2,\"avoided\":0,\"resolved\":2,\"tuples\":4,");
-    assert_int_equal(run_phial(&arena, "run", "--pass", "resources", "--policy", "none,all", (RESOURCES)).status, 2);
+    assert_contains(records,
+                    "{\"policy\":\"tests\",\"results\":2,\"avoided\":0,\"resolved\":2,\"tuples\":4,");
+    assert_int_equal(
+        run_phial(&arena, "run", "--pass", "resources", "--policy", "none,all", (RESOURCES)).status, 2);
 }
 
 static void a_picture_says_why_paths_merge_or_stay_apart(void **state)
 {
-    const char *graph = phial("dot", "--graph", "paths", "--annotate", "resources", "-m", "Resources.sameTestTwice", (RESOURCES));
+    const char *graph = phial("dot", "--graph", "paths", "--annotate", "resources", "-m",
+                              "Resources.sameTestTwice", (RESOURCES));
     assert_contains(graph, "kept apart by its state\\lstate: open\\lc != 0");
-    assert_contains(phial("dot", "--graph", "paths", "--set", "values.policy=none", "-m", "Doors.operand", (PATHS)),
-                    "merged by the policy none");
+    assert_contains(
+        phial("dot", "--graph", "paths", "--set", "values.policy=none", "-m", "Doors.operand", (PATHS)),
+        "merged by the policy none");
     assert_contains(phial("dot", "--graph", "paths", "--annotate", "resources", "-m", "Doors.log", (PATHS)),
                     "no path is followed here");
 }
@@ -190,8 +204,10 @@ static void a_main_class_closes_fields(void **state)
 {
     const char *closed = phial("reflect", "--main", "Patterns$Closed", (PATHS));
     assert_contains(closed, "Class.forName(String) resolved: \"java.util.List\" | \"java.util.Map\"\n");
-    assert_contains(closed, "partial: \"java.util.Set\" (name: static field Patterns$Base.inherited that reflection");
-    assert_contains(phial("reflect", "-m", "Patterns$Closed.main", (PATHS)), "name that is neither private nor final");
+    assert_contains(closed,
+                    "partial: \"java.util.Set\" (name: static field Patterns$Base.inherited that reflection");
+    assert_contains(phial("reflect", "-m", "Patterns$Closed.main", (PATHS)),
+                    "name that is neither private nor final");
 }
 
 int main(void)

@@ -97,9 +97,11 @@ static void check_ladder(const char *folder, const char *option, const char *con
     json_t *before = json_object();
     ph_text lost = {&arena};
     for (; *settings; settings++) {
-        json_t *after = records_by_line(output_of(run_phial(&arena, "reflect", "--format=jsonl", option, *settings, folder)));
+        json_t *after = records_by_line(
+            output_of(run_phial(&arena, "reflect", "--format=jsonl", option, *settings, folder)));
         for (void *at = json_object_iter(before); at; at = json_object_iter_next(before, at))
-            if (is_proof(json_object_iter_value(at)) && !is_proof(json_object_get(after, json_object_iter_key(at))))
+            if (is_proof(json_object_iter_value(at)) &&
+                !is_proof(json_object_get(after, json_object_iter_key(at))))
                 ph_put_format(&lost, "%s loses %s\n", *settings, json_object_iter_key(at));
         json_decref(before);
         before = after;
@@ -111,8 +113,10 @@ static void check_ladder(const char *folder, const char *option, const char *con
 static void check_that_effort_loses_nothing(const char *folder)
 {
     check_ladder(folder, "--level", PH_ONE_OF("strict", "flow", "path", "program"));
-    check_ladder(folder, "--set", PH_ONE_OF("values.paths=1", "values.paths=4", "values.paths=64", "values.paths=1024"));
-    check_ladder(folder, "--set", PH_ONE_OF("values.steps=2000", "values.steps=20000", "values.steps=1000000"));
+    check_ladder(folder, "--set",
+                 PH_ONE_OF("values.paths=1", "values.paths=4", "values.paths=64", "values.paths=1024"));
+    check_ladder(folder, "--set",
+                 PH_ONE_OF("values.steps=2000", "values.steps=20000", "values.steps=1000000"));
     check_ladder(folder, "--set", PH_ONE_OF("values.depth=1", "values.depth=4", "values.depth=24"));
     check_ladder(folder, "--set", PH_ONE_OF("values.laps=0", "values.laps=64"));
     check_ladder(folder, "--set", PH_ONE_OF("values.size=2", "values.size=1024"));

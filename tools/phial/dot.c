@@ -110,7 +110,8 @@ static status run(void)
 
 static const option_spec options[] = {
     {"graph", NULL,
-     "control flow (default), dominators, post-dominators,\ncontrol dependence, definitions and uses, or\nwhere paths split and merge",
+     "control flow (default), dominators, post-dominators,\ncontrol dependence, definitions and uses, "
+     "or\nwhere paths split and merge",
      .choice = &picture, picture_names},
     {0},
 };

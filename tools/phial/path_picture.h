@@ -8,7 +8,8 @@
 /* Finds the passes of --annotate. Complains if it returns false. */
 bool prepare_paths(void);
 
-/* Adds the paths of the current method, as the passes of --annotate follow them, or else the value analysis. */
+/* Adds the paths of the current method, as the passes of --annotate follow them, or else the value analysis.
+ */
 void draw_paths(ph_context *cx, ph_drawing *drawing);
 
 /* Writes that as a graph of its own. */

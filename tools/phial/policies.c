@@ -12,7 +12,8 @@ static const ph_path_policy *policy_named(const char *name)
     const ph_path_policy *policy = ph_path_policy_named(name);
     if (!names_a_plugin(name)) {
         if (!policy)
-            complain("there is no policy '%s'; --policy takes none, values, tests, all, FILE.c or FILE.so", name);
+            complain("there is no policy '%s'; --policy takes none, values, tests, all, FILE.c or FILE.so",
+                     name);
         return policy;
     }
     void *plugin = load_plugin(name);

@@ -1,15 +1,25 @@
-/* Comparing policies on any pass. A result is one of the records that the pass writes in JSON Lines, and its place
- * is what those keys say that locate it. */
+/* Comparing policies on any pass. A result is one of the records that the pass writes in JSON Lines, and its
+ * place is what those keys say that locate it. */
 #include "driver.h"
 #include "messages.h"
 #include "policies.h"
 
 #include <jansson.h>
 
-typedef enum column { RESULTS, AVOIDED, RESOLVED, TUPLES, DECIDED, CONSTANTS, PATHS, STEPS, COLUMN_COUNT } column;
+typedef enum column {
+    RESULTS,
+    AVOIDED,
+    RESOLVED,
+    TUPLES,
+    DECIDED,
+    CONSTANTS,
+    PATHS,
+    STEPS,
+    COLUMN_COUNT
+} column;
 
-static const char *const column_names[COLUMN_COUNT] = {"results", "avoided", "resolved", "tuples",
-                                                       "decided", "constants", "paths", "steps"};
+static const char *const column_names[COLUMN_COUNT] = {"results", "avoided",   "resolved", "tuples",
+                                                       "decided", "constants", "paths",    "steps"};
 
 typedef struct row {
     uint64_t counts[COLUMN_COUNT];
@@ -45,7 +55,8 @@ static const char *dumped(comparison *c, const json_t *value)
 /* Takes the keys that locate a record out of it. */
 static const char *take_place(comparison *c, json_t *record)
 {
-    static const char *const keys[] = {"pass", "method", "loader", "file", "line", "bci", "value", "api", "via"};
+    static const char *const keys[] = {"pass", "method", "loader", "file", "line",
+                                       "bci",  "value",  "api",    "via"};
     json_t *key = json_object();
     for (size_t i = 0; i < PH_COUNT(keys); i++)
         if (json_object_get(record, keys[i])) {
@@ -60,7 +71,8 @@ static const char *take_place(comparison *c, json_t *record)
 /* A witness or a reason may differ where the result does not. */
 static const char *result_in(comparison *c, json_t *record)
 {
-    const char *words = json_string_value(json_object_get(record, json_object_get(record, "fact") ? "fact" : "message"));
+    const char *words =
+        json_string_value(json_object_get(record, json_object_get(record, "fact") ? "fact" : "message"));
     const char *status_word = json_string_value(json_object_get(record, "status"));
     const json_t *tuples = json_object_get(record, "values");
     if (words || !status_word)
@@ -80,7 +92,8 @@ static void add_result(comparison *c, ph_string line)
     json_decref(record);
     void **slot = ph_dictionary_slot(&c->arena, &c->by_key, ph_string_of(key));
     if (!*slot) {
-        *slot = ph_copy(&c->arena, &(place){key, ph_new(&c->arena, const char *, policies.count)}, sizeof(place));
+        *slot =
+            ph_copy(&c->arena, &(place){key, ph_new(&c->arena, const char *, policies.count)}, sizeof(place));
         ph_push(&c->arena, &c->places, *slot);
     }
     const char **own = &((place *)*slot)->results[c->current];
@@ -93,7 +106,8 @@ static void add_result(comparison *c, ph_string line)
 static bool collect(void *user, const char *chars, size_t length)
 {
     comparison *c = user;
-    for (const char *end; length && (end = memchr(chars, '\n', length)); length -= (size_t)(end + 1 - chars), chars = end + 1) {
+    for (const char *end; length && (end = memchr(chars, '\n', length));
+         length -= (size_t)(end + 1 - chars), chars = end + 1) {
         ph_put_bytes(&c->pending, chars, (size_t)(end - chars));
         add_result(c, ph_text_string(&c->pending));
         c->pending.length = 0;
@@ -148,7 +162,8 @@ static void put_place(ph_text *out, const place *p)
     static const char *const numbers[][2] = {{"line", ", line "}, {"bci", ", bci "}, {"value", ", v"}};
     for (size_t i = 0; i < PH_COUNT(numbers); i++)
         if (json_object_get(key, numbers[i][0]))
-            ph_put_format(out, "%s%d", numbers[i][1], (int)json_integer_value(json_object_get(key, numbers[i][0])));
+            ph_put_format(out, "%s%d", numbers[i][1],
+                          (int)json_integer_value(json_object_get(key, numbers[i][0])));
     ph_put_char(out, '\n');
     json_decref(key);
 }
@@ -181,7 +196,8 @@ enum { COLUMN_WIDTH = 9 };
 static void put_row(ph_text *out, comparison *c, uint32_t index, int width)
 {
     const row *r = &c->rows[index];
-    const char *milliseconds = ph_format(&c->arena, "%d.%d", (int)(r->nanoseconds / 1000000), (int)(r->nanoseconds / 100000 % 10));
+    const char *milliseconds =
+        ph_format(&c->arena, "%d.%d", (int)(r->nanoseconds / 1000000), (int)(r->nanoseconds / 100000 % 10));
     if (c->options->format == PH_FORMAT_TEXT) {
         ph_put_format(out, "%-*s", width, policies.items[index]->name);
         for (column i = 0; i < COLUMN_COUNT; i++)

@@ -54,7 +54,8 @@ static status run(void)
     const ph_pass *shown = compares     ? &ph_reflection_comparison_pass
                            : summarizes ? &ph_reflection_summary_pass
                                         : level->pass;
-    ph_run_options run_options = {&level->pass, 1, .selects = settings.main_class ? ph_is_reachable_in_run : NULL,
+    ph_run_options run_options = {&level->pass, 1,
+                                  .selects = settings.main_class ? ph_is_reachable_in_run : NULL,
                                   .user = (void *)level};
     ph_setting explanation;
     if (explains && ph_parse_setting(&ph_values_pass, "explain", &explanation, NULL))
@@ -76,7 +77,9 @@ static const option_spec options[] = {
 
     {"summary", NULL, "count by call, and rank why calls are not resolved", .flag = &summarizes},
     {"explain", NULL, "show when each value arises, and by which lines", .flag = &explains},
-    {"compare", NULL, "show what each level gains, with counts and times;\nwith several policies, what each of those does", .flag = &compares},
+    {"compare", NULL,
+     "show what each level gains, with counts and times;\nwith several policies, what each of those does",
+     .flag = &compares},
     POLICY_OPTION,
     {"metadata", "FILE", "write Native Image's reachability-metadata.json, or\nmerge into it",
      .text = &metadata.path},

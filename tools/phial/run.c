@@ -30,7 +30,9 @@ static status run(void)
 static const option_spec options[] = {
     {"pass", "PASS", "a built-in pass, FILE.c or FILE.so; may be repeated", 'p', .list = &names},
     POLICY_OPTION,
-    {"compare", NULL, "run once for each policy, by default each built-in\none, and show their differences and costs", .flag = &compares},
+    {"compare", NULL,
+     "run once for each policy, by default each built-in\none, and show their differences and costs",
+     .flag = &compares},
     {0},
 };
 

@@ -1,8 +1,9 @@
 /* Simulating one call on known arguments.
  *
- * The call is supervised as an initializer without a class would be: it owns the objects that it makes, and of all
- * else it sees only what cannot change. But nothing is skipped. It ends at the first step that depends on the run or
- * that writes what it does not own, and so a result is that of every run in which the call returns.
+ * The call is supervised as an initializer without a class would be: it owns the objects that it makes, and
+ * of all else it sees only what cannot change. But nothing is skipped. It ends at the first step that depends
+ * on the run or that writes what it does not own, and so a result is that of every run in which the call
+ * returns.
  */
 #include "simulation.h"
 
@@ -52,13 +53,15 @@ static void begin(vm *m, void *user)
     s->steps_before_step = m->steps_left = CALL_STEPS;
 }
 
-ph_known ph_simulate_call(simulation *s, const ph_class *caller, const ph_method *method, const ph_hosted_argument *arguments, ph_arena *arena)
+ph_known ph_simulate_call(simulation *s, const ph_class *caller, const ph_method *method,
+                          const ph_hosted_argument *arguments, ph_arena *arena)
 {
     vm *m = s->m;
     int64_t memory_left = m->memory_left;
     ph_renew_reader(&s->view.reader);
     ph_outcome outcome = ph_vm_run(m, begin, &(request){caller, method, arguments});
-    bool is_known = outcome.ending == PH_RETURNED && outcome.value.bits != PH_UNKNOWN_BITS && !s->running->uses_layout;
+    bool is_known =
+        outcome.ending == PH_RETURNED && outcome.value.bits != PH_UNKNOWN_BITS && !s->running->uses_layout;
     s->running = NULL;
     m->owner = 0;
     m->memory_left = memory_left;
@@ -67,6 +70,7 @@ ph_known ph_simulate_call(simulation *s, const ph_class *caller, const ph_method
         return (ph_known){0};
     if (type->kind != PH_KIND_REFERENCE)
         return ph_known_of_constant((ph_constant){ph_number_opcode(type->kind), outcome.value.number});
-    ph_known value = outcome.value.object ? ph_shape_of(s, outcome.value.object, arena).value : (ph_known){PH_KNOWN_NULL};
+    ph_known value =
+        outcome.value.object ? ph_shape_of(s, outcome.value.object, arena).value : (ph_known){PH_KNOWN_NULL};
     return value.kind == PH_KNOWN_OBJECT ? (ph_known){0} : value;
 }

@@ -212,10 +212,13 @@ static bool leaves_no_trace(const ph_field *field)
            (ph_type_is(owner, "java/util/concurrent/ConcurrentHashMap") && strcmp(field->name, "NCPU") == 0);
 }
 
-/* A simulated call may be one that an initializer makes. Those of the JDK's core make none outside the JDK. */
-static bool may_run_too_early(simulation *s, const initializer *owner, const ph_field *field, const ph_method *reader)
+/* A simulated call may be one that an initializer makes. Those of the JDK's core make none outside the JDK.
+ */
+static bool may_run_too_early(simulation *s, const initializer *owner, const ph_field *field,
+                              const ph_method *reader)
 {
-    return s->running->is_call && (s->running->is_in_jdk || !owner->is_core) && !(reader && ph_reads_when_settled(s, field, reader));
+    return s->running->is_call && (s->running->is_in_jdk || !owner->is_core) &&
+           !(reader && ph_reads_when_settled(s, field, reader));
 }
 
 static bool get_static(simulation *s, const vm_step *step, ph_datum *r)

@@ -76,7 +76,8 @@ static bool may_reach_omission(ph_query *q, const ph_ir *ir, ph_scenarios entrie
 }
 
 /* Replaces the entries to the chain's method by what it passes on. */
-static bool take_step(ph_query *q, const ph_call_chain *chain, ph_scenarios *scenarios, ph_omissions *omissions)
+static bool take_step(ph_query *q, const ph_call_chain *chain, ph_scenarios *scenarios,
+                      ph_omissions *omissions)
 {
     const ph_ir *ir = ph_cached_ir(q->members.reader, chain->method);
     ph_questions questions = ir ? questions_at(q, ir, chain) : (ph_questions){0};

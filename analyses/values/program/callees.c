@@ -85,7 +85,9 @@ static void run_method(call_site *site, const ph_method *method, ph_sets argumen
     if (!known) {
         remembered made = {arguments};
         made.result = compute_result(site, method, arguments, &made.merged_by);
-        const ph_possible *computed = is_worth_running(site, method, made.result) ? ph_result_by_evaluation(site->w, method, arguments) : NULL;
+        const ph_possible *computed = is_worth_running(site, method, made.result)
+                                          ? ph_result_by_evaluation(site->w, method, arguments)
+                                          : NULL;
         if (computed)
             made = (remembered){arguments, computed};
         void **slot = ph_map_slot(q->arena, &q->results, (uintptr_t)method, key);
@@ -205,7 +207,8 @@ static bool capture(ph_instance *object, ph_sets captured)
     object->captured = captured;
     ph_each(set, &captured)
         ph_each(item, *set)
-            object->depth = PH_MAX(object->depth, ph_instance_of(*item) ? ph_instance_of(*item)->depth + 1 : 0);
+            object->depth =
+                PH_MAX(object->depth, ph_instance_of(*item) ? ph_instance_of(*item)->depth + 1 : 0);
     return object->depth <= DEEPEST_CAPTURE;
 }
 
@@ -230,7 +233,8 @@ static const ph_possible *result_of_call_site(ph_walk *w, ph_value call)
     const ph_dynamic *site = ph_call_site(w->ir, call);
     ph_instance lambda = {{site->signature->result}, -1, .lambda = site};
     return ph_lambda_target(site) && capture(&lambda, arguments_of(w, call, 0, PH_TO_HEAP))
-               ? ph_just(w->q, ph_new_instance(w->q, lambda)) : ph_unknown_of(w->q, site->signature->result);
+               ? ph_just(w->q, ph_new_instance(w->q, lambda))
+               : ph_unknown_of(w->q, site->signature->result);
 }
 
 /* Code seldom tests what it could know without its arguments, and reading the callee of every test is costly.
@@ -260,8 +264,10 @@ const ph_possible *ph_result_of_string_method(ph_walk *w, ph_value call, const p
     bool is_wanted = q->precision == PH_BY_PROGRAM && callee->owner == q->common->string && w->depth &&
                      !ph_is_constructor_call(w->ir, call) && ph_interest_in(&w->slice, call) == PH_DEMANDED;
     const ph_method *method = is_wanted ? ph_present_method(q->finder.program, callee, q->arena) : NULL;
-    const ph_possible *result = method && (ph_op(w->ir, call) == PH_INVOKESTATIC) == !!(method->flags & PH_ACC_STATIC)
-            ? ph_result_by_evaluation(w, method, arguments_of(w, call, 0, PH_TO_HEAP)) : NULL;
+    const ph_possible *result =
+        method && (ph_op(w->ir, call) == PH_INVOKESTATIC) == !!(method->flags & PH_ACC_STATIC)
+            ? ph_result_by_evaluation(w, method, arguments_of(w, call, 0, PH_TO_HEAP))
+            : NULL;
     return result ? result : otherwise;
 }
 

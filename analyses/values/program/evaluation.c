@@ -1,20 +1,21 @@
-/* Calls whose arguments are all known, and for which reading the callee gave no single result, as when it has a long
- * loop or uses the JDK's collections. The evaluator runs them. */
+/* Calls whose arguments are all known, and for which reading the callee gave no single result, as when it has
+ * a long loop or uses the JDK's collections. The evaluator runs them. */
 #include "program.h"
 
 enum { MOST_RUNS = 16, STEPS_PER_RUN = 100 };
 
 static bool can_give(const ph_query *q, const ph_type *type)
 {
-    return type->kind != PH_KIND_REFERENCE || type == q->common->string || type == q->common->class_ || type == q->common->object;
+    return type->kind != PH_KIND_REFERENCE || type == q->common->string || type == q->common->class_ ||
+           type == q->common->object;
 }
 
 static bool can_take(const ph_query *q, ph_known item)
 {
     const ph_instance *object = ph_instance_of(item);
-    return object                         ? object->shadow && !object->is_racy
+    return object                        ? object->shadow && !object->is_racy
            : item.kind == PH_KNOWN_CLASS ? ph_is_on_class_path(q->finder.program, item.as.type)
-                                          : item.kind <= PH_KNOWN_STRING;
+                                         : item.kind <= PH_KNOWN_STRING;
 }
 
 const ph_possible *ph_result_by_evaluation(ph_walk *w, const ph_method *method, ph_sets arguments)
@@ -37,7 +38,8 @@ const ph_possible *ph_result_by_evaluation(ph_walk *w, const ph_method *method, 
     while (ph_next_tuple(&product)) {
         for (uint32_t i = 0; i < arguments.count; i++)
             values[i] = ph_shadow_behind(product.tuple.items[i]);
-        ph_known result = ph_fold_call(q->whole->heap, w->ir->method->owner, method, (ph_tuple){values, arguments.count});
+        ph_known result =
+            ph_fold_call(q->whole->heap, w->ir->method->owner, method, (ph_tuple){values, arguments.count});
         ph_charge(q, STEPS_PER_RUN);
         if (!result.kind)
             return NULL;

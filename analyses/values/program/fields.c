@@ -145,8 +145,7 @@ static bool is_filled_from_stream(const load *l)
 /* Returns why the stores in code cannot all be seen, or NULL. Only its own class can write a final field. */
 static const char *find_writers(const load *l, ph_writes *writes)
 {
-    if (!(l->field->flags & (PH_ACC_PRIVATE | PH_ACC_FINAL)))
-    {
+    if (!(l->field->flags & (PH_ACC_PRIVATE | PH_ACC_FINAL))) {
         if (!ph_find_all_writes(l->w->q, l->field, writes))
             return "that is neither private nor final";
     } else {
@@ -173,7 +172,8 @@ static const ph_possible *compute_from_stores(const load *l, ph_budget budget, c
     if (ph_class_has_trait(l->field->owner->type->name, PH_CLASS_IS_SET_BY_JVM))
         return unknown(l, NULL);
     const char *obstacle = find_writers(l, &writes);
-    const char *exposure = l->field->flags & (PH_ACC_PRIVATE | PH_ACC_FINAL) || !obstacle ? why_exposed(l) : NULL;
+    const char *exposure =
+        l->field->flags & (PH_ACC_PRIVATE | PH_ACC_FINAL) || !obstacle ? why_exposed(l) : NULL;
     if (!exposure && !obstacle && is_filled_from_stream(l))
         exposure = "that deserialization may fill";
     if (obstacle)

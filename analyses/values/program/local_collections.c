@@ -1,12 +1,13 @@
 /* The JDK's lists, sets and maps, while they are local objects.
  *
- * The first cell has the number of entries that were added, and the others have the entries in that order. The last
- * entry stands for all later ones too. A map is a log of what was put, which `get` reads backwards:
+ * The first cell has the number of entries that were added, and the others have the entries in that order.
+ * The last entry stands for all later ones too. A map is a log of what was put, which `get` reads backwards:
  *
  *     map.put("a", x); map.put("b", y); map.put("a", z);      3, ("a", x), ("b", y), ("a", z)
  *
- * Merging two paths unites their cells one by one. An iterator or a view has one cell, which holds its collection, so
- * it sees later changes, and its escape is that of the collection. Any call that is not listed here is an escape.
+ * Merging two paths unites their cells one by one. An iterator or a view has one cell, which holds its
+ * collection, so it sees later changes, and its escape is that of the collection. Any call that is not listed
+ * here is an escape.
  */
 #include "program.h"
 
@@ -15,15 +16,33 @@
 enum { MOST_ENTRIES = 12 };
 
 typedef enum shape { NO_COLLECTION, LIST, SET, MAP, VIEW } shape;
-typedef enum operation { NO_OPERATION, ADD, PUT, REPLACE, CLEAR, GET, LOOK_UP, SIZE, IS_EMPTY, TEST, KEYS, VALUES, ITERATE, NEXT } operation;
+typedef enum operation {
+    NO_OPERATION,
+    ADD,
+    PUT,
+    REPLACE,
+    CLEAR,
+    GET,
+    LOOK_UP,
+    SIZE,
+    IS_EMPTY,
+    TEST,
+    KEYS,
+    VALUES,
+    ITERATE,
+    NEXT
+} operation;
 
 static shape shape_of_type(const ph_type *type)
 {
-    return type->sort != PH_TYPE_CLASS || strncmp(type->name, "java/util/", strlen("java/util/")) != 0 ? NO_COLLECTION
-           : IS_ONE_OF(type->name, "java/util/ArrayList", "java/util/LinkedList") ? LIST
+    return type->sort != PH_TYPE_CLASS || strncmp(type->name, "java/util/", strlen("java/util/")) != 0
+               ? NO_COLLECTION
+           : IS_ONE_OF(type->name, "java/util/ArrayList", "java/util/LinkedList")                       ? LIST
            : IS_ONE_OF(type->name, "java/util/HashSet", "java/util/LinkedHashSet", "java/util/TreeSet") ? SET
            : IS_ONE_OF(type->name, "java/util/HashMap", "java/util/LinkedHashMap", "java/util/TreeMap",
-                       "java/util/concurrent/ConcurrentHashMap") ? MAP : NO_COLLECTION;
+                       "java/util/concurrent/ConcurrentHashMap")
+               ? MAP
+               : NO_COLLECTION;
 }
 
 static shape shape_of(const ph_instance *object)
@@ -74,7 +93,8 @@ bool ph_is_local_collection_type(const ph_type *type)
 
 bool ph_changes_collection(const ph_method_ref *callee)
 {
-    return IS_ONE_OF(callee->name, "add", "put", "set", "clear") && IS_ONE_OF(callee->owner->name, "java/util/*");
+    return IS_ONE_OF(callee->name, "add", "put", "set", "clear") &&
+           IS_ONE_OF(callee->owner->name, "java/util/*");
 }
 
 bool ph_makes_view(const ph_method_ref *callee)
@@ -116,11 +136,12 @@ static ph_interval counts_in(const ph_possible *const *cells)
     return (ph_interval){PH_MAX(bounds.low, 0), bounds.high};
 }
 
-static const ph_possible *entries_between(ph_query *q, const ph_instance *object, const ph_possible *const *cells,
-                                          ph_interval range, bool are_values)
+static const ph_possible *entries_between(ph_query *q, const ph_instance *object,
+                                          const ph_possible *const *cells, ph_interval range, bool are_values)
 {
     ph_union all = ph_begin_union(q, PH_KIND_REFERENCE);
-    for (int64_t i = PH_MIN(PH_MAX(range.low, 0), MOST_ENTRIES - 1); i <= PH_MIN(range.high, MOST_ENTRIES - 1); i++)
+    for (int64_t i = PH_MIN(PH_MAX(range.low, 0), MOST_ENTRIES - 1);
+         i <= PH_MIN(range.high, MOST_ENTRIES - 1); i++)
         ph_unite(&all, cells[cell_of(object, i, are_values)]);
     return ph_end_union(&all);
 }
@@ -152,7 +173,8 @@ static const ph_possible *value_under(ph_query *q, const ph_instance *map, const
     for (uint32_t k = 0; k < keys->count + keys->is_open; k++) {
         const ph_possible *key = ph_alternative(q, keys, k);
         /* Two loaders can each have a class of a name that the class path lacks. */
-        bool is_unique = !key->is_open && (key->items->kind != PH_KNOWN_CLASS || ph_is_on_class_path(q->finder.program, key->items->as.type));
+        bool is_unique = !key->is_open && (key->items->kind != PH_KNOWN_CLASS ||
+                                           ph_is_on_class_path(q->finder.program, key->items->as.type));
         bool is_found = false;
         for (int64_t i = PH_MIN(counts.high, MOST_ENTRIES); !is_found && i-- > 0;) {
             const ph_possible *listed = cells[cell_of(map, i, false)];
@@ -194,11 +216,13 @@ static void add_entry(ph_walk *w, ph_value call, const ph_instance *object, cons
     ph_interval counts = counts_in(cells);
     for (uint32_t part = 0; part + 1 < ph_arg_count(w->ir, call); part++) {
         const ph_possible *added = ph_stored_arg(w, call, 1 + part);
-        for (int64_t i = PH_MIN(counts.low, MOST_ENTRIES - 1); i <= PH_MIN(counts.high, MOST_ENTRIES - 1); i++)
+        for (int64_t i = PH_MIN(counts.low, MOST_ENTRIES - 1); i <= PH_MIN(counts.high, MOST_ENTRIES - 1);
+             i++)
             cells[cell_of(object, i, part)] = ph_either(q, cells[cell_of(object, i, part)], added);
     }
     /* A count that has passed the cells only has to stay past them. */
-    counts = (ph_interval){PH_MIN(counts.low + 1, MOST_ENTRIES), counts.high >= MOST_ENTRIES ? INT32_MAX : counts.high + 1};
+    counts = (ph_interval){PH_MIN(counts.low + 1, MOST_ENTRIES),
+                           counts.high >= MOST_ENTRIES ? INT32_MAX : counts.high + 1};
     cells[0] = ph_between(q, PH_KIND_INT, counts, ph_loss_here(q, PH_LOST_IN_LOOP));
 }
 
@@ -207,12 +231,15 @@ static void replace_entry(ph_walk *w, ph_value call, const ph_instance *list, co
     ph_interval index = ph_bounds_of(ph_current_arg(w, call, 1));
     const ph_possible *stored = ph_stored_arg(w, call, 2);
     bool is_certain = index.low == index.high && index.low < MOST_ENTRIES - 1;
-    for (int64_t i = PH_MIN(PH_MAX(index.low, 0), MOST_ENTRIES - 1); i <= PH_MIN(index.high, MOST_ENTRIES - 1); i++)
-        cells[cell_of(list, i, true)] = is_certain ? stored : ph_either(w->q, cells[cell_of(list, i, true)], stored);
+    for (int64_t i = PH_MIN(PH_MAX(index.low, 0), MOST_ENTRIES - 1);
+         i <= PH_MIN(index.high, MOST_ENTRIES - 1); i++)
+        cells[cell_of(list, i, true)] =
+            is_certain ? stored : ph_either(w->q, cells[cell_of(list, i, true)], stored);
 }
 
 /* A view's `serial` says whether it shows the values. */
-static const ph_possible *new_view(ph_walk *w, ph_value call, const ph_possible *collections, bool shows_values)
+static const ph_possible *new_view(ph_walk *w, ph_value call, const ph_possible *collections,
+                                   bool shows_values)
 {
     ph_instance view = {{ph_callee(w->ir, call)->signature->result}, 1, call, shows_values};
     return ph_just(w->q, ph_allocate_local(w, view, ph_copy(w->q->arena, &collections, sizeof collections)));
@@ -224,20 +251,23 @@ static const ph_possible *next_in(ph_walk *w, const ph_instance *view, const ph_
     ph_each(item, collections) {
         ph_loss loss;
         const ph_possible *const *cells = ph_cells_of(w, ph_instance_of(*item), &loss);
-        ph_unite(&all, cells ? entries_between(w->q, ph_instance_of(*item), cells, (ph_interval){0, INT32_MAX}, view->serial)
+        ph_unite(&all, cells ? entries_between(w->q, ph_instance_of(*item), cells,
+                                               (ph_interval){0, INT32_MAX}, view->serial)
                              : ph_anything(w->q, PH_KIND_REFERENCE, loss));
     }
     return ph_end_union(&all);
 }
 
-const ph_possible *ph_call_on_collection(ph_walk *w, ph_value call, ph_known receiver, const ph_possible *const **cells)
+const ph_possible *ph_call_on_collection(ph_walk *w, ph_value call, ph_known receiver,
+                                         const ph_possible *const **cells)
 {
     ph_query *q = w->q;
     const ph_instance *object = ph_instance_of(receiver);
     const ph_possible *const *old = *cells;
     const ph_method_ref *callee = ph_callee(w->ir, call);
     operation own = operation_of(callee, shape_of(object));
-    const ph_possible **changed = own <= CLEAR ? ph_copy(q->arena, old, ph_cell_count(object) * sizeof *old) : NULL;
+    const ph_possible **changed =
+        own <= CLEAR ? ph_copy(q->arena, old, ph_cell_count(object) * sizeof *old) : NULL;
     *cells = changed ? changed : old;
     ph_charge(q, ph_cell_count(object) / 4);
     switch (own) {
@@ -248,12 +278,17 @@ const ph_possible *ph_call_on_collection(ph_walk *w, ph_value call, ph_known rec
     case GET: return entries_between(q, object, old, ph_bounds_of(ph_current_arg(w, call, 1)), true);
     case LOOK_UP:
         return value_under(q, object, old, ph_current_arg(w, call, 1),
-                           ph_arg_count(w->ir, call) > 2 ? ph_stored_arg(w, call, 2) : ph_default_of(q, PH_KIND_REFERENCE));
+                           ph_arg_count(w->ir, call) > 2 ? ph_stored_arg(w, call, 2)
+                                                         : ph_default_of(q, PH_KIND_REFERENCE));
     case SIZE: return old[0];
-    case IS_EMPTY: return ph_between(q, PH_KIND_INT, (ph_interval){!counts_in(old).high, !counts_in(old).low}, (ph_loss){0});
+    case IS_EMPTY:
+        return ph_between(q, PH_KIND_INT, (ph_interval){!counts_in(old).high, !counts_in(old).low},
+                          (ph_loss){0});
     case KEYS:
     case VALUES: return new_view(w, call, ph_just(q, receiver), own == VALUES);
-    case ITERATE: return shape_of(object) == VIEW ? new_view(w, call, old[0], object->serial) : new_view(w, call, ph_just(q, receiver), false);
+    case ITERATE:
+        return shape_of(object) == VIEW ? new_view(w, call, old[0], object->serial)
+                                        : new_view(w, call, ph_just(q, receiver), false);
     case NEXT: return next_in(w, object, old[0]);
     default: break;
     }

@@ -1,8 +1,9 @@
 /* Objects whose fields change, while they are local. Each field is a cell.
  *
- * Only *accessors* are understood: methods that do nothing but move parameters and constants into the fields of
- * `this`, and return one of those or a field. So are most getters, setters and the constructors of such classes. Any
- * other call is an escape. This file also hands the calls on local collections to local_collections.c.
+ * Only *accessors* are understood: methods that do nothing but move parameters and constants into the fields
+ * of `this`, and return one of those or a field. So are most getters, setters and the constructors of such
+ * classes. Any other call is an escape. This file also hands the calls on local collections to
+ * local_collections.c.
  */
 #include "program.h"
 
@@ -17,10 +18,12 @@ static uint32_t field_count_of(ph_query *q, const ph_type *type)
 {
     uint32_t count = 0;
     bool can_change = false;
-    for (; type != q->common->object; ) {
-        const ph_class *class_ = ph_present_class(q->finder.program, type) ? ph_load(q->finder.program, type, PH_SIGNATURES) : NULL;
-        if (!class_ || ph_is_opaque(class_) || class_->is_circular || ph_is_in_jdk(class_) || !class_->superclass ||
-            ph_declared_method(q->finder.program, class_, "finalize", "()V"))
+    for (; type != q->common->object;) {
+        const ph_class *class_ = ph_present_class(q->finder.program, type)
+                                     ? ph_load(q->finder.program, type, PH_SIGNATURES)
+                                     : NULL;
+        if (!class_ || ph_is_opaque(class_) || class_->is_circular || ph_is_in_jdk(class_) ||
+            !class_->superclass || ph_declared_method(q->finder.program, class_, "finalize", "()V"))
             return 0;
         ph_each_field(field, class_) {
             count += !(field->flags & PH_ACC_STATIC);
@@ -46,7 +49,9 @@ static const ph_field *field_in(ph_query *q, const ph_instance *object, uint32_t
 /* Past the last cell if the object has no such field. */
 static uint32_t cell_of(ph_query *q, const ph_instance *object, const ph_field_ref *ref)
 {
-    const ph_field *field = ph_is_on_class_path(q->finder.program, ref->owner) ? ph_resolve_field(q->finder.program, ref, q->arena).field : NULL;
+    const ph_field *field = ph_is_on_class_path(q->finder.program, ref->owner)
+                                ? ph_resolve_field(q->finder.program, ref, q->arena).field
+                                : NULL;
     uint32_t cell = 0;
     while (cell < ph_cell_count(object) && field_in(q, object, cell) != field)
         cell++;
@@ -68,7 +73,8 @@ static bool is_operand(const ph_ir *ir, ph_value v)
 /* Whether the method has that form. Its constructor call has yet to be checked. */
 static bool is_accessor(const ph_ir *ir)
 {
-    if (!ir || ir->block_count != 3 || ir->value_count > LONGEST_ACCESSOR || ir->method->flags & PH_ACC_STATIC)
+    if (!ir || ir->block_count != 3 || ir->value_count > LONGEST_ACCESSOR ||
+        ir->method->flags & PH_ACC_STATIC)
         return false;
     ph_each_instruction(v, ir) {
         ph_opcode op = ph_op(ir, v);
@@ -96,10 +102,11 @@ static bool stores(const ph_ir *ir)
     return false;
 }
 
-/* Changes the cells. Gives the result, which for a void method is any set; or NULL if it is not understood. */
+/* Changes the cells. Gives the result, which for a void method is any set; or NULL if it is not understood.
+ */
 // NOLINTNEXTLINE(misc-no-recursion): `depth` counts down
-static const ph_possible *run_accessor(ph_query *q, const ph_ir *ir, const ph_instance *object, ph_sets arguments,
-                                       const ph_possible **cells, uint32_t depth)
+static const ph_possible *run_accessor(ph_query *q, const ph_ir *ir, const ph_instance *object,
+                                       ph_sets arguments, const ph_possible **cells, uint32_t depth)
 {
     if (!ir || !depth || ph_parameter_count(ir) != 1 + arguments.count)
         return NULL;
@@ -115,7 +122,8 @@ static const ph_possible *run_accessor(ph_query *q, const ph_ir *ir, const ph_in
         if (cell == ph_cell_count(object))
             return NULL;
         if (ph_op(ir, v) == PH_RETURN)
-            return ph_arg(ir, v, 0) ? ph_as_stored(q, sets[ph_arg(ir, v, 0)], ir->method->signature->result) : ph_nothing(PH_KIND_VOID);
+            return ph_arg(ir, v, 0) ? ph_as_stored(q, sets[ph_arg(ir, v, 0)], ir->method->signature->result)
+                                    : ph_nothing(PH_KIND_VOID);
         if (ph_op(ir, v) == PH_GETFIELD) {
             sets[v] = cells[cell];
         } else if (field) {
@@ -124,8 +132,9 @@ static const ph_possible *run_accessor(ph_query *q, const ph_ir *ir, const ph_in
             const ph_possible **passed = ph_new(q->arena, const ph_possible *, ph_arg_count(ir, v));
             for (uint32_t i = 1; i < ph_arg_count(ir, v); i++)
                 passed[i] = sets[ph_arg(ir, v, i)];
-            if (!run_accessor(q, accessor_for(q, ph_present_method(q->finder.program, ph_callee(ir, v), q->arena)), object,
-                              (ph_sets){passed + 1, ph_arg_count(ir, v) - 1}, cells, depth - 1))
+            if (!run_accessor(
+                    q, accessor_for(q, ph_present_method(q->finder.program, ph_callee(ir, v), q->arena)),
+                    object, (ph_sets){passed + 1, ph_arg_count(ir, v) - 1}, cells, depth - 1))
                 return NULL;
         }
     }
@@ -146,7 +155,9 @@ bool ph_changes_local_object(ph_query *q, const ph_ir *ir, ph_value v)
         return ph_op(ir, v) == PH_PUTFIELD;
     if (ph_changes_collection(callee))
         return true;
-    const ph_method *target = callee->signature->result->kind == PH_KIND_VOID ? ph_present_method(q->finder.program, callee, q->arena) : NULL;
+    const ph_method *target = callee->signature->result->kind == PH_KIND_VOID
+                                  ? ph_present_method(q->finder.program, callee, q->arena)
+                                  : NULL;
     return target && !ph_is_in_jdk(target->owner) && accessor_for(q, target);
 }
 
@@ -171,8 +182,10 @@ const ph_possible *ph_new_local_object(ph_walk *w, ph_value call, ph_instance ma
     const ph_possible **cells = ph_new(q->arena, const ph_possible *, made.length);
     for (int32_t i = 0; i < made.length; i++)
         cells[i] = ph_default_of(q, field_in(q, &made, (uint32_t)i)->type->kind);
-    return made.length && run_accessor(q, accessor_for(q, made.constructor), &made, made.captured, cells, MOST_CONSTRUCTORS)
-               ? ph_just(q, ph_allocate_local(w, made, cells)) : NULL;
+    return made.length && run_accessor(q, accessor_for(q, made.constructor), &made, made.captured, cells,
+                                       MOST_CONSTRUCTORS)
+               ? ph_just(q, ph_allocate_local(w, made, cells))
+               : NULL;
 }
 
 static const ph_ir *accessor_called(ph_walk *w, ph_value call, const ph_instance *object)
@@ -182,10 +195,15 @@ static const ph_ir *accessor_called(ph_walk *w, ph_value call, const ph_instance
     const ph_method *resolved = ph_present_method(q->finder.program, callee, q->arena);
     if (!resolved || (ph_op(w->ir, call) == PH_INVOKESPECIAL && !(resolved->flags & PH_ACC_PRIVATE)))
         return NULL;
-    const ph_ir *ir = accessor_for(q, ph_is_bound(resolved) ? resolved : ph_select_virtual(q->finder.program, callee, resolved, object->head.type, q->arena).method);
+    const ph_ir *ir = accessor_for(
+        q, ph_is_bound(resolved)
+               ? resolved
+               : ph_select_virtual(q->finder.program, callee, resolved, object->head.type, q->arena).method);
     if (ir)
         ph_each_instruction(v, ir)
-            if (!ph_accessed_field(ir, v) ? ph_op(ir, v) != PH_RETURN : cell_of(q, object, ph_accessed_field(ir, v)) == ph_cell_count(object))
+            if (!ph_accessed_field(ir, v)
+                    ? ph_op(ir, v) != PH_RETURN
+                    : cell_of(q, object, ph_accessed_field(ir, v)) == ph_cell_count(object))
                 return NULL;
     return ir && ph_parameter_count(ir) == ph_arg_count(w->ir, call) ? ir : NULL;
 }
@@ -195,7 +213,8 @@ bool ph_is_understood_on(ph_walk *w, ph_value v, const ph_instance *object)
     const ph_field_ref *field = ph_accessed_field(w->ir, v);
     bool is_applied = w->slice.marks[v].is_applied;
     if (field)
-        return ph_dereferenced(w->ir, v) && has_fields(object) && (is_applied || ph_op(w->ir, v) == PH_GETFIELD) &&
+        return ph_dereferenced(w->ir, v) && has_fields(object) &&
+               (is_applied || ph_op(w->ir, v) == PH_GETFIELD) &&
                cell_of(w->q, object, field) < ph_cell_count(object);
     if (!ph_callee(w->ir, v) || ph_op(w->ir, v) == PH_INVOKESTATIC)
         return false;
@@ -207,7 +226,8 @@ bool ph_is_understood_on(ph_walk *w, ph_value v, const ph_instance *object)
     return accessor && (is_applied || !stores(accessor));
 }
 
-static const ph_possible *act_on_fields(ph_walk *w, ph_value v, const ph_instance *object, const ph_possible *const **cells)
+static const ph_possible *act_on_fields(ph_walk *w, ph_value v, const ph_instance *object,
+                                        const ph_possible *const **cells)
 {
     ph_query *q = w->q;
     const ph_field_ref *field = ph_accessed_field(w->ir, v);
@@ -238,16 +258,19 @@ const ph_possible *ph_act_on_locals(ph_walk *w, ph_value v)
     ph_each(item, objects) {
         const ph_instance *object = ph_local_of(*item);
         ph_loss loss;
-        const ph_possible *const *old = object && ph_has_members(object) ? ph_cells_of(w, object, &loss) : NULL;
+        const ph_possible *const *old =
+            object && ph_has_members(object) ? ph_cells_of(w, object, &loss) : NULL;
         const ph_possible *const *cells = old;
         if (!old || !ph_is_understood_on(w, v, object)) {
             is_known = false;
             continue;
         }
-        ph_unite(&results, has_fields(object) ? act_on_fields(w, v, object, &cells) : ph_call_on_collection(w, v, *item, &cells));
+        ph_unite(&results, has_fields(object) ? act_on_fields(w, v, object, &cells)
+                                              : ph_call_on_collection(w, v, *item, &cells));
         if (cells == old)
             continue;
-        const ph_possible **either = ph_sole_value(objects).kind ? NULL : ph_new(q->arena, const ph_possible *, ph_cell_count(object));
+        const ph_possible **either =
+            ph_sole_value(objects).kind ? NULL : ph_new(q->arena, const ph_possible *, ph_cell_count(object));
         for (uint32_t i = 0; either && i < ph_cell_count(object); i++)
             either[i] = ph_either(q, old[i], cells[i]);
         ph_set_cells(w, object, either ? either : cells);

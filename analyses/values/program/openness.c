@@ -79,15 +79,17 @@ bool ph_find_all_writes(ph_query *q, const ph_field *field, ph_writes *writes)
 {
     enum { STEPS_PER_CLASS = 100 };
     const ph_class_index *index = q->whole->index;
-    if (!q->whole->subtypes || index->has_calls_by_name || index->calls_missing_class || !ph_is_input(field->owner) ||
-        ph_is_in_jdk(field->owner))
+    if (!q->whole->subtypes || index->has_calls_by_name || index->calls_missing_class ||
+        !ph_is_input(field->owner) || ph_is_in_jdk(field->owner))
         return false;
     *writes = (ph_writes){.are_all_seen = true};
     ph_map searched = {0};
     ph_each_of(namer, ph_classes_naming_field(index, field)) {
-        const ph_scope *nest = ph_nest_of(q->members.reader, ph_load(q->finder.program, index->classes.items[namer], PH_SIGNATURES));
+        const ph_scope *nest = ph_nest_of(
+            q->members.reader, ph_load(q->finder.program, index->classes.items[namer], PH_SIGNATURES));
         ph_charge(q, STEPS_PER_CLASS);
-        if (ph_is_exhausted(q) || (ph_map_add(q->arena, &searched, (uintptr_t)nest, 0) && !add_writers(q, nest, field, writes)))
+        if (ph_is_exhausted(q) ||
+            (ph_map_add(q->arena, &searched, (uintptr_t)nest, 0) && !add_writers(q, nest, field, writes)))
             return false;
     }
     return true;

@@ -81,8 +81,8 @@ const ph_possible *ph_result_by_evaluation(ph_walk *w, const ph_method *method, 
 
 /* ---- local_objects.c ---- */
 
-/* For the slice: whether an object of the class may be local, and whether an instruction may change one that is its
- * first operand without letting it escape. */
+/* For the slice: whether an object of the class may be local, and whether an instruction may change one that
+ * is its first operand without letting it escape. */
 bool ph_may_be_local_type(ph_query *q, const ph_type *type);
 bool ph_changes_local_object(ph_query *q, const ph_ir *ir, ph_value v);
 
@@ -92,8 +92,8 @@ const ph_possible *ph_new_local_object(ph_walk *w, ph_value call, ph_instance ma
 /* Whether all that an instruction does to its first operand is known, if that is this object. */
 bool ph_is_understood_on(ph_walk *w, ph_value v, const ph_instance *object);
 
-/* Does an instruction to those local objects on which it is understood. Gives its result, which for a void one is
- * any set; or NULL if its first operand may be anything else. */
+/* Does an instruction to those local objects on which it is understood. Gives its result, which for a void
+ * one is any set; or NULL if its first operand may be anything else. */
 const ph_possible *ph_act_on_locals(ph_walk *w, ph_value v);
 
 /* An operand as it is once it has escaped into a field or a collection. */
@@ -108,7 +108,8 @@ const ph_possible *ph_new_local_collection(ph_walk *w, ph_value object, const ph
 bool ph_is_collection_call(ph_walk *w, ph_value call, const ph_instance *object);
 
 /* Replaces `cells` if the call changes them. */
-const ph_possible *ph_call_on_collection(ph_walk *w, ph_value call, ph_known receiver, const ph_possible *const **cells);
+const ph_possible *ph_call_on_collection(ph_walk *w, ph_value call, ph_known receiver,
+                                         const ph_possible *const **cells);
 
 /* ---- readers.c ---- */
 

@@ -1,5 +1,5 @@
-/* Arrays and builders that leave a method and keep their contents, because all the code that gets them only reads
- * or appends. */
+/* Arrays and builders that leave a method and keep their contents, because all the code that gets them only
+ * reads or appends. */
 #include "program.h"
 
 enum { MOST_USES = 200 };
@@ -40,7 +40,8 @@ static bool only_appends_to(ph_query *q, const ph_ir *ir, ph_value builder, uint
         if (!callee)
             continue;
         if (ph_is_builder_type(callee->owner)) {
-            if (!ph_is_listed(callee->name, PH_ONE_OF("append", "appendCodePoint", "charAt", "indexOf", "length", "toString")) ||
+            if (!ph_is_listed(callee->name, PH_ONE_OF("append", "appendCodePoint", "charAt", "indexOf",
+                                                      "length", "toString")) ||
                 (ph_passed_through(ir, user) == builder && !only_appends_to(q, ir, user, work)))
                 return false;
             continue;

@@ -66,11 +66,11 @@ typedef struct ph_hosted_argument {
     ph_object *object;
 } ph_hosted_argument;
 
-/* What a method gives for these arguments, without dispatch, in every run in which it returns. That is not known if
- * it has an effect, depends on the run, takes too long, throws, or is an object other than a string, a class or a
- * member. The arena owns a string. */
-ph_known ph_simulate_call(ph_simulator *simulator, const ph_class *caller, const ph_method *method, const ph_hosted_argument *arguments,
-                          ph_arena *arena);
+/* What a method gives for these arguments, without dispatch, in every run in which it returns. That is not
+ * known if it has an effect, depends on the run, takes too long, throws, or is an object other than a string,
+ * a class or a member. The arena owns a string. */
+ph_known ph_simulate_call(ph_simulator *simulator, const ph_class *caller, const ph_method *method,
+                          const ph_hosted_argument *arguments, ph_arena *arena);
 
 /* ---- Hosted objects, which must not be null ---- */
 

@@ -37,8 +37,8 @@ ph_known ph_fold_static(ph_heap *heap, const ph_field *field, const ph_method *r
 /* An instance field that only the object's constructors assign. */
 ph_known ph_fold_field(ph_heap *heap, ph_known object, const ph_field *field);
 
-/* As ph_simulate_call, for arguments that are numbers, null, strings, classes or shadows. A heap that has hooks
- * knows no result. */
+/* As ph_simulate_call, for arguments that are numbers, null, strings, classes or shadows. A heap that has
+ * hooks knows no result. */
 ph_known ph_fold_call(ph_heap *heap, const ph_class *caller, const ph_method *method, ph_tuple arguments);
 
 /* Whether two shadows are one object in a run. PH_UNKNOWN if one may come from a cache that the JDK keeps. */

@@ -16,8 +16,9 @@ typedef struct ph_survey {
     ph_whole_program whole; /* the caller sets its heap, and may change that between rounds */
     ph_members reflected;   /* those of `whole`, in the order of finding */
     ph_map wrappers;        /* by method */
-    ph_map omitted;         /* as in ph_omissions: the calls of wrappers that have too many chains, or go round in a circle */
-    ph_map callers;         /* the methods that call one, and the types of their classes */
+    ph_map omitted; /* as in ph_omissions: the calls of wrappers that have too many chains, or go round in a
+                       circle */
+    ph_map callers; /* the methods that call one, and the types of their classes */
     struct ph_rounds *rounds;
 } ph_survey;
 

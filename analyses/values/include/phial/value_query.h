@@ -50,8 +50,8 @@ typedef struct ph_query {
     struct ph_query *cheaper;
 } ph_query;
 
-/* The query to try when this one runs out of steps: it has fewer paths, or looks less deep. It is made once. Returns
- * NULL if there is none at this precision. */
+/* The query to try when this one runs out of steps: it has fewer paths, or looks less deep. It is made once.
+ * Returns NULL if there is none at this precision. */
 ph_query *ph_cheaper_query(ph_query *q);
 
 /* As ph_ask and ph_need_values. They work on copies of a query that has not been used. */

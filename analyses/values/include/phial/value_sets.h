@@ -37,7 +37,7 @@ typedef struct ph_loss {
     ph_loss_kind kind;
     ph_value parameter; /* one whose argument could supply it, or 0 */
     ph_point at;
-    const char *remark; /* such as "that is not final"; may be NULL */
+    const char *remark;  /* such as "that is not final"; may be NULL */
     bool is_past_budget; /* a question about another method ran out of steps */
 } ph_loss;
 
