@@ -75,12 +75,53 @@ static const path_edge *leave_by_entry(ph_arena *arena, ph_finding_path *path, c
     return call->passed;
 }
 
+/* A jump to a load comes straight from a store to that field, so the way that the object went in between is
+ * no part of the reason. */
+typedef struct awaited_store {
+    const ph_field_ref *field;
+    uint32_t step_count; /* of the path, with the load */
+} awaited_store;
+
+static awaited_store add_arrival(ph_arena *arena, ph_finding_path *path, const path_edge *jumped,
+                                 awaited_store earlier)
+{
+    const ph_ir *ir = jumped->shown.procedure->ir;
+    ph_value v = jumped->shown.node;
+    if (v >= ir->value_count)
+        return earlier;
+    if (v <= ph_parameter_count(ir)) {
+        add_step(arena, path, jumped->shown.procedure, v,
+                 ph_format(arena, "comes in as a parameter of %s", name_of(arena, ir->method)));
+        return earlier;
+    }
+    const ph_field_ref *field = ph_has(ir, v, PH_READS) ? ph_accessed_field(ir, v) : NULL;
+    path->count -= field && path->count > 1 && ph_last(path).method == ir->method &&
+                   ph_last(path).line == line_of(ir, v);
+    add_step(arena, path, jumped->shown.procedure, v, NULL);
+    return (awaited_store){field, path->count};
+}
+
+static awaited_store skip_to_store(ph_finding_path *path, const path_edge *edge, awaited_store awaited)
+{
+    const ph_ir *ir = edge->shown.procedure->ir;
+    bool is_store =
+        edge->arrival == BY_STEP && edge->at && edge->at < ir->value_count && ph_has(ir, edge->at, PH_WRITES);
+    const ph_field_ref *field = is_store ? ph_accessed_field(ir, edge->at) : NULL;
+    if (!field || !awaited.field || field->name != awaited.field->name ||
+        field->type != awaited.field->type || path->count <= awaited.step_count)
+        return awaited;
+    path->items[awaited.step_count] = ph_last(path);
+    path->count = awaited.step_count + 1;
+    return (awaited_store){0};
+}
+
 ph_finding_path ph_path_to(const ph_tabulation *t, const ph_path_edge *last)
 {
     ph_arena *arena = t->arena;
     ph_finding_path path = {0};
     PH_VECTOR(const path_edge *) calls = {0};
     const path_edge *edge = (const path_edge *)last;
+    awaited_store awaited = {0};
     for (uint32_t count = 0; edge->arrival != BY_SEED; count++) {
         if (edge->arrival == BY_CALL) {
             edge = leave_by_entry(arena, &path, edge, calls.count ? ph_pop(&calls) : NULL);
@@ -88,8 +129,7 @@ ph_finding_path ph_path_to(const ph_tabulation *t, const ph_path_edge *last)
         }
         if (edge->arrival == BY_JUMP) {
             const path_edge *left = edge->passed ? edge->passed : edge->earlier;
-            if (edge->shown.node > ph_parameter_count(edge->shown.procedure->ir))
-                add_step(arena, &path, edge->shown.procedure, edge->shown.node, NULL);
+            awaited = add_arrival(arena, &path, edge, awaited);
             add_step(arena, &path, left->shown.procedure, edge->at, NULL);
         } else {
             add_step(arena, &path, edge->shown.procedure, edge->at,
@@ -98,6 +138,7 @@ ph_finding_path ph_path_to(const ph_tabulation *t, const ph_path_edge *last)
                                      name_of(arena, edge->earlier->shown.procedure->method))
                          : NULL);
         }
+        awaited = skip_to_store(&path, edge, awaited);
         if (edge->passed && count < MOST_FOLLOWED)
             ph_push(arena, &calls, edge->passed);
         edge = edge->passed && count >= MOST_FOLLOWED ? edge->passed : edge->earlier;

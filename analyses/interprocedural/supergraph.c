@@ -25,6 +25,11 @@ struct ph_supergraph {
     ph_map lambda_targets; /* by procedure and value */
 };
 
+bool ph_is_own_method(const ph_method *method)
+{
+    return ph_is_own_code(method->owner);
+}
+
 bool ph_is_outside_jdk(const ph_method *method)
 {
     return !ph_is_in_jdk(method->owner) || ph_is_input(method->owner);

@@ -11,57 +11,52 @@ static const void *compose(const ph_tabulation *t, const void *first, const void
     return !first ? then : !then ? first : t->client.functions->compose(t->arena, first, then);
 }
 
-static entry *new_entry(ph_tabulation *t, bool is_root)
+static procedure_state *state_of(ph_tabulation *t, const ph_procedure *procedure)
 {
-    return ph_copy(t->arena, &(entry){++t->entry_count, is_root}, sizeof(entry));
+    while (t->states.count <= procedure->number)
+        ph_push(t->arena, &t->states, NULL);
+    procedure_state **state = &t->states.items[procedure->number];
+    return *state ? *state
+                  : (*state = ph_copy(t->arena, &(procedure_state){{.is_root = true}}, sizeof **state));
 }
 
 static entry *root_of(ph_tabulation *t, const ph_procedure *procedure)
 {
-    while (t->roots.count <= procedure->number)
-        ph_push(t->arena, &t->roots, NULL);
-    entry **root = &t->roots.items[procedure->number];
-    return *root ? *root : (*root = new_entry(t, true));
-}
-
-static uintptr_t pair(uint32_t first, uint32_t second)
-{
-    return (uintptr_t)((uint64_t)first << 32 | second);
+    return &state_of(t, procedure)->root;
 }
 
 static void queue(ph_tabulation *t, path_edge *edge)
 {
+    if (edge->is_queued)
+        return;
+    procedure_state *state = state_of(t, edge->shown.procedure);
+    ph_push(t->arena, &state->pending, edge);
+    t->queued_count++;
     worklist *list = ph_is_own_code(edge->shown.procedure->method->owner) ? &t->own : &t->others;
-    if (!edge->is_queued)
-        ph_push(t->arena, &list->edges, edge);
-    edge->is_queued = true;
+    if (!state->is_queued)
+        ph_push(t->arena, &list->procedures, state);
+    edge->is_queued = state->is_queued = true;
 }
 
 /* What holds for every caller need not be found again for one. Edge functions would differ, though. */
-static bool holds_for_all_callers(const ph_tabulation *t, const origin *from, ph_transition to)
+static bool holds_for_all_callers(ph_tabulation *t, const entry *from, const ph_path_edge *edge)
 {
-    const entry *root =
-        from->procedure->number < t->roots.count ? t->roots.items[from->procedure->number] : NULL;
-    return root && root != from->entry && !t->client.functions &&
-           ph_map_get(&t->edges, pair(root->number, to.node), to.fact);
+    return !from->is_root && !t->client.functions &&
+           ph_map_get(&root_of(t, edge->procedure)->edges, edge->node, edge->fact);
 }
 
 static void add(ph_tabulation *t, const origin *from, ph_transition to)
 {
-    if (holds_for_all_callers(t, from, to))
+    ph_path_edge shown = {from->procedure, to.node, to.fact};
+    if (holds_for_all_callers(t, from->entry, &shown))
         return;
     const void *function = compose(t, from->function, to.function);
-    void **known = ph_map_slot(t->arena, &t->edges, pair(from->entry->number, to.node), to.fact);
+    void **known = ph_map_slot(t->arena, &from->entry->edges, to.node, to.fact);
     path_edge *edge = *known;
     if (!edge) {
         *known = edge = ph_new_uninitialized(t->arena, path_edge, 1);
-        *edge = (path_edge){{from->procedure, to.node, to.fact},
-                            from->entry,
-                            function,
-                            from->earlier,
-                            from->passed,
-                            to.at,
-                            (uint8_t)from->arrival};
+        *edge = (path_edge){shown, from->entry,           function, from->earlier, from->passed,
+                            to.at, (uint8_t)from->arrival};
         ph_push(t->arena, &t->all, &edge->shown);
         queue(t, edge);
     } else if (function != edge->function) {
@@ -109,10 +104,10 @@ static void apply_summary(ph_tabulation *t, const path_edge *summary, const inco
 
 void ph_enter_callee(ph_tabulation *t, const ph_caller *call, const ph_procedure *callee, ph_transition to)
 {
-    void **known = ph_map_slot(t->arena, &t->entries, pair(callee->number, to.node), to.fact);
+    void **known = ph_map_slot(t->arena, &state_of(t, callee)->entries, to.node, to.fact);
     entry *entered = *known;
     if (!entered) {
-        *known = entered = new_entry(t, false);
+        *known = entered = ph_new(t->arena, entry, 1);
         add(t, &(origin){entered, callee, NULL, t->origin.earlier, NULL, BY_CALL},
             (ph_transition){to.node, to.fact, to.at});
     }
@@ -162,9 +157,9 @@ const void *ph_value_of_path_edge(const ph_tabulation *t, const ph_path_edge *ed
 static void compute_values(ph_tabulation *t)
 {
     PH_VECTOR(entry *) changed = {0};
-    ph_each(root, &t->roots)
-        if (*root)
-            ph_push(t->arena, &changed, *root);
+    ph_each(state, &t->states)
+        if (*state)
+            ph_push(t->arena, &changed, &(*state)->root);
     while (changed.count) {
         const entry *caller = ph_pop(&changed);
         ph_each(call, &caller->calls) {
@@ -180,24 +175,38 @@ static void compute_values(ph_tabulation *t)
 }
 
 /* The user's own code comes first, so that it is done before libraries can use up a budget. */
-static path_edge *next_edge(ph_tabulation *t)
+static procedure_state *next_procedure(ph_tabulation *t)
 {
-    worklist *list = t->own.done_count < t->own.edges.count ? &t->own : &t->others;
-    return list->done_count < list->edges.count ? list->edges.items[list->done_count++] : NULL;
+    worklist *list = t->own.done_count < t->own.procedures.count ? &t->own : &t->others;
+    return list->done_count < list->procedures.count ? list->procedures.items[list->done_count++] : NULL;
+}
+
+/* One procedure is worked on until nothing in it is new, so that its tables stay in the processor's cache.
+ * Returns false at the budget. */
+static bool work_on(ph_tabulation *t, procedure_state *state)
+{
+    while (state->done_count < state->pending.count) {
+        if (t->queued_count > t->client.budget)
+            return false;
+        path_edge *edge = state->pending.items[state->done_count++];
+        edge->is_queued = false;
+        t->origin = (origin){edge->entry, edge->shown.procedure, edge->function, edge, NULL, BY_STEP};
+        if (!holds_for_all_callers(t, edge->entry, &edge->shown))
+            t->client.step(t, &edge->shown, t->client.user);
+    }
+    state->pending.count = state->done_count = 0;
+    state->is_queued = false;
+    return true;
 }
 
 bool ph_tabulate(ph_tabulation *t)
 {
-    path_edge *edge;
-    while ((edge = next_edge(t)) &&
-           (uint64_t)t->own.edges.count + t->others.edges.count <= t->client.budget) {
-        edge->is_queued = false;
-        t->origin = (origin){edge->entry, edge->shown.procedure, edge->function, edge, NULL, BY_STEP};
-        t->client.step(t, &edge->shown, t->client.user);
-    }
+    bool is_complete = true;
+    for (procedure_state *state; is_complete && (state = next_procedure(t));)
+        is_complete = work_on(t, state);
     if (t->client.functions)
         compute_values(t);
-    bool is_complete = !edge;
+
     if (!is_complete)
         ph_diagnose(ph_program_diagnostics(ph_program_of(t->cx)), PH_ERROR,
                     "%s stopped at its budget of %llu facts, so its results are incomplete",

@@ -30,8 +30,8 @@ typedef struct incoming {
 
 /* Each procedure also has a *root* entry, for the facts that hold whoever calls it. */
 struct entry {
-    uint32_t number;
     bool is_root, has_value;
+    ph_map edges; /* by the node and the fact */
     PH_VECTOR(const incoming *) callers;
     PH_VECTOR(const path_edge *) summaries;
     PH_VECTOR(const incoming *) calls; /* that it makes, for IDE */
@@ -47,8 +47,17 @@ typedef struct origin {
     arrival arrival;
 } origin;
 
+/* What the solver keeps for one procedure. */
+typedef struct procedure_state {
+    entry root;
+    ph_map entries;                 /* by the node and the fact */
+    PH_VECTOR(path_edge *) pending; /* from `done_count` on */
+    uint32_t done_count;
+    bool is_queued;
+} procedure_state;
+
 typedef struct worklist {
-    PH_VECTOR(path_edge *) edges;
+    PH_VECTOR(procedure_state *) procedures;
     uint32_t done_count;
 } worklist;
 
@@ -56,10 +65,8 @@ struct ph_tabulation {
     ph_context *cx;
     ph_arena *arena;
     ph_tabulation_client client;
-    ph_map edges;             /* by the entry's number and the node, and the fact */
-    ph_map entries;           /* by the procedure's number and the node, and the fact */
-    PH_VECTOR(entry *) roots; /* by procedure */
-    uint32_t entry_count;
+    PH_VECTOR(procedure_state *) states; /* by the number of the procedure */
+    uint64_t queued_count;
     ph_path_edges all;
     worklist own, others; /* in the inputs, and elsewhere */
 

@@ -210,6 +210,7 @@ static const struct {
      PH_ONE_OF("charAt", "clone", "compare*", "contains*", "element*", "endsWith", "entrySet", "equals*",
                "first*", "forEach", "get*", "group", "has*", "indexOf", "is*", "iterator", "keySet", "last*",
                "length", "listIterator", "peek*", "size", "startsWith", "stream", "sub*", "to*", "values")},
+    {PH_METHOD_EXITS, PH_ONE_OF("java/lang/Runtime", "java/lang/System"), PH_ONE_OF("exit", "halt")},
     {PH_METHOD_MAPS, ANY, PH_ONE_OF("flatMap*", "map", "mapTo*", "thenApply*", "thenCompose*")},
     {PH_METHOD_PASSES_OBJECTS, ANY,
      PH_ONE_OF("append", "asSubclass", "cast", "doPrivileged*", "executePrivileged", "newInstance", "print",

@@ -347,17 +347,12 @@ static bool repeats(const ph_findings *earlier, const ph_finding *finding)
     return false;
 }
 
-static bool is_own_method(const ph_method *method)
-{
-    return ph_is_own_code(method->owner);
-}
-
 ph_findings ph_find_taint(ph_context *cx, const ph_taint_rules *rules)
 {
     analysis a = {cx, ph_arena_of(cx), rules, ph_taint_new_matcher(cx, rules), {cx}};
     ph_supergraph *graph = ph_new_supergraph(cx, ph_is_outside_jdk);
     const ph_tabulation *solved = ph_solve_dependences(
-        cx, graph, ph_all_procedures(graph, is_own_method),
+        cx, graph, ph_all_procedures(graph, ph_is_own_method),
         &(ph_dependence_problem){
             .follows = PH_DERIVES | PH_DEREFERENCED, prepare, model, allows, .reaches = reaches, .user = &a});
     ph_findings findings = {0};

@@ -6,7 +6,9 @@
 
 #include <glob.h>
 #include <jansson.h>
+#include <phial/bitset.h>
 #include <phial/map.h>
+#include <stdlib.h>
 
 #define CASES (FIXTURE_CLASSES("taint"))
 #define JAR(name) "/usr/share/java/" name ".jar"
@@ -182,6 +184,77 @@ static void each_arm_of_a_branch_is_in_the_slice(void **state)
                         "Arms.java:5: r = 1;\nArms.java:8: System.out.println(r);\n");
 }
 
+static void a_call_that_throws_or_exits_is_a_branch(void **state)
+{
+    const char *source =
+        written("Checked.java", "class Checked {\n"
+                                "    static void check(int n) {\n"
+                                "        if (n > 3)\n"
+                                "            throw new IllegalArgumentException();\n"
+                                "    }\n"
+                                "    static void quit(int n) {\n"
+                                "        if (n > 4)\n"
+                                "            System.exit(1);\n"
+                                "    }\n"
+                                "    static void forgive(int n) {\n"
+                                "        try { check(n); } catch (IllegalArgumentException e) { }\n"
+                                "    }\n"
+                                "    public static void main(String[] args) {\n"
+                                "        int first = args[0].length();\n"
+                                "        int second = args[1].length();\n"
+                                "        forgive(args[2].length());\n"
+                                "        check(first);\n"
+                                "        quit(second);\n"
+                                "        if (args.length > 5)\n"
+                                "            System.out.println(\"many\");\n"
+                                "        System.out.println(\"done\");\n"
+                                "        check(7);\n"
+                                "    }\n"
+                                "}\n");
+    const char *slice = output_of(run_phial(&arena, "slice", "--at", "Checked.java:21", source));
+    ph_bitset lines = ph_bitset_new(&arena, 32);
+    for (const char *at = slice; *at; at = strchr(at, '\n') + 1)
+        ph_bitset_add(lines, (uint32_t)strtol(strchr(at, ':') + 1, NULL, 10));
+    for (uint32_t line = 1; line < 32; line++)
+        if (ph_bitset_has(lines, line) != (line == 3 || line == 4 || line == 7 || line == 8 || line == 14 ||
+                                           line == 15 || line == 17 || line == 18 || line == 21))
+            fail_msg("line %u is wrong in\n%s", line, slice);
+}
+
+static void a_slice_has_the_equals_that_a_collection_calls(void **state)
+{
+    const char *source =
+        written("Keys.java", "import java.util.*;\n"
+                             "class Keys {\n"
+                             "    int id;\n"
+                             "    Keys(int id) { this.id = id; }\n"
+                             "    public boolean equals(Object other) { return ((Keys) other).id == id; }\n"
+                             "    public static void main(String[] args) {\n"
+                             "        List<Keys> all = new ArrayList<>();\n"
+                             "        all.add(new Keys(1));\n"
+                             "        System.out.println(all.contains(new Keys(args.length)));\n"
+                             "    }\n"
+                             "}\n");
+    assert_contains(output_of(run_phial(&arena, "slice", "--at", "Keys.java:9", source)), "Keys.java:5:");
+}
+
+static void an_exception_gets_to_the_handler_that_a_framework_calls(void **state)
+{
+    const char *source = written(
+        "Shop.java",
+        "import javax.servlet.http.*;\n"
+        "public class Shop {\n"
+        "    public void buy(HttpServletRequest request) {\n"
+        "        throw new IllegalStateException(request.getParameter(\"item\"));\n"
+        "    }\n"
+        "    public void failed(IllegalStateException e, HttpServletResponse response) throws Exception {\n"
+        "        response.getWriter().print(e.getMessage());\n"
+        "    }\n"
+        "}\n");
+    assert_contains(output_of(run_phial(&arena, "taint", "-cp", JAR("servlet-api"), source)),
+                    "Shop.java:7: xss");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -191,6 +264,9 @@ int main(void)
         cmocka_unit_test(sarif_keeps_to_what_github_takes),
         cmocka_unit_test(a_mistake_in_the_rules_has_its_line),
         cmocka_unit_test(a_slice_starts_anywhere),
+        cmocka_unit_test(a_call_that_throws_or_exits_is_a_branch),
+        cmocka_unit_test(a_slice_has_the_equals_that_a_collection_calls),
+        cmocka_unit_test(an_exception_gets_to_the_handler_that_a_framework_calls),
         cmocka_unit_test(each_arm_of_a_branch_is_in_the_slice),
     };
     folder = make_temporary_folder(&arena);

@@ -252,10 +252,14 @@ static bool overrides_library_method(analysis *a, const ph_method *method)
     return false;
 }
 
+/* What `equals` and `hashCode` give a library only makes it choose. */
 static bool is_callback(analysis *a, const ph_method *method)
 {
     return !(method->flags & (PH_ACC_STATIC | PH_ACC_PRIVATE)) && method->code_offset &&
-           method->name[0] != '<' && !ph_is_listed(method->name, PH_ONE_OF("clone", "equals", "hashCode")) &&
+           method->name[0] != '<' &&
+           !ph_is_listed(method->name, a->problem.follows & PH_SELECTS
+                                           ? PH_ONE_OF("clone")
+                                           : PH_ONE_OF("clone", "equals", "hashCode")) &&
            ph_is_reachable(ph_need_call_graph(a->cx), method) &&
            (!method->owner->is_complete || overrides_library_method(a, method));
 }

@@ -20,6 +20,7 @@
  *     access_paths.c  paths, facts and types       order.c        what comes after what
  *     transfer.c      a fact across a dependence   propagation.c  the client of the tabulation solver
  *     contexts.c      the callees in a context     global_heap.c  fields that are followed without a path
+ *     aborts.c        calls that throw or exit
  */
 #ifndef PHIAL_ANALYSES_INTERPROCEDURAL_DEPENDENCES_DOMAIN_H
 #define PHIAL_ANALYSES_INTERPROCEDURAL_DEPENDENCES_DOMAIN_H
@@ -138,7 +139,9 @@ typedef struct analysis {
     ph_tabulation *tabulation;
     PH_VECTOR(procedure_graph *) graphs; /* by the number of the procedure */
     ph_map selectors, paths, facts, holders, families, shapes, published, contexts;
-    uint64_t fact_count, own_fact_count; /* the second are in the inputs */
+    ph_map aborts;                              /* a set of instructions, by procedure */
+    PH_VECTOR(ph_path_edge) exception_handlers; /* the entry points' parameters that take an exception */
+    uint64_t fact_count, own_fact_count;        /* the second are in the inputs */
     bool takes_seeds, has_points_to;
 } analysis;
 
@@ -208,6 +211,13 @@ void ph_dep_model_library_call(procedure_graph *g, const ph_modelled_call *c, bo
 /* Whether the JDK's tables say what every implementation does. */
 bool ph_dep_has_contract(analysis *a, const ph_modelled_call *c);
 void ph_dep_add_control(procedure_graph *g);
+
+/* ---- aborts.c ---- */
+
+void ph_dep_find_aborts(analysis *a);
+bool ph_dep_aborts(const procedure_graph *g, ph_value v);
+/* Whether it is a call that ends the process. */
+bool ph_dep_exits(const ph_ir *ir, ph_value v);
 
 /* ---- access_paths.c ---- */
 

@@ -27,18 +27,13 @@ static void add_accesses(analysis *a, selector *s, const ph_procedure *procedure
             ph_push(a->arena, &s->accesses->all, (access){g, &g->dependences.items[i]});
 }
 
-static bool is_own_method(const ph_method *method)
-{
-    return ph_is_own_code(method->owner);
-}
-
 static const struct access_list *accesses_of(analysis *a, selector *s)
 {
     if (s->accesses)
         return s->accesses;
     s->accesses = ph_new(a->arena, struct access_list, 1);
     ph_procedures own =
-        s->is_attribute ? ph_all_procedures(a->supergraph, is_own_method) : (ph_procedures){0};
+        s->is_attribute ? ph_all_procedures(a->supergraph, ph_is_own_method) : (ph_procedures){0};
     ph_each(procedure, &own)
         add_accesses(a, s, *procedure);
     ph_mentions mentions = s->is_attribute ? (ph_mentions){0} : ph_mentions_of_field(a->cx, s->key);
@@ -104,6 +99,12 @@ static bool is_saturated(analysis *a, selector *s, bool is_own)
                : a->fact_count > MOST_PRECISE_OWN_FACTS && s->fact_count * a->fact_count > MOST_FACT_PRODUCT;
 }
 
+/* A full slice that has come this far has most lines of the program, and gains little from finer paths. */
+static bool reaches_nearly_all(const analysis *a)
+{
+    return a->problem.follows & PH_CONTROLS && ph_dep_is_coarse(a, true);
+}
+
 /* Going forward, an element that holds the data can stand for it, since all that is loaded from data is data.
  * Going backward, NESTED stands for all that is within. */
 static const access_path *flattened(analysis *a, const access_path *path)
@@ -114,8 +115,9 @@ static const access_path *flattened(analysis *a, const access_path *path)
     bool is_backward = a->problem.is_backward;
     const access_path *within =
         ph_dep_prepend(a, ph_dep_selector(a, is_backward ? NESTED : ELEMENT, NULL, 0), is_backward, NULL);
-    if (path->first->kind == CAPTURE || path->first->kind == ARGUMENT ||
-        path->first->kind == CALLBACK_RESULT || path->first->kind == CALLBACK_EXCEPTION)
+    bool is_of_callback = path->first->kind == ARGUMENT || path->first->kind == CALLBACK_RESULT ||
+                          path->first->kind == CALLBACK_EXCEPTION;
+    if (path->first->kind == CAPTURE || (is_of_callback && !(is_backward && reaches_nearly_all(a))))
         within = ph_dep_prepend(a, path->first, path->is_reversed, path->rest ? within : NULL);
     else if (!path->rest && path->first->kind != NESTED && !is_backward)
         return path;
@@ -135,6 +137,15 @@ static const access_path *merged(analysis *a, const access_path *path)
                                 path->holder);
 }
 
+/* The path from its first field on, or from its last, which spares the facts for all fields between. */
+static const access_path *part_with_field(const access_path *path, bool takes_last)
+{
+    const access_path *found = NULL;
+    for (; path && (takes_last || !found); path = path->rest)
+        found = path->first->kind == FIELD ? path : found;
+    return found;
+}
+
 bool ph_dep_limit(analysis *a, const ph_method *in, fact *f, ph_value at)
 {
     bool is_own = ph_is_own_code(in->owner);
@@ -146,7 +157,8 @@ bool ph_dep_limit(analysis *a, const ph_method *in, fact *f, ph_value at)
     if (is_coarse && !is_own && f->path->first->kind == ANY_FIELD && !f->path->first->key)
         return false;
     if (is_coarse)
-        *f = (fact){is_own && !a->problem.is_backward ? f->path : flattened(a, f->path),
+        *f = (fact){is_own && !a->problem.is_backward && !reaches_nearly_all(a) ? f->path
+                                                                                : flattened(a, f->path),
                     f->labels,
                     AT_ANY_TIME,
                     0,
@@ -155,13 +167,13 @@ bool ph_dep_limit(analysis *a, const ph_method *in, fact *f, ph_value at)
     const access_path *path = f->path;
     bool merges =
         is_saturated(a, path->first, is_own) || (path->length > 2 && path->first->path_count > MOST_PATHS);
-    for (const access_path *part = path; part && (merges || path->length > MOST_PATH_LENGTH);
-         part = part->rest)
-        if (part->first->kind == FIELD) {
-            f->path = part;
-            ph_dep_publish(a, *f, at, NULL, 0);
-            return false;
-        }
+    const access_path *field =
+        merges || path->length > MOST_PATH_LENGTH ? part_with_field(path, ph_dep_is_coarse(a, true)) : NULL;
+    if (field) {
+        f->path = field;
+        ph_dep_publish(a, *f, at, NULL, 0);
+        return false;
+    }
     if (path->length > MOST_PATH_LENGTH && path->first->kind == ANY_FIELD)
         f->path = path->rest;
     else if (path->length > (merges ? 2 : MOST_PATH_LENGTH))

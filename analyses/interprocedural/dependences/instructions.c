@@ -43,15 +43,14 @@ uint32_t ph_dep_effect_node(procedure_graph *g, ph_value at)
 {
     uint32_t effect = ph_add_node(g);
     g->nodes.items[effect].effect_of = at;
-    if (g->analysis->problem.follows & PH_CONTROLS && at)
-        ph_dep_add(g, PH_CONTROLS, node_of_block(g->ir, ph_block_of(g->ir, at)), effect, at);
+
     return effect;
 }
 
 uint32_t ph_dep_exception_node(procedure_graph *g, ph_value at)
 {
     const ph_ir *ir = g->ir;
-    if (!ph_next_exception(ir, at, 0))
+    if (!ph_next_exception(ir, at, 0) && !ph_dep_aborts(g, at))
         return exception_port(ir);
     if (g->exceptions[at])
         return g->exceptions[at];
@@ -226,10 +225,10 @@ procedure_graph *ph_dep_graph_of(analysis *a, const ph_procedure *procedure)
         ph_dep_add_callbacks(g);
     ph_each_instruction(v, g->ir)
         add_instruction(g, v);
-    if (a->problem.follows & PH_CONTROLS)
-        ph_dep_add_control(g);
     if (a->problem.prepare)
         a->problem.prepare(g, procedure, a->problem.user);
+    if (a->problem.follows & PH_CONTROLS)
+        ph_dep_add_control(g);
     index_nodes(g);
     g->exceptions = NULL;
     ph_arena_rewind(a->scratch, mark);

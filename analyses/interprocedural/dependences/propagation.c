@@ -34,7 +34,8 @@ static bool settle(analysis *a, const ph_method *in, const ph_type *type, fact *
         return false;
     if (!f->path)
         f->data = PH_MAX(f->data, ph_dep_data_of_type(a, type)) & 3;
-    if (f->path && !f->path->holder && type)
+    /* Once facts are many, a value has one for all the kinds of holder that it may be. */
+    if (f->path && type && (!f->path->holder || (type != a->common->object && ph_dep_is_coarse(a, true))))
         f->path = ph_dep_held_by(a, f->path, type);
     return ph_dep_limit(a, in, f, at);
 }
@@ -243,6 +244,26 @@ static void leave_entry_point(const procedure_graph *g, ph_value parameter, fact
             ph_dep_publish(g->analysis, f, 0, holder, parameter);
 }
 
+/* A framework gives what one entry point throws to another that takes an exception. */
+static void go_to_exception_handlers(analysis *a, fact f)
+{
+    if (!a->exception_handlers.items) {
+        ph_reserve(a->arena, &a->exception_handlers, 1);
+        ph_procedures own = ph_all_procedures(a->supergraph, ph_is_own_method);
+        ph_each(procedure, &own)
+            for (ph_value v = 2;
+                 v <= ph_parameter_count((*procedure)->ir) && (*procedure)->method->name[0] != '<'; v++)
+                if (ph_is_subtype(a->program, ph_type_of_parameter((*procedure)->method, v),
+                                  a->common->throwable) == PH_YES &&
+                    ph_callers_of(a->supergraph, *procedure)->is_entry_point)
+                    ph_push(a->arena, &a->exception_handlers, (ph_path_edge){*procedure, v});
+    }
+    f = (fact){f.path, f.labels, AT_ANY_TIME, .data = f.data};
+    ph_each(handler, &a->exception_handlers)
+        if (ph_dep_may_hold(a, ph_type_of_parameter(handler->procedure->method, handler->node), f))
+            ph_jump(a->tabulation, handler->procedure, (ph_transition){handler->node, ph_dep_intern(a, f)});
+}
+
 static void leave(procedure_graph *g, const ph_path_edge *edge)
 {
     analysis *a = g->analysis;
@@ -259,6 +280,9 @@ static void leave(procedure_graph *g, const ph_path_edge *edge)
             ph_return_to(a->tabulation, caller);
     if (callers->is_entry_point && edge->node < result_port(g->ir))
         leave_entry_point(g, edge->node, fact_of(edge));
+    if (callers->is_entry_point && edge->node == exception_port(g->ir) &&
+        !(g->procedure->method->flags & PH_ACC_STATIC))
+        go_to_exception_handlers(a, fact_of(edge));
 }
 
 static bool leaves(const procedure_graph *g, uint32_t node, fact f)
@@ -342,6 +366,8 @@ const ph_tabulation *ph_solve_dependences(ph_context *cx, ph_supergraph *supergr
                     ph_new_tabulation(cx, (ph_tabulation_client){step, on_return, NULL, problem->budget, a}),
                     .takes_seeds = true,
                     ph_option_of(cx, &ph_callgraph_pass, "algorithm")->number == PH_POINTS_TO};
+    if (problem->follows & PH_CONTROLS)
+        ph_dep_find_aborts(a);
     ph_each(procedure, &starts)
         ph_dep_graph_of(a, *procedure);
     a->takes_seeds = false;

@@ -18,6 +18,9 @@ typedef bool ph_method_filter(const ph_method *method);
 /* A filter for all but the JDK, unless that is an input. */
 bool ph_is_outside_jdk(const ph_method *method);
 
+/* A filter for the inputs, without the libraries that they bundle. */
+bool ph_is_own_method(const ph_method *method);
+
 /* Call it from a program pass. Without a filter, it has every reachable method. */
 ph_supergraph *ph_new_supergraph(ph_context *cx, ph_method_filter *includes);
 

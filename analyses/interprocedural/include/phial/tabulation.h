@@ -13,7 +13,8 @@
  * that entered with the same fact: `c` reuses it, and `b` gets nothing. A fact that began within a method has
  * no such call, and returns to all.
  *
- * One thread works through the facts, breadth first, so the results do not depend on the number of threads.
+ * One thread works through the procedures, breadth first, so the results do not depend on the number of
+ * threads.
  */
 #ifndef PHIAL_TABULATION_H
 #define PHIAL_TABULATION_H

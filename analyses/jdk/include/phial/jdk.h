@@ -70,6 +70,7 @@ typedef enum ph_method_trait {
     PH_METHOD_STORES,     /* it puts its arguments into its receiver, whatever it returns */
     PH_METHOD_IS_QUERY,   /* later calls on its receiver give what they would have given without it */
     PH_METHOD_MAPS,       /* its result has only what its callback returns */
+    PH_METHOD_EXITS,      /* it ends the process */
     PH_METHOD_GIVES_FIELD_TYPE,
     PH_METHOD_GIVES_SIGNATURE_TYPE, /* of a method's parameters or result */
     PH_METHOD_GIVES_CLASS_NAME,
