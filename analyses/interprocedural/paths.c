@@ -151,3 +151,11 @@ ph_finding_path ph_path_to(const ph_tabulation *t, const ph_path_edge *last)
     }
     return path;
 }
+
+bool ph_path_jumps_in_library(const ph_path_edge *last)
+{
+    for (const path_edge *edge = (const path_edge *)last; edge; edge = edge->earlier)
+        if (edge->arrival == BY_JUMP && !ph_is_own_method(edge->shown.procedure->method))
+            return true;
+    return false;
+}

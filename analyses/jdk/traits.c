@@ -1,4 +1,5 @@
 /* The tables behind phial/jdk.h. In a list of names, a final * stands for any ending. */
+#include <phial/hierarchy.h>
 #include <phial/jdk.h>
 #include <phial/text.h>
 
@@ -79,6 +80,7 @@ static const char *const *const classes[] = {
     [PH_CLASS_IS_CALLBACK] = PH_ONE_OF(
         "java/lang/Runnable", "java/security/Privileged*", "java/util/Comparator", "java/util/TimerTask",
         "java/util/concurrent/Callable", "java/util/function/*", "java/util/stream/Collector"),
+    [PH_CLASS_IS_STANDARD_API] = PH_ONE_OF("jakarta/*", "javax/*"),
     [PH_CLASS_IS_OUTPUT] =
         PH_ONE_OF("java/io/OutputStream", "java/io/PrintStream", "java/io/PrintWriter", "java/io/Writer",
                   "java/lang/Appendable", "java/nio/channels/WritableByteChannel"),
@@ -201,7 +203,7 @@ static const struct {
                "indexOf", "lastIndexOf", "length", "ordinal", "size")},
     {PH_METHOD_ONLY_TESTS, ANY,
      PH_ONE_OF("contains*", "contentEquals", "endsWith", "equals*", "execute*", "exists", "forEach*", "has*",
-               "ifPresent*", "is*", "matches", "startsWith", "test")},
+               "ifPresent*", "is*", "log", "matches", "startsWith", "test")},
     {PH_METHOD_STORES, ANY,
      PH_ONE_OF("<init>", "accumulate*", "add*", "append*", "compareAnd*", "complete*", "compute*", "exchange",
                "getAnd*", "init*", "insert*", "merge", "put*", "replace*", "set*", "submit", "update*",
@@ -309,3 +311,16 @@ static const ph_runtime_fact runtime[] = {
 };
 
 const struct ph_runtime_facts ph_runtime_facts = {runtime, PH_COUNT(runtime)};
+
+bool ph_extends_missing_library(const ph_class *class_, ph_arena *scratch)
+{
+    if (class_->is_complete)
+        return false;
+    ph_mark mark = ph_arena_mark(scratch);
+    ph_classes supertypes = ph_supertypes(class_, scratch);
+    bool is_so = class_->is_circular;
+    ph_each(super, &supertypes)
+        is_so |= (*super)->is_phantom && !ph_class_has_trait((*super)->type->name, PH_CLASS_IS_STANDARD_API);
+    ph_arena_rewind(scratch, mark);
+    return is_so;
+}

@@ -152,7 +152,7 @@ static ph_dictionary find_scanners(inference *in)
 /* Any scanner may look for the standard annotations of injection, persistence and the web. */
 static const ph_method *scanner_of(const ph_dictionary *scanners, const ph_annotation *annotation)
 {
-    bool is_standard = ph_is_listed(annotation->type->name, PH_ONE_OF("jakarta/*", "javax/*")) &&
+    bool is_standard = ph_class_has_trait(annotation->type->name, PH_CLASS_IS_STANDARD_API) &&
                        !strstr(annotation->type->name, "/xml/");
     return ph_directs_framework(annotation)
                ? ph_dictionary_get(scanners,

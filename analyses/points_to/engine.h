@@ -767,9 +767,7 @@ static inline bool ph_cg_is_empty_array(const ph_ir *ir, ph_value v)
                                        ph_as_integer(ir, ph_arg(ir, v, 0), &length) && !length);
 }
 
-static inline bool ph_cg_may_be_below(const engine *e, const ph_type *sub, const ph_type *super)
-{
-    return ph_is_subtype(e->program, sub, super) != PH_NO;
-}
+/* As ph_is_subtype, but a standard API that is missing is known not to extend the application. */
+bool ph_cg_may_be_below(const engine *e, const ph_type *sub, const ph_type *super);
 
 #endif

@@ -29,6 +29,15 @@ static void add_supertypes(engine *e, cone *shape, const ph_type *type)
     ph_arena_rewind(e->scratch, mark);
 }
 
+bool ph_cg_may_be_below(const engine *e, const ph_type *sub, const ph_type *super)
+{
+    ph_answer answer = ph_is_subtype(e->program, sub, super);
+    if (answer != PH_UNKNOWN || sub->sort != PH_TYPE_CLASS || super->sort != PH_TYPE_CLASS)
+        return answer != PH_NO;
+    return ph_class_has_trait(super->name, PH_CLASS_IS_STANDARD_API) || ph_is_in_jdk(super->loaded) ||
+           ph_extends_missing_library(sub->loaded, e->scratch);
+}
+
 /* A class with a missing supertype may be an instance of more than is known. */
 bool ph_cg_may_be_instance(const engine *e, const object *o, const cone *type)
 {

@@ -1,28 +1,10 @@
 /* Taint analysis as a forward problem of phial/dependences.h. A source is a seed, a sanitizer adds to the
  * labels, and a sink is a node that is watched. */
 #include "feasibility.h"
-#include "rules.h"
+#include "sinks.h"
 #include <phial/attributes.h>
 #include <phial/dependences.h>
 #include <phial/jdk.h>
-
-typedef struct sink sink;
-
-/* What is watched: the data that a sink is given, or the receiver that must bear its mark. */
-typedef struct watcher {
-    sink *sink;
-    bool is_of_receiver;
-} watcher;
-
-struct sink {
-    const rule *rule;
-    const ph_procedure *procedure;
-    ph_value at;
-    const ph_method_ref *callee; /* NULL if it is the method's result */
-    const ph_path_edge *reached_by;
-    bool has_mark;
-    watcher data, receiver;
-};
 
 typedef struct analysis {
     ph_context *cx;
@@ -30,7 +12,7 @@ typedef struct analysis {
     const ph_taint_rules *rules;
     matcher *matcher;
     feasibility feasibility;
-    PH_VECTOR(sink *) reached;
+    sink_list reached;
 } analysis;
 
 /* Adding a rule's dependences to one graph. */
@@ -117,6 +99,12 @@ static ph_call_treatment apply(const builder *b, const rule *r, const ph_modelle
         return add_sink(b, r, call);
     if (r->role == TRANSFER && r->to == NOWHERE)
         return PH_TREAT_AS_LIBRARY;
+    if (r->role == SOURCE && r->mark) {
+        node_list nodes = nodes_at(b, call, r->to);
+        ph_each(node, &nodes)
+            ph_seed_node(b->graph, *node, call->at, labels_of_source(r));
+        return PH_SKIP_CALL;
+    }
     uint32_t data = ph_add_node(b->graph);
     if (r->role == SOURCE) {
         ph_seed_node(b->graph, data, call->at, labels_of_source(r));
@@ -318,49 +306,19 @@ static void reaches(const ph_path_edge *edge, uint32_t labels, const void *watch
     }
 }
 
-static ph_finding finding_of(const analysis *a, const ph_tabulation *solved, const sink *s)
-{
-    const ph_ir *ir = s->procedure->ir;
-    const char *kind = a->rules->kinds.items[__builtin_ctz(s->rule->kinds)];
-    const char *name =
-        s->callee ? ph_format(a->arena, "%s.%s", ph_type_name(a->arena, s->callee->owner), s->callee->name)
-                  : ph_format(a->arena, "the result of %s", ir->method->name);
-    ph_finding finding = {ir, s->at, ph_format(a->arena, "%s: untrusted input reaches %s", kind, name), kind,
-                          ph_path_to(solved, s->reached_by)};
-    ph_finding_step last = {ir->method, ph_line_of(ir, s->at), ph_format(a->arena, "reaches %s", name)};
-    finding.path.count -= finding.path.count > 1 && ph_last(&finding.path).method == last.method &&
-                          ph_last(&finding.path).line == last.line;
-    ph_push(a->arena, &finding.path, last);
-    return finding;
-}
-
-/* Whether the input got into the sink's receiver by a call that is a finding already, as a ProcessBuilder's
- * constructor is. */
-static bool repeats(const ph_findings *earlier, const ph_finding *finding)
-{
-    ph_each(other, earlier)
-        for (uint32_t i = 0;
-             other->ir == finding->ir && other->rule == finding->rule && i < finding->path.count; i++)
-            if (finding->path.items[i].method == other->ir->method &&
-                finding->path.items[i].line == ph_line_of(other->ir, other->at))
-                return true;
-    return false;
-}
-
-ph_findings ph_find_taint(ph_context *cx, const ph_taint_rules *rules)
+ph_findings ph_find_taint(ph_context *cx, const ph_taint_rules *rules, bool lists_all)
 {
     analysis a = {cx, ph_arena_of(cx), rules, ph_taint_new_matcher(cx, rules), {cx}};
     ph_supergraph *graph = ph_new_supergraph(cx, ph_is_outside_jdk);
-    const ph_tabulation *solved = ph_solve_dependences(
-        cx, graph, ph_all_procedures(graph, ph_is_own_method),
-        &(ph_dependence_problem){
-            .follows = PH_DERIVES | PH_DEREFERENCED, prepare, model, allows, .reaches = reaches, .user = &a});
-    ph_findings findings = {0};
-    ph_each(s, &a.reached) {
-        ph_finding finding = (*s)->has_mark ? finding_of(&a, solved, *s) : (ph_finding){0};
-        if (finding.ir && !((*s)->rule->from == RECEIVER && repeats(&findings, &finding)))
-            ph_push(a.arena, &findings, finding);
-    }
+    const ph_tabulation *solved =
+        ph_solve_dependences(cx, graph, ph_all_procedures(graph, ph_is_own_method),
+                             &(ph_dependence_problem){.follows = PH_DERIVES | PH_DEREFERENCED,
+                                                      prepare,
+                                                      model,
+                                                      allows,
+                                                      .reaches = reaches,
+                                                      .identity_labels = ~(uint32_t)ALL_KINDS,
+                                                      .user = &a});
     ph_taint_report_unmatched(a.matcher);
-    return findings;
+    return ph_taint_findings(cx, rules, solved, a.reached, lists_all);
 }

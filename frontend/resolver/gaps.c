@@ -7,11 +7,15 @@ typedef struct tally {
     size_t count;
 } tally;
 
+static bool has_package(const char *name)
+{
+    return name[0] != '/' && strchr(name, '/');
+}
+
 /* Any string can reach Class.forName, so a name with a package makes the better example. */
 static bool is_better_example(const char *name, const char *than)
 {
-    bool has_package = strchr(name, '/');
-    return has_package != (strchr(than, '/') != NULL) ? has_package : strcmp(name, than) < 0;
+    return has_package(name) != has_package(than) ? has_package(name) : strcmp(name, than) < 0;
 }
 
 static void note(tally *t, const ph_class *class_, bool applies)

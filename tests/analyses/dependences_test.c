@@ -92,7 +92,7 @@ static void check_taint(ph_context *cx, trial *t)
     ph_arena *arena = ph_arena_of(cx);
     ph_taint_rules *rules = ph_new_taint_rules(arena, false);
     ph_add_taint_rules(rules, "rules", ph_string_of(json), NULL);
-    ph_findings findings = ph_find_taint(cx, rules);
+    ph_findings findings = ph_find_taint(cx, rules, true);
     ph_dictionary found = {0};
     ph_each(finding, &findings)
         t->finding_count += ph_dictionary_add(

@@ -9,6 +9,7 @@
 
 static string_list rule_files;
 static bool has_only_own_rules;
+static bool lists_all;
 static ph_taint_rules *rules;
 
 static bool passes_chosen_method(ph_context *cx, const ph_finding *finding)
@@ -22,7 +23,7 @@ static bool passes_chosen_method(ph_context *cx, const ph_finding *finding)
 
 static void report(ph_context *cx)
 {
-    ph_findings all = ph_find_taint(cx, rules);
+    ph_findings all = ph_find_taint(cx, rules, lists_all || settings.methods.count);
     ph_findings chosen = {0};
     ph_each(finding, &all)
         if (passes_chosen_method(cx, finding))
@@ -65,6 +66,7 @@ static const option_spec options[] = {
     {"rules", "FILE", "more sources, sinks, sanitizers and transfers, in\nJSON; may be repeated",
      .list = &rule_files},
     {"no-built-in-rules", NULL, "use only those of --rules", .flag = &has_only_own_rules},
+    {"all", NULL, "list every finding in libraries, however alike", .flag = &lists_all},
     CONTEXT_OPTION,
     {0},
 };

@@ -29,7 +29,7 @@ bool ph_dep_matches(const selector *held, const selector *accessed)
 {
     if (held->kind <= ANY_FIELD || accessed->kind <= ANY_FIELD)
         return held->kind <= ANY_FIELD && accessed->kind <= ANY_FIELD && may_be_same_field(held, accessed);
-    return held == accessed || held->kind == NESTED || (accessed->kind == NESTED && is_content(held)) ||
+    return held == accessed || held->kind == NESTED || (accessed->kind == NESTED && is_within(held)) ||
            (is_element(held) && is_element(accessed) && (held->kind == ELEMENT || accessed->kind == ELEMENT));
 }
 
@@ -44,9 +44,10 @@ static bool is_mixin(const ph_type *type)
                                   "java/lang/Cloneable", "java/lang/Comparable", "java/lang/Readable"));
 }
 
-static bool is_field(const access_path *path)
+/* A selector that NESTED never stands for. */
+static bool stays_apart(const selector *s)
 {
-    return !is_content(path->first);
+    return !is_content(s) || s->is_attribute;
 }
 
 static const access_path *interned(analysis *a, access_path path)
@@ -69,12 +70,12 @@ const access_path *ph_dep_prepend(analysis *a, selector *first, bool is_reversed
     enum { LONGEST_RUN = 3 };
     uint32_t run = 1;
     bool is_nested = first->kind == NESTED;
-    for (const access_path *next = rest; is_content(first) && next && !is_field(next);
+    for (const access_path *next = rest; !stays_apart(first) && next && !stays_apart(next->first);
          next = next->rest, run++)
         is_nested |= next->first->kind == NESTED && (first->kind == ELEMENT || first->kind == INDEX);
     if (run > LONGEST_RUN || (is_nested && run > 1)) {
-        for (; rest && !is_field(rest) &&
-               (rest->first->kind == NESTED || (rest->rest && !is_field(rest->rest)));
+        for (; rest && !stays_apart(rest->first) &&
+               (rest->first->kind == NESTED || (rest->rest && !stays_apart(rest->rest->first)));
              rest = rest->rest)
             is_reversed |= rest->is_reversed;
         first = ph_dep_selector(a, NESTED, NULL, 0);

@@ -11,7 +11,7 @@
  * inputs. */
 enum { MOST_LIBRARY_CALLEES = 8 };
 
-static bool is_of_jdk(analysis *a, const ph_type *type)
+bool ph_dep_is_of_jdk(analysis *a, const ph_type *type)
 {
     return type->sort != PH_TYPE_CLASS || ph_is_in_jdk(ph_load(a->program, type, PH_HIERARCHY));
 }
@@ -93,7 +93,7 @@ static bool choose_edges(procedure_graph *g, const ph_modelled_call *m, const ph
                          call *c)
 {
     analysis *a = g->analysis;
-    bool keeps_libraries = !is_of_jdk(a, m->callee->owner) ||
+    bool keeps_libraries = !ph_dep_is_of_jdk(a, m->callee->owner) ||
                            (targets->edges.count <= MOST_LIBRARY_CALLEES && !ph_dep_has_contract(a, m));
     bool needs_model = targets->unseen;
     uint32_t count = 0;
@@ -116,7 +116,7 @@ static bool is_implemented_in_library(procedure_graph *g, const ph_modelled_call
 {
     ph_each(edge, &c->edges)
         if (edge->callee->name == m->callee->name && !ph_is_own_code(edge->callee->owner))
-            return !is_of_jdk(g->analysis, m->callee->owner);
+            return !ph_dep_is_of_jdk(g->analysis, m->callee->owner);
     return false;
 }
 
@@ -261,7 +261,7 @@ static bool is_callback(analysis *a, const ph_method *method)
                                            ? PH_ONE_OF("clone")
                                            : PH_ONE_OF("clone", "equals", "hashCode")) &&
            ph_is_reachable(ph_need_call_graph(a->cx), method) &&
-           (!method->owner->is_complete || overrides_library_method(a, method));
+           (ph_extends_missing_library(method->owner, a->scratch) || overrides_library_method(a, method));
 }
 
 void ph_dep_add_callbacks(procedure_graph *g)

@@ -186,6 +186,12 @@ static inline bool is_content(const selector *s)
     return s->kind >= ELEMENT;
 }
 
+/* An attribute comes out only when it is asked for, and so does what a callback throws. */
+static inline bool is_within(const selector *s)
+{
+    return is_content(s) && !s->is_attribute && s->kind != CALLBACK_EXCEPTION;
+}
+
 /* ---- instructions.c ---- */
 
 procedure_graph *ph_dep_graph_of(analysis *a, const ph_procedure *procedure);
@@ -200,6 +206,7 @@ selector *ph_dep_selector_under(procedure_graph *g, uint32_t key);
 
 /* ---- calls.c, library.c and control.c ---- */
 
+bool ph_dep_is_of_jdk(analysis *a, const ph_type *type);
 void ph_dep_add_call(procedure_graph *g, ph_value at);
 /* For a constructor. */
 void ph_dep_add_callbacks(procedure_graph *g);

@@ -110,7 +110,7 @@ static bool reaches_nearly_all(const analysis *a)
 static const access_path *flattened(analysis *a, const access_path *path)
 {
     for (const access_path *part = path; part; part = part->rest)
-        if (part->first->kind == FIELD)
+        if (part->first->kind == FIELD || part->first->is_attribute)
             return path;
     bool is_backward = a->problem.is_backward;
     const access_path *within =
@@ -178,7 +178,8 @@ bool ph_dep_limit(analysis *a, const ph_method *in, fact *f, ph_value at)
         f->path = path->rest;
     else if (path->length > (merges ? 2 : MOST_PATH_LENGTH))
         f->path = merged(a, path);
-    else if (merges && (path->first->kind == INDEX || path->first->kind == KEYED))
+    else if (merges && !path->first->is_attribute &&
+             (path->first->kind == INDEX || path->first->kind == KEYED))
         f->path = ph_dep_held_by(
             a, ph_dep_prepend(a, ph_dep_selector(a, ELEMENT, NULL, 0), path->is_reversed, path->rest),
             path->holder);

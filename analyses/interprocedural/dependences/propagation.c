@@ -264,6 +264,15 @@ static void go_to_exception_handlers(analysis *a, fact f)
             ph_jump(a->tabulation, handler->procedure, (ph_transition){handler->node, ph_dep_intern(a, f)});
 }
 
+/* Every library calls `toString` and the like, on objects about which the call graph knows little. Where the
+ * callee is a callback, its object carries the result to those calls that it really gets to. */
+static bool is_library_call_of_jdk_method(analysis *a, const ph_caller *caller)
+{
+    const ph_method_ref *callee = caller->at ? ph_callee(caller->procedure->ir, caller->at) : NULL;
+    return callee && !ph_is_own_method(caller->procedure->method) && ph_dep_is_of_jdk(a, callee->owner) &&
+           ph_targets_at(a->supergraph, caller->procedure, caller->at)->unseen;
+}
+
 static void leave(procedure_graph *g, const ph_path_edge *edge)
 {
     analysis *a = g->analysis;
@@ -274,10 +283,12 @@ static void leave(procedure_graph *g, const ph_path_edge *edge)
         ph_dep_is_coarse(a, false))
         return;
     const ph_callers_of_procedure *callers = ph_callers_of(a->supergraph, g->procedure);
-    ph_caller_list lists[] = {callers->calls, callers->lambdas, ph_dep_callback_sites(a, g->procedure)};
+    ph_caller_list sites = ph_dep_callback_sites(a, g->procedure);
+    ph_caller_list lists[] = {callers->calls, callers->lambdas, sites};
     for (size_t i = 0; i < PH_COUNT(lists); i++)
         ph_each(caller, &lists[i])
-            ph_return_to(a->tabulation, caller);
+            if (!sites.count || !is_library_call_of_jdk_method(a, caller))
+                ph_return_to(a->tabulation, caller);
     if (callers->is_entry_point && edge->node < result_port(g->ir))
         leave_entry_point(g, edge->node, fact_of(edge));
     if (callers->is_entry_point && edge->node == exception_port(g->ir) &&

@@ -36,7 +36,7 @@ static void take_off(analysis *a, procedure_graph *g, const dependence *d, fact 
         }
         if (path->rest || (ends && state == HOLDS))
             add(out, f, path->rest, !is_load);
-        if (d->selector->kind != NESTED || !path->rest || !is_content(path->rest->first))
+        if (d->selector->kind != NESTED || !path->rest || !is_within(path->rest->first))
             break;
     }
 }
@@ -115,7 +115,8 @@ void ph_dep_with_flow(analysis *a, procedure_graph *g, const dependence *d, fact
         take_off(a, g, d, f, true, is_forward, out);
     } else if (f.path && d->kind == COPIES) {
         copy(a, g, d, f, true, out);
-    } else if (!f.path && d->kind < ASSIGNS && !(f.data == STRING_DATA && d->kind == PH_DEREFERENCED)) {
+    } else if (!f.path && d->kind < ASSIGNS && !(f.data == STRING_DATA && d->kind == PH_DEREFERENCED) &&
+               !(f.labels & a->problem.identity_labels)) {
         derive(d, f, out);
     }
 }

@@ -59,6 +59,8 @@ typedef struct ph_dependence_problem {
     /* Told when the data gets to a node. `watcher` is what ph_watch_node was given for it, or NULL. */
     void (*reaches)(const ph_path_edge *edge, uint32_t labels, const void *watcher, void *user);
 
+    /* Data with one of these labels is an object itself, so nothing that is computed from it has the data. */
+    uint32_t identity_labels;
     uint64_t budget; /* as for phial/tabulation.h */
     void *user;
 } ph_dependence_problem;

@@ -98,6 +98,9 @@ ph_path_edges ph_all_path_edges(const ph_tabulation *t);
 /* The lines by which the fact first got there from a seed, with each return matched to its call. */
 ph_finding_path ph_path_to(const ph_tabulation *t, const ph_path_edge *last);
 
+/* Whether that way has a ph_jump into a library. */
+bool ph_path_jumps_in_library(const ph_path_edge *last);
+
 /* For IDE, once ph_tabulate is done: the fact's value, for the calls that lead to this entry. */
 const void *ph_value_of_path_edge(const ph_tabulation *t, const ph_path_edge *edge);
 

@@ -31,6 +31,7 @@ typedef enum ph_class_trait {
     PH_CLASS_IS_VALUE,        /* its methods give new objects, and put nothing into their receiver */
     PH_CLASS_HOLDS_NO_OBJECTS, /* of what it is given, it keeps only text or bytes */
     PH_CLASS_IS_CALLBACK,      /* an interface through which the JDK calls the code that it is given */
+    PH_CLASS_IS_STANDARD_API,  /* it extends only others of its kind, and the JDK */
     PH_CLASS_IS_OUTPUT,        /* what is written to a wrapper of it ends up in it */
     PH_CLASS_WRAPS_OBJECT,     /* it keeps one object of any class, as a weak reference does */
     PH_CLASS_DESCRIBES_CLASS,  /* its objects stand for a class or for members of one */
@@ -38,6 +39,10 @@ typedef enum ph_class_trait {
 } ph_class_trait;
 
 bool ph_class_has_trait(const char *name, ph_class_trait trait);
+
+/* Whether it has a missing supertype that is of no standard API. A war leaves the servlet API to its
+ * container, so all its servlets have one that is. */
+bool ph_extends_missing_library(const ph_class *class_, ph_arena *scratch);
 
 /* The class that boxes a primitive, and any other type itself; and the primitive that a class boxes, or NULL.
  */

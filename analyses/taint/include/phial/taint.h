@@ -21,8 +21,11 @@ bool ph_add_taint_rules(ph_taint_rules *rules, const char *name, ph_string json,
 
 /* Call it from a program pass. It warns of each rule that matches nothing, but for the built-in ones. The
  * findings live in ph_arena_of(cx). The option callgraph.application gives the graph the entry points that
- * `phial taint` uses. */
-ph_findings ph_find_taint(ph_context *cx, const ph_taint_rules *rules);
+ * `phial taint` uses.
+ *
+ * Once input is in a field of a library, it may seem to reach most sinks there. Unless `lists_all` is set,
+ * each library gives only three such findings for a rule, and a warning counts the rest. */
+ph_findings ph_find_taint(ph_context *cx, const ph_taint_rules *rules, bool lists_all);
 
 PH_END_API
 #endif
