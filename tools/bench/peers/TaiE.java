@@ -2,14 +2,11 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Set;
 import java.util.stream.Stream;
 import pascal.taie.Main;
 import pascal.taie.World;
-import pascal.taie.config.Options;
 import pascal.taie.language.classes.JClass;
 import pascal.taie.language.classes.JMethod;
-import picocli.CommandLine;
 
 final class TaiE extends Peer {
     public static void main(String[] jars) throws Exception {
@@ -18,10 +15,7 @@ final class TaiE extends Peer {
 
     @Override
     long build(List<String> jars) throws Exception {
-        // Releases differ in these. Without --ssa, as in 0.5.2, the IR is typed but not in SSA form.
-        Set<String> known = new CommandLine(new Options()).getCommandSpec().optionsMap().keySet();
-        List<String> arguments = new ArrayList<>(Stream.of("--ssa", "--prepend-JVM", "--allow-phantom",
-                "--no-native-model").filter(flag -> known.contains(flag.replace("--no-", "--"))).toList());
+        List<String> arguments = new ArrayList<>(List.of("--ssa", "--no-native-model"));
         for (String jar : jars)
             arguments.addAll(List.of("--app-class-path", jar));
         if (jars.isEmpty())

@@ -20,6 +20,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Predicate;
 import java.util.jar.JarFile;
 import java.util.stream.Stream;
 
@@ -55,18 +56,20 @@ final class Wala extends Peer {
         }
     }
 
-    @Override
-    long build(List<String> jars) throws Exception {
+    static AnalysisScope scopeOf(List<String> jars, Predicate<String> takesModule) throws IOException {
         AnalysisScope scope = AnalysisScope.createJavaAnalysisScope();
-        for (ModuleReference module : ModuleFinder.ofSystem().findAll()) {
-            String name = module.descriptor().name();
-            // Each module costs WALA a full read, so for jars it gets only the one that it cannot do without.
-            if (jars.isEmpty() || name.equals("java.base"))
-                scope.addToScope(ClassLoaderReference.Primordial, moduleOfJdk(name));
-        }
+        for (ModuleReference module : ModuleFinder.ofSystem().findAll())
+            if (takesModule.test(module.descriptor().name()))
+                scope.addToScope(ClassLoaderReference.Primordial, moduleOfJdk(module.descriptor().name()));
         for (String jar : jars)
             scope.addToScope(ClassLoaderReference.Application, new JarFile(jar, false));
+        return scope;
+    }
 
+    @Override
+    long build(List<String> jars) throws Exception {
+        // Each module costs WALA a full read, so for jars it gets only the one that it cannot do without.
+        AnalysisScope scope = scopeOf(jars, name -> jars.isEmpty() || name.equals("java.base"));
         List<IMethod> methods = new ArrayList<>();
         for (IClass type : ClassHierarchyFactory.makeWithPhantom(scope))
             if (!(type instanceof PhantomClass) && (jars.isEmpty() || scope.isApplicationLoader(type.getClassLoader())))

@@ -16,16 +16,6 @@
   </dependencyManagement>
   <profiles>
     <profile>
-      <id>TaiE</id>
-      <dependencies>
-        <dependency>
-          <groupId>net.pascal-lab</groupId>
-          <artifactId>tai-e</artifactId>
-          <version>${tai-e}</version>
-        </dependency>
-      </dependencies>
-    </profile>
-    <profile>
       <id>Wala</id>
       <dependencies>
         <dependency>
