@@ -34,12 +34,16 @@ static void add_lines(ph_class_file *file, ph_bytes contents, line_list *lines)
 {
     ph_cursor cursor = ph_cursor_over(contents);
     ph_bytes rows = take_rows(&cursor, LINE_SIZE);
-    if (!lines->capacity) {
-        lines->capacity = (uint32_t)(rows.size / LINE_SIZE);
-        lines->items = ph_new_uninitialized(file->arena, ph_line, lines->capacity);
+    uint32_t count = (uint32_t)(rows.size / LINE_SIZE);
+    if (!lines->capacity)
+        *lines = (line_list){ph_new_uninitialized(file->arena, ph_line, count), 0, count};
+    ph_reserve(file->arena, lines, count);
+    ph_line *added = lines->items + lines->count;
+    lines->count += count;
+    for (size_t i = 0; i < count; i++) {
+        uint32_t row = ph_u4(rows.data + i * LINE_SIZE);
+        added[i] = (ph_line){(uint16_t)(row >> 16), (uint16_t)row};
     }
-    for (size_t at = 0; at < rows.size; at += LINE_SIZE)
-        ph_push(file->arena, lines, (ph_line){ph_u2(rows.data + at), ph_u2(rows.data + at + 2)});
 }
 
 static void add_variables(ph_class_file *file, ph_bytes contents, variable_list *variables)

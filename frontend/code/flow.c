@@ -43,27 +43,29 @@ static PH_NORETURN void fail_on_instruction(const cutter *c, uint32_t bci)
 
 /* The list is written to always and advanced only sometimes, since no predictor can guess the next opcode's
  * form. */
-static void scan(cutter *c)
+static PH_NOINLINE void scan(cutter *c)
 {
     const uint8_t *bytes = c->code->bytes;
-    const uint32_t end = c->code->length;
+    const size_t end = c->code->length;
     uint8_t *form_at = c->form_at = ph_new(c->flow->scratch, uint8_t, end);
-    ph_places enders = new_places(c);
-    for (uint32_t bci = 0, length; bci < end; bci += length) {
-        uint8_t form = ph_bytecodes[bytes[bci]].form;
-        length = ph_bytecodes[bytes[bci]].length;
+    uint16_t *enders = c->enders.items = new_places(c).items;
+    size_t count = 0;
+    for (size_t bci = 0, length; bci < end; bci += length) {
+        const ph_bytecode_info *info = &ph_bytecodes[bytes[bci]];
+        uint8_t form = info->form;
+        length = info->length;
         if (PH_UNLIKELY(length - 1 >= end - bci)) {
-            ph_bytecode bytecode = ph_decode_varying(c->code, bci);
+            ph_bytecode bytecode = ph_decode_varying(c->code, (uint32_t)bci);
             if (bytecode.form == PH_FORM_INVALID)
-                fail_on_instruction(c, bci);
+                fail_on_instruction(c, (uint32_t)bci);
             form = bytecode.form;
             length = bytecode.length;
         }
         form_at[bci] = form;
-        enders.items[enders.count] = (uint16_t)bci;
-        enders.count += form >= PH_FORM_IF_ZERO;
+        enders[count] = (uint16_t)bci;
+        count += form >= PH_FORM_IF_ZERO;
     }
-    c->enders = enders;
+    c->enders.count = (uint32_t)count;
 }
 
 static ph_places instructions_of(const cutter *c, uint32_t forms)
@@ -170,9 +172,12 @@ static void add_normal_edges(cutter *c, ph_extent extent)
 
 static bool may_throw(const cutter *c, uint32_t start, uint32_t end)
 {
-    for (uint32_t bci = start; bci < end; bci++)
-        if (FORMS_WITH_OPCODE >> c->form_at[bci] & 1 && ph_thrown_at(c->flow, bci))
+    const uint8_t *form_at = c->form_at;
+    for (uint32_t bci = start; bci < end; bci++) {
+        uint32_t form = 1U << form_at[bci];
+        if (form & FORMS_WITH_OPCODE && (!(form & (FORM(LDC) | FORM(PLAIN))) || ph_thrown_at(c->flow, bci)))
             return true;
+    }
     return false;
 }
 

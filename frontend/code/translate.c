@@ -311,30 +311,33 @@ static void interpret_widened(translator *t, ph_bytecode bytecode)
 #define FOR_SWITCH emit_switch
 #define FOR_RETURN return_from_method
 
-static PH_ALWAYS_INLINE ph_bytecode take(translator *t, uint8_t opcode, ph_bytecode_info info)
+static PH_ALWAYS_INLINE ph_bytecode take(translator *t, const uint8_t *at, uint32_t *bci, uint8_t opcode,
+                                         ph_bytecode_info info)
 {
-    const ph_code *code = &t->flow->code;
     ph_bytecode bytecode =
-        info.length ? ph_decode_fixed(code->bytes + t->next, opcode, info) : ph_decode_varying(code, t->next);
-    t->next += bytecode.length;
+        info.length ? ph_decode_fixed(at, opcode, info) : ph_decode_varying(&t->flow->code, *bci);
+    t->next = *bci += bytecode.length;
     return bytecode;
 }
 
+/* The loop has its own copies of what it needs, since any store to a record might change the translator's. */
 // NOLINTNEXTLINE(readability-function-size): one case for each row
 static void interpret_to_end_of_block(translator *t)
 {
     const uint8_t *bytes = t->flow->code.bytes;
-    while (t->next < t->end) {
-        t->builder->bci = t->next;
-        switch (bytes[t->next]) {
+    ph_builder *b = t->builder;
+    for (uint32_t bci = t->next, end = t->end; bci < end;) {
+        const uint8_t *at = bytes + bci;
+        b->bci = bci;
+        switch (*at) {
 #define PH_BYTECODE(NAME, name, form, operands, meaning, implied)                                            \
     case PH_JVM_##NAME:                                                                                      \
-        FOR_##form(t, take(t, PH_JVM_##NAME,                                                                 \
+        FOR_##form(t, take(t, at, &bci, PH_JVM_##NAME,                                                       \
                            (ph_bytecode_info)PH_BYTECODE_INFO(form, operands, meaning, implied)));           \
         break;
 #include <phial/bytecodes.def>
 #undef PH_BYTECODE
-        default: break; /* the scan has refused it */
+        default: __builtin_unreachable(); /* the scan has refused it */
         }
     }
 }
@@ -361,13 +364,16 @@ static void leave_block(translator *t, bool returns)
 {
     ph_builder *b = t->builder;
     ph_stack_spill(&t->stack);
+    ph_ssa_leave(b);
     ph_each_out_edge(e, &b->draft, t->block) {
         bool is_exceptional = ph_is_exceptional(&b->draft, e);
-        ph_ssa_begin_edge(b, e);
         if (b->draft.edges[e].to == ph_exit(&b->draft)) {
             if (!is_exceptional && !returns)
                 ph_fail(t->trap, "execution falls off the end of the code");
-        } else if (is_exceptional) {
+            continue;
+        }
+        ph_ssa_begin_edge(b, e);
+        if (is_exceptional) {
             if (t->before_increment)
                 ph_ssa_write(b, t->incremented_slot, t->before_increment);
             t->stack.height = t->stack.fetched = 0;
@@ -384,12 +390,13 @@ static void translate_block(translator *t)
     const ph_extent *extent = &t->flow->extents[b->planned_as[t->block]];
     ph_ssa_enter(b, t->block);
     ph_stack_enter(&t->stack);
-    if (t->block == PH_ENTRY)
-        receive_parameters(t);
     t->end = extent->end;
     t->before_increment = 0;
     t->next = b->bci;
-    interpret_to_end_of_block(t);
+    if (t->block == PH_ENTRY)
+        receive_parameters(t);
+    else
+        interpret_to_end_of_block(t);
     leave_block(t, extent->ender.form == PH_FORM_RETURN);
 }
 

@@ -136,6 +136,7 @@ void ph_ssa_enter(ph_builder *b, ph_block block)
     ph_construction *c = ph_construction_of(b);
     c->block = block;
     c->edge = PH_NO_EDGE;
+    c->has_left = false;
     c->blocks[block].first_phi = b->records.count;
     b->bci = c->blocks[block].bci;
     b->height = c->height_at[block];
@@ -155,9 +156,10 @@ void ph_ssa_enter(ph_builder *b, ph_block block)
     c->blocks[block].first_instruction = b->records.count;
 }
 
-static void end_block(ph_construction *c)
+void ph_ssa_leave(ph_builder *b)
 {
-    ph_builder *b = &c->public;
+    ph_construction *c = ph_construction_of(b);
+    c->has_left = true;
     ph_block_record *block = &c->blocks[c->block];
     block->first_edge_value = b->records.count;
     ph_value last = b->records.count - 1;
@@ -171,8 +173,8 @@ static void end_block(ph_construction *c)
 void ph_ssa_begin_edge(ph_builder *b, ph_edge edge)
 {
     ph_construction *c = ph_construction_of(b);
-    if (c->edge == PH_NO_EDGE)
-        end_block(c);
+    if (!c->has_left)
+        ph_ssa_leave(b);
     c->edge = edge;
     b->height = c->height_at_end;
     use_frame(c, c->frame_at_end);

@@ -86,8 +86,10 @@ typedef struct operand_copier {
 
 static inline void begin_run(operand_copier *o, uint32_t start)
 {
-    for (uint32_t i = o->start; i < o->end; i++)
-        o->operands[o->copied++] = o->number[o->pool[i]];
+    ph_value *to = o->operands + o->copied;
+    for (const ph_value *from = o->pool + o->start, *end = o->pool + o->end; from < end; from++)
+        *to++ = o->number[*from];
+    o->copied += o->end - o->start;
     o->start = o->end = start;
 }
 

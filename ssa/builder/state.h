@@ -47,6 +47,7 @@ typedef struct ph_construction {
 
     ph_block block;
     ph_edge edge;              /* PH_NO_EDGE while the block's own instructions are being emitted */
+    bool has_left;             /* the block has all its instructions */
     ph_value last_instruction; /* of the current block, or 0 */
     ph_frame *frame_at_end;    /* of the current block */
     uint32_t height_at_end;
@@ -55,9 +56,9 @@ typedef struct ph_construction {
     PH_VECTOR(ph_value) origins; /* by value, up to the newest pi: what it renames in the end, or itself */
     PH_VECTOR(const ph_holder *) holders; /* by origin; kept only if there are pi policies */
     PH_VECTOR(ph_binding) bindings;
-    ph_value *symbols; /* a hash table over `constants` */
-    uint32_t symbol_capacity;
-    const ph_value *numbers; /* by draft value, once finished */
+    ph_value *symbols;                      /* a hash table over `constants` */
+    uint32_t symbol_capacity, symbol_shift; /* the shift takes a hash to an index */
+    const ph_value *numbers;                /* by draft value, once finished */
 } ph_construction;
 
 static inline ph_construction *ph_construction_of(const ph_builder *b)

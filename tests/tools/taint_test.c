@@ -240,6 +240,7 @@ static void a_slice_has_the_equals_that_a_collection_calls(void **state)
 
 static void an_exception_gets_to_the_handler_that_a_framework_calls(void **state)
 {
+    const char *api = JAR("servlet-api");
     const char *source = written(
         "Shop.java",
         "import javax.servlet.http.*;\n"
@@ -251,8 +252,7 @@ static void an_exception_gets_to_the_handler_that_a_framework_calls(void **state
         "        response.getWriter().print(e.getMessage());\n"
         "    }\n"
         "}\n");
-    assert_contains(output_of(run_phial(&arena, "taint", "-cp", JAR("servlet-api"), source)),
-                    "Shop.java:7: xss");
+    assert_contains(output_of(run_phial(&arena, "taint", "-cp", api, source)), "Shop.java:7: xss");
 }
 
 int main(void)

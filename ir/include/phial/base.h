@@ -24,8 +24,10 @@
 #define PH_NORETURN __attribute__((noreturn, cold))
 #ifdef NDEBUG
 #define PH_ALWAYS_INLINE inline __attribute__((always_inline))
+#define PH_NOINLINE __attribute__((noinline))
 #else
 #define PH_ALWAYS_INLINE inline
+#define PH_NOINLINE __attribute__((noinline))
 #endif
 #define PH_UNLIKELY(condition) __builtin_expect(!!(condition), 0)
 #define PH_COUNT(array) (sizeof(array) / sizeof((array)[0]))

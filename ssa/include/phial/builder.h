@@ -146,6 +146,10 @@ ph_value ph_ssa_pi(ph_builder *b, ph_value value, ph_rel relation, ph_value boun
  * to that one. */
 void ph_ssa_completed(ph_builder *b, ph_value instruction);
 
+/* Ends the instructions of the block, as its first ph_ssa_begin_edge would. An edge to the exit then needs no
+ * call. */
+void ph_ssa_leave(ph_builder *b);
+
 /* Between these two, slots and height are those of the edge alone. The second adds the policies' pis. */
 void ph_ssa_begin_edge(ph_builder *b, ph_edge edge);
 void ph_ssa_end_edge(ph_builder *b);
