@@ -151,7 +151,12 @@ ph_string ph_unescape(ph_scanner *s, ph_string written, char dot)
             written = (ph_string){written.chars + 1, written.length - 1};
             continue;
         }
+        const char *start = written.chars;
         uint32_t c = first == '\\' ? take_escape(s, &written) : ph_take_code_point(&written);
+        if (first != '\\' && c == 0xFFFD &&
+            !ph_string_is((ph_string){start, (size_t)(written.chars - start)}, "\xEF\xBF\xBD"))
+            ph_mistake(s, (ph_text_place){start, s->here.line_start, s->here.line},
+                       "this character is not in UTF-8");
         if (c > UINT16_MAX)
             put_utf16_unit(&text, 0xD800 + ((c - 0x10000) >> 10));
         put_utf16_unit(&text, c > UINT16_MAX ? 0xDC00 + (c & 0x3FF) : c);

@@ -93,6 +93,7 @@ static void a_mistake_has_its_place_and_spoils_only_its_method(void **state)
 {
     static const char *const cases[][2] = {
         {" y = iadd x, z\n return y", "line 3, column 14: z is not defined"},
+        {" unused \"caf\xE9\"", "line 3, column 13: this character is not in UTF-8"},
         {" y = iad x, 1", "line 3, column 6: 'iad' is no instruction"},
         {" y = iadd x 1", "line 3, column 13: expected the end of the line, but found '1'"},
         {" y = iadd x, 1L\n return y",

@@ -190,6 +190,28 @@ static void a_launch_script_is_kept(void **state)
     assert_string_equal(program("jar", "tf", out).out, "Link.class\n");
 }
 
+/* Another JVM may take another version of the class, whose members differ. */
+static void direct_leaves_a_class_with_versions_alone(void **state)
+{
+    const char *source = in_folder("Asker.java");
+    write_file(&arena, source,
+               bytes_of(ph_string_of("public class Asker { Object ask() throws Exception { return "
+                                     "Class.forName(\"Asked\"); } } class Asked {}")));
+    program("javac", source);
+    for (int has_versions = 0; has_versions < 2; has_versions++) {
+        zip_writer zip = zip_begin(&arena);
+        zip_add(&zip, "META-INF/MANIFEST.MF", bytes_of(ph_string_of("Multi-Release: true\n")));
+        zip_add(&zip, "Asker.class", bytes_of(read_file(&arena, in_folder("Asker.class"))));
+        zip_add(&zip, has_versions ? "META-INF/versions/11/Asked.class" : "Asked.class",
+                bytes_of(read_file(&arena, in_folder("Asked.class"))));
+        write_file(&arena, in_folder("asker.jar"), zip_end(&zip));
+        rewrite("--derive", "direct", in_folder("asker.jar"));
+        assert_int_equal(strstr(succeeded(run_phial(&arena, "ir", "-m", "Asker.ask", out)).out, "forName") !=
+                             NULL,
+                         has_versions);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -203,6 +225,7 @@ int main(void)
         cmocka_unit_test(records_have_blocks_edges_values_and_facts),
         cmocka_unit_test(a_later_input_makes_the_jar_multi_release),
         cmocka_unit_test(a_launch_script_is_kept),
+        cmocka_unit_test(direct_leaves_a_class_with_versions_alone),
     };
     return cmocka_run_group_tests(tests, set_up, tear_down);
 }
