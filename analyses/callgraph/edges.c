@@ -68,7 +68,8 @@ static ph_call_edge edge_to(const ph_call *call, way w, const ph_method *callee,
                    (call->kind == PH_CALLS_HANDLE && callee->flags & PH_ACC_VARARGS);
     bool is_seen = !gathers && (is_plain(call) || call->passing != PH_PASSES_BY_KIND);
     ph_call_edge edge = {call, callee,
-                         .gives_result = is_seen && call->kind != PH_CALLS_DYNAMIC && callee->name[0] != '<'};
+                         .gives_result = is_seen && call->kind != PH_CALLS_DYNAMIC && callee->name[0] != '<',
+                         w.is_indirect};
     for (uint32_t i = 0; i < callee->signature->parameter_count + (callee->flags & PH_ACC_STATIC ? 0U : 1U);
          i++)
         ph_push(arena, &edge.sources, gathers ? (ph_argument_source){0} : source_of(call, w, i));

@@ -21,7 +21,7 @@ static bool has_unseen_source(const ph_call_edge *edge)
     ph_each(source, &edge->sources)
         if (source->kind == PH_FROM_UNSEEN_CODE)
             return true;
-    return false;
+    return edge->is_indirect;
 }
 
 static uint32_t argument_of_callback(procedure_graph *g, uint32_t object, const ph_type *type, ph_value at)
@@ -132,6 +132,11 @@ static void add_modelled_call(procedure_graph *g, const ph_modelled_call *m,
         ph_dep_model_library_call(g, m, !is_implemented_in_library(g, m, &c));
     else if (c.edges.count == 1 && !c.is_timeless)
         note_setter(g, &c);
+    bool is_indirect = false;
+    ph_each(edge, &targets->edges)
+        is_indirect |= edge->is_indirect;
+    if (is_indirect && !m->is_static && treatment == PH_FOLLOW_CALL)
+        ph_dep_call_back_receiver(g, m);
     add_call(g, c);
 }
 

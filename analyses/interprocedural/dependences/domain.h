@@ -215,6 +215,8 @@ const call *ph_dep_call_of(const procedure_graph *g, const ph_caller *caller);
 /* The constructors that stand for the library's calls of a method. */
 ph_caller_list ph_dep_callback_sites(analysis *a, const ph_procedure *callee);
 void ph_dep_model_library_call(procedure_graph *g, const ph_modelled_call *c, bool may_mutate);
+/* For a call of a method reference that calls another lambda in turn. */
+void ph_dep_call_back_receiver(procedure_graph *g, const ph_modelled_call *c);
 /* Whether the JDK's tables say what every implementation does. */
 bool ph_dep_has_contract(analysis *a, const ph_modelled_call *c);
 void ph_dep_add_control(procedure_graph *g);

@@ -372,3 +372,15 @@ void ph_dep_model_library_call(procedure_graph *g, const ph_modelled_call *c, bo
         model_by_signature(g, c, s);
     add_influences(g, c, s);
 }
+
+void ph_dep_call_back_receiver(procedure_graph *g, const ph_modelled_call *c)
+{
+    uint32_t arguments = ph_add_node(g);
+    for (uint32_t i = 1; i < c->operand_count; i++)
+        ph_dep_add(g, ASSIGNS, c->operands[i], arguments, c->at);
+    ph_dep_add_access(g, (dependence){STORES, arguments, c->operands[0], c->at, plain_selector(g, ARGUMENT)});
+    ph_dep_add_access(
+        g, (dependence){LOADS, c->operands[0], c->result, c->at, plain_selector(g, CALLBACK_RESULT), true});
+    ph_dep_add_access(g, (dependence){LOADS, c->operands[0], c->exception, c->at,
+                                      plain_selector(g, CALLBACK_EXCEPTION), true});
+}

@@ -169,9 +169,10 @@ static void enter_by(procedure_graph *g, const call *c, const ph_call_edge *edge
 static void enter_callees(procedure_graph *g, const call *c, uint32_t node, fact f)
 {
     validity state = !f.path || c->is_timeless ? HOLDS : ph_dep_validity(g, f, c->at, node, f.path->first);
-    bool is_own = f.path && f.since == c->at && state != HOLDS;
+    bool is_own = f.path && f.since == c->at && state == HOLDS_ELSEWHERE;
     uint32_t known_role = is_own ? f.returned_by - 1U : UINT32_MAX;
-    if (state == IS_OVERWRITTEN || !is_allowed(g, node, c->at, &f))
+    /* Going backward, the call may still give the object another name, by which it is written later. */
+    if ((state == IS_OVERWRITTEN && !g->analysis->problem.is_backward) || !is_allowed(g, node, c->at, &f))
         return;
     f.since = c->is_timeless || f.since == AT_ANY_TIME ? AT_ANY_TIME
               : state == HOLDS || is_own               ? SINCE_ENTRY

@@ -93,6 +93,8 @@ typedef struct ph_call_edge {
     const ph_method *callee;
     PH_VECTOR(ph_argument_source) sources; /* one for each parameter, with `this` first */
     bool gives_result;                     /* what the callee returns is the instruction's result */
+    bool is_indirect; /* the receiver is a lambda or a proxy that calls another, whose captures the sources
+                         name */
 } ph_call_edge;
 
 typedef PH_VECTOR(ph_call_edge) ph_call_edges;
