@@ -1,21 +1,29 @@
 # The command holds the whole library and exports it, so that a plug-in links nothing.
-file(GLOB sources CONFIGURE_DEPENDS phial/*.c phial/html/*.c)
+file(GLOB sources CONFIGURE_DEPENDS phial/*.c phial/html/*.c phial/pictures/*.c)
 add_executable(phial ${sources})
 add_executable(phial::phial ALIAS phial)
 set_target_properties(phial PROPERTIES ENABLE_EXPORTS ON RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
-target_link_libraries(phial PRIVATE ${CMAKE_DL_LIBS} PkgConfig::jansson)
+target_link_libraries(phial PRIVATE ${CMAKE_DL_LIBS} PkgConfig::deflate PkgConfig::jansson m)
 foreach(layer ${PHIAL_LAYERS})
   target_link_libraries(phial PRIVATE phial_${layer})
 endforeach()
 
 # Each of these files becomes a C string in the command: template/demo.c is demo_c.
-file(GLOB embedded_files CONFIGURE_DEPENDS phial/template/*)
+# The table page_modules lists the scripts among them.
+file(GLOB_RECURSE embedded_files CONFIGURE_DEPENDS phial/template/*)
 foreach(path ${embedded_files})
-  cmake_path(GET path FILENAME name)
-  string(MAKE_C_IDENTIFIER ${name} name)
+  cmake_path(GET path FILENAME file_name)
+  string(MAKE_C_IDENTIFIER ${file_name} name)
   string(TOLOWER ${name} name)
   phial_embed(phial ${name} ${path})
+  if(file_name MATCHES "\\.js$")
+    string(APPEND module_declarations "extern const char ${name}[];\n")
+    string(APPEND module_rows "\"${file_name}\", ${name}, ")
+  endif()
 endforeach()
+file(GENERATE OUTPUT embedded/page_modules.c
+  CONTENT "${module_declarations}const char *const page_modules[] = {${module_rows}0};\n")
+target_sources(phial PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/embedded/page_modules.c)
 
 # The command compiles passes against these headers, and once installed against their installed copies.
 file(RELATIVE_PATH headers_from_command ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_INCLUDEDIR})

@@ -59,6 +59,7 @@ need_test_packages() {
     need file has_command file
     # Ubuntu has Chromium only as a snap; there the test of the page is skipped.
     ! grep -qsx ID=debian /etc/os-release || need chromium has_command chromium
+    need nodejs has_command node
     need git has_command git
     need g++ has_command c++
     # The real programs that the oracles watch.

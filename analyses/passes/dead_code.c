@@ -215,5 +215,16 @@ static void run(ph_context *cx, const ph_ir *ir)
     report_unused(cx, ir);
 }
 
+static void color(ph_context *cx, const ph_ir *ir, ph_colors *colors)
+{
+    const ph_view *feasible = ph_view_feasible(cx);
+    ph_each_block(b, ir)
+        if (!ph_has_block(feasible, b))
+            ph_color_block(colors, b, "never runs");
+    ph_each_edge(e, ir)
+        if (!ph_has_edge(feasible, e))
+            ph_color_edge(colors, e, "is never taken");
+}
+
 PH_PASS(dead_code, .doc = "code that never runs, and results that are never used", .is_local = true,
-        .pi = PH_PI_FEASIBLE, .compute = compute, .annotate = annotate, .run = run);
+        .pi = PH_PI_FEASIBLE, .compute = compute, .annotate = annotate, .run = run, .color = color);

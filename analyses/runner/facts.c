@@ -85,3 +85,22 @@ ph_annotator ph_annotation_by(ph_context *cx, const ph_pass *pass)
     cx->captured = NULL;
     return (ph_annotator){put_captured, captured};
 }
+
+void ph_color_by(ph_context *cx, const ph_pass *pass, ph_colors *colors)
+{
+    if (pass->color) {
+        const ph_pass *asker = ph_turn_to(cx->worker, pass);
+        pass->color(cx, cx->ir, colors);
+        ph_turn_to(cx->worker, asker);
+        return;
+    }
+    ph_annotator annotation = ph_annotation_by(cx, pass);
+    ph_text fact = {ph_arena_of(cx)};
+    ph_each_value(v, cx->ir) {
+        fact.length = 0;
+        if (!ph_has(cx->ir, v, PH_IS_CONSTANT))
+            annotation.put(&fact, annotation.facts, v);
+        if (fact.length)
+            ph_color_value(colors, v, ph_text_chars(&fact));
+    }
+}

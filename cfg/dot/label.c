@@ -7,6 +7,11 @@ enum { WRAP_AT_SPACE = 100, WRAP_ANYWHERE = 200, LONGEST_LINE = 1000 };
 /* `dot` counts the lines of a label in a short. */
 enum { MOST_LINES = 30000 };
 
+/* Graphviz reads the escapes of a tooltip twice. */
+typedef enum syntax { IN_LABEL, IN_NAME, IN_TOOLTIP, IN_HTML } syntax;
+
+static const char *const line_ends[] = {[IN_LABEL] = "\\l", [IN_TOOLTIP] = "\\n", [IN_HTML] = "<br/>"};
+
 static ph_string take_line(ph_string *text)
 {
     const char *end = memchr(text->chars, '\n', text->length);
@@ -16,88 +21,137 @@ static ph_string take_line(ph_string *text)
     return line;
 }
 
-static bool is_plain(ph_string line)
+/* It has no branch, so that the compiler can look at many bytes at once. */
+static bool needs_no_escape(ph_string line)
 {
-    bool plain = line.length <= WRAP_AT_SPACE;
-    for (size_t i = 0; plain && i < line.length; i++) {
-        char c = line.chars[i];
-        plain = c >= ' ' && c <= '~' && c != '"' && c != '&' && c != '\\';
+    uint8_t needs = 0;
+    for (size_t i = 0; i < line.length; i++) {
+        uint8_t c = (uint8_t)line.chars[i];
+        needs |= (c < ' ') | (c > '~') | (c == '"') | (c == '&') | (c == '\\');
     }
-    return plain;
+    return !needs;
 }
 
-static void put_escaped(ph_text *out, char c)
+static void put_escaped(ph_text *out, char c, syntax in)
 {
     switch (c) {
     case '"': ph_put(out, "&quot;"); break;
     case '&': ph_put(out, "&amp;"); break;
-    case '\\': ph_put(out, "\\\\"); break;
+    case '\\': ph_put(out, in == IN_TOOLTIP ? "\\\\\\\\" : "\\\\"); break;
+    case '<': ph_put(out, in == IN_HTML ? "&lt;" : "<"); break;
+    case '>': ph_put(out, in == IN_HTML ? "&gt;" : ">"); break;
     default: ph_put_char(out, c);
     }
 }
 
-/* Returns how many lines it took. */
-static size_t put_line(ph_text *out, ph_string line, bool may_wrap)
+/* XML has no U+FFFE and U+FFFF, so they become U+FFFD. */
+static void replace_noncharacter(char *at)
 {
-    if (is_plain(line)) {
+    if (strncmp(at, "\xEF\xBF\xBE", 3) == 0 || strncmp(at, "\xEF\xBF\xBF", 3) == 0)
+        at[2] = '\xBD';
+}
+
+static void put_line(ph_text *out, ph_string line, syntax in, ph_dot_extent *extent)
+{
+    bool may_wrap = in == IN_LABEL || in == IN_HTML;
+    extent->lines++;
+    extent->columns = PH_MAX(extent->columns, (uint32_t)PH_MIN(line.length, WRAP_AT_SPACE));
+    if (in != IN_HTML && line.length <= (may_wrap ? WRAP_AT_SPACE : LONGEST_LINE) && needs_no_escape(line)) {
         ph_put_bytes(out, line.chars, line.length);
-        return 1;
+        return;
     }
     ph_text visible = {out->arena};
     ph_put_visible(&visible, line);
+    ph_text_chars(&visible);
     size_t shown = 0;
     size_t column = 0;
-    size_t lines = 1;
-    for (size_t i = 0; i < visible.length; i++) {
-        char c = visible.chars[i];
-        if ((c & 0xC0) != 0x80) { /* a character starts here */
+    for (char *c = visible.chars; *c; c++) {
+        if ((*c & 0xC0) != 0x80) { /* a character starts here */
             if (shown == LONGEST_LINE) {
                 ph_put(out, "...");
                 break;
             }
-            if (may_wrap && column >= (c == ' ' ? WRAP_AT_SPACE : WRAP_ANYWHERE)) {
-                ph_put(out, "\\l    ");
+            if (may_wrap && column >= (*c == ' ' ? WRAP_AT_SPACE : WRAP_ANYWHERE)) {
+                ph_put(out, line_ends[in]);
+                ph_put(out, "    ");
                 column = 0;
-                lines++;
+                extent->lines++;
             }
+            replace_noncharacter(c);
             shown++;
             column++;
         }
-        put_escaped(out, c);
+        put_escaped(out, *c, in);
     }
-    return lines;
 }
 
-static char *finish(ph_text *out)
+static void put_count_of_rest(ph_text *out, ph_string rest, syntax in)
 {
-    ph_text_chars(out);
-    return out->chars;
+    size_t count = 0;
+    for (; rest.length > 0; take_line(&rest))
+        count++;
+    if (count)
+        ph_put_format(out, "... and %zu more lines%s", count, line_ends[in]);
 }
 
-char *ph_dot_label(ph_arena *arena, ph_string text)
+static const char *escaped_lines(ph_arena *arena, ph_string text, syntax in, ph_dot_extent *extent)
 {
+    if (!text.length)
+        return NULL;
     ph_text out = {arena};
     ph_text_room(&out, text.length + text.length / 8);
-    for (size_t lines = 0; text.length > 0 && lines < MOST_LINES;) {
-        lines += put_line(&out, take_line(&text), true);
-        if (lines > 1 || text.length > 0)
-            ph_put(&out, "\\l");
+    while (text.length > 0 && extent->lines < MOST_LINES) {
+        put_line(&out, take_line(&text), in, extent);
+        if (text.length > 0 || (in == IN_LABEL && extent->lines > 1))
+            ph_put(&out, line_ends[in]);
     }
-    size_t left_out = 0;
-    for (; text.length > 0; take_line(&text))
-        left_out++;
-    if (left_out)
-        ph_put_format(&out, "... and %zu more lines\\l", left_out);
-    return finish(&out);
+    put_count_of_rest(&out, text, in);
+    return ph_text_chars(&out);
 }
 
-char *ph_dot_name(ph_arena *arena, ph_string text)
+const char *ph_dot_label(ph_arena *arena, ph_string text, ph_dot_extent *extent)
+{
+    return escaped_lines(arena, text, IN_LABEL, extent);
+}
+
+const char *ph_dot_tooltip(ph_arena *arena, ph_string text)
+{
+    return escaped_lines(arena, text, IN_TOOLTIP, &(ph_dot_extent){0});
+}
+
+/* Lines of one colour share a row, since Graphviz is slow over tables of many rows. */
+const char *ph_dot_shaded_label(ph_arena *arena, ph_string text, const char *const *fills,
+                                ph_dot_extent *extent)
+{
+    ph_text out = {arena};
+    ph_put(&out, PH_DOT_TABLE);
+    const char *const *fill = fills;
+    do {
+        if (fill == fills || *fill != fill[-1])
+            ph_put_format(&out, "%s<tr><td align=\"left\" balign=\"left\" bgcolor=\"%s\">",
+                          fill == fills ? "" : "</td></tr>", *fill ? *fill : "transparent");
+        put_line(&out, take_line(&text), IN_HTML, extent);
+        ph_put(&out, line_ends[IN_HTML]);
+        fill++;
+    } while (text.length > 0 && extent->lines < MOST_LINES);
+    put_count_of_rest(&out, text, IN_HTML);
+    ph_put(&out, "</td></tr></table>");
+    return ph_text_chars(&out);
+}
+
+void ph_put_dot_html(ph_text *out, ph_string text)
+{
+    if (text.length > 0)
+        put_line(out, take_line(&text), IN_HTML, &(ph_dot_extent){0});
+}
+
+const char *ph_dot_name(ph_arena *arena, ph_string text)
 {
     ph_text out = {arena};
     /* cgraph keeps the names that start with % for itself. */
     if (text.length == 0 || text.chars[0] == '%')
         ph_put_char(&out, '_');
     if (text.length > 0)
-        put_line(&out, take_line(&text), false);
-    return finish(&out);
+        put_line(&out, take_line(&text), IN_NAME, &(ph_dot_extent){0});
+    return ph_text_chars(&out);
 }

@@ -1,11 +1,8 @@
 /* What each picture of a method shows, and how it looks. */
-#include <phial/control_dependence.h>
-#include <phial/dot.h>
-#include <phial/loops.h>
-#include <phial/source.h>
+#include "caption.h"
 
-/* Comments line up behind the widest definition of their block that is no wider than this. */
-enum { WIDEST_ALIGNED = 48 };
+#include <phial/control_dependence.h>
+#include <phial/loops.h>
 
 static const ph_look terminal_look = {"#57606a", "#eaeef2"};
 static const ph_look handler_look = {"#bc4c00", "#fff1e5"};
@@ -30,79 +27,55 @@ typedef struct canvas {
     const ph_ir *ir;
     const ph_view *view;
     const ph_loops *loops;
-    const ph_printer *printer;
     ph_arena *arena;
     ph_drawing *drawing;
-    ph_text name, label; /* of what is about to be drawn */
-    uint32_t *nodes;     /* by block, or by value */
+    ph_picture_style style;
+    ph_caption caption; /* of what is about to be drawn */
+    ph_text name;       /* likewise */
+    uint32_t *nodes;    /* by block, or by value */
 } canvas;
-
-/* ---- Labels ---- */
-
-static ph_string take_text(ph_text *text)
-{
-    ph_string string = ph_text_string(text);
-    text->length = 0;
-    return string;
-}
-
-static void put_value_line(canvas *c, ph_value v, size_t width, bool with_line)
-{
-    ph_text *label = &c->label;
-    size_t start = label->length;
-    ph_put_definition(label, c->printer, v);
-    size_t end = label->length;
-    while (label->length - start < width)
-        ph_put_char(label, ' ');
-    ph_put(label, "  ; ");
-    size_t without_comment = label->length;
-    ph_put_comment(label, c->printer, v, with_line);
-    if (label->length == without_comment)
-        label->length = end;
-    ph_put_char(label, '\n');
-}
-
-static size_t width_of_values(canvas *c, ph_value first, ph_value end)
-{
-    size_t start = c->label.length;
-    size_t width = 0;
-    for (ph_value v = first; v < end; v++, c->label.length = start) {
-        ph_put_definition(&c->label, c->printer, v);
-        if (c->label.length - start <= WIDEST_ALIGNED)
-            width = PH_MAX(width, c->label.length - start);
-    }
-    return width;
-}
-
-/* Phis, pis and catches were written on no line. */
-static uint32_t line_of(const ph_ir *ir, ph_value v)
-{
-    ph_opcode op = ph_op(ir, v);
-    return op == PH_PHI || op == PH_PI || op == PH_CATCH ? 0 : ph_line_of(ir, v);
-}
-
-/* Shows a source line only where it changes. */
-static void put_values(canvas *c, ph_value first, ph_value end)
-{
-    size_t width = end - first > 1 ? width_of_values(c, first, end) : 0;
-    uint32_t shown_line = 0;
-    for (ph_value v = first; v < end; v++) {
-        uint32_t line = line_of(c->ir, v);
-        put_value_line(c, v, width, line && line != shown_line);
-        shown_line = line ? line : shown_line;
-    }
-}
 
 /* ---- Nodes and edges ---- */
 
-static void draw_node(canvas *c, uint32_t key, const ph_look *look)
+/* A pass's colours would be lost among the usual ones, so those give way. */
+static ph_look recolored(const canvas *c, const ph_look *usual, const ph_color *color)
 {
-    c->nodes[key] = ph_draw_node(c->drawing, take_text(&c->name), take_text(&c->label), look);
+    ph_look look = usual ? *usual : (ph_look){0};
+    if (c->style.colors) {
+        look.color = color ? color->line : NULL;
+        look.fill = color ? color->fill : NULL;
+    }
+    return look;
+}
+
+static void draw_node(canvas *c, uint32_t key, ph_look look)
+{
+    ph_caption *caption = &c->caption;
+    c->nodes[key] = ph_draw_shaded_node(c->drawing, ph_text_string(&c->name), ph_text_string(&caption->label), &look,
+                                        caption->is_shaded ? caption->fills.items : NULL);
+    ph_set_node_tooltip(c->drawing, ph_text_string(&caption->tooltip));
+    ph_clear_caption(caption);
+    c->name.length = 0;
+}
+
+static void draw_colored_edge(canvas *c, uint32_t from, uint32_t to, const ph_look *usual,
+                              const ph_color *color)
+{
+    ph_look look = recolored(c, usual, color);
+    look.style = color && !look.style ? "bold" : look.style;
+    ph_draw_edge(c->drawing, c->nodes[from], c->nodes[to], ph_text_string(&c->caption.label), &look);
+    ph_set_edge_tooltip(c->drawing, ph_text_string(&c->caption.tooltip));
+    ph_clear_caption(&c->caption);
 }
 
 static void draw_edge(canvas *c, uint32_t from, uint32_t to, const ph_look *look)
 {
-    ph_draw_edge(c->drawing, c->nodes[from], c->nodes[to], take_text(&c->label), look);
+    draw_colored_edge(c, from, to, look, NULL);
+}
+
+static bool is_mark(const canvas *c, ph_edge e)
+{
+    return !c->style.has_throw_edges && e == ph_way_out(c->ir, c->ir->edges[e].from);
 }
 
 static const ph_look *look_of_block(const canvas *c, ph_block b)
@@ -130,30 +103,23 @@ static void draw_blocks(canvas *c, bool with_exit)
         if (b == ph_exit(ir) && !with_exit)
             continue;
         ph_put_block(&c->name, ir, b);
-        ph_put_block(&c->label, ir, b);
-        ph_put_char(&c->label, '\n');
-        if (b == PH_ENTRY)
-            put_values(c, 1, ir->first_constant);
-        else
-            put_values(c, ir->blocks[b].first_phi, ir->blocks[b].first_edge_value);
-        draw_node(c, b, look_of_block(c, b));
+        ph_edge way_out = ph_way_out(ir, b);
+        bool has_mark = way_out != PH_NO_EDGE && ph_has_edge(c->view, way_out) && is_mark(c, way_out);
+        ph_caption_block(&c->caption, b, has_mark ? way_out : PH_NO_EDGE);
+        draw_node(c, b, recolored(c, look_of_block(c, b), ph_color_of_block(c->style.colors, b)));
     }
 }
 
-/* Draws the edge, with all that is defined on it, as if it led to `target`. */
+/* Draws the edge, with all that is defined on it, as if it led to `target`. Unless it has a colour of its own,
+ * it takes that of such a value. */
 static void draw_control_edge(canvas *c, ph_edge e, ph_block target)
 {
     const ph_ir *ir = c->ir;
-    if (ir->edges[e].kind != PH_EDGE_FALL) {
-        ph_put_char(&c->label, ' ');
-        ph_put_edge_label(&c->label, ir, e);
-        ph_put_char(&c->label, '\n');
-    }
-    ph_each_on_edge(v, ir, e) {
-        ph_put_char(&c->label, ' ');
-        put_value_line(c, v, 0, false);
-    }
-    draw_edge(c, ir->edges[e].from, target, look_of_edge(c, e));
+    ph_caption_edge(&c->caption, e);
+    const ph_color *color = ph_color_of_edge(c->style.colors, e);
+    ph_each_on_edge(v, ir, e)
+        color = color ? color : ph_color_of_value(c->style.colors, v);
+    draw_colored_edge(c, ir->edges[e].from, target, look_of_edge(c, e), color);
 }
 
 /* ---- The pictures ---- */
@@ -165,9 +131,13 @@ static bool reaches_exit(const canvas *c)
 
 static void draw_cfg(canvas *c)
 {
-    draw_blocks(c, reaches_exit(c));
+    bool with_exit = false;
+    ph_each_of(e, ph_edges_into(c->view, ph_exit(c->ir)))
+        with_exit |= !is_mark(c, e);
+    draw_blocks(c, with_exit);
     ph_each_bit(e, c->view->edges)
-        draw_control_edge(c, e, c->ir->edges[e].to);
+        if (!is_mark(c, e))
+            draw_control_edge(c, e, c->ir->edges[e].to);
 }
 
 static void draw_tree(canvas *c, const ph_dominators *dominators)
@@ -241,8 +211,8 @@ static void draw_def_use(canvas *c)
         if (ph_has(ir, v, PH_IS_CONSTANT) || !ph_has_value(c->view, v))
             continue;
         ph_put_value(&c->name, ir, v);
-        put_values(c, v, v + 1);
-        draw_node(c, v, look_of_value(ir, v));
+        ph_caption_value(&c->caption, v);
+        draw_node(c, v, recolored(c, look_of_value(ir, v), ph_color_of_value(c->style.colors, v)));
     }
     ph_value *latest_user = ph_new(c->arena, ph_value, ir->value_count);
     ph_each_instruction(v, ir)
@@ -251,7 +221,7 @@ static void draw_def_use(canvas *c)
 }
 
 static const struct {
-    const char *caption;
+    const char *subtitle;
     void (*draw)(canvas *c);
 } pictures[PH_PICTURE_COUNT] = {
     [PH_PICTURE_CFG] = {"", draw_cfg},
@@ -263,25 +233,40 @@ static const struct {
 
 const char *const ph_picture_names[PH_PICTURE_COUNT + 1] = {"cfg", "dom", "postdom", "cdg", "defuse"};
 
+static void begin_figure(canvas *c, const char *subtitle)
+{
+    ph_caption *caption = &c->caption;
+    ph_put_method(&caption->full, c->ir->method);
+    ph_put(&caption->full, subtitle);
+    ph_string name = ph_text_string(&caption->full);
+    ph_take_names(caption);
+    ph_begin_named_figure(c->drawing, name, ph_text_string(&caption->label));
+    ph_clear_caption(caption);
+    for (uint32_t i = 0; c->style.colors && i < c->style.colors->color_count; i++) {
+        const ph_color *color = &c->style.colors->legend[i];
+        ph_put(&caption->full, color->meaning);
+        ph_take_names(caption);
+        ph_add_to_legend(c->drawing, ph_text_string(&caption->label), color->fill);
+        ph_clear_caption(caption);
+    }
+}
+
+void ph_draw_styled_method(ph_drawing *drawing, const ph_view *view, ph_picture picture,
+                           const ph_print_options *options, ph_picture_style style, ph_arena *scratch)
+{
+    ph_print_options shown = options ? *options : (ph_print_options){0};
+    shown.blocks = view->blocks;
+    shown.edges = view->edges;
+    canvas c = {view->ir, view, ph_compute_loops(view, scratch), scratch, drawing, style,
+                ph_new_caption(view->ir, &shown, style, scratch), {scratch}};
+    begin_figure(&c, pictures[picture].subtitle);
+    pictures[picture].draw(&c);
+}
+
 void ph_draw_method(ph_drawing *drawing, const ph_view *view, ph_picture picture,
                     const ph_print_options *options, ph_arena *scratch)
 {
-    ph_print_options shown = {view->blocks, view->edges};
-    if (options)
-        shown =
-            (ph_print_options){view->blocks, view->edges, options->type, options->notes, options->note_count};
-    canvas c = {view->ir,
-                view,
-                ph_compute_loops(view, scratch),
-                ph_printer_new(view->ir, &shown, scratch),
-                scratch,
-                drawing,
-                {scratch},
-                {scratch}};
-    ph_put_method(&c.label, view->ir->method);
-    ph_put(&c.label, pictures[picture].caption);
-    ph_begin_figure(drawing, take_text(&c.label));
-    pictures[picture].draw(&c);
+    ph_draw_styled_method(drawing, view, picture, options, (ph_picture_style){0}, scratch);
 }
 
 void ph_put_dot(ph_text *text, const ph_view *view, ph_picture picture, const ph_print_options *options,
@@ -289,5 +274,5 @@ void ph_put_dot(ph_text *text, const ph_view *view, ph_picture picture, const ph
 {
     ph_drawing *drawing = ph_drawing_new(scratch);
     ph_draw_method(drawing, view, picture, options, scratch);
-    ph_put_drawing(text, drawing);
+    ph_put_figure(text, drawing);
 }

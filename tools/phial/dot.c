@@ -2,47 +2,47 @@
 #include "driver.h"
 #include "messages.h"
 #include "output.h"
+#include "pictures/sheet.h"
+#include "plugins.h"
 #include "render.h"
 
 #include <phial/dot.h>
 
-/* Graphviz's time grows much faster than a figure does, but only in step with the number of figures. */
-enum { MANY_EDGES_IN_METHOD = 1000, MOST_EDGES_IN_METHOD = 2000, MOST_EDGES_IN_PICTURE = 10000 };
+enum { MOST_COLUMNS = 100 };
 
-static unsigned picture;
+static unsigned picture, columns;
+static ph_picture_style style;
+static string_list color_names;
+static pass_list colorers;
+
+static void draw(ph_drawing *drawing, ph_context *cx)
+{
+    ph_print_options options = display_options(cx);
+    ph_picture_style own = style;
+    if (colorers.count) {
+        ph_colors *colors = ph_colors_new(ph_ir_of(cx), ph_arena_of(cx));
+        ph_each(pass, &colorers)
+            ph_color_by(cx, *pass, colors);
+        own.colors = colors;
+    }
+    ph_draw_styled_method(drawing, displayed_view(cx), picture, &options, own, ph_arena_of(cx));
+    if (columns)
+        ph_cut_into_columns(drawing, columns);
+}
 
 static void write_graph(ph_context *cx, const ph_ir *ir)
 {
-    ph_print_options options = display_options(cx);
-    ph_put_dot(ph_output(cx), displayed_view(cx), picture, &options, ph_arena_of(cx));
+    ph_drawing *drawing = ph_drawing_new(ph_arena_of(cx));
+    draw(drawing, cx);
+    ph_put_figure(ph_output(cx), drawing);
 }
 
 /* A picture file holds one graph, so there each method is a figure of one drawing. */
-typedef struct sheet {
-    ph_drawing *drawing;
-    bool has_figure;
-    const char *excess; /* why it is too large to render, or NULL */
-} sheet;
-
 static void add_figure(ph_context *cx, const ph_ir *ir)
 {
     sheet *all = ph_user(cx);
-    ph_print_options options = display_options(cx);
-    uint32_t before = ph_drawn_edge_count(all->drawing);
-    ph_draw_method(all->drawing, displayed_view(cx), picture, &options, ph_arena_of(cx));
-    all->has_figure = true;
-
-    uint32_t total = ph_drawn_edge_count(all->drawing);
-    const char *name = ph_method_name(ph_arena_of(cx), ir->method);
-    if (total - before > MOST_EDGES_IN_METHOD)
-        all->excess = ph_format(&settings.arena, "%s has more than %d edges; try --edges normal", name,
-                                MOST_EDGES_IN_METHOD);
-    else if (total > MOST_EDGES_IN_PICTURE)
-        all->excess = ph_format(&settings.arena, "it would have more than %d edges; choose methods with -m",
-                                MOST_EDGES_IN_PICTURE);
-    else if (total - before > MANY_EDGES_IN_METHOD)
-        warn("%s has %u edges, so Graphviz may take minutes", name, total - before);
-    if (all->excess)
+    draw(all->drawing, cx);
+    if (!count_figure(all, ph_method_name(ph_arena_of(cx), ir->method)))
         ph_put(ph_output(cx), all->excess);
 }
 
@@ -52,22 +52,7 @@ static bool refuse_output(void *user, const char *chars, size_t length)
     return length == 0;
 }
 
-static bool render_sheet(const sheet *all, const char *format, output *out)
-{
-    ph_text graph = {&settings.arena};
-    ph_text image = {&settings.arena};
-    ph_error error = {"there is no method with code"};
-    if (all->has_figure)
-        ph_put_drawing(&graph, all->drawing);
-    if (!all->has_figure || !render(&image, ph_text_string(&graph), format, &error)) {
-        complain("cannot render %s: %s", settings.output, error.cause);
-        return false;
-    }
-    ph_sink sink = output_sink(out);
-    return sink.write(sink.user, image.chars, image.length);
-}
-
-static status write_picture(const char *format)
+static status write_picture(void)
 {
     output out;
     if (!output_open(&out, settings.output))
@@ -77,30 +62,49 @@ static status write_picture(const char *format)
     sheet all = {ph_drawing_new(&settings.arena)};
     status result = run_pass(&(ph_pass){"dot", .run = add_figure},
                              (ph_run_options){.sink = {refuse_output}, .user = &all});
-
-    if (all.excess)
-        complain("cannot render %s: %s, or write a .dot file", settings.output, all.excess);
-    bool is_complete = !all.excess && result != STATUS_WRONG_CALL && render_sheet(&all, format, &out);
+    if (!columns && all.figure_count == 1 && picture == PH_PICTURE_CFG)
+        ph_cut_into_columns(all.drawing, 0);
+    bool is_complete = (all.excess || result != STATUS_WRONG_CALL) &&
+                       write_sheet(&all, output_sink(&out));
     return output_close(&out, is_complete) && is_complete ? result : STATUS_WRONG_CALL;
+}
+
+static bool find_colorers(void)
+{
+    ph_each(name, &color_names)
+        if (!add_passes(*name, &colorers))
+            return false;
+    ph_each(pass, &colorers) {
+        if (!(*pass)->color && !(*pass)->annotate && !(*pass)->run) {
+            complain("the pass %s has no colours, facts or findings of a method to show", (*pass)->name);
+            return false;
+        }
+        settings.pi |= (*pass)->pi;
+    }
+    return true;
 }
 
 static status run(void)
 {
-    if (!prepare_display())
+    if (!prepare_display() || !find_colorers())
         return STATUS_WRONG_CALL;
-    const char *format = picture_format_of(settings.output);
-    /* Threads take turns in cgraph, which costs more than they gain unless passes keep them busy. */
-    if (!settings.threads && !settings.annotations.count && !settings.derivations.count)
-        settings.threads = 1;
-    return format ? write_picture(format)
-                  : run_pass(&(ph_pass){"dot", .is_local = is_display_local(), .run = write_graph},
-                             (ph_run_options){0});
+    if (picture_format_of(settings.output))
+        return write_picture();
+    bool is_local = is_display_local();
+    ph_each(pass, &colorers)
+        is_local &= (*pass)->is_local;
+    return run_pass(&(ph_pass){"dot", .is_local = is_local, .run = write_graph}, (ph_run_options){0});
 }
 
 static const option_spec options[] = {
     {"graph", NULL,
      "control flow (default), dominators, post-dominators,\ncontrol dependence, or definitions and uses",
      .choice = &picture, ph_picture_names},
+    {"color", "PASS", "colour what a pass says, with a legend; may be repeated", .list = &color_names},
+    {"outline", NULL, "show only the calls and the branch of each block", .flag = &style.is_outline},
+    {"full-names", NULL, "show packages and descriptors", .flag = &style.has_full_names},
+    {"throw-edges", NULL, "draw an edge to the exit, and not a mark, for a block\nthat may throw out of the method", .flag = &style.has_throw_edges},
+    {"columns", "N", "cut each graph into N columns; default: 1, but a\npicture of one method gets as many as suit a slide", .number = &columns, MOST_COLUMNS},
     {0},
 };
 
@@ -108,9 +112,9 @@ const command dot_command = {
     "dot",
     "draw methods, as DOT or as a picture",
     .description = "Writes one DOT graph for each method. If the output's name ends in .svg, .png\n"
-                   "or .pdf, Graphviz's dot renders the methods side by side in one picture.\n"
-                   "Without -j, --annotate or --derive, it works on one thread.\n\n"
+                   "or .pdf, Graphviz's dot renders the methods side by side in one picture.\n\n"
                    "  phial dot -m java.lang.String.hashCode -o hash.svg jrt:\n"
+                   "  phial dot --color nullness -m Demo.len -o len.png Demo.java\n"
                    "  phial dot --graph cdg --edges normal --pi all Demo.java\n",
     .takes = TAKES_A_RUN | TAKES_PIS | TAKES_DISPLAY | TAKES_ASSERTIONS,
     .options = options,

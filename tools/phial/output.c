@@ -177,3 +177,14 @@ bool output_close(output *out, bool is_complete)
         complain("cannot write to %s: %s", out->name, strerror(out->error));
     return !out->error && !is_refused;
 }
+
+static bool append(void *text, const char *chars, size_t length)
+{
+    ph_put_bytes(text, chars, length);
+    return true;
+}
+
+ph_sink text_sink(ph_text *text)
+{
+    return (ph_sink){append, text};
+}

@@ -20,6 +20,9 @@ bool output_open(output *out, const char *path);
 
 ph_sink output_sink(output *out);
 
+/* A sink that appends to a text. */
+ph_sink text_sink(ph_text *text);
+
 /* Puts the file in place if `is_complete`, and otherwise drops it. Returns false, after a complaint, if
  * anything could not be written. */
 bool output_close(output *out, bool is_complete);

@@ -1,6 +1,7 @@
 #include "driver.h"
 #include "messages.h"
 #include "plugins.h"
+#include "results.h"
 
 static string_list names;
 
@@ -19,11 +20,12 @@ static status run(void)
             complain("the pass %s reports nothing; use it with --derive", (*pass)->name);
             return STATUS_WRONG_CALL;
         }
-    return for_each_program(run_passes, (ph_run_options){passes.items, passes.count});
+    return show_results(run_passes, (ph_run_options){passes.items, passes.count}, NULL);
 }
 
 static const option_spec options[] = {
     {"pass", "PASS", "a built-in pass, FILE.c or FILE.so; may be repeated", 'p', .list = &names},
+    RESULT_OPTIONS,
     {0},
 };
 

@@ -2,6 +2,7 @@
 #include "driver.h"
 #include "messages.h"
 #include "place_option.h"
+#include "results.h"
 #include "sources.h"
 
 #include <phial/call_graph.h>
@@ -61,29 +62,6 @@ static int by_file_and_line(const void *left, const void *right)
     return order ? order : (a->position > b->position) - (a->position < b->position);
 }
 
-/* The rest of a source file, from the start of a line on. */
-typedef struct source_reader {
-    ph_string rest;
-    uint32_t line;
-} source_reader;
-
-static ph_string read_line(source_reader *source, uint32_t wanted)
-{
-    ph_string line = {0};
-    for (; source->line <= wanted; source->line++) {
-        line = (ph_string){source->rest.chars};
-        while (line.length < source->rest.length && line.chars[line.length] != '\n' &&
-               line.chars[line.length] != '\r')
-            line.length++;
-        size_t taken = PH_MIN(line.length + 1, source->rest.length);
-        taken += taken < source->rest.length && line.chars[taken - 1] == '\r' && line.chars[taken] == '\n';
-        source->rest = (ph_string){line.chars + taken, source->rest.length - taken};
-    }
-    while (line.length && (*line.chars == ' ' || *line.chars == '\t'))
-        line = (ph_string){line.chars + 1, line.length - 1};
-    return line;
-}
-
 static void put_line(ph_context *cx, const placed_line *one, source_reader *source)
 {
     if (ph_format_of(cx) == PH_FORMAT_JSONL) {
@@ -94,7 +72,7 @@ static void put_line(ph_context *cx, const placed_line *one, source_reader *sour
     }
     ph_put_format(ph_output(cx), "%s:%u: ", one->file, one->at.line);
     if (source->line)
-        ph_put_visible(ph_output(cx), read_line(source, one->at.line));
+        ph_put_visible(ph_output(cx), read_trimmed_line(source, one->at.line));
     else
         ph_put_method(ph_output(cx), one->at.method);
     ph_put_char(ph_output(cx), '\n');
@@ -179,8 +157,9 @@ static status run(void)
     }
     open_sources(settings.jdk);
     const ph_pass *pass = &(ph_pass){"slice", .run_program = report};
-    return for_each_program(slice, (ph_run_options){&pass, 1, .settings = &chosen_context,
-                                                    .setting_count = chosen_context.option != NULL});
+    choose_results_by_output();
+    return show_results(slice, (ph_run_options){&pass, 1, .settings = &chosen_context, .setting_count = chosen_context.option != NULL},
+                        ph_format(&settings.arena, slice_options.is_forward ? "What depends on %s:%u" : "What %s:%u depends on", chosen_place.file, chosen_place.line));
 }
 
 static const option_spec options[] = {
@@ -190,6 +169,7 @@ static const option_spec options[] = {
     {"libraries", NULL, "also show the lines in libraries", .flag = &shows_libraries},
     {"source-path", "PATH", "folders and archives of source files", .text = &settings.source_path},
     CONTEXT_OPTION,
+    RESULT_OPTIONS,
     {0},
 };
 

@@ -133,3 +133,28 @@ bool read_source(const char *source, ph_arena *arena, ph_string *text)
             return true;
     return false;
 }
+
+ph_string read_line(source_reader *source, uint32_t wanted)
+{
+    ph_string line = {0};
+    for (; source->line <= wanted; source->line++) {
+        if (!source->rest.length)
+            return source->rest;
+        line = (ph_string){source->rest.chars};
+        while (line.length < source->rest.length && line.chars[line.length] != '\n' &&
+               line.chars[line.length] != '\r')
+            line.length++;
+        size_t taken = PH_MIN(line.length + 1, source->rest.length);
+        taken += taken < source->rest.length && line.chars[taken - 1] == '\r' && line.chars[taken] == '\n';
+        source->rest = (ph_string){line.chars + taken, source->rest.length - taken};
+    }
+    return line;
+}
+
+ph_string read_trimmed_line(source_reader *source, uint32_t wanted)
+{
+    ph_string line = read_line(source, wanted);
+    while (line.length && (*line.chars == ' ' || *line.chars == '\t'))
+        line = (ph_string){line.chars + 1, line.length - 1};
+    return line;
+}

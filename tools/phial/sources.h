@@ -19,4 +19,14 @@ void open_sources(const char *jdk);
  * the usual folders and the current one do not count. Thread-safe. */
 bool read_source(const char *source, ph_arena *arena, ph_string *text);
 
+/* The rest of a source file, from the start of a line on. Lines count from 1. */
+typedef struct source_reader {
+    ph_string rest;
+    uint32_t line;
+} source_reader;
+
+/* These move on to a later line, and give it without its end. The second also drops its indentation. */
+ph_string read_line(source_reader *source, uint32_t wanted);
+ph_string read_trimmed_line(source_reader *source, uint32_t wanted);
+
 #endif

@@ -2,6 +2,7 @@
 #include "driver.h"
 #include "messages.h"
 #include "protection.h"
+#include "results.h"
 
 #include <phial/call_graph.h>
 #include <phial/files.h>
@@ -57,8 +58,9 @@ static status run(void)
     if (!read_rules())
         return STATUS_WRONG_CALL;
     ph_setting own[] = {graph_setting("application"), chosen_context};
-    return run_pass(&(ph_pass){"taint", "untrusted input that reaches a sink", .run_program = report},
-                    (ph_run_options){.settings = own, .setting_count = chosen_context.option ? 2 : 1});
+    const ph_pass *pass = &(ph_pass){"taint", "untrusted input that reaches a sink", .run_program = report};
+    choose_results_by_output();
+    return show_results(run_passes, (ph_run_options){&pass, 1, .settings = own, .setting_count = chosen_context.option ? 2 : 1}, NULL);
 }
 
 static const option_spec options[] = {
@@ -66,6 +68,7 @@ static const option_spec options[] = {
      .list = &rule_files},
     {"no-built-in-rules", NULL, "use only those of --rules", .flag = &has_only_own_rules},
     CONTEXT_OPTION,
+    RESULT_OPTIONS,
     {0},
 };
 

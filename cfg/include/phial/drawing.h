@@ -29,17 +29,47 @@ ph_drawing *ph_drawing_new(ph_arena *arena);
  * by side. */
 void ph_begin_figure(ph_drawing *drawing, ph_string title);
 
+/* The same, with a name that is not the title. That of the only figure is the name of the `digraph`. */
+void ph_begin_named_figure(ph_drawing *drawing, ph_string name, ph_string title);
+
 /* Returns the node's number; they count from 0. `name` identifies it within its figure, and must be made of
  * ASCII letters, digits and underscores. */
 uint32_t ph_draw_node(ph_drawing *drawing, ph_string name, ph_string label, const ph_look *look);
 
 void ph_draw_edge(ph_drawing *drawing, uint32_t from, uint32_t to, ph_string label, const ph_look *look);
 
+/* As ph_draw_node. `fills` has a background for each line of the label, or NULL for the node's own. */
+uint32_t ph_draw_shaded_node(ph_drawing *drawing, ph_string name, ph_string label, const ph_look *look,
+                             const char *const *fills);
+
+/* These set what an SVG viewer shows while the pointer rests on the node, or the edge, that was drawn last. */
+void ph_set_node_tooltip(ph_drawing *drawing, ph_string text);
+void ph_set_edge_tooltip(ph_drawing *drawing, ph_string text);
+
+/* Adds an entry to the legend below the current figure's title. It borrows `fill`. */
+void ph_add_to_legend(ph_drawing *drawing, ph_string meaning, const char *fill);
+
+/* Makes the edges of all figures point to the right, and not down. */
+void ph_draw_left_to_right(ph_drawing *drawing);
+
+/* Cuts the current figure, which must be complete, into columns that stand side by side. An edge between two
+ * columns ends in a connector with the name of its target, as in a flowchart. A count of 0 chooses what makes
+ * the text largest on a 16:9 slide. It works best if most edges lead from earlier nodes to later ones. */
+void ph_cut_into_columns(ph_drawing *drawing, uint32_t count);
+
 uint32_t ph_drawn_edge_count(const ph_drawing *drawing);
 
 /* Appends one `digraph`. A large one asks Graphviz for a quicker and rougher layout. Threads take turns here,
  * since cgraph is not thread-safe. */
 void ph_put_drawing(ph_text *text, const ph_drawing *drawing);
+
+/* Appends the same graph for a drawing of one figure, without cgraph. It is for bulk output: it is many times
+ * as quick, and threads do not wait for each other. */
+void ph_put_figure(ph_text *text, const ph_drawing *drawing);
+
+/* Appends text that phial wrote, without the packages and descriptors in it: `java.util.List.size()I` becomes
+ * `List.size`. String literals stay as they are. */
+void ph_put_short_names(ph_text *text, ph_string full);
 
 PH_END_API
 #endif

@@ -1,12 +1,9 @@
 /* The page is the output of several runs over one program: one for reflection, and one for each
  * form of the IR. */
-#include "../driver.h"
 #include "../messages.h"
+#include "../results.h"
 #include "../sources.h"
 #include "page.h"
-
-/* The build makes these of the files in template/. */
-extern const char page_html[], page_css[], page_js[];
 
 /* Past this many classes, the page has only the methods with a reflective call, and no derived form that was
  * not asked for. */
@@ -16,26 +13,12 @@ typedef struct writer {
     ph_program *program;
     ph_run_options options;
     page p;
+    store s;
+    ph_arena arena; /* of the thread that writes; the page's own is under its lock */
     ph_text index;
     ph_json json;
-    bool has_stopped;
+    const ph_pass *pass; /* that writes the methods */
 } writer;
-
-static void emit(writer *w, ph_string text)
-{
-    w->has_stopped = w->has_stopped || !w->options.sink.write(w->options.sink.user, text.chars, text.length);
-}
-
-static void write_head(writer *w)
-{
-    const char *style = strstr(page_html, "</style>");
-    const char *script = strstr(page_html, "</script>");
-    emit(w, (ph_string){page_html, (size_t)(style - page_html)});
-    emit(w, ph_string_of(page_css));
-    emit(w, (ph_string){style, (size_t)(script - style)});
-    emit(w, ph_string_of(page_js));
-    emit(w, ph_string_of(script));
-}
 
 static void add_form(writer *w, const ph_pass *const *derivations, size_t count)
 {
@@ -44,20 +27,20 @@ static void add_form(writer *w, const ph_pass *const *derivations, size_t count)
         ph_put_format(&name, "%s%s", i ? "," : "", derivations[i]->name);
     ph_json_chars(&w->json, ph_text_chars(&name));
 
-    const ph_pass *pass = &page_method_pass;
     ph_run_options options = w->options;
-    options.passes = &pass;
+    options.passes = &w->pass;
+    options.sink = store_sink(&w->s);
     options.pass_count = 1;
     options.derivations = derivations;
     options.derivation_count = count;
     options.user = &w->p;
-    for (int has_pis = 0; has_pis < 2 && !w->has_stopped; has_pis++) {
+    for (int has_pis = 0; has_pis < 2 && !w->s.has_stopped; has_pis++) {
         /* Pis change no graph, but what is derived with them may differ. */
         w->p.form = ph_format(&w->p.arena, "%s%s", ph_text_chars(&name), has_pis ? "+pi" : "");
         w->p.has_code = !count && !has_pis;
         w->p.has_layout = count || has_pis;
         options.pi = !has_pis ? 0 : w->options.pi ? w->options.pi : PH_PI_ALL;
-        w->has_stopped = ph_run(w->program, &options).stopped;
+        ph_run(w->program, &options);
     }
 }
 
@@ -69,7 +52,7 @@ static void add_forms(writer *w)
         add_form(w, w->options.derivations, i);
     static const char *const usual[] = {"fold", "newvalue", "lower"};
     const ph_pass **passes = ph_new(&w->p.arena, const ph_pass *, PH_COUNT(usual));
-    for (size_t i = 0; i < PH_COUNT(usual) && !w->options.derivation_count && !w->p.is_report; i++) {
+    for (size_t i = 0; i < PH_COUNT(usual) && !w->options.derivation_count && !w->p.shows_only_wanted; i++) {
         bool builds_on_last = strcmp(usual[i], "lower") == 0;
         if ((passes[i] = known_pass(ph_string_of(usual[i]))))
             add_form(w, passes + i - builds_on_last, 1 + (size_t)builds_on_last);
@@ -87,11 +70,11 @@ static bool choose_annotators(writer *w)
     ph_each(pass, &w->p.annotators)
         ph_json_chars(&w->json, (*pass)->name);
     ph_json_close(&w->json, ']');
-    for (size_t i = 0; i < (w->p.is_report ? 1 : PH_COUNT(usual)); i++)
+    for (size_t i = 0; i < (w->p.shows_only_wanted ? 1 : PH_COUNT(usual)); i++)
         add_passes(usual[i], &w->p.annotators);
     ph_each(pass, &w->p.annotators)
         if (!(*pass)->annotate && !(*pass)->run) {
-            complain("the pass %s has no facts or findings of a method to show", (*pass)->name);
+            complain("the pass %s has no facts or findings of a method to show; try run --html", (*pass)->name);
             return false;
         }
     return true;
@@ -104,38 +87,109 @@ static bool is_whole_archive(void)
            strstr(".jar.war.ear.aar.zip", dot);
 }
 
-static bool write_page(writer *w)
+/* Opens the index. */
+static bool begin_page(writer *w, const char *first_view)
 {
+    w->s = (store){w->options.sink, {&w->arena}, {&w->arena}, {&w->arena}};
+    w->index = (ph_text){&w->arena};
+    w->json = (ph_json){&w->index};
     ph_json_open(&w->json, '{');
     ph_json_chars(ph_json_key(&w->json, "title"), settings.operands.items[0]);
-    ph_json_bool(ph_json_key(&w->json, "isReport"), w->p.is_report);
-    ph_json_chars(ph_json_key(&w->json, "firstView"),
-                  w->p.is_report || is_whole_archive() ? "report" : "methods");
-    if (!choose_annotators(w))
-        return false;
-    if (!put_levels(ph_json_key(&w->json, "levels"), &w->p, w->program, w->options))
-        return false;
+    ph_json_chars(ph_json_key(&w->json, "firstView"), first_view);
+    return choose_annotators(w);
+}
 
-    write_head(w);
-    add_forms(w);
-    ph_json_close(&w->json, '}');
-    w->has_stopped = w->has_stopped || !write_layouts(&w->p, w->options.sink, w->options.threads);
-    ph_text element = {&w->p.arena};
-    put_data(&element, "index", ph_text_string(&w->index));
-    emit(w, ph_text_string(&element));
-    return !w->has_stopped;
+static bool end_page(writer *w, bool has_begun)
+{
+    if (has_begun) {
+        add_forms(w);
+        put_contents(ph_json_key(&w->json, "methods"), &w->s, &w->p, w->program);
+        if (!w->s.has_stopped)
+            add_layouts(&w->p, &w->s, w->options.threads);
+        write_index(&w->s, &w->json);
+    }
+    ph_arena_free(&w->p.arena);
+    ph_arena_free(&w->arena);
+    return has_begun && !w->s.has_stopped;
 }
 
 static status write_for(ph_program *program, const ph_run_options *options)
 {
-    writer w = {program, *options, {.lock = PTHREAD_MUTEX_INITIALIZER}, {&w.p.arena}, {&w.index}};
-    w.p.is_report =
+    writer w = {program, *options, {.lock = PTHREAD_MUTEX_INITIALIZER}, .pass = &page_methods_pass};
+    w.p.adds_callees = options->methods.count;
+    w.p.shows_only_wanted =
         !options->methods.count && ph_class_path_inputs(ph_program_class_path(program)).count > FEW_CLASSES;
     open_sources(ph_class_path_jdk(ph_program_class_path(program)));
-    bool is_written = write_page(&w);
-    ph_arena_free(&w.p.arena);
-    return is_written ? STATUS_DONE : STATUS_WRONG_CALL;
+    const char *records = begin_page(&w, w.p.shows_only_wanted || is_whole_archive() ? "report" : "methods")
+                              ? find_reflection(&w.p, program, *options, &w.arena)
+                              : NULL;
+    if (records) {
+        write_head(&w.s);
+        put_levels(ph_json_key(&w.json, "levels"), &w.s, records, &w.arena);
+    }
+    return end_page(&w, records) ? STATUS_DONE : STATUS_WRONG_CALL;
 }
+
+/* ---- The results of other commands ---- */
+
+static void put_step(ph_json *json, writer *w, const result_step *step)
+{
+    ph_text message = {&w->arena};
+    ph_put(&message, step->message);
+    want_method(&w->p, step->method);
+    ph_json_open(json, '{');
+    ph_json_chars(ph_json_key(json, "method"), step->method_name);
+    ph_json_int(ph_json_key(json, "line"), step->line);
+    if (step->bci != PH_NO_BCI)
+        ph_json_int(ph_json_key(json, "bci"), step->bci);
+    flush_short(ph_json_key(json, "message"), &message);
+    ph_json_close(json, '}');
+}
+
+static void put_steps(ph_json *json, writer *w, const result_steps *steps)
+{
+    ph_json_open(ph_json_key(json, "steps"), '[');
+    ph_each(step, steps)
+        put_step(json, w, step);
+    ph_json_close(json, ']');
+}
+
+static void put_findings(ph_json *json, writer *w, const results *all)
+{
+    ph_json_open(json, '[');
+    ph_each(finding, &all->findings) {
+        ph_json_open(json, '{');
+        ph_json_chars(ph_json_key(json, "rule"), finding->rule);
+        put_step(ph_json_key(json, "place"), w, &finding->place);
+        put_steps(json, w, &finding->path);
+        ph_json_close(json, '}');
+    }
+    ph_json_close(json, ']');
+}
+
+static void put_slice(ph_json *json, writer *w, const results *all)
+{
+    ph_json_open(json, '{');
+    ph_json_chars(ph_json_key(json, "title"), all->slice_title);
+    put_steps(json, w, &all->slice);
+    ph_json_close(json, '}');
+}
+
+bool write_page_of_results(ph_program *program, const ph_run_options *options, const results *all)
+{
+    writer w = {program, *options, {.lock = PTHREAD_MUTEX_INITIALIZER, .shows_only_wanted = true}, .pass = &page_extras_pass};
+    const char *key = all->slice_title ? "slice" : "findings";
+    bool has_begun = begin_page(&w, key);
+    if (has_begun) {
+        ph_text text = {&w.arena};
+        (all->slice_title ? put_slice : put_findings)(&(ph_json){&text}, &w, all);
+        write_head(&w.s);
+        add_entry(&w.s, key, ph_text_string(&text));
+    }
+    return end_page(&w, has_begun);
+}
+
+/* ---- The command ---- */
 
 static status run(void)
 {
@@ -159,7 +213,8 @@ const command html_command = {
     "write a page that links source, bytecode, IR and graph",
     .description = "Writes one page that needs no server. It shows the methods of -m, or all those\n"
                    "of a small input. For a large one, it shows the reflection report and the\n"
-                   "methods that make reflective calls.\n\n"
+                   "methods that make reflective calls. For a page of findings or of a slice, give\n"
+                   "--html to taint, run or slice.\n\n"
                    "  phial html -o demo.html Demo.java\n"
                    "  phial html -o hash.html -m java.lang.String.hashCode jrt:\n"
                    "  phial html -o report.html app.jar\n",

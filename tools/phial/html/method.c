@@ -1,7 +1,8 @@
-/* What the page knows of one method. page.js describes the same data from the other side. */
+/* What the page knows of one method. */
 #include "../sources.h"
 #include "page.h"
 
+#include <phial/drawing.h>
 #include <phial/feasible.h>
 
 enum {
@@ -16,6 +17,24 @@ static void flush_string(ph_json *json, ph_text *text)
 {
     ph_json_string(json, ph_text_string(text));
     text->length = 0;
+}
+
+void flush_short(ph_json *json, ph_text *text)
+{
+    ph_text brief = {text->arena};
+    ph_put_short_names(&brief, ph_text_string(text));
+    ph_json_string(json, ph_text_string(&brief));
+    text->length = 0;
+}
+
+/* Writes the text with short names, and then with full ones or else as an empty string. */
+static void flush_both(ph_json *json, ph_text *text)
+{
+    ph_text brief = {text->arena};
+    ph_put_short_names(&brief, ph_text_string(text));
+    ph_json_string(json, ph_text_string(&brief));
+    text->length = brief.length == text->length ? 0 : text->length;
+    flush_string(json, text);
 }
 
 static void put_ints(ph_json *json, const int64_t *numbers, size_t count)
@@ -44,15 +63,10 @@ static void put_source(ph_json *json, ph_context *cx, const char *file)
     last = PH_MIN(last + LINES_AFTER, first + MOST_SOURCE_LINES);
     ph_json_int(ph_json_key(json, "firstLine"), first);
     ph_json_open(ph_json_key(json, "source"), '[');
-    const char *end = text.chars + text.length;
-    for (uint32_t line = 1; line <= last && text.chars < end; line++) {
-        const char *stop = text.chars;
-        while (stop < end && *stop != '\n' && *stop != '\r')
-            stop++;
-        if (line >= first)
-            ph_json_string(json, (ph_string){text.chars, (size_t)(stop - text.chars)});
-        text.chars = stop + (stop < end) + (end - stop > 1 && stop[0] == '\r' && stop[1] == '\n');
-    }
+    source_reader reader = {text, 1};
+    read_line(&reader, first - 1);
+    for (uint32_t line = first; line <= last && reader.rest.length; line++)
+        ph_json_string(json, read_line(&reader, line));
     ph_json_close(json, ']');
 }
 
@@ -73,20 +87,26 @@ static void put_code(ph_json *json, ph_context *cx)
         ph_json_open(json, '[');
         PUT_INTS(json, bci, ph_line_at(&ir->source, bci));
         ph_put_bytecode(&text, file, &code, bci);
-        flush_string(json, &text);
+        flush_both(json, &text);
         ph_json_close(json, ']');
     }
     ph_json_close(json, ']');
 }
 
+/* A catch stands where its handler begins, which is the line that says `catch`. */
+static int64_t bci_of(const ph_ir *ir, ph_value v)
+{
+    if (!ph_definition(ir, v) || ph_op(ir, v) == PH_PHI)
+        return -1;
+    return ph_op(ir, v) == PH_CATCH ? ir->blocks[ir->edges[ph_edge_of(ir, v)].to].bci : ph_bci(ir, v);
+}
+
 static void put_value(ph_json *json, const ph_printer *const *printers, const ph_ir *ir, ph_value v,
                       ph_text *text)
 {
-    bool is_defined = ph_definition(ir, v);
     ph_json_open(json, '[');
-    PUT_INTS(json, v, is_defined ? ph_block_of(ir, v) : PH_ENTRY,
-             ph_edge_of(ir, v) == PH_NO_EDGE ? -1 : (int64_t)ph_edge_of(ir, v),
-             is_defined && ph_op(ir, v) != PH_PHI ? (int64_t)ph_bci(ir, v) : -1);
+    PUT_INTS(json, v, ph_definition(ir, v) ? ph_block_of(ir, v) : PH_ENTRY,
+             ph_edge_of(ir, v) == PH_NO_EDGE ? -1 : (int64_t)ph_edge_of(ir, v), bci_of(ir, v));
     ph_json_open(json, '[');
     for (uint32_t i = 0; i < ph_arg_count(ir, v); i++)
         if (!ph_has(ir, ph_arg(ir, v, i), PH_IS_CONSTANT))
@@ -94,9 +114,46 @@ static void put_value(ph_json *json, const ph_printer *const *printers, const ph
     ph_json_close(json, ']');
     ph_put_comment(text, printers[0], v, false);
     flush_string(json, text);
-    for (int i = 0; i < (ph_op(ir, v) == PH_PHI ? 2 : 1); i++) {
-        ph_put_definition(text, printers[i], v);
-        flush_string(json, text);
+    ph_put_definition(text, printers[0], v);
+    flush_both(json, text);
+    if (ph_op(ir, v) == PH_PHI) {
+        ph_put_definition(text, printers[1], v);
+        flush_short(json, text);
+    }
+    ph_json_close(json, ']');
+}
+
+static void put_variable(ph_text *text, const ph_source_map *source, const ph_binding *binding)
+{
+    for (const ph_variable *at = source->variables; at && at < source->variables + source->variable_count; at++)
+        if (at->slot == binding->slot && at->start <= binding->bci && binding->bci <= at->end) {
+            ph_put_visible(text, ph_variable_name(at));
+            return;
+        }
+    ph_put_format(text, "local %u", binding->slot);
+}
+
+/* Assigning a constant, or copying a variable, makes no instruction. The page shows such a store all the same,
+ * or its line would have nothing to mark. */
+static void put_stores(ph_json *json, const ph_ir *ir, ph_text *text)
+{
+    ph_bitset has_instruction = ph_bitset_new(text->arena, UINT16_MAX + 1);
+    ph_each_instruction(v, ir)
+        if (bci_of(ir, v) >= 0)
+            ph_bitset_add(has_instruction, ph_line_at(&ir->source, (uint32_t)bci_of(ir, v)));
+    ph_json_open(ph_json_key(json, "stores"), '[');
+    for (uint32_t i = 0; i < ir->source.binding_count; i++) {
+        const ph_binding *binding = &ir->source.bindings[i];
+        if (!binding->value || binding->bci <= ir->blocks[binding->block].bci ||
+            ph_bitset_has(has_instruction, ph_line_at(&ir->source, binding->bci - 1U)))
+            continue;
+        ph_json_open(json, '[');
+        PUT_INTS(json, binding->block, binding->before, binding->bci);
+        put_variable(text, &ir->source, binding);
+        ph_put(text, " is ");
+        ph_put_value(text, ir, binding->value);
+        flush_short(json, text);
+        ph_json_close(json, ']');
     }
     ph_json_close(json, ']');
 }
@@ -113,6 +170,7 @@ static void put_values(ph_json *json, ph_context *cx, const ph_view *normal)
         if (!ph_has(ir, v, PH_IS_CONSTANT))
             put_value(json, printers, ir, v, &text);
     ph_json_close(json, ']');
+    put_stores(json, ir, &text);
 }
 
 static void put_graph(ph_json *json, ph_context *cx, const ph_view *normal)
@@ -133,7 +191,7 @@ static void put_graph(ph_json *json, ph_context *cx, const ph_view *normal)
         PUT_INTS(json, ir->edges[e].from, ir->edges[e].to, ir->edges[e].kind, ph_has_edge(normal, e),
                  ph_has_edge(feasible, e));
         ph_put_edge_label(&text, ir, e);
-        flush_string(json, &text);
+        flush_both(json, &text);
         ph_json_close(json, ']');
     }
     ph_json_close(json, ']');
@@ -148,16 +206,17 @@ static void put_facts(ph_json *json, ph_context *cx, const ph_pass *pass)
         if (!ph_has(ph_ir_of(cx), v, PH_IS_CONSTANT))
             annotation.put(&text, annotation.facts, v);
         if (text.length)
-            flush_string(ph_json_key(json, ph_format(text.arena, "%u", v)), &text);
+            flush_short(ph_json_key(json, ph_format(text.arena, "%u", v)), &text);
     }
     ph_json_close(json, '}');
 }
 
-/* The script shortens the names in a block's lines, and cuts what still does not fit. */
+/* The script cuts the lines that do not fit. */
 static void put_layout(ph_json *json, page *p, ph_context *cx)
 {
     const ph_ir *ir = ph_ir_of(cx);
     ph_text text = {ph_arena_of(cx)};
+    ph_text full = {text.arena};
     const ph_printer *printer = ph_printer_new(ir, NULL, text.arena);
     uint32_t *lines = ph_new(text.arena, uint32_t, ir->block_count);
     uint32_t *columns = ph_new(text.arena, uint32_t, ir->block_count);
@@ -165,8 +224,9 @@ static void put_layout(ph_json *json, page *p, ph_context *cx)
         if (ph_has(ir, v, PH_IS_CONSTANT) || ph_edge_of(ir, v) != PH_NO_EDGE)
             continue;
         ph_block b = ph_definition(ir, v) ? ph_block_of(ir, v) : PH_ENTRY;
-        text.length = 0;
-        ph_put_definition(&text, printer, v);
+        text.length = full.length = 0;
+        ph_put_definition(&full, printer, v);
+        ph_put_short_names(&text, ph_text_string(&full));
         lines[b] = PH_MIN(lines[b] + 1, MOST_LINES_IN_GRAPH);
         columns[b] = PH_MAX(columns[b], (uint32_t)PH_MIN(text.length, MOST_COLUMNS_IN_GRAPH));
     }
@@ -175,15 +235,9 @@ static void put_layout(ph_json *json, page *p, ph_context *cx)
         ph_json_chars(ph_json_key(json, "layout"), ask_for_layout(p, sketch, text.arena));
 }
 
-static bool is_wanted(ph_context *cx, ph_class_file *file, const ph_method *method)
+void put_method_entries(ph_text *out, page *p, ph_context *cx)
 {
-    const page *p = ph_user(cx);
-    return !p->is_report || ph_map_get(&p->reflective, (uintptr_t)method, 0);
-}
-
-static void run(ph_context *cx, const ph_ir *ir)
-{
-    page *p = ph_user(cx);
+    const ph_ir *ir = ph_ir_of(cx);
     if (ph_run_options_of(cx)->derivation_count && !ir->origin)
         return;
     const char *name = ph_method_name(ph_arena_of(cx), ir->method);
@@ -192,9 +246,10 @@ static void run(ph_context *cx, const ph_ir *ir)
     if (p->has_code) {
         ph_json_open(&json, '{');
         put_code(&json, cx);
-        ph_json_end_record(&json);
-        put_data(ph_output(cx), ph_format(text.arena, "code %s", name), ph_text_string(&text));
+        ph_json_close(&json, '}');
+        put_entry(out, ph_format(text.arena, "code %s", name), ph_text_string(&text));
         text.length = 0;
+        json = (ph_json){&text};
     }
 
     const ph_view *normal = ph_view_normal(ir, text.arena);
@@ -207,8 +262,6 @@ static void run(ph_context *cx, const ph_ir *ir)
     ph_each(pass, &p->annotators)
         put_facts(&json, cx, *pass);
     ph_json_close(&json, '}');
-    ph_json_end_record(&json);
-    put_data(ph_output(cx), ph_format(text.arena, "ir %s %s", p->form, name), ph_text_string(&text));
+    ph_json_close(&json, '}');
+    put_entry(out, ph_format(text.arena, "ir %s %s", p->form, name), ph_text_string(&text));
 }
-
-const ph_pass page_method_pass = {"html", .wants_method = is_wanted, .run = run};

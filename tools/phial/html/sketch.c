@@ -10,7 +10,7 @@
 
 enum { MANY_EDGES = 150, MOST_EDGES = 1200, LONG_DETOURS = 5000, LEAST_ROWS_FOR_TRUNK = 5 };
 
-/* In points; page.js sets its text to match. */
+/* In points; graph.js sets its text to match. */
 static const double column_width = 7.25;
 static const double line_height = 16;
 static const double padding = 14;
@@ -22,6 +22,7 @@ typedef struct sketcher {
     uint32_t *rows;   /* by block: the length of the longest way to it */
     uint32_t detours; /* how often a line passes a row */
     ph_bitset done;   /* edges */
+    uint32_t first_junction; /* of the current trunk */
 } sketcher;
 
 /* Nearly every block has an exceptional edge to the exit, so the script marks the block and draws no such
@@ -67,10 +68,9 @@ static bool may_share_trunk(const ph_ir *ir, ph_edge e, ph_edge first)
     return leads_down(ir, e) && ir->edges[e].kind == ir->edges[first].kind;
 }
 
-/* A trunk is named after its first edge. */
-static const char *junction_of(sketcher *s, ph_edge first, uint32_t row)
+static const char *junction_of(sketcher *s, uint32_t row)
 {
-    return ph_format(s->dot.arena, "j%u_%u", first, row);
+    return ph_format(s->dot.arena, "j%u", s->first_junction + row);
 }
 
 /* Puts the edges of this one's kind into its block, if they come from enough rows. */
@@ -91,17 +91,18 @@ static void put_trunk(sketcher *s, ph_edge first)
     ph_each_in_edge(e, ir, target) {
         uint32_t row = s->rows[ir->edges[e].from];
         if (may_share_trunk(ir, e, first))
-            put_edge(s, e, ph_bitset_has(rows, row) ? junction_of(s, first, row) : NULL);
+            put_edge(s, e, ph_bitset_has(rows, row) ? junction_of(s, row) : NULL);
     }
     ph_each_bit(row, rows) {
         uint32_t next = ph_bitset_next(rows, row + 1);
         if (next == PH_NO_BIT)
-            ph_put_format(&s->dot, "%s->%u[weight=2];", junction_of(s, first, row), target);
+            ph_put_format(&s->dot, "%s->%u[weight=2];", junction_of(s, row), target);
         else
-            ph_put_format(&s->dot, "%s->%s[dir=none,weight=2];", junction_of(s, first, row),
-                          junction_of(s, first, next));
+            ph_put_format(&s->dot, "%s->%s[dir=none,weight=2];", junction_of(s, row),
+                          junction_of(s, next));
     }
     s->detours += s->rows[target] - ph_bitset_next(rows, 0);
+    s->first_junction += s->rows[target];
 }
 
 const char *sketch_of(const ph_ir *ir, const uint32_t *lines, const uint32_t *columns, ph_arena *arena)
@@ -113,7 +114,7 @@ const char *sketch_of(const ph_ir *ir, const uint32_t *lines, const uint32_t *co
         return NULL;
     sketcher s = {ir, {arena}, .done = ph_bitset_new(arena, ir->edge_count)};
     find_rows(&s);
-    ph_put(&s.dot, "digraph{ranksep=.62;nodesep=.45;node[shape=box,fixedsize=true,label=\"\"];");
+    ph_put(&s.dot, "digraph{ranksep=.55;nodesep=.4;node[shape=box,fixedsize=true,label=\"\"];");
     ph_each_block(b, ir)
         ph_put_format(&s.dot, "%u[width=%.2f,height=%.2f];", b,
                       (PH_MAX(columns[b], 6) * column_width + padding) / points_per_inch,

@@ -7,6 +7,7 @@
 #define PHIAL_PASS_H
 
 #include <phial/cache.h>
+#include <phial/colors.h>
 #include <phial/dominators.h>
 #include <phial/hierarchy.h>
 #include <phial/json.h>
@@ -86,6 +87,9 @@ typedef struct ph_pass {
 
     /* Called after the methods of each class that it wants, with no current method. */
     void (*finish_class)(ph_context *cx, ph_class_file *file);
+
+    /* Colours blocks, edges and values for `dot --color`. */
+    void (*color)(ph_context *cx, const ph_ir *ir, ph_colors *colors);
 } ph_pass;
 
 /* Defines the pass `ph_NAME_pass`, and lists it for the plug-in loader:
@@ -222,6 +226,10 @@ void ph_report_own_facts(ph_context *cx, const ph_ir *ir);
 /* For the printer: what a pass's `annotate` says of the current method, or if it has none, the findings of
  * its `run`. */
 ph_annotator ph_annotation_by(ph_context *cx, const ph_pass *pass);
+
+/* Adds the colours that a pass's `color` gives the current method. If it has none, each value gets a colour
+ * for what ph_annotation_by says of it. */
+void ph_color_by(ph_context *cx, const ph_pass *pass, ph_colors *colors);
 
 typedef enum ph_format_kind { PH_FORMAT_TEXT, PH_FORMAT_JSONL, PH_FORMAT_SARIF } ph_format_kind;
 

@@ -1,0 +1,21 @@
+/* Several figures as one picture, within what Graphviz can lay out. */
+#ifndef PHIAL_TOOLS_PICTURES_SHEET_H
+#define PHIAL_TOOLS_PICTURES_SHEET_H
+
+#include <phial/drawing.h>
+#include <phial/runner.h>
+
+/* Set only `drawing`. */
+typedef struct sheet {
+    ph_drawing *drawing;
+    uint32_t figure_count, edge_count;
+    const char *excess; /* why it is too large to render, or NULL */
+} sheet;
+
+/* Call it after drawing each figure, which `name` names in messages. Returns whether there is room for more. */
+bool count_figure(sheet *all, const char *name);
+
+/* Writes DOT, or the picture that -o names. Complains if it returns false. */
+bool write_sheet(const sheet *all, ph_sink sink);
+
+#endif

@@ -1,0 +1,117 @@
+// The list of steps beside a method: a finding's path, the lines of a slice, or the way from a constant to a reflective call.
+import {addressIn, setting} from 'address.js';
+import {button, html, span} from 'dom.js';
+import {codeAt} from 'method.js';
+import {counted, placeName, shortName} from 'names.js';
+import {explain} from 'reasons.js';
+import {apiOf, currentLevel, valuesOf} from 'report.js';
+import {has, load} from 'store.js';
+
+/** @typedef {import('types.js').Step} Step */
+/** @typedef {import('types.js').ReflectiveCall} ReflectiveCall */
+/** @typedef {{summary: import('types.js').Child[], steps: Step[]}} Trail */
+
+/** A longer trail lists only the steps around the current one. */
+const MOST_STEPS_LISTED = 200;
+
+/** @param {Step} step */
+export const keyOfStep = ({line, bci}) => bci !== undefined ? `bci:${bci}` : line ? `line:${line}` : '';
+
+/** @param {string} heading @param {Step[]} steps */
+const under = (heading, steps) => steps.map((step, i) => i ? step : {...step, heading});
+
+/**
+ * The call itself, and for a call to a wrapper, each method down to the reflective call.
+ * @param {ReflectiveCall} call @param {ReflectiveCall[]} all @returns {Step[]}
+ */
+function stepsOfCall(call, all) {
+  const route = [call.method, ...call.via || []];
+  return route.map((method, i) => {
+    const via = String(route.slice(i + 1));
+    const {line, bci} = (i ? all.find(other => other.method === method && other.api === call.api && String(other.via || '') === via) : call) || {line: 0, bci: undefined};
+    return {method, line, bci, message: `calls ${route[i + 1] ? shortName(route[i + 1]) : apiOf(call)}`};
+  });
+}
+
+/** @param {ReflectiveCall} call @param {ReflectiveCall[]} all @returns {Trail} */
+function trailOfCall(call, all) {
+  const {loss, ways = [], wayCount = 0, targets = []} = call;
+  const {sentence, advice} = loss ? explain(loss) : {sentence: '', advice: ''};
+  const waySteps = ways.flatMap(({operands, through, moreSteps, when}) => [
+    ...under(`${operands} comes through${moreSteps ? ` these lines and ${moreSteps} more` : ''}`, through), ...under('It does so when', when)]);
+  return {
+    summary: [html('b', {}, [`${apiOf(call)} is `, span(call.status, call.status)]), span('code', valuesOf(call)),
+      targets.length > 0 && `It finds ${targets.join(', ')}.`, sentence, advice && span('faint', advice),
+      wayCount > ways.length && span('faint', `Below are ${ways.length} of the ${wayCount} ways to these operands; reflect --explain lists all.`)],
+    steps: [...under('The value is not known from here on', loss ? [loss] : []), ...waySteps, ...under('The call', stepsOfCall(call, all))],
+  };
+}
+
+/** @returns {Promise<Trail | undefined>} */
+export async function loadTrail() {
+  if (has('slice')) {
+    const {title, steps} = await load('slice');
+    return {summary: [html('b', {}, [title]), counted(steps.length, 'line')], steps};
+  }
+  if (setting('finding')) {
+    const finding = (await load('findings') || [])[Number(setting('finding'))];
+    return finding && {summary: [html('b', {}, [finding.rule]), finding.place.message], steps: finding.steps};
+  }
+  const all = (setting('call') && await load(`level ${currentLevel()}`)) || [];
+  const call = all[Number(setting('call'))];
+  return call && trailOfCall(call, all);
+}
+
+/**
+ * Without a step in the address, it is the last one at the choice, or -1.
+ * @param {Trail} trail
+ */
+const currentStep = ({steps}) => setting('step') ? Number(setting('step')) :
+  steps.map(step => step.method === setting('method') && keyOfStep(step) === setting('select')).lastIndexOf(true);
+
+/** @param {Trail} trail @param {number} number */
+const addressOfStep = ({steps}, number) => addressIn(steps[number].method, keyOfStep(steps[number]), {step: String(number)});
+
+/**
+ * Goes on to the next or the previous step whose method the page has.
+ * @param {Trail} trail @param {number} direction
+ */
+export function takeStep(trail, direction) {
+  for (let number = currentStep(trail) + direction; trail.steps[number]; number += direction)
+    if (has(`code ${trail.steps[number].method}`)) return location.assign(addressOfStep(trail, number));
+}
+
+/** @param {Trail} trail @param {number} number */
+async function stepItem(trail, number) {
+  const step = trail.steps[number];
+  const content = [span('place', `${number + 1}. ${placeName(step)}`), step.message && html('span', {}, [step.message]), span('code', await codeAt(step))];
+  const item = html('a', {class: 'step', id: `step${number}`, title: step.method}, content);
+  if (has(`code ${step.method}`)) item.setAttribute('href', addressOfStep(trail, number));
+  return [step.heading && html('h3', {}, [step.heading]), item];
+}
+
+/**
+ * The first of the steps that are listed.
+ * @param {number} current
+ */
+export const firstListed = current => Math.max(0, current - current % MOST_STEPS_LISTED);
+
+/** @param {Trail} trail */
+export async function trailPanel(trail) {
+  const first = firstListed(Number(setting('step')));
+  const listed = trail.steps.slice(first, first + MOST_STEPS_LISTED);
+  const items = await Promise.all(listed.map((_, i) => stepItem(trail, first + i)));
+  return html('aside', {id: 'trail'}, [
+    html('h2', {}, [html('span', {}, [listed.length < trail.steps.length ? `Steps ${first + 1} to ${first + listed.length}` : 'Steps']),
+      button({id: 'previous', title: 'The step before (p)'}, 'Previous', () => takeStep(trail, -1)),
+      button({id: 'next', title: 'The next step (n)'}, 'Next', () => takeStep(trail, 1))]),
+    html('div', {class: 'steps'}, [html('div', {id: 'explanation'}, trail.summary.map(part => part && html('div', {}, [part]))), ...items.flat()])]);
+}
+
+/** @param {Trail} trail @param {HTMLElement} panel */
+export function showCurrentStep(trail, panel) {
+  panel.querySelectorAll('.current').forEach(item => item.classList.remove('current'));
+  const item = panel.querySelector(`#step${currentStep(trail)}`);
+  if (item) item.classList.add('current');
+  if (item && setting('step')) item.scrollIntoView({block: 'nearest'});
+}
