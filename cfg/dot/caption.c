@@ -3,8 +3,8 @@
 #include "caption.h"
 
 /* Comments line up behind the widest definition of their block that is no wider than WIDEST_ALIGNED. A line
- * past LONGEST_FOLDED is left to the drawing, which also cuts it. */
-enum { WIDEST_ALIGNED = 28, WIDEST_LINE = 40, LONGEST_FOLDED = 200, MOST_CALLS_IN_OUTLINE = 3 };
+ * may pass WIDEST_LINE by SLACK before it is folded. One past LONGEST_FOLDED is left to the drawing, which also cuts it. */
+enum { WIDEST_ALIGNED = 28, WIDEST_LINE = 40, SLACK = 6, LONGEST_FOLDED = 200, MOST_CALLS_IN_OUTLINE = 3 };
 
 /* Follows the name of a block that may throw out of the method. It is U+21AF, a zigzag arrow. */
 static const char throw_mark[] = " \xE2\x86\xAF";
@@ -76,7 +76,7 @@ static void end_folded_line(ph_caption *c, size_t start, const ph_color *color)
 {
     static const char indent[] = "    ";
     ph_string rest = {c->label.chars + start, c->label.length - start};
-    if (rest.length > WIDEST_LINE && rest.length <= LONGEST_FOLDED && !c->style.has_full_names) {
+    if (rest.length > WIDEST_LINE + SLACK && rest.length <= LONGEST_FOLDED && !c->style.has_full_names) {
         char copy[LONGEST_FOLDED];
         rest.chars = memcpy(copy, rest.chars, rest.length);
         c->label.length = start;

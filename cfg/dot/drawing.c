@@ -8,7 +8,7 @@ const char *const ph_dot_attribute_names[] = {"label",     "tooltip", "labeltool
 
 const ph_dot_default ph_node_defaults[] = {
     {"shape", "box"},     {"fontname", "Courier"},  {"fontsize", "11"},          {"width", "0.4"},
-    {"height", "0.25"},   {"margin", "0.1,0.04"},   {"style", "rounded,filled"}, {"label", ""},
+    {"height", "0.25"},   {"margin", "0.1,0.04"},   {"style", "rounded,filled"},
     {"color", "#8c959f"}, {"fillcolor", "#f6f8fa"}, {0},
 };
 
@@ -40,7 +40,8 @@ uint32_t ph_draw_shaded_node(ph_drawing *drawing, ph_string name, ph_string labe
 {
     ph_arena *arena = drawing->arena;
     ph_drawn_node node = {ph_copy_string(arena, name)};
-    node.attributes[PH_DOT_LABEL] = fills && label.length ? ph_dot_shaded_label(arena, label, fills, &node.extent)
+    /* Without a label, Graphviz would show the name. */
+    node.attributes[PH_DOT_LABEL] = !label.length ? " " : fills ? ph_dot_shaded_label(arena, label, fills, &node.extent)
                                                           : ph_dot_label(arena, label, &node.extent);
     if (look) {
         node.attributes[PH_DOT_COLOR] = look->color;

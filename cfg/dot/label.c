@@ -44,13 +44,6 @@ static void put_escaped(ph_text *out, char c, syntax in)
     }
 }
 
-/* XML has no U+FFFE and U+FFFF, so they become U+FFFD. */
-static void replace_noncharacter(char *at)
-{
-    if (strncmp(at, "\xEF\xBF\xBE", 3) == 0 || strncmp(at, "\xEF\xBF\xBF", 3) == 0)
-        at[2] = '\xBD';
-}
-
 static void put_line(ph_text *out, ph_string line, syntax in, ph_dot_extent *extent)
 {
     bool may_wrap = in == IN_LABEL || in == IN_HTML;
@@ -65,7 +58,7 @@ static void put_line(ph_text *out, ph_string line, syntax in, ph_dot_extent *ext
     ph_text_chars(&visible);
     size_t shown = 0;
     size_t column = 0;
-    for (char *c = visible.chars; *c; c++) {
+    for (const char *c = visible.chars; *c; c++) {
         if ((*c & 0xC0) != 0x80) { /* a character starts here */
             if (shown == LONGEST_LINE) {
                 ph_put(out, "...");
@@ -77,7 +70,6 @@ static void put_line(ph_text *out, ph_string line, syntax in, ph_dot_extent *ext
                 column = 0;
                 extent->lines++;
             }
-            replace_noncharacter(c);
             shown++;
             column++;
         }

@@ -5,18 +5,10 @@
 
 #include <phial/drawing.h>
 
-/* The SVG of a graph that has the text as its title, on a node and on an edge. */
-static const char *rendered(ph_arena *arena, ph_string text)
+static const char *svg_of(ph_arena *arena, const ph_drawing *drawing, void (*put)(ph_text *, const ph_drawing *))
 {
-    ph_drawing *drawing = ph_drawing_new(arena);
-    ph_begin_figure(drawing, text);
-    uint32_t from = ph_draw_node(drawing, ph_string_of("node"), text, NULL);
-    uint32_t to =
-        ph_draw_node(drawing, ph_string_of("other"), ph_string_of(""), &(ph_look){.fill = "#123456"});
-    ph_draw_edge(drawing, from, to, text, NULL);
     ph_text dot = {arena};
-    ph_put_drawing(&dot, drawing);
-
+    put(&dot, drawing);
     const char *folder = make_temporary_folder(arena);
     const char *path = ph_format(arena, "%s/graph.dot", folder);
     write_file(arena, path, (ph_bytes){(const uint8_t *)dot.chars, dot.length});
@@ -24,8 +16,60 @@ static const char *rendered(ph_arena *arena, ph_string text)
     remove_folder(folder);
     assert_string_equal(result.err, "");
     assert_int_equal(result.status, 0);
-    assert_contains(result.out, "fill=\"#123456\"");
     return result.out;
+}
+
+/* The SVG of a graph that has the text as its title, on a node and on an edge. Both writers must agree on it. */
+static const char *rendered(ph_arena *arena, ph_string text)
+{
+    ph_drawing *drawing = ph_drawing_new(arena);
+    ph_begin_figure(drawing, text);
+    uint32_t from = ph_draw_node(drawing, ph_string_of("node"), text, NULL);
+    uint32_t to = ph_draw_node(drawing, ph_string_of("2nd"), ph_string_of(""), &(ph_look){.fill = "#123456"});
+    ph_draw_edge(drawing, from, to, text, NULL);
+    const char *svg = svg_of(arena, drawing, ph_put_drawing);
+    assert_contains(svg, "fill=\"#123456\"");
+    assert_true(strcmp(svg, svg_of(arena, drawing, ph_put_figure)) == 0);
+    return svg;
+}
+
+static void tooltips_shaded_lines_and_legends_stay_text(void **state)
+{
+    ph_arena arena = {0};
+    ph_drawing *drawing = ph_drawing_new(&arena);
+    ph_begin_figure(drawing, ph_string_of("title <b>"));
+    ph_add_to_legend(drawing, ph_string_of("legend </td>&x;\\G"), "#111111");
+    ph_draw_shaded_node(drawing, ph_string_of("a"), ph_string_of("one <br/>\"\\N\ntwo &amp; \xEF\xBF\xBE"), NULL, (const char *const[]){NULL, "#222222"});
+    ph_set_node_tooltip(drawing, ph_string_of("tip \"<a>\\N &x;"));
+    const char *svg = svg_of(&arena, drawing, ph_put_figure);
+    assert_contains(svg, ">title &lt;b&gt;<");
+    assert_contains(svg, "legend &lt;/td&gt;&amp;x;\\G");
+    assert_contains(svg, ">one &lt;br/&gt;&quot;\\N<");
+    assert_contains(svg, ">two &amp;amp; \\ufffe<");
+    assert_contains(svg, "fill=\"#222222\"");
+    assert_contains(svg, "title=\"tip &quot;&lt;a&gt;\\N &amp;x;\"");
+    assert_string_equal(svg, svg_of(&arena, drawing, ph_put_drawing));
+    ph_arena_free(&arena);
+}
+
+static void short_names_lack_packages_and_descriptors(void **state)
+{
+    static const char *const cases[][2] = {
+        {"v3 = invokeinterface java.util.List.add(Ljava/lang/Object;)Z v1, v2", "v3 = invokeinterface List.add v1, v2"},
+        {"invokespecial a.b.c.<init>([[I)V v1", "invokespecial c.<init> v1"},
+        {"v2 = getstatic a.b.CONSTANT", "v2 = getstatic b.CONSTANT"},
+        {"v2: java.util.Map$Entry[] = java.net.URL.class", "v2: Map$Entry[] = URL.class"},
+        {"v2 = invokevirtual int[].clone()Ljava/lang/Object; v1", "v2 = invokevirtual int[].clone v1"},
+        {"\"a.b.C \\\" java.util.List\", 1.0E10, -0.5F, 0..9, a.b.c", NULL},
+        {"a.f(x) is thrown. \"open", NULL},
+    };
+    ph_arena arena = {0};
+    for (size_t i = 0; i < PH_COUNT(cases); i++) {
+        ph_text text = {&arena};
+        ph_put_short_names(&text, ph_string_of(cases[i][0]));
+        assert_string_equal(ph_text_chars(&text), cases[i][cases[i][1] != NULL]);
+    }
+    ph_arena_free(&arena);
 }
 
 static void text_stays_text(void **state)
@@ -76,6 +120,8 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(text_stays_text),
+        cmocka_unit_test(tooltips_shaded_lines_and_legends_stay_text),
+        cmocka_unit_test(short_names_lack_packages_and_descriptors),
         cmocka_unit_test(long_lines_are_cut),
         cmocka_unit_test(long_labels_are_cut),
     };

@@ -3,9 +3,11 @@
 #include "support/fixture.h"
 #include "support/test.h"
 
-#include <unistd.h>
+#include <stdio.h>
 
 #define in_folder(name) ph_format(&f->arena, "%s/" name, f->folder)
+
+#define SOURCES (SOURCE_DIR "/tests/fixtures/html")
 
 static fixture *f;
 
@@ -22,45 +24,76 @@ static fixture *awkward_classes(void)
     return fixture_assemble(ph_text_chars(&source));
 }
 
-static void the_page_works_in_a_browser(void **state)
+/* Each method has 120 branches. It has a phi at its top that is used at its bottom, and calls the next. */
+static fixture *large_class(void)
 {
+    ph_text source = {&f->arena};
+    ph_put(&source, "class Large\n");
+    for (int m = 0; m < 8; m++) {
+        ph_put_format(&source, "static method m%d (I)I 1 istore 1 iload 0 ifeq top 2 istore 1 top: ", m);
+        for (int i = 0; i < 120; i++)
+            ph_put_format(&source, "iload 0 %d if_icmpeq a%d iload 0 invokestatic m%d (I)I pop a%d: ", i, i, (m + 1) % 8, i);
+        ph_put(&source, "iload 1 ireturn\n");
+    }
+    return fixture_assemble(ph_text_chars(&source));
+}
+
+/* Runs phial with one thread and with several, which must write the same page. */
+#define write_page(name, ...)                                                                                \
+    save_page(name, run_phial(&f->arena, __VA_ARGS__, "-j", "1"), run_phial(&f->arena, __VA_ARGS__, "-j", "4"))
+
+static const char *save_page(const char *name, command_result alone, command_result together)
+{
+    assert_int_equal(alone.status, 0);
+    assert_true(strcmp(alone.out, together.out) == 0);
+    write_file(&f->arena, ph_format(&f->arena, "%s/%s.html", f->folder, name), (ph_bytes){(const uint8_t *)alone.out, strlen(alone.out)});
+    return alone.out;
+}
+
+static void write_pages(void)
+{
+    assert_int_equal(run_program(&f->arena, "jar", "cf", in_folder("shown.jar"), "-C", f->input, ".").status, 0);
+    write_page("bare", "html", in_folder("shown.jar"));
+    assert_int_equal(run_program(&f->arena, "jar", "cf", in_folder("shown-sources.jar"), "-C", (SOURCE_DIR "/tests/fixtures"), "html").status, 0);
+    fixture *awkward = awkward_classes();
+    write_page("shown", "html", in_folder("shown.jar"), awkward->input);
+    fixture_close(awkward);
+    fixture *large = large_class();
+    assert_contains(write_page("large", "html", "-m", "Large.*", large->input), "application/zlib");
+    fixture_close(large);
+    write_page("taint", "taint", "--html", "--source-path", SOURCES, f->input);
+    write_page("slice", "slice", "--html", "--at", "Flow.java:20", "--main", "Flow", f->input);
+    write_page("dead", "run", "--html", "--pass", "dead-code", f->input);
+}
+
+static void the_pages_work_in_a_browser(void **state)
+{
+    write_pages();
+#ifdef PHIAL_SANITIZED
+    /* The pages are the same in every build. */
+    return;
+#endif
     if (run_program(&f->arena, "sh", "-c", "command -v chromium").status)
         skip();
-    assert_int_equal(run_program(&f->arena, "jar", "cf", in_folder("shown.jar"), "-C", f->input, ".").status,
-                     0);
-    assert_int_equal(run_program(&f->arena, "jar", "cf", in_folder("shown-sources.jar"), "-C",
-                                 (SOURCE_DIR "/tests/fixtures"), "html")
-                         .status,
-                     0);
-    fixture *awkward = awkward_classes();
-    command_result written = run_phial(&f->arena, "html", in_folder("shown.jar"), awkward->input);
-    assert_int_equal(written.status, 0);
-    assert_true(strcmp(written.out,
-                       run_phial(&f->arena, "html", "-j", "1", in_folder("shown.jar"), awkward->input).out) ==
-                0);
-    fixture_close(awkward);
+    command_result result = run_program(&f->arena, "timeout", "300", "node", (SOURCE_DIR "/tests/tools/page/scenarios.mjs"), f->folder);
+    fputs(result.err, stderr);
+    assert_int_equal(result.status, 0);
+}
 
-    const char *page = ph_format(&f->arena, "%s<script>{%s}</script>", written.out,
-                                 read_file(&f->arena, SOURCE_DIR "/tests/tools/page_driver.js").chars);
-    write_file(&f->arena, in_folder("page.html"), (ph_bytes){(const uint8_t *)page, strlen(page)});
-    /* Chromium will not start as root with its sandbox. */
-    const char *log =
-        run_program(&f->arena, "timeout", "120", "chromium", "--headless",
-                    geteuid() == 0 ? "--no-sandbox" : "--headless", "--disable-gpu", "--disable-quic",
-                    "--no-first-run", "--disable-background-networking", "--disable-component-update",
-                    "--disable-sync", ph_format(&f->arena, "--user-data-dir=%s", in_folder("browser")),
-                    "--enable-logging=stderr", "--window-size=1366,768", "--virtual-time-budget=20000",
-                    "--dump-dom", ph_format(&f->arena, "file://%s", in_folder("page.html")))
-            .err;
-    assert_contains(log, "all is as expected");
-    assert_lacks(strstr(log, ":CONSOLE") + 1, ":CONSOLE");
+static void the_name_of_the_output_asks_for_a_page(void **state)
+{
+    assert_int_equal(run_phial(&f->arena, "taint", "--fail-on-findings", "-o", in_folder("named.html"), f->input).status, 3);
+    assert_contains(read_file(&f->arena, in_folder("named.html")).chars, "\"firstView\":\"findings\"");
+    assert_int_equal(run_phial(&f->arena, "taint", "--html", "--format", "sarif", f->input).status, 2);
+    assert_int_equal(run_phial(&f->arena, "taint", "--html", "--each", f->input).status, 2);
+    assert_contains(run_phial(&f->arena, "run", "--html", "--pass", "types", f->input).err, "are no findings");
 }
 
 static void sources_come_from_the_source_path(void **state)
 {
     assert_lacks(run_phial(&f->arena, "html", "-m", "Shown.unpack", f->input).out, "new Box(n)");
     assert_contains(run_phial(&f->arena, "html", "-m", "Shown.unpack", "--source-path",
-                              (SOURCE_DIR "/tests/fixtures/html"), f->input)
+                              SOURCES, f->input)
                         .out,
                     "new Box(n)");
     assert_int_equal(run_phial(&f->arena, "html", "-m", "Shown.absent", f->input).status, 2);
@@ -69,7 +102,8 @@ static void sources_come_from_the_source_path(void **state)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(the_page_works_in_a_browser),
+        cmocka_unit_test(the_pages_work_in_a_browser),
+        cmocka_unit_test(the_name_of_the_output_asks_for_a_page),
         cmocka_unit_test(sources_come_from_the_source_path),
     };
     f = fixture_java("html");

@@ -62,6 +62,9 @@ static result_step step_of(record_reader *reader, const json_t *record)
 static void add_finding(record_reader *reader, const json_t *record)
 {
     shown_finding finding = {text_of(reader, record, json_object_get(record, "rule") ? "rule" : "pass"), step_of(reader, record)};
+    size_t length = strlen(finding.rule);
+    if (strncmp(finding.place.message, finding.rule, length) == 0 && strncmp(finding.place.message + length, ": ", 2) == 0)
+        finding.place.message += length + 2;
     const json_t *path = json_object_get(record, "path");
     for (size_t i = 0; i < json_array_size(path); i++)
         ph_push(reader->arena, &finding.path, step_of(reader, json_array_get(path, i)));

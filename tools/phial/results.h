@@ -17,7 +17,7 @@ typedef PH_VECTOR(result_step) result_steps;
 
 typedef struct shown_finding {
     const char *rule; /* or else the name of the pass */
-    result_step place;
+    result_step place; /* its message does not repeat the rule */
     result_steps path; /* if the finding has none, just its place */
 } shown_finding;
 

@@ -100,7 +100,7 @@ class Tab {
         const box = target.getClientRects()[0];
         const onPath = target instanceof SVGPathElement && target.getPointAtLength(target.getTotalLength() / 2).matrixTransform(target.getScreenCTM());
         const {x, y} = onPath || {x: box.x + Math.min(box.width / 2, 12), y: box.y + box.height / 2};
-        if (target.contains(document.elementFromPoint(x, y))) return {x, y};
+        if ((onPath ? target.parentElement : target).contains(document.elementFromPoint(x, y))) return {x, y};
       }
       throw new Error(`the mouse can reach no ${all} with "${part}"`);
     }, selector, text);

@@ -73,7 +73,7 @@ static void write_method(ph_context *cx, void *out)
 {
     page *p = ph_user(cx);
     put_method_entries(out, p, cx);
-    if (p->has_code)
+    if (p->is_original)
         note_written(p, cx);
 }
 
@@ -93,7 +93,7 @@ static void choose_extras(page *p)
 static void write_extras(ph_context *cx)
 {
     page *p = ph_user(cx);
-    if (p->has_code)
+    if (p->is_original)
         choose_extras(p);
     ph_visitor *visitor = ph_new_visitor(cx);
     ph_error error;

@@ -34,11 +34,10 @@ static void add_form(writer *w, const ph_pass *const *derivations, size_t count)
     options.derivations = derivations;
     options.derivation_count = count;
     options.user = &w->p;
-    for (int has_pis = 0; has_pis < 2 && !w->s.has_stopped; has_pis++) {
-        /* Pis change no graph, but what is derived with them may differ. */
+    /* The run for the original form also writes that without pis. What is derived may differ with them. */
+    for (int has_pis = !count; has_pis < 2 && !w->s.has_stopped; has_pis++) {
         w->p.form = ph_format(&w->p.arena, "%s%s", ph_text_chars(&name), has_pis ? "+pi" : "");
-        w->p.has_code = !count && !has_pis;
-        w->p.has_layout = count || has_pis;
+        w->p.is_original = !count;
         options.pi = !has_pis ? 0 : w->options.pi ? w->options.pi : PH_PI_ALL;
         ph_run(w->program, &options);
     }

@@ -46,6 +46,18 @@ static void put_ints(ph_json *json, const int64_t *numbers, size_t count)
 #define PUT_INTS(json, ...)                                                                                  \
     put_ints(json, (const int64_t[]){__VA_ARGS__}, PH_COUNT(((const int64_t[]){__VA_ARGS__})))
 
+/* The first numbers in the rows of a table mostly rise in small steps. So each is written as its difference from
+ * the one above, which compresses far better. `above` starts zeroed, and has room for them all. */
+static void put_differences(ph_json *json, int64_t *above, const int64_t *numbers, size_t count)
+{
+    for (size_t i = 0; i < count; i++) {
+        ph_json_int(json, numbers[i] - above[i]);
+        above[i] = numbers[i];
+    }
+}
+
+#define PUT_DIFFERENCES(json, above, ...) put_differences(json, above, (const int64_t[]){__VA_ARGS__}, PH_COUNT(((const int64_t[]){__VA_ARGS__})))
+
 /* A constructor's lines may lie far apart, with other members between. */
 static void put_source(ph_json *json, ph_context *cx, const char *file)
 {
@@ -80,12 +92,13 @@ static void put_code(ph_json *json, ph_context *cx)
     text.length = 0;
 
     ph_code code;
+    int64_t above[2] = {0};
     ph_class_file *file = ph_open_class(ph_workspace_of(cx), ir->method->owner->type, NULL);
     ph_read_code(file, ir->method, &code, NULL);
     ph_json_open(ph_json_key(json, "bytecode"), '[');
     for (uint32_t bci = 0; bci < code.length; bci += ph_decode(&code, bci).length) {
         ph_json_open(json, '[');
-        PUT_INTS(json, bci, ph_line_at(&ir->source, bci));
+        PUT_DIFFERENCES(json, above, bci, ph_line_at(&ir->source, bci));
         ph_put_bytecode(&text, file, &code, bci);
         flush_both(json, &text);
         ph_json_close(json, ']');
@@ -102,15 +115,15 @@ static int64_t bci_of(const ph_ir *ir, ph_value v)
 }
 
 static void put_value(ph_json *json, const ph_printer *const *printers, const ph_ir *ir, ph_value v,
-                      ph_text *text)
+                      ph_text *text, int64_t *above)
 {
     ph_json_open(json, '[');
-    PUT_INTS(json, v, ph_definition(ir, v) ? ph_block_of(ir, v) : PH_ENTRY,
+    PUT_DIFFERENCES(json, above, v, ph_definition(ir, v) ? ph_block_of(ir, v) : PH_ENTRY,
              ph_edge_of(ir, v) == PH_NO_EDGE ? -1 : (int64_t)ph_edge_of(ir, v), bci_of(ir, v));
     ph_json_open(json, '[');
     for (uint32_t i = 0; i < ph_arg_count(ir, v); i++)
         if (!ph_has(ir, ph_arg(ir, v, i), PH_IS_CONSTANT))
-            ph_json_int(json, ph_arg(ir, v, i));
+            ph_json_int(json, (int64_t)ph_arg(ir, v, i) - v);
     ph_json_close(json, ']');
     ph_put_comment(text, printers[0], v, false);
     flush_string(json, text);
@@ -165,10 +178,11 @@ static void put_values(ph_json *json, ph_context *cx, const ph_view *normal)
     const ph_printer *printers[] = {
         ph_printer_new(ir, NULL, text.arena),
         ph_printer_new(ir, &(ph_print_options){normal->blocks, normal->edges}, text.arena)};
+    int64_t above[4] = {0};
     ph_json_open(ph_json_key(json, "values"), '[');
     ph_each_value(v, ir)
         if (!ph_has(ir, v, PH_IS_CONSTANT))
-            put_value(json, printers, ir, v, &text);
+            put_value(json, printers, ir, v, &text, above);
     ph_json_close(json, ']');
     put_stores(json, ir, &text);
 }
@@ -178,17 +192,21 @@ static void put_graph(ph_json *json, ph_context *cx, const ph_view *normal)
     const ph_ir *ir = ph_ir_of(cx);
     const ph_view *feasible = ph_view_feasible(cx);
     ph_text text = {ph_arena_of(cx)};
+    int64_t block_above = 0;
+    int64_t edge_above = 0;
     ph_json_open(ph_json_key(json, "blocks"), '[');
     ph_each_block(b, ir) {
         ph_json_open(json, '[');
-        PUT_INTS(json, ir->blocks[b].bci, ph_has_block(normal, b), ph_has_block(feasible, b));
+        PUT_DIFFERENCES(json, &block_above, ir->blocks[b].bci);
+        PUT_INTS(json, ph_has_block(normal, b), ph_has_block(feasible, b));
         ph_json_close(json, ']');
     }
     ph_json_close(json, ']');
     ph_json_open(ph_json_key(json, "edges"), '[');
     ph_each_edge(e, ir) {
         ph_json_open(json, '[');
-        PUT_INTS(json, ir->edges[e].from, ir->edges[e].to, ir->edges[e].kind, ph_has_edge(normal, e),
+        PUT_DIFFERENCES(json, &edge_above, ir->edges[e].from);
+        PUT_INTS(json, ir->edges[e].to, ir->edges[e].kind, ph_has_edge(normal, e),
                  ph_has_edge(feasible, e));
         ph_put_edge_label(&text, ir, e);
         flush_both(json, &text);
@@ -201,14 +219,13 @@ static void put_facts(ph_json *json, ph_context *cx, const ph_pass *pass)
 {
     ph_annotator annotation = ph_annotation_by(cx, pass);
     ph_text text = {ph_arena_of(cx)};
-    ph_json_open(ph_json_key(json, pass->name), '{');
+    ph_json_open(ph_json_key(json, pass->name), '[');
     ph_each_value(v, ph_ir_of(cx)) {
         if (!ph_has(ph_ir_of(cx), v, PH_IS_CONSTANT))
             annotation.put(&text, annotation.facts, v);
-        if (text.length)
-            flush_short(ph_json_key(json, ph_format(text.arena, "%u", v)), &text);
+        flush_short(json, &text);
     }
-    ph_json_close(json, '}');
+    ph_json_close(json, ']');
 }
 
 /* The script cuts the lines that do not fit. */
@@ -235,33 +252,45 @@ static void put_layout(ph_json *json, page *p, ph_context *cx)
         ph_json_chars(ph_json_key(json, "layout"), ask_for_layout(p, sketch, text.arena));
 }
 
-void put_method_entries(ph_text *out, page *p, ph_context *cx)
+static void put_form(ph_text *out, page *p, ph_context *cx, const char *form, bool has_layout)
 {
     const ph_ir *ir = ph_ir_of(cx);
-    if (ph_run_options_of(cx)->derivation_count && !ir->origin)
-        return;
-    const char *name = ph_method_name(ph_arena_of(cx), ir->method);
     ph_text text = {ph_arena_of(cx)};
     ph_json json = {&text};
-    if (p->has_code) {
-        ph_json_open(&json, '{');
-        put_code(&json, cx);
-        ph_json_close(&json, '}');
-        put_entry(out, ph_format(text.arena, "code %s", name), ph_text_string(&text));
-        text.length = 0;
-        json = (ph_json){&text};
-    }
-
     const ph_view *normal = ph_view_normal(ir, text.arena);
     ph_json_open(&json, '{');
     put_values(&json, cx, normal);
     put_graph(&json, cx, normal);
-    if (p->has_layout)
+    if (has_layout)
         put_layout(&json, p, cx);
     ph_json_open(ph_json_key(&json, "facts"), '{');
     ph_each(pass, &p->annotators)
         put_facts(&json, cx, *pass);
     ph_json_close(&json, '}');
     ph_json_close(&json, '}');
-    put_entry(out, ph_format(text.arena, "ir %s %s", p->form, name), ph_text_string(&text));
+    put_entry(out, ph_format(text.arena, "ir %s %s", form, ph_method_name(text.arena, ir->method)), ph_text_string(&text));
+}
+
+/* The code and the two original forms have much text in common, so they compress far better side by side. Pis
+ * change no graph, so one layout serves both forms. */
+void put_method_entries(ph_text *out, page *p, ph_context *cx)
+{
+    const ph_ir *ir = ph_ir_of(cx);
+    if (!p->is_original) {
+        if (ir->origin)
+            put_form(out, p, cx, p->form, true);
+        return;
+    }
+    ph_error error;
+    const ph_ir *without_pis = ph_build_ir(ph_workspace_of(cx), ir->method, NULL, &error);
+    if (!without_pis)
+        ph_give_up(cx, "%s", error.cause);
+    ph_text text = {ph_arena_of(cx)};
+    ph_json json = {&text};
+    ph_json_open(&json, '{');
+    put_code(&json, cx);
+    ph_json_close(&json, '}');
+    put_entry(out, ph_format(text.arena, "code %s", ph_method_name(text.arena, ir->method)), ph_text_string(&text));
+    put_form(out, p, ph_context_with(cx, without_pis), "", false);
+    put_form(out, p, cx, p->form, true);
 }

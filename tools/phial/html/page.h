@@ -63,8 +63,8 @@ typedef struct page {
     PH_VECTOR(page_call) calls;
 
     /* Of the current run. */
-    const char *form;
-    bool has_code, has_layout;
+    const char *form; /* such as "fold+pi" */
+    bool is_original; /* this is the first run, which has pis and derives nothing */
 } page;
 
 /* ---- method.c ---- */

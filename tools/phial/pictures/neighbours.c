@@ -235,15 +235,20 @@ static void draw_unseen(neighbourhood *n)
     n->unseen.node = draw_box(n, &label, &tooltip, &rest_look);
 }
 
-/* An edge is dashed if no invoke instruction makes any of its calls. */
+/* An edge is dashed if no invoke instruction makes any of its calls. Such edges would join nearly all boxes of
+ * a layer, so they are drawn only from one layer to the next. Nor are the calls within a group drawn. */
 static void draw_arrow(neighbourhood *n, const arrow *one)
 {
+    bool is_invoked = one->kinds % (1U << PH_CALLS_HANDLE);
+    bool is_within_group = one->from->node == one->to->node && (one->from != one->to || one->from->methods.count > 1);
+    if (!one->is_forward && (!is_invoked || is_within_group))
+        return;
     ph_text kinds = {n->arena};
     for (unsigned kind = 0; kind <= PH_CALLS_ASSUMED; kind++)
         if (one->kinds >> kind & 1)
             ph_put_format(&kinds, "%s%s", kinds.length ? ", " : "", ph_call_kind_name(kind));
     ph_look look = {.color = one->is_forward ? NULL : "#8c959f",
-                    .style = one->kinds % (1U << PH_CALLS_HANDLE) ? NULL : "dashed",
+                    .style = is_invoked ? NULL : "dashed",
                     .is_backward = !one->is_forward};
     ph_draw_edge(n->drawing, one->from->node, one->to->node, ph_string_of(""), &look);
     ph_set_edge_tooltip(n->drawing, ph_text_string(&kinds));
@@ -272,10 +277,12 @@ ph_drawing *draw_neighbours(ph_context *cx, const ph_call_graph *graph, ph_metho
     ph_draw_left_to_right(n.drawing);
     ph_begin_figure(n.drawing, ph_string_of(titles[call_picture.direction]));
 
+    /* A few chosen methods keep their names, even among packages. */
+    grouping by = call_picture.grouping == BY_PACKAGE && chosen.count <= call_picture.boxes ? BY_CLASS : call_picture.grouping;
     layer middle = {0};
     ph_each(method, &chosen)
-        add_to_layer(&n, &middle, *method, call_picture.grouping, BOTH_WAYS)->calls++;
-    draw_layer(&n, &middle, call_picture.grouping, &chosen_look);
+        add_to_layer(&n, &middle, *method, by, BOTH_WAYS)->calls++;
+    draw_layer(&n, &middle, by, &chosen_look);
     if (call_picture.direction != TO_CALLEES)
         draw_side(&n, middle, TO_CALLERS);
     if (call_picture.direction != TO_CALLERS)

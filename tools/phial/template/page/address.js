@@ -93,12 +93,24 @@ export const addressIn = (method, select, more = {}) =>
 export const link = (href, text, title = '') => html('a', title ? {href, title} : {href}, [text]);
 
 /**
+ * The panes may have been resized since a link to a method was made, and the address that it leaves may not be written yet.
+ * @param {MouseEvent} event
+ */
+function prepareLink(event) {
+  const target = /** @type {Element} */ (event.target).closest('a[href^="#method="]');
+  if (timer) write();
+  if (!target) return;
+  const wanted = Object.fromEntries(new URLSearchParams((target.getAttribute('href') || '').slice(1)));
+  target.setAttribute('href', addressOf({...wanted, sizes: setting('sizes'), max: setting('max')}));
+}
+
+/**
  * The listener learns whether the reader made a choice within the view, or came to it by a link or by Back.
  * @param {(isChoice: boolean) => void} onChange
  */
 export function watchAddress(onChange) {
   listener = onChange;
-  document.addEventListener('click', () => timer && write(), true);
+  document.addEventListener('click', prepareLink, true);
   window.onpopstate = () => {
     clearTimeout(timer);
     timer = 0;

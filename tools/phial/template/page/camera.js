@@ -41,9 +41,9 @@ export class Camera {
   /** @param {number} least */
   fit(least) {
     const {width, height} = this.frame();
-    const {layout} = this;
-    const scale = Math.max(least, Math.min(1.1, (width - 4 * MARGIN) / layout.width, (height - 2 * MARGIN) / layout.height));
-    this.moveTo(layout.width * scale > width ? layout.boxes[0][0] : layout.width / 2, (height / 2 - MARGIN) / scale, scale);
+    const all = /** @type {SVGGraphicsElement} */ (this.scene).getBBox();
+    const scale = Math.max(least, Math.min(1.1, (width - MARGIN) / all.width, (height - 2 * MARGIN) / all.height));
+    this.moveTo(all.width * scale > width ? this.layout.boxes[0][0] : all.x + all.width / 2, all.y + (height / 2 - MARGIN) / scale, scale);
   }
 
   /** Shows what the address says. */
@@ -112,7 +112,7 @@ export class Camera {
       this.pan(dx, dy);
     };
     canvas.ondragstart = event => event.preventDefault();
-    canvas.onclick = event => isDragging && event.stopPropagation();
+    canvas.addEventListener('click', event => isDragging && event.stopPropagation());
     canvas.addEventListener('wheel', event => {
       const {x, y, width, height} = this.frame();
       event.preventDefault();

@@ -88,7 +88,7 @@ async function start() {
   await openStore();
   setChildren(byId('views'), Object.entries(LISTS).map(([name, {title, exists}]) =>
     exists() && html('a', {id: `to-${name}`, href: addressOf({view: name})}, [title])));
-  document.body.onkeydown = onKey;
+  document.addEventListener('keydown', onKey);
   watchAddress(show);
   await show(false);
 }

@@ -113,7 +113,7 @@ export class Marker {
     if (sort === 'value' || sort === 'bci') values.forEach(value => this.markDataFlow(value));
     else values.forEach(value => this.markValue(value, sort === 'line' ? 'chosen' : 'near'));
     if (sort === 'line') values.forEach(([, , edge]) => edge >= 0 && this.mark(`edge:${edge}`, 'near'));
-    if (sort === 'line') this.markCodeWhere((bci, line) => line === number, 'chosen', true);
+    if (sort === 'line') this.markCodeWhere((bci, line) => line === number, 'chosen', values.every(([, , edge]) => edge >= 0));
     if (sort === 'bci') this.markCodeWhere(bci => bci === number, 'chosen', !values.length);
     if (sort === 'block') this.markCodeWhere(bci => method.blockAt.get(bci) === number, 'near', false);
     if (sort === 'edge' && method.ir.edges[number]) this.markEndsOf(number);

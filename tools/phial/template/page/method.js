@@ -53,6 +53,32 @@ export class Method {
   textOf([, , , , , , text, , withoutExceptions]) { return (!this.hasExceptions && withoutExceptions) || text; }
 }
 
+/** @type {WeakSet<object>} */
+const restored = new WeakSet();
+
+/**
+ * The first numbers of a row are stored as differences from the row above. This adds them up, and returns whether that was still to do.
+ * @param {any[][]} rows @param {number} columns
+ */
+function addUp(rows, columns) {
+  if (restored.has(rows)) return false;
+  for (let i = 1; i < rows.length; i++)
+    for (let column = 0; column < columns; column++) rows[i][column] += rows[i - 1][column];
+  restored.add(rows);
+  return true;
+}
+
+/**
+ * An operand is stored as its difference from the value that uses it.
+ * @param {import('types.js').Code} code @param {import('types.js').Ir} ir
+ */
+function restoreNumbers(code, ir) {
+  addUp(code.bytecode, 2);
+  addUp(ir.blocks, 1);
+  addUp(ir.edges, 1);
+  if (addUp(ir.values, 4)) ir.values.forEach(value => value[4] = value[4].map(arg => arg + value[0]));
+}
+
 /** @type {WeakMap<object, Method>} */
 const built = new WeakMap();
 
@@ -66,6 +92,7 @@ export async function loadMethod(name) {
   const form = has(`ir ${setting('form')}${formSuffix()} ${name}`) ? setting('form') : '';
   const [code, ir] = await Promise.all([load(`code ${name}`), load(`ir ${form}${formSuffix()} ${name}`)]);
   if (!code || !ir) return undefined;
+  restoreNumbers(code, ir);
   const known = built.get(ir);
   if (!known || known.hasExceptions !== (setting('exceptions') !== 'off')) built.set(ir, new Method(name, form, code, ir));
   return built.get(ir);

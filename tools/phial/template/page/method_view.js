@@ -28,7 +28,8 @@ const keyOf = element => (element.getAttribute('data-key') || '').replace('name:
 
 /** @param {Method} method */
 function controlsOf(method) {
-  /** Values have other numbers with pis, so a choice of one does not last. @type {(name: string, label: string) => HTMLElement} */
+  // Values have other numbers with pis, so a choice of one does not last.
+  /** @type {(name: string, label: string) => HTMLElement} */
   const toggle = (name, label) => checkbox(label, setting(name) !== 'off', isOn =>
     change({[name]: isOn ? '' : 'off', select: setting('select').replace(/^value:.*/, '')}));
   const facts = shownFacts();

@@ -15,6 +15,9 @@ export const qualifiedName = method => method.replace(/\([^(]*$/, '');
  */
 export const shortName = method => qualifiedName(method).split('.').slice(-2).join('.');
 
+/** @param {string} method */
+export const packageOf = method => qualifiedName(method).split('.').slice(0, -2).join('.');
+
 /**
  * Such as (Object).
  * @param {string} method

@@ -59,7 +59,7 @@ function valueRow(subject, value, passes) {
   /** @param {string} text */
   const withNames = text => text.split(/("(?:[^"\\]|\\.)*"|(?<![^ ])v\d+(?![^ ,\]]))/).map(part =>
     /^v\d+$/.test(part) && [id, ...args].includes(Number(part.slice(1))) ? marker.keyed(`name:${part.slice(1)}`, span('name', part)) : part);
-  const facts = passes.map(pass => (method.ir.facts[pass] || {})[id] && html('span', {class: 'fact', title: pass}, [method.ir.facts[pass][id]]));
+  const facts = passes.map(pass => (method.ir.facts[pass] || [])[id - 1] && html('span', {class: 'fact', title: pass}, [method.ir.facts[pass][id - 1]]));
   const isLive = edge < 0 ? method.ir.blocks[block][2] : method.ir.edges[edge][4];
   const element = row(subject, `value:${id}`, `${edge < 0 ? 'value' : 'on-edge'} ${isLive ? '' : 'dead'}`, [
     gutter(edge < 0 ? method.lineAt.get(bci) : ''), ...withCallee(subject, bci, spelled(method.textOf(value), full), withNames),

@@ -2,8 +2,8 @@
 
 /** @typedef {import('types.js').Loss} Loss */
 
-const REGISTER = 'reflect --metadata infers what it can; list the rest by hand.';
-const USE_CONSTANT = `Use a constant there if you can. Otherwise ${REGISTER}`;
+const REGISTER = 'run reflect --metadata, which infers what it can, and list the rest by hand.';
+const USE_CONSTANT = `Use a constant there if you can. Otherwise, ${REGISTER}`;
 const ADD_LIBRARY = 'Put the library that has the class on -cp.';
 const HIGHER_LEVEL = 'A higher level may resolve it.';
 
@@ -13,15 +13,16 @@ const HIGHER_LEVEL = 'A higher level may resolve it.';
  */
 const EXPLANATIONS = [
   [/^parameter this$/, 'THE is the method’s own receiver, whose class is not known', 'Make the class final, or give --main so that all subclasses are known.'],
-  [/^parameter/, 'THE is the parameter DETAIL', 'Look at the calls “via” this method, or give --main so that all callers are known.'],
-  [/field .* that (reflection|a framework|deserialization)/, 'THE comes from the CAUSE DETAIL', `List the values that are put there. ${REGISTER}`],
+  [/^parameter .* that (reflection|a framework|serialization)/, 'THE is parameter DETAIL', 'Look at the calls “via” this method, and list by hand what other code passes.'],
+  [/^parameter/, 'THE is parameter DETAIL', 'Look at the calls “via” this method, or give --main so that all callers are known.'],
+  [/field .* that (reflection|a framework|deserialization)/, 'THE comes from the CAUSE DETAIL', `Its values come from outside the code, so ${REGISTER}`],
   [/^(static )?field/, 'THE comes from the CAUSE DETAIL', 'Make the field private or final and assign it constants, or list its values by hand.'],
   [/ on a class that is missing$/, 'THE is the CAUSE DETAIL', ADD_LIBRARY],
   [/^(absent|incomplete) class/, 'The class DETAIL, or a class above it, is missing', ADD_LIBRARY],
-  [/^result of getClass/, 'THE is that of an object whose exact type is not known', `Use a class literal if you can. Otherwise ${REGISTER}`],
+  [/^result of getClass/, 'THE is that of an object whose exact type is not known', `Use a class literal if you can. Otherwise, ${REGISTER}`],
   [/^result of/, 'THE is the CAUSE DETAIL, which is known only at run time', USE_CONSTANT],
   [/^(array|builder) escapes/, 'THE is built in an object that other code may change: the CAUSE DETAIL', 'Build it just before the call, and hand it to nothing else.'],
-  [/^(value changes in a loop)/, 'THE changes in a loop', 'Loop over an array of constants, or raise --set values.laps.'],
+  [/^value changes in a loop/, 'THE changes in a loop', 'Loop over an array of constants, or raise --set values.laps.'],
   [/^too many values/, 'THE has too many values to list', 'Raise --set values.size.'],
   [/^work budget/, 'The analysis ran out of steps', 'Raise --set values.steps.'],
   [/^merge/, 'THE has different sources on different paths', HIGHER_LEVEL],

@@ -2,7 +2,7 @@
 import {addressOf, change, link, setting} from 'address.js';
 import {chooser, filterBy, matchCount, passesFilter, searchBox, searchTest, table} from 'controls.js';
 import {button, html, span} from 'dom.js';
-import {parametersOf, placeName, qualifiedName, shortName} from 'names.js';
+import {packageOf, parametersOf, placeName, shortName} from 'names.js';
 import {explain} from 'reasons.js';
 import {index, load} from 'store.js';
 
@@ -17,7 +17,7 @@ export const currentLevel = () => setting('level', (index.levels || []).slice(-1
 export const apiOf = call => shortName(call.api) + parametersOf(call.api);
 
 /** @param {ReflectiveCall} call */
-export const valuesOf = call => (call.values || []).map(tuple => JSON.stringify(tuple).slice(1, -1)).join(' | ');
+export const valuesOf = call => (call.values || []).map(tuple => tuple.map(item => JSON.stringify(item)).join(', ')).join(' | ');
 
 /**
  * A row's text is all that it shows, and the full names behind that.
@@ -25,10 +25,9 @@ export const valuesOf = call => (call.values || []).map(tuple => JSON.stringify(
  */
 function rowOf(call, number) {
   const {sentence, advice} = call.loss ? explain(call.loss) : {sentence: '', advice: ''};
-  const place = qualifiedName(call.method) + (call.line ? `:${call.line}` : '');
   const via = call.via ? ` via ${call.via.map(shortName).join(' > ')}` : '';
   const lostIn = call.loss && call.loss.method !== call.method ? ` See ${placeName(call.loss)}.` : '';
-  const cells = [place, apiOf(call) + via, call.status, valuesOf(call), sentence + lostIn, advice];
+  const cells = [placeName(call), apiOf(call) + via, call.status, valuesOf(call), sentence + lostIn, advice];
   return {call, number, api: shortName(call.api), cells, text: [...cells, call.method, call.api, call.via, call.targets].join(' ')};
 }
 
@@ -61,7 +60,8 @@ async function summaryRow(level) {
 
 /** @param {Row} row */
 const cellsOf = ({call, number, cells: [place, api, status, values, reason, advice]}) => [
-  link(addressOf({method: call.method, select: `bci:${call.bci}`, level: currentLevel(), call: String(number)}), place),
+  html('div', {}, [link(addressOf({method: call.method, select: `bci:${call.bci}`, level: currentLevel(), call: String(number)}), place, call.method),
+    html('div', {class: 'faint'}, [packageOf(call.method)])]),
   api,
   span(status, status),
   html('div', {}, [html('div', {class: 'code'}, [values]), html('div', {}, [reason]), html('div', {class: 'faint'}, [advice])]),

@@ -2,7 +2,7 @@
 import {addressIn, setting} from 'address.js';
 import {button, html, span} from 'dom.js';
 import {codeAt} from 'method.js';
-import {counted, placeName, shortName} from 'names.js';
+import {counted, parametersOf, placeName, shortName} from 'names.js';
 import {explain} from 'reasons.js';
 import {apiOf, currentLevel, valuesOf} from 'report.js';
 import {has, load} from 'store.js';
@@ -13,6 +13,7 @@ import {has, load} from 'store.js';
 
 /** A longer trail lists only the steps around the current one. */
 const MOST_STEPS_LISTED = 200;
+const MOST_TARGETS_UNFOLDED = 3;
 
 /** @param {Step} step */
 export const keyOfStep = ({line, bci}) => bci !== undefined ? `bci:${bci}` : line ? `line:${line}` : '';
@@ -33,15 +34,21 @@ function stepsOfCall(call, all) {
   });
 }
 
+/** @param {string[]} targets */
+const targetsOf = targets => html('details', targets.length > MOST_TARGETS_UNFOLDED ? {} : {open: ''}, [
+  html('summary', {}, [`It finds ${counted(targets.length, 'target')}`]),
+  ...targets.map(target => html('div', {title: target}, [/\(.*\)/.test(target) ? shortName(target) + parametersOf(target) : target]))]);
+
 /** @param {ReflectiveCall} call @param {ReflectiveCall[]} all @returns {Trail} */
 function trailOfCall(call, all) {
   const {loss, ways = [], wayCount = 0, targets = []} = call;
   const {sentence, advice} = loss ? explain(loss) : {sentence: '', advice: ''};
   const waySteps = ways.flatMap(({operands, through, moreSteps, when}) => [
-    ...under(`${operands} comes through${moreSteps ? ` these lines and ${moreSteps} more` : ''}`, through), ...under('It does so when', when)]);
+    ...under(`${operands} comes through${moreSteps ? ` these lines and ${moreSteps} more` : ''}`, through),
+    ...under('It does so when', when.map(step => ({...step, message: (step.message || '').replace(/ \(line \d+\)$/, '')})))]);
   return {
-    summary: [html('b', {}, [`${apiOf(call)} is `, span(call.status, call.status)]), span('code', valuesOf(call)),
-      targets.length > 0 && `It finds ${targets.join(', ')}.`, sentence, advice && span('faint', advice),
+    summary: [html('b', {}, [`${shortName(call.api)} is `, span(call.status, call.status)]), span('code', valuesOf(call)),
+      targets.length > 0 && targetsOf(targets), sentence, advice && span('faint', advice),
       wayCount > ways.length && span('faint', `Below are ${ways.length} of the ${wayCount} ways to these operands; reflect --explain lists all.`)],
     steps: [...under('The value is not known from here on', loss ? [loss] : []), ...waySteps, ...under('The call', stepsOfCall(call, all))],
   };

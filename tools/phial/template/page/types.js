@@ -8,6 +8,7 @@
 
 /**
  * In these, `full` is the text with packages and descriptors, or empty if that is no different. A number that does not apply is -1.
+ * Facts begin with that of v1. Some numbers are stored as differences, which method.js adds up.
  * @typedef {[bci: number, line: number, text: string, full: string]} Bytecode
  * @typedef {{file: string, firstLine?: number, source?: string[], bytecode: Bytecode[]}} Code
  * @typedef {[id: number, block: number, edge: number, bci: number, args: number[], names: string, text: string, full: string,
@@ -15,7 +16,7 @@
  * @typedef {[block: number, beforeValue: number, nextBci: number, text: string]} Store
  * @typedef {[bci: number, isNormal: number, isFeasible: number]} Block
  * @typedef {[from: number, to: number, kind: number, isNormal: number, isFeasible: number, label: string, full: string]} Edge
- * @typedef {{values: Value[], stores: Store[], blocks: Block[], edges: Edge[], facts: Record<string, Record<number, string>>, layout?: string}} Ir
+ * @typedef {{values: Value[], stores: Store[], blocks: Block[], edges: Edge[], facts: Record<string, string[]>, layout?: string}} Ir
  */
 
 /**
