@@ -1,18 +1,26 @@
-/* Narrow blocks are what lets a graph fit a page, so names are short, a block's first source line stands in its
- * heading, and a long instruction takes two lines. */
+/* Narrow blocks are what lets a graph fit a page, so names are short, a block's first source line stands in
+ * its heading, and a long instruction takes two lines. */
 #include "caption.h"
 
 /* Comments line up behind the widest definition of their block that is no wider than WIDEST_ALIGNED. A line
- * may pass WIDEST_LINE by SLACK before it is folded. One past LONGEST_FOLDED is left to the drawing, which also cuts it. */
+ * may pass WIDEST_LINE by SLACK before it is folded. One past LONGEST_FOLDED is left to the drawing, which
+ * also cuts it. */
 enum { WIDEST_ALIGNED = 28, WIDEST_LINE = 40, SLACK = 6, LONGEST_FOLDED = 200, MOST_CALLS_IN_OUTLINE = 3 };
 
 /* Follows the name of a block that may throw out of the method. It is U+21AF, a zigzag arrow. */
 static const char throw_mark[] = " \xE2\x86\xAF";
 
-ph_caption ph_new_caption(const ph_ir *ir, const ph_print_options *options, ph_picture_style style, ph_arena *arena)
+ph_caption ph_new_caption(const ph_ir *ir, const ph_print_options *options, ph_picture_style style,
+                          ph_arena *arena)
 {
-    return (ph_caption){{arena}, {arena}, .full = {arena}, ir, ph_printer_new(ir, options, arena),
-                        style.is_outline ? ph_compute_names(ir, arena) : NULL, style, {arena}};
+    return (ph_caption){{arena},
+                        {arena},
+                        .full = {arena},
+                        ir,
+                        ph_printer_new(ir, options, arena),
+                        style.is_outline ? ph_compute_names(ir, arena) : NULL,
+                        style,
+                        {arena}};
 }
 
 void ph_clear_caption(ph_caption *c)
@@ -57,8 +65,8 @@ static uint32_t line_of(const ph_ir *ir, ph_value v)
 
 /* ---- Values in full ---- */
 
-/* The last space at which the line can be broken so that it fits, or else the first; or NULL. A comment and an
- * operand of a phi stay whole. */
+/* The last space at which the line can be broken so that it fits, or else the first; or NULL. A comment and
+ * an operand of a phi stay whole. */
 static const char *break_in(ph_string line, size_t room)
 {
     const char *best = NULL;
@@ -81,7 +89,8 @@ static void end_folded_line(ph_caption *c, size_t start, const ph_color *color)
         rest.chars = memcpy(copy, rest.chars, rest.length);
         c->label.length = start;
         size_t room = WIDEST_LINE;
-        for (const char *at; rest.length > room && (at = break_in(rest, room)); room = WIDEST_LINE - strlen(indent)) {
+        for (const char *at; rest.length > room && (at = break_in(rest, room));
+             room = WIDEST_LINE - strlen(indent)) {
             ph_put_bytes(&c->label, rest.chars, (size_t)(at - rest.chars));
             end_line(c, color);
             ph_put(&c->label, indent);
@@ -200,7 +209,8 @@ static void put_outline(ph_caption *c, ph_block b)
             ph_take_names(c);
         } else if (v == last && has_terminator) {
             put_terminator(c, v);
-        } else if (ph_callee(ir, v) && (v != tested || ph_variables_of(c->names, v).count) && calls++ <= MOST_CALLS_IN_OUTLINE) {
+        } else if (ph_callee(ir, v) && (v != tested || ph_variables_of(c->names, v).count) &&
+                   calls++ <= MOST_CALLS_IN_OUTLINE) {
             calls > MOST_CALLS_IN_OUTLINE ? ph_put(&c->label, "...") : put_call(c, ph_callee(ir, v));
         }
         if (c->label.length > start)

@@ -22,7 +22,8 @@ typedef struct ph_caption {
     PH_VECTOR(size_t) ends;
 } ph_caption;
 
-ph_caption ph_new_caption(const ph_ir *ir, const ph_print_options *options, ph_picture_style style, ph_arena *arena);
+ph_caption ph_new_caption(const ph_ir *ir, const ph_print_options *options, ph_picture_style style,
+                          ph_arena *arena);
 
 /* Empties it for the next node or edge. */
 void ph_clear_caption(ph_caption *c);
@@ -30,7 +31,8 @@ void ph_clear_caption(ph_caption *c);
 /* Moves what is in `full` to the label. If short names drop anything, the tooltip gets all of it. */
 void ph_take_names(ph_caption *c);
 
-/* Each of these appends whole lines. `mark` is the edge that the block's heading stands for, or PH_NO_EDGE. */
+/* Each of these appends whole lines. `mark` is the edge that the block's heading stands for, or PH_NO_EDGE.
+ */
 void ph_caption_block(ph_caption *c, ph_block b, ph_edge mark);
 void ph_caption_edge(ph_caption *c, ph_edge e);
 void ph_caption_value(ph_caption *c, ph_value v);

@@ -17,7 +17,8 @@ static void declare(Agraph_t *graph, int kind, const ph_dot_default *defaults)
 
 static void set(Agraph_t *graph, void *object, const char *name, const char *value)
 {
-    agsafeset(object, (char *)name, ph_is_html_like(value) ? agstrdup_html(graph, (char *)value) : (char *)value, (char *)"");
+    agsafeset(object, (char *)name,
+              ph_is_html_like(value) ? agstrdup_html(graph, (char *)value) : (char *)value, (char *)"");
 }
 
 static void set_all(Agraph_t *graph, void *object, const char *const *attributes)
@@ -30,17 +31,21 @@ static void set_all(Agraph_t *graph, void *object, const char *const *attributes
 /* Of several figures, each is a cluster, which `dot` lays out on its own and then sets in a grid. */
 static void add_figures(Agraph_t *graph, const ph_drawing *drawing, Agnode_t **nodes)
 {
-    static const ph_dot_default grid[] = {{"pack", "16"}, {"packmode", "array_ti"}, {"color", "#d0d7de"}, {0}};
+    static const ph_dot_default grid[] = {
+        {"pack", "16"}, {"packmode", "array_ti"}, {"color", "#d0d7de"}, {0}};
     bool is_alone = drawing->figures.count == 1;
     if (!is_alone)
         declare(graph, AGRAPH, grid);
     for (uint32_t i = 0; i < drawing->figures.count; i++) {
         const ph_figure *figure = &drawing->figures.items[i];
-        Agraph_t *part = is_alone ? graph : agsubg(graph, (char *)ph_format(drawing->arena, "cluster%u", i), 1);
+        Agraph_t *part =
+            is_alone ? graph : agsubg(graph, (char *)ph_format(drawing->arena, "cluster%u", i), 1);
         set(graph, part, "label", ph_label_of_figure(drawing, figure));
         for (uint32_t n = figure->first_node; n < figure->first_node + figure->node_count; n++) {
             const ph_drawn_node *node = &drawing->nodes.items[n];
-            nodes[n] = agnode(part, (char *)(is_alone ? node->name : ph_format(drawing->arena, "f%u_%s", i, node->name)), 1);
+            nodes[n] = agnode(
+                part, (char *)(is_alone ? node->name : ph_format(drawing->arena, "f%u_%s", i, node->name)),
+                1);
             set_all(graph, nodes[n], node->attributes);
         }
     }
@@ -63,7 +68,8 @@ void ph_put_drawing(ph_text *text, const ph_drawing *drawing)
     __fsetlocking(stream, FSETLOCKING_BYCALLER);
 
     pthread_mutex_lock(&cgraph_lock);
-    Agraph_t *graph = agopen((char *)(drawing->figures.count == 1 ? drawing->figures.items->name : "figures"), Agdirected, NULL);
+    Agraph_t *graph = agopen((char *)(drawing->figures.count == 1 ? drawing->figures.items->name : "figures"),
+                             Agdirected, NULL);
     declare(graph, AGRAPH, unfolded);
     declare(graph, AGRAPH, ph_graph_defaults(drawing));
     declare(graph, AGNODE, ph_node_defaults);

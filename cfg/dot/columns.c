@@ -1,4 +1,5 @@
-/* Cutting a tall figure into columns. A method's graph is a narrow strip, so on a slide its text would be tiny.
+/* Cutting a tall figure into columns. A method's graph is a narrow strip, so on a slide its text would be
+ * tiny.
  *
  * A node's row is the length of the longest way to it, much as Graphviz will rank it. The rows are dealt into
  * columns of about equal height, and each cut is moved to where few edges cross it. Once those edges end in

@@ -3,18 +3,30 @@
 
 enum { MOST_EDGES_FOR_FINE_LAYOUT = 300, LEGEND_ENTRIES_IN_ROW = 3 };
 
-const char *const ph_dot_attribute_names[] = {"label",     "tooltip", "labeltooltip", "color",     "fillcolor",
-                                              "fontcolor", "style",   "weight",       "constraint"};
+const char *const ph_dot_attribute_names[] = {
+    "label", "tooltip", "labeltooltip", "color", "fillcolor", "fontcolor", "style", "weight", "constraint"};
 
 const ph_dot_default ph_node_defaults[] = {
-    {"shape", "box"},     {"fontname", "Courier"},  {"fontsize", "11"},          {"width", "0.4"},
-    {"height", "0.25"},   {"margin", "0.1,0.04"},   {"style", "rounded,filled"},
-    {"color", "#8c959f"}, {"fillcolor", "#f6f8fa"}, {0},
+    {"shape", "box"},
+    {"fontname", "Courier"},
+    {"fontsize", "11"},
+    {"width", "0.4"},
+    {"height", "0.25"},
+    {"margin", "0.1,0.04"},
+    {"style", "rounded,filled"},
+    {"color", "#8c959f"},
+    {"fillcolor", "#f6f8fa"},
+    {0},
 };
 
 const ph_dot_default ph_edge_defaults[] = {
-    {"fontname", "Courier"}, {"fontsize", "10"}, {"arrowsize", "0.6"}, {"color", "#424a53"}, {"fontcolor", "#424a53"},
-    {"weight", "4"},         {0},
+    {"fontname", "Courier"},
+    {"fontsize", "10"},
+    {"arrowsize", "0.6"},
+    {"color", "#424a53"},
+    {"fontcolor", "#424a53"},
+    {"weight", "4"},
+    {0},
 };
 
 ph_drawing *ph_drawing_new(ph_arena *arena)
@@ -26,7 +38,9 @@ void ph_begin_named_figure(ph_drawing *drawing, ph_string name, ph_string title)
 {
     ph_arena *arena = drawing->arena;
     ph_push(arena, &drawing->figures,
-            (ph_figure){ph_dot_name(arena, name), {ph_copy_string(arena, title), title.length}, {arena},
+            (ph_figure){ph_dot_name(arena, name),
+                        {ph_copy_string(arena, title), title.length},
+                        {arena},
                         .first_node = drawing->nodes.count});
 }
 
@@ -41,8 +55,9 @@ uint32_t ph_draw_shaded_node(ph_drawing *drawing, ph_string name, ph_string labe
     ph_arena *arena = drawing->arena;
     ph_drawn_node node = {ph_copy_string(arena, name)};
     /* Without a label, Graphviz would show the name. */
-    node.attributes[PH_DOT_LABEL] = !label.length ? " " : fills ? ph_dot_shaded_label(arena, label, fills, &node.extent)
-                                                          : ph_dot_label(arena, label, &node.extent);
+    node.attributes[PH_DOT_LABEL] = !label.length ? " "
+                                    : fills       ? ph_dot_shaded_label(arena, label, fills, &node.extent)
+                                                  : ph_dot_label(arena, label, &node.extent);
     if (look) {
         node.attributes[PH_DOT_COLOR] = look->color;
         node.attributes[PH_DOT_FILL] = look->fill;
@@ -124,14 +139,17 @@ const ph_dot_default *ph_graph_defaults(const ph_drawing *drawing)
     static const ph_dot_default always[] = {{"labelloc", "t"}, {"fontname", "Helvetica"}};
     static const ph_dot_default downwards[] = {{"ranksep", "0.2"}, {"nodesep", "0.15"}};
     static const ph_dot_default rightwards[] = {{"rankdir", "LR"}, {"ranksep", "0.6"}, {"nodesep", "0.1"}};
-    static const ph_dot_default rough[] = {{"nslimit", "1"}, {"nslimit1", "1"}, {"mclimit", "0.1"}, {"splines", "line"}};
+    static const ph_dot_default rough[] = {
+        {"nslimit", "1"}, {"nslimit1", "1"}, {"mclimit", "0.1"}, {"splines", "line"}};
     uint32_t most_edges = 0;
     ph_each(figure, &drawing->figures)
         most_edges = PH_MAX(most_edges, figure->edge_count);
 
-    ph_dot_default *all = ph_new(drawing->arena, ph_dot_default, PH_COUNT(always) + PH_COUNT(rightwards) + PH_COUNT(rough) + 1);
+    ph_dot_default *all =
+        ph_new(drawing->arena, ph_dot_default, PH_COUNT(always) + PH_COUNT(rightwards) + PH_COUNT(rough) + 1);
     void *end = mempcpy(all, always, sizeof always);
-    end = drawing->is_left_to_right ? mempcpy(end, rightwards, sizeof rightwards) : mempcpy(end, downwards, sizeof downwards);
+    end = drawing->is_left_to_right ? mempcpy(end, rightwards, sizeof rightwards)
+                                    : mempcpy(end, downwards, sizeof downwards);
     if (most_edges > MOST_EDGES_FOR_FINE_LAYOUT)
         memcpy(end, rough, sizeof rough);
     return all;

@@ -1,5 +1,5 @@
-/* One figure as DOT, without cgraph. For a whole jar, building and writing cgraph's graphs takes many times as
- * long as all else, and under one lock. The tests have cgraph read this output back, and compare it with
+/* One figure as DOT, without cgraph. For a whole jar, building and writing cgraph's graphs takes many times
+ * as long as all else, and under one lock. The tests have cgraph read this output back, and compare it with
  * cgraph's own. */
 #include "drawing.h"
 
@@ -40,7 +40,8 @@ static void put_attributes(ph_text *text, const char *const *attributes)
  * more, with a letter in the second place. */
 static void put_name(ph_text *text, const char *name)
 {
-    bool is_bare = name[0] >= 'A' && (name[1] < 'A' || strcmp(name, "entry") == 0 || strcmp(name, "exit") == 0);
+    bool is_bare =
+        name[0] >= 'A' && (name[1] < 'A' || strcmp(name, "entry") == 0 || strcmp(name, "exit") == 0);
     if (!is_bare)
         ph_put_char(text, '"');
     ph_put(text, name);
@@ -54,7 +55,8 @@ void ph_put_figure(ph_text *text, const ph_drawing *drawing)
     ph_put(text, "digraph \"");
     ph_put(text, figure->name);
     ph_put(text, "\" {\n");
-    put_defaults(text, "graph", (const ph_dot_default[]){{"label", ph_label_of_figure(drawing, figure)}, {0}});
+    put_defaults(text, "graph",
+                 (const ph_dot_default[]){{"label", ph_label_of_figure(drawing, figure)}, {0}});
     put_defaults(text, "graph", ph_graph_defaults(drawing));
     put_defaults(text, "node", ph_node_defaults);
     put_defaults(text, "edge", ph_edge_defaults);

@@ -51,8 +51,8 @@ static ph_look recolored(const canvas *c, const ph_look *usual, const ph_color *
 static void draw_node(canvas *c, uint32_t key, ph_look look)
 {
     ph_caption *caption = &c->caption;
-    c->nodes[key] = ph_draw_shaded_node(c->drawing, ph_text_string(&c->name), ph_text_string(&caption->label), &look,
-                                        caption->is_shaded ? caption->fills.items : NULL);
+    c->nodes[key] = ph_draw_shaded_node(c->drawing, ph_text_string(&c->name), ph_text_string(&caption->label),
+                                        &look, caption->is_shaded ? caption->fills.items : NULL);
     ph_set_node_tooltip(c->drawing, ph_text_string(&caption->tooltip));
     ph_clear_caption(caption);
     c->name.length = 0;
@@ -110,8 +110,8 @@ static void draw_blocks(canvas *c, bool with_exit)
     }
 }
 
-/* Draws the edge, with all that is defined on it, as if it led to `target`. Unless it has a colour of its own,
- * it takes that of such a value. */
+/* Draws the edge, with all that is defined on it, as if it led to `target`. Unless it has a colour of its
+ * own, it takes that of such a value. */
 static void draw_control_edge(canvas *c, ph_edge e, ph_block target)
 {
     const ph_ir *ir = c->ir;
@@ -257,8 +257,14 @@ void ph_draw_styled_method(ph_drawing *drawing, const ph_view *view, ph_picture 
     ph_print_options shown = options ? *options : (ph_print_options){0};
     shown.blocks = view->blocks;
     shown.edges = view->edges;
-    canvas c = {view->ir, view, ph_compute_loops(view, scratch), scratch, drawing, style,
-                ph_new_caption(view->ir, &shown, style, scratch), {scratch}};
+    canvas c = {view->ir,
+                view,
+                ph_compute_loops(view, scratch),
+                scratch,
+                drawing,
+                style,
+                ph_new_caption(view->ir, &shown, style, scratch),
+                {scratch}};
     begin_figure(&c, pictures[picture].subtitle);
     pictures[picture].draw(&c);
 }

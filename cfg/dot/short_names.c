@@ -7,8 +7,8 @@
 
 static bool is_in_name(char c)
 {
-    return ((c | 0x20) >= 'a' && (c | 0x20) <= 'z') || c == '.' || (c >= '0' && c <= '9') || c == '_' || c == '$' ||
-           c == '<' || c == '>' || c == '-' || c == '\\' || (c & 0x80);
+    return ((c | 0x20) >= 'a' && (c | 0x20) <= 'z') || c == '.' || (c >= '0' && c <= '9') || c == '_' ||
+           c == '$' || c == '<' || c == '>' || c == '-' || c == '\\' || (c & 0x80);
 }
 
 static const char *end_of_literal(const char *at, const char *end)
@@ -56,7 +56,7 @@ static const char *start_of_member(const char *name, const char *end)
 
 static const char *start_of_class(const char *name, const char *end)
 {
-    for (const char *at = name; at < end && *name > '9'; at++)
+    for (const char *at = name; at<end && * name> '9'; at++)
         if (*at >= 'A' && *at <= 'Z' && (at == name || at[-1] == '.'))
             return at;
     return name;
@@ -77,7 +77,8 @@ void ph_put_short_names(ph_text *text, ph_string full)
         while (at < end && is_in_name(*at))
             at++;
         const char *after = end_of_descriptor(at, end);
-        bool is_member = after > at || follows(full.chars, name, "field ") || follows(full.chars, name, "static ");
+        bool is_member =
+            after > at || follows(full.chars, name, "field ") || follows(full.chars, name, "static ");
         const char *kept = (is_member ? start_of_member : start_of_class)(name, at);
         ph_put_bytes(text, copied, (size_t)(name - copied));
         ph_put_bytes(text, kept, (size_t)(at - kept));

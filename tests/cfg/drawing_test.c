@@ -5,7 +5,8 @@
 
 #include <phial/drawing.h>
 
-static const char *svg_of(ph_arena *arena, const ph_drawing *drawing, void (*put)(ph_text *, const ph_drawing *))
+static const char *svg_of(ph_arena *arena, const ph_drawing *drawing,
+                          void (*put)(ph_text *, const ph_drawing *))
 {
     ph_text dot = {arena};
     put(&dot, drawing);
@@ -19,7 +20,8 @@ static const char *svg_of(ph_arena *arena, const ph_drawing *drawing, void (*put
     return result.out;
 }
 
-/* The SVG of a graph that has the text as its title, on a node and on an edge. Both writers must agree on it. */
+/* The SVG of a graph that has the text as its title, on a node and on an edge. Both writers must agree on it.
+ */
 static const char *rendered(ph_arena *arena, ph_string text)
 {
     ph_drawing *drawing = ph_drawing_new(arena);
@@ -39,7 +41,8 @@ static void tooltips_shaded_lines_and_legends_stay_text(void **state)
     ph_drawing *drawing = ph_drawing_new(&arena);
     ph_begin_figure(drawing, ph_string_of("title <b>"));
     ph_add_to_legend(drawing, ph_string_of("legend </td>&x;\\G"), "#111111");
-    ph_draw_shaded_node(drawing, ph_string_of("a"), ph_string_of("one <br/>\"\\N\ntwo &amp; \xEF\xBF\xBE"), NULL, (const char *const[]){NULL, "#222222"});
+    ph_draw_shaded_node(drawing, ph_string_of("a"), ph_string_of("one <br/>\"\\N\ntwo &amp; \xEF\xBF\xBE"),
+                        NULL, (const char *const[]){NULL, "#222222"});
     ph_set_node_tooltip(drawing, ph_string_of("tip \"<a>\\N &x;"));
     const char *svg = svg_of(&arena, drawing, ph_put_figure);
     assert_contains(svg, ">title &lt;b&gt;<");
@@ -55,7 +58,8 @@ static void tooltips_shaded_lines_and_legends_stay_text(void **state)
 static void short_names_lack_packages_and_descriptors(void **state)
 {
     static const char *const cases[][2] = {
-        {"v3 = invokeinterface java.util.List.add(Ljava/lang/Object;)Z v1, v2", "v3 = invokeinterface List.add v1, v2"},
+        {"v3 = invokeinterface java.util.List.add(Ljava/lang/Object;)Z v1, v2",
+         "v3 = invokeinterface List.add v1, v2"},
         {"invokespecial a.b.c.<init>([[I)V v1", "invokespecial c.<init> v1"},
         {"v2 = getstatic a.b.CONSTANT", "v2 = getstatic b.CONSTANT"},
         {"v2: java.util.Map$Entry[] = java.net.URL.class", "v2: Map$Entry[] = URL.class"},

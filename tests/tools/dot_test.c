@@ -53,8 +53,8 @@ static void each_graph_has_its_edges(void **state)
 static void labels_show_pis_catches_types_names_and_lines(void **state)
 {
     fixture *f = *state;
-    const char *dot =
-        output_of(run_phial(&f->arena, "dot", "-m", "Demo.len", "--pi", "null", "--types", "--full-names", DEMO));
+    const char *dot = output_of(
+        run_phial(&f->arena, "dot", "-m", "Demo.len", "--pi", "null", "--types", "--full-names", DEMO));
     assert_contains(dot, "digraph \"Demo.len(Ljava/lang/String;)I\"");
     assert_contains(dot, "label=\" false\\l v6: java.lang.String");
     assert_contains(dot, "= pi v1 != null  ; s\\l\"");
@@ -76,7 +76,8 @@ static void names_are_short_and_throwing_is_a_mark(void **state)
     dot = output_of(run_phial(&f->arena, "dot", "--throw-edges", "-m", "Demo.len", DEMO));
     assert_contains(dot, "b2 -> exit");
     assert_lacks(dot, "\xE2\x86\xAF");
-    assert_contains(output_of(run_phial(&f->arena, "dot", "--outline", "-m", "Demo.len", DEMO)), "label=\"b1  line 16\\lif s == null\\l\"");
+    assert_contains(output_of(run_phial(&f->arena, "dot", "--outline", "-m", "Demo.len", DEMO)),
+                    "label=\"b1  line 16\\lif s == null\\l\"");
 }
 
 static void any_pass_gives_colours_and_a_legend(void **state)
@@ -106,9 +107,11 @@ static void a_tall_method_is_cut_into_columns(void **state)
 {
     fixture *f = *state;
     const char *path = path_in(f, "tall.svg");
-    output_of(run_phial(&f->arena, "dot", "--outline", "-m", "java.util.HashMap.putVal", "-o", path, "jrt:java.base"));
+    output_of(run_phial(&f->arena, "dot", "--outline", "-m", "java.util.HashMap.putVal", "-o", path,
+                        "jrt:java.base"));
     size cut = size_of_svg(f, path);
-    output_of(run_phial(&f->arena, "dot", "--outline", "--columns", "1", "-m", "java.util.HashMap.putVal", "-o", path, "jrt:java.base"));
+    output_of(run_phial(&f->arena, "dot", "--outline", "--columns", "1", "-m", "java.util.HashMap.putVal",
+                        "-o", path, "jrt:java.base"));
     assert_true(cut.width > cut.height && cut.height < size_of_svg(f, path).height * 2 / 3);
 
     const char *dot = output_of(run_phial(&f->arena, "dot", "--columns", "2", "-m", "Demo.len", DEMO));
@@ -119,36 +122,47 @@ static void a_tall_method_is_cut_into_columns(void **state)
 static void paths_and_slices_are_drawn(void **state)
 {
     fixture *f = *state;
-    const char *dot = run_phial(&f->arena, "taint", "--dot", "--source-path", (SOURCE_DIR "/tests/fixtures/html"), OTHERS).out;
+    const char *dot =
+        run_phial(&f->arena, "taint", "--dot", "--source-path", (SOURCE_DIR "/tests/fixtures/html"), OTHERS)
+            .out;
     assert_contains(dot, "command: untrusted input reaches Runtime.exec");
     assert_contains(dot, "Flow.quoted\\lline 3: returned\\l    return &quot;'&quot; + text");
     assert_contains(dot, "step1 -> step4");
     const char *path = path_in(f, "slice.svg");
-    assert_int_equal(run_phial(&f->arena, "slice", "--at", "Flow.java:20", "--main", "Flow", "-o", path, OTHERS).status, 0);
+    assert_int_equal(
+        run_phial(&f->arena, "slice", "--at", "Flow.java:20", "--main", "Flow", "-o", path, OTHERS).status,
+        0);
     assert_contains(read_file(&f->arena, path).chars, "What Flow.java:20 depends on");
     assert_contains(read_file(&f->arena, path).chars, ">Flow.quoted<");
     assert_contains(run_phial(&f->arena, "taint", "--dot", DEMO).out, "Nothing was found");
 }
 
-#define call_picture(f, ...) run_phial(&(f)->arena, "callgraph", "--algorithm", "rta", "--dot", __VA_ARGS__, (f)->input).out
+#define call_picture(f, ...)                                                                                 \
+    run_phial(&(f)->arena, "callgraph", "--algorithm", "rta", "--dot", __VA_ARGS__, (f)->input).out
 
 /* Each of 60 methods calls `busy` and the one before it. */
 static void a_call_graph_folds_what_does_not_fit(void **state)
 {
     ph_arena arena = {0};
     ph_text source = {&arena};
-    ph_put(&source, "static method leaf ()V return\nstatic method busy ()V invokestatic leaf ()V return\nstatic method m0 ()V return\n");
+    ph_put(&source, "static method leaf ()V return\nstatic method busy ()V invokestatic leaf ()V "
+                    "return\nstatic method m0 ()V return\n");
     for (int i = 1; i <= 60; i++)
-        ph_put_format(&source, "static method m%d ()V invokestatic busy ()V invokestatic m%d ()V return\n", i, i - 1);
+        ph_put_format(&source, "static method m%d ()V invokestatic busy ()V invokestatic m%d ()V return\n", i,
+                      i - 1);
     fixture *f = fixture_assemble(ph_text_chars(&source));
 #define FROM_THE_LAST "--set", "callgraph.entries=Test.m60"
-    assert_contains(call_picture(f, FROM_THE_LAST, "-m", "Test.busy"), "Test\\l  m1\\l  m2\\l  and 58 more\\l");
-    const char *dot = call_picture(f, FROM_THE_LAST, "-m", "Test.busy", "--group", "method", "--direction", "callers");
+    assert_contains(call_picture(f, FROM_THE_LAST, "-m", "Test.busy"),
+                    "Test\\l  m1\\l  m2\\l  and 58 more\\l");
+    const char *dot =
+        call_picture(f, FROM_THE_LAST, "-m", "Test.busy", "--group", "method", "--direction", "callers");
     assert_contains(dot, "and 53 more methods");
     assert_lacks(dot, "leaf");
     assert_lacks(call_picture(f, FROM_THE_LAST, "-m", "Test.m9", "--group", "method"), "Test.m7");
-    assert_contains(call_picture(f, FROM_THE_LAST, "-m", "Test.m9", "--group", "method", "--depth", "2"), "Test.m7");
-    assert_contains(call_picture(f, FROM_THE_LAST, "-m", "Test.busy", "--group", "package"), "the unnamed package");
+    assert_contains(call_picture(f, FROM_THE_LAST, "-m", "Test.m9", "--group", "method", "--depth", "2"),
+                    "Test.m7");
+    assert_contains(call_picture(f, FROM_THE_LAST, "-m", "Test.busy", "--group", "package"),
+                    "the unnamed package");
     assert_contains(call_picture(f, FROM_THE_LAST, "--why", "Test.m0"), "43 more methods");
     static const char *const choices[] = {"--method=*", "--why=Test.*"};
     for (size_t i = 0; i < PH_COUNT(choices); i++) {
@@ -166,7 +180,8 @@ static void cgraph_reads_back_all_bulk_output(void **state)
     fixture *f = *state;
     const char *path = path_in(f, "all.dot");
     for (const char *const *graph = ph_picture_names; *graph; graph++) {
-        output_of(run_phial(&f->arena, "dot", "--graph", *graph, "--pi", "all", "--color", "nullness", "-m", "java.util.regex.*", "-o", path, "jrt:java.base"));
+        output_of(run_phial(&f->arena, "dot", "--graph", *graph, "--pi", "all", "--color", "nullness", "-m",
+                            "java.util.regex.*", "-o", path, "jrt:java.base"));
         const char *dot = read_file(&f->arena, path).chars;
         size_t graphs = 0;
         size_t edges = 0;
@@ -174,8 +189,11 @@ static void cgraph_reads_back_all_bulk_output(void **state)
             graphs += *line == 'd';
             edges += *line == '\t' && line[strcspn(line, " \n") + 1] == '-';
         }
-        assert_string_equal(output_of(run_program(&f->arena, "gvpr", "BEGIN { int g, e; } BEG_G { g++; } E { e++; } END { printf(\"%d %d\", g, e); }", path)),
-                            ph_format(&f->arena, "%zu %zu", graphs, edges));
+        assert_string_equal(
+            output_of(run_program(
+                &f->arena, "gvpr",
+                "BEGIN { int g, e; } BEG_G { g++; } E { e++; } END { printf(\"%d %d\", g, e); }", path)),
+            ph_format(&f->arena, "%zu %zu", graphs, edges));
     }
 }
 
@@ -257,12 +275,17 @@ static void names_and_strings_stay_text(void **state)
     ph_put(&source, "\" b: areturn");
     fixture *f = fixture_assemble(ph_text_chars(&source));
     for (const char *const *graph = ph_picture_names; *graph; graph++) {
-        output_of(run_phial(&arena, "dot", "--full-names", "--graph", *graph, "-o", path_in(f, "odd.svg"), f->input));
+        output_of(run_phial(&arena, "dot", "--full-names", "--graph", *graph, "-o", path_in(f, "odd.svg"),
+                            f->input));
         const char *svg = read_file(&arena, path_in(f, "odd.svg")).chars;
         assert_contains(svg, ">a.%&quot;&lt;b&gt;&amp;amp\\.\\N&quot;\\u0000\\ud800\\");
         assert_contains(svg, "; \\l&quot;&amp;lt;<");
-        assert_lacks(run_phial(&arena, "dot", "--color", "types", "--graph", *graph, "-o", path_in(f, "odd.svg"), f->input).err, "rror");
-        output_of(run_phial(&arena, "dot", "--outline", "--graph", *graph, "-o", path_in(f, "odd.svg"), f->input));
+        assert_lacks(run_phial(&arena, "dot", "--color", "types", "--graph", *graph, "-o",
+                               path_in(f, "odd.svg"), f->input)
+                         .err,
+                     "rror");
+        output_of(
+            run_phial(&arena, "dot", "--outline", "--graph", *graph, "-o", path_in(f, "odd.svg"), f->input));
     }
     fixture_close(f);
     ph_arena_free(&arena);

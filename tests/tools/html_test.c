@@ -32,7 +32,8 @@ static fixture *large_class(void)
     for (int m = 0; m < 8; m++) {
         ph_put_format(&source, "static method m%d (I)I 1 istore 1 iload 0 ifeq top 2 istore 1 top: ", m);
         for (int i = 0; i < 120; i++)
-            ph_put_format(&source, "iload 0 %d if_icmpeq a%d iload 0 invokestatic m%d (I)I pop a%d: ", i, i, (m + 1) % 8, i);
+            ph_put_format(&source, "iload 0 %d if_icmpeq a%d iload 0 invokestatic m%d (I)I pop a%d: ", i, i,
+                          (m + 1) % 8, i);
         ph_put(&source, "iload 1 ireturn\n");
     }
     return fixture_assemble(ph_text_chars(&source));
@@ -40,21 +41,27 @@ static fixture *large_class(void)
 
 /* Runs phial with one thread and with several, which must write the same page. */
 #define write_page(name, ...)                                                                                \
-    save_page(name, run_phial(&f->arena, __VA_ARGS__, "-j", "1"), run_phial(&f->arena, __VA_ARGS__, "-j", "4"))
+    save_page(name, run_phial(&f->arena, __VA_ARGS__, "-j", "1"),                                            \
+              run_phial(&f->arena, __VA_ARGS__, "-j", "4"))
 
 static const char *save_page(const char *name, command_result alone, command_result together)
 {
     assert_int_equal(alone.status, 0);
     assert_true(strcmp(alone.out, together.out) == 0);
-    write_file(&f->arena, ph_format(&f->arena, "%s/%s.html", f->folder, name), (ph_bytes){(const uint8_t *)alone.out, strlen(alone.out)});
+    write_file(&f->arena, ph_format(&f->arena, "%s/%s.html", f->folder, name),
+               (ph_bytes){(const uint8_t *)alone.out, strlen(alone.out)});
     return alone.out;
 }
 
 static void write_pages(void)
 {
-    assert_int_equal(run_program(&f->arena, "jar", "cf", in_folder("shown.jar"), "-C", f->input, ".").status, 0);
+    assert_int_equal(run_program(&f->arena, "jar", "cf", in_folder("shown.jar"), "-C", f->input, ".").status,
+                     0);
     write_page("bare", "html", in_folder("shown.jar"));
-    assert_int_equal(run_program(&f->arena, "jar", "cf", in_folder("shown-sources.jar"), "-C", (SOURCE_DIR "/tests/fixtures"), "html").status, 0);
+    assert_int_equal(run_program(&f->arena, "jar", "cf", in_folder("shown-sources.jar"), "-C",
+                                 (SOURCE_DIR "/tests/fixtures"), "html")
+                         .status,
+                     0);
     fixture *awkward = awkward_classes();
     write_page("shown", "html", in_folder("shown.jar"), awkward->input);
     fixture_close(awkward);
@@ -75,27 +82,30 @@ static void the_pages_work_in_a_browser(void **state)
 #endif
     if (run_program(&f->arena, "sh", "-c", "command -v chromium").status)
         skip();
-    command_result result = run_program(&f->arena, "timeout", "300", "node", (SOURCE_DIR "/tests/tools/page/scenarios.mjs"), f->folder);
+    command_result result = run_program(&f->arena, "timeout", "300", "node",
+                                        (SOURCE_DIR "/tests/tools/page/scenarios.mjs"), f->folder);
     fputs(result.err, stderr);
     assert_int_equal(result.status, 0);
 }
 
 static void the_name_of_the_output_asks_for_a_page(void **state)
 {
-    assert_int_equal(run_phial(&f->arena, "taint", "--fail-on-findings", "-o", in_folder("named.html"), f->input).status, 3);
+    assert_int_equal(
+        run_phial(&f->arena, "taint", "--fail-on-findings", "-o", in_folder("named.html"), f->input).status,
+        3);
     assert_contains(read_file(&f->arena, in_folder("named.html")).chars, "\"firstView\":\"findings\"");
     assert_int_equal(run_phial(&f->arena, "taint", "--html", "--format", "sarif", f->input).status, 2);
     assert_int_equal(run_phial(&f->arena, "taint", "--html", "--each", f->input).status, 2);
-    assert_contains(run_phial(&f->arena, "run", "--html", "--pass", "types", f->input).err, "are no findings");
+    assert_contains(run_phial(&f->arena, "run", "--html", "--pass", "types", f->input).err,
+                    "are no findings");
 }
 
 static void sources_come_from_the_source_path(void **state)
 {
     assert_lacks(run_phial(&f->arena, "html", "-m", "Shown.unpack", f->input).out, "new Box(n)");
-    assert_contains(run_phial(&f->arena, "html", "-m", "Shown.unpack", "--source-path",
-                              SOURCES, f->input)
-                        .out,
-                    "new Box(n)");
+    assert_contains(
+        run_phial(&f->arena, "html", "-m", "Shown.unpack", "--source-path", SOURCES, f->input).out,
+        "new Box(n)");
     assert_int_equal(run_phial(&f->arena, "html", "-m", "Shown.absent", f->input).status, 2);
 }
 

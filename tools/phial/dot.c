@@ -64,8 +64,7 @@ static status write_picture(void)
                              (ph_run_options){.sink = {refuse_output}, .user = &all});
     if (!columns && all.figure_count == 1 && picture == PH_PICTURE_CFG)
         ph_cut_into_columns(all.drawing, 0);
-    bool is_complete = (all.excess || result != STATUS_WRONG_CALL) &&
-                       write_sheet(&all, output_sink(&out));
+    bool is_complete = (all.excess || result != STATUS_WRONG_CALL) && write_sheet(&all, output_sink(&out));
     return output_close(&out, is_complete) && is_complete ? result : STATUS_WRONG_CALL;
 }
 
@@ -103,8 +102,12 @@ static const option_spec options[] = {
     {"color", "PASS", "colour what a pass says, with a legend; may be repeated", .list = &color_names},
     {"outline", NULL, "show only the calls and the branch of each block", .flag = &style.is_outline},
     {"full-names", NULL, "show packages and descriptors", .flag = &style.has_full_names},
-    {"throw-edges", NULL, "draw an edge to the exit, and not a mark, for a block\nthat may throw out of the method", .flag = &style.has_throw_edges},
-    {"columns", "N", "cut each graph into N columns; default: 1, but a\npicture of one method gets as many as suit a slide", .number = &columns, MOST_COLUMNS},
+    {"throw-edges", NULL,
+     "draw an edge to the exit, and not a mark, for a block\nthat may throw out of the method",
+     .flag = &style.has_throw_edges},
+    {"columns", "N",
+     "cut each graph into N columns; default: 1, but a\npicture of one method gets as many as suit a slide",
+     .number = &columns, MOST_COLUMNS},
     {0},
 };
 

@@ -29,7 +29,8 @@ static const char *text_of(const record_reader *reader, const json_t *record, co
 static void learn_methods(record_reader *reader, const ph_class *class_)
 {
     ph_each_method(method, class_) {
-        void **slot = ph_dictionary_slot(reader->arena, &reader->methods, ph_string_of(ph_method_name(reader->arena, method)));
+        void **slot = ph_dictionary_slot(reader->arena, &reader->methods,
+                                         ph_string_of(ph_method_name(reader->arena, method)));
         *slot = *slot ? *slot : (void *)method;
     }
 }
@@ -41,7 +42,9 @@ static const ph_method *method_named(record_reader *reader, const char *name)
     if (!dot)
         return NULL;
     if (!ph_dictionary_get(&reader->methods, ph_string_of(name))) {
-        ph_classes classes = ph_find_classes(reader->program, ph_copy_string(reader->arena, (ph_string){name, (size_t)(dot - name)}), reader->arena);
+        ph_classes classes = ph_find_classes(
+            reader->program, ph_copy_string(reader->arena, (ph_string){name, (size_t)(dot - name)}),
+            reader->arena);
         ph_each(class_, &classes)
             learn_methods(reader, *class_);
     }
@@ -61,9 +64,11 @@ static result_step step_of(record_reader *reader, const json_t *record)
 
 static void add_finding(record_reader *reader, const json_t *record)
 {
-    shown_finding finding = {text_of(reader, record, json_object_get(record, "rule") ? "rule" : "pass"), step_of(reader, record)};
+    shown_finding finding = {text_of(reader, record, json_object_get(record, "rule") ? "rule" : "pass"),
+                             step_of(reader, record)};
     size_t length = strlen(finding.rule);
-    if (strncmp(finding.place.message, finding.rule, length) == 0 && strncmp(finding.place.message + length, ": ", 2) == 0)
+    if (strncmp(finding.place.message, finding.rule, length) == 0 &&
+        strncmp(finding.place.message + length, ": ", 2) == 0)
         finding.place.message += length + 2;
     const json_t *path = json_object_get(record, "path");
     for (size_t i = 0; i < json_array_size(path); i++)
@@ -91,7 +96,9 @@ static void read_records(record_reader *reader, const char *records)
         json_decref(record);
     }
     if (others)
-        warn("%zu lines of output are no findings, and are left out; html --annotate and dot --color show facts", others);
+        warn("%zu lines of output are no findings, and are left out; html --annotate and dot --color show "
+             "facts",
+             others);
 }
 
 static status analyse_and_show(ph_program *program, const ph_run_options *options)
@@ -110,7 +117,9 @@ static status analyse_and_show(ph_program *program, const ph_run_options *option
     showing.methods = (ph_globs){0};
     if (!gathered.slice_title)
         open_sources(ph_class_path_jdk(ph_program_class_path(program)));
-    return (results_as_html ? write_page_of_results : draw_results)(program, &showing, &gathered) ? result : STATUS_WRONG_CALL;
+    return (results_as_html ? write_page_of_results : draw_results)(program, &showing, &gathered)
+               ? result
+               : STATUS_WRONG_CALL;
 }
 
 void choose_results_by_output(void)
@@ -127,7 +136,8 @@ status show_results(program_task *task, ph_run_options options, const char *slic
     if (!results_as_html && !results_as_dot)
         return for_each_program(task, options);
     if ((results_as_html && results_as_dot) || settings.each || settings.format != PH_FORMAT_TEXT) {
-        complain("a page or a picture is of one program, in one form; choose one of --html, --dot, --format and --each");
+        complain("a page or a picture is of one program, in one form; choose one of --html, --dot, --format "
+                 "and --each");
         return STATUS_WRONG_CALL;
     }
     mute_repeats();

@@ -1,5 +1,5 @@
-/* --html and --dot, for the commands that give findings or a slice. They work from the records that the command
- * would write as JSON Lines, so they serve any pass. */
+/* --html and --dot, for the commands that give findings or a slice. They work from the records that the
+ * command would write as JSON Lines, so they serve any pass. */
 #ifndef PHIAL_TOOLS_RESULTS_H
 #define PHIAL_TOOLS_RESULTS_H
 
@@ -16,7 +16,7 @@ typedef struct result_step {
 typedef PH_VECTOR(result_step) result_steps;
 
 typedef struct shown_finding {
-    const char *rule; /* or else the name of the pass */
+    const char *rule;  /* or else the name of the pass */
     result_step place; /* its message does not repeat the rule */
     result_steps path; /* if the finding has none, just its place */
 } shown_finding;

@@ -158,8 +158,13 @@ static status run(void)
     open_sources(settings.jdk);
     const ph_pass *pass = &(ph_pass){"slice", .run_program = report};
     choose_results_by_output();
-    return show_results(slice, (ph_run_options){&pass, 1, .settings = &chosen_context, .setting_count = chosen_context.option != NULL},
-                        ph_format(&settings.arena, slice_options.is_forward ? "What depends on %s:%u" : "What %s:%u depends on", chosen_place.file, chosen_place.line));
+    return show_results(
+        slice,
+        (ph_run_options){&pass, 1, .settings = &chosen_context,
+                         .setting_count = chosen_context.option != NULL},
+        ph_format(&settings.arena,
+                  slice_options.is_forward ? "What depends on %s:%u" : "What %s:%u depends on",
+                  chosen_place.file, chosen_place.line));
 }
 
 static const option_spec options[] = {

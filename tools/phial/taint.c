@@ -60,7 +60,9 @@ static status run(void)
     ph_setting own[] = {graph_setting("application"), chosen_context};
     const ph_pass *pass = &(ph_pass){"taint", "untrusted input that reaches a sink", .run_program = report};
     choose_results_by_output();
-    return show_results(run_passes, (ph_run_options){&pass, 1, .settings = own, .setting_count = chosen_context.option ? 2 : 1}, NULL);
+    return show_results(
+        run_passes,
+        (ph_run_options){&pass, 1, .settings = own, .setting_count = chosen_context.option ? 2 : 1}, NULL);
 }
 
 static const option_spec options[] = {

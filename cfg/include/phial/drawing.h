@@ -42,7 +42,8 @@ void ph_draw_edge(ph_drawing *drawing, uint32_t from, uint32_t to, ph_string lab
 uint32_t ph_draw_shaded_node(ph_drawing *drawing, ph_string name, ph_string label, const ph_look *look,
                              const char *const *fills);
 
-/* These set what an SVG viewer shows while the pointer rests on the node, or the edge, that was drawn last. */
+/* These set what an SVG viewer shows while the pointer rests on the node, or the edge, that was drawn last.
+ */
 void ph_set_node_tooltip(ph_drawing *drawing, ph_string text);
 void ph_set_edge_tooltip(ph_drawing *drawing, ph_string text);
 

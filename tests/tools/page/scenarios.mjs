@@ -33,7 +33,7 @@ const scenarios = {
   async 'the report searches all that a row shows, and counts the matches'() {
     const tab = await open('shown');
     await shows(tab, '#count', '4 calls');
-    await shows(tab, '.list', 'The name is the result of getenv(), which is known only at run time.Use a constant');
+    await shows(tab, '.list', 'The name is the result of getenv(), which could not be worked out.Use a constant');
     await tab.press('/', ...'via Shown.find');
     await shows(tab, '.list', 'Shown.pick');
     await tab.press(...' TreeMap pick');
@@ -117,7 +117,7 @@ const scenarios = {
     await shows(tab, '#ssa .row.chosen', 'Shown.find');
     await tab.click('#graph a', 'Shown.find');
     await tab.click('#ssa .row', 'forName');
-    await shows(tab, '#details', '-m \'java.lang.Class.forName\'');
+    await shows(tab, '#details', 'The callee is not on this page');
     await tab.click('#to-methods');
     await tab.click('.list a', 'Shown.guarded');
     await tab.click('#ssa .callee');

@@ -49,7 +49,8 @@ static page_call call_at(ph_context *cx, const ph_ir *ir, ph_value v)
     if (!callee)
         return (page_call){0};
     const ph_method *resolved = ph_resolve_method(ph_program_of(cx), callee, ph_arena_of(cx)).method;
-    return (page_call){ir->method, resolved, ph_bci(ir, v), ph_line_of(ir, v), ph_op(ir, v) != PH_INVOKESPECIAL};
+    return (page_call){ir->method, resolved, ph_bci(ir, v), ph_line_of(ir, v),
+                       ph_op(ir, v) != PH_INVOKESPECIAL};
 }
 
 static void note_written(page *p, ph_context *cx)
@@ -113,7 +114,8 @@ static void run(ph_context *cx, const ph_ir *ir)
     write_method(cx, ph_output(cx));
 }
 
-const ph_pass page_methods_pass = {"html", .wants_method = is_wanted, .run = run, .run_program = write_extras};
+const ph_pass page_methods_pass = {"html", .wants_method = is_wanted, .run = run,
+                                   .run_program = write_extras};
 const ph_pass page_extras_pass = {"html", .run_program = write_extras};
 
 /* ---- The calls between them ---- */
@@ -134,8 +136,10 @@ static ph_map find_overriders(page *p, ph_program *program)
         const ph_method *method = p->written.items[i];
         ph_classes supertypes = ph_supertypes(method->owner, &p->arena);
         ph_each(class_, &supertypes) {
-            const ph_method *other = ph_declared_method(program, *class_, method->name, method->signature->descriptor);
-            if (other && other != method && !ph_is_bound(other) && ph_can_override(program, method, other) != PH_NO)
+            const ph_method *other =
+                ph_declared_method(program, *class_, method->name, method->signature->descriptor);
+            if (other && other != method && !ph_is_bound(other) &&
+                ph_can_override(program, method, other) != PH_NO)
                 add_number(&p->arena, &overriders, other, i);
         }
     }
@@ -159,7 +163,9 @@ void put_contents(ph_json *methods, store *s, page *p, ph_program *program)
         add_number(&p->arena, &numbers, p->written.items[i], i);
         ph_json_open(methods, '[');
         ph_json_chars(methods, ph_method_name(&p->arena, p->written.items[i]));
-        ph_json_bool(methods, p->extras.count && bsearch((const void *)&p->written.items[i], (const void *)p->extras.items, p->extras.count, sizeof *p->extras.items, by_method));
+        ph_json_bool(methods, p->extras.count &&
+                                  bsearch((const void *)&p->written.items[i], (const void *)p->extras.items,
+                                          p->extras.count, sizeof *p->extras.items, by_method));
         ph_json_close(methods, ']');
     }
     ph_json_close(methods, ']');
@@ -171,7 +177,8 @@ void put_contents(ph_json *methods, store *s, page *p, ph_program *program)
     ph_json targets = {&(ph_text){&p->arena}};
     ph_each(call, &p->calls) {
         const number_list *own = ph_map_get(&numbers, (uintptr_t)call->callee, 0);
-        const number_list *others = call->is_virtual ? ph_map_get(&overriders, (uintptr_t)call->callee, 0) : NULL;
+        const number_list *others =
+            call->is_virtual ? ph_map_get(&overriders, (uintptr_t)call->callee, 0) : NULL;
         if (!own && !others)
             continue;
         uint32_t *list = ph_map_ensure(&p->arena, &lists, (uintptr_t)own, (uintptr_t)others, sizeof *list);
@@ -183,7 +190,10 @@ void put_contents(ph_json *methods, store *s, page *p, ph_program *program)
             ph_json_close(&targets, ']');
         }
         const number_list *caller = ph_map_get(&numbers, (uintptr_t)call->caller, 0);
-        ph_json_raw(&sites, ph_format(&p->arena, "[%u,%u,%u,%u]", caller->items[0], call->bci, call->line, *list - 1));
+        ph_json_raw(&sites, ph_format(&p->arena, "[%u,%u,%u,%u]", caller->items[0], call->bci, call->line,
+                                      *list - 1));
     }
-    add_entry(s, "calls", ph_string_of(ph_format(&p->arena, "{\"sites\":[%s],\"targets\":[%s]}", ph_text_chars(sites.text), ph_text_chars(targets.text))));
+    add_entry(s, "calls",
+              ph_string_of(ph_format(&p->arena, "{\"sites\":[%s],\"targets\":[%s]}",
+                                     ph_text_chars(sites.text), ph_text_chars(targets.text))));
 }

@@ -73,7 +73,8 @@ static bool choose_annotators(writer *w)
         add_passes(usual[i], &w->p.annotators);
     ph_each(pass, &w->p.annotators)
         if (!(*pass)->annotate && !(*pass)->run) {
-            complain("the pass %s has no facts or findings of a method to show; try run --html", (*pass)->name);
+            complain("the pass %s has no facts or findings of a method to show; try run --html",
+                     (*pass)->name);
             return false;
         }
     return true;
@@ -93,7 +94,11 @@ static bool begin_page(writer *w, const char *first_view)
     w->index = (ph_text){&w->arena};
     w->json = (ph_json){&w->index};
     ph_json_open(&w->json, '{');
-    ph_json_chars(ph_json_key(&w->json, "title"), settings.operands.items[0]);
+    const string_list *inputs = &settings.operands;
+    ph_json_chars(ph_json_key(&w->json, "title"),
+                  inputs->count == 1
+                      ? inputs->items[0]
+                      : ph_format(&w->arena, "%s and %u more", inputs->items[0], inputs->count - 1));
     ph_json_chars(ph_json_key(&w->json, "firstView"), first_view);
     return choose_annotators(w);
 }
@@ -176,7 +181,10 @@ static void put_slice(ph_json *json, writer *w, const results *all)
 
 bool write_page_of_results(ph_program *program, const ph_run_options *options, const results *all)
 {
-    writer w = {program, *options, {.lock = PTHREAD_MUTEX_INITIALIZER, .shows_only_wanted = true}, .pass = &page_extras_pass};
+    writer w = {program,
+                *options,
+                {.lock = PTHREAD_MUTEX_INITIALIZER, .shows_only_wanted = true},
+                .pass = &page_extras_pass};
     const char *key = all->slice_title ? "slice" : "findings";
     bool has_begun = begin_page(&w, key);
     if (has_begun) {

@@ -90,8 +90,8 @@ static ph_string layout_from(char **plain, ph_arena *arena)
         (*line == 'n' ? read_node : read_edge)(&r);
     }
     *plain = strchr(r.at, '\n') + strlen("\nstop\n");
-    return ph_string_of(ph_format(arena, "{\"width\":%ld,\"height\":%ld,\"boxes\":[%s],\"lines\":[%s]}", width, r.height,
-                                  ph_text_chars(r.boxes.text), ph_text_chars(r.lines.text)));
+    return ph_string_of(ph_format(arena, "{\"width\":%ld,\"height\":%ld,\"boxes\":[%s],\"lines\":[%s]}",
+                                  width, r.height, ph_text_chars(r.boxes.text), ph_text_chars(r.lines.text)));
 }
 
 /* ---- Batches ---- */

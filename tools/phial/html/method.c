@@ -46,8 +46,8 @@ static void put_ints(ph_json *json, const int64_t *numbers, size_t count)
 #define PUT_INTS(json, ...)                                                                                  \
     put_ints(json, (const int64_t[]){__VA_ARGS__}, PH_COUNT(((const int64_t[]){__VA_ARGS__})))
 
-/* The first numbers in the rows of a table mostly rise in small steps. So each is written as its difference from
- * the one above, which compresses far better. `above` starts zeroed, and has room for them all. */
+/* The first numbers in the rows of a table mostly rise in small steps. So each is written as its difference
+ * from the one above, which compresses far better. `above` starts zeroed, and has room for them all. */
 static void put_differences(ph_json *json, int64_t *above, const int64_t *numbers, size_t count)
 {
     for (size_t i = 0; i < count; i++) {
@@ -56,7 +56,8 @@ static void put_differences(ph_json *json, int64_t *above, const int64_t *number
     }
 }
 
-#define PUT_DIFFERENCES(json, above, ...) put_differences(json, above, (const int64_t[]){__VA_ARGS__}, PH_COUNT(((const int64_t[]){__VA_ARGS__})))
+#define PUT_DIFFERENCES(json, above, ...)                                                                    \
+    put_differences(json, above, (const int64_t[]){__VA_ARGS__}, PH_COUNT(((const int64_t[]){__VA_ARGS__})))
 
 /* A constructor's lines may lie far apart, with other members between. */
 static void put_source(ph_json *json, ph_context *cx, const char *file)
@@ -119,7 +120,7 @@ static void put_value(ph_json *json, const ph_printer *const *printers, const ph
 {
     ph_json_open(json, '[');
     PUT_DIFFERENCES(json, above, v, ph_definition(ir, v) ? ph_block_of(ir, v) : PH_ENTRY,
-             ph_edge_of(ir, v) == PH_NO_EDGE ? -1 : (int64_t)ph_edge_of(ir, v), bci_of(ir, v));
+                    ph_edge_of(ir, v) == PH_NO_EDGE ? -1 : (int64_t)ph_edge_of(ir, v), bci_of(ir, v));
     ph_json_open(json, '[');
     for (uint32_t i = 0; i < ph_arg_count(ir, v); i++)
         if (!ph_has(ir, ph_arg(ir, v, i), PH_IS_CONSTANT))
@@ -138,7 +139,8 @@ static void put_value(ph_json *json, const ph_printer *const *printers, const ph
 
 static void put_variable(ph_text *text, const ph_source_map *source, const ph_binding *binding)
 {
-    for (const ph_variable *at = source->variables; at && at < source->variables + source->variable_count; at++)
+    for (const ph_variable *at = source->variables; at && at < source->variables + source->variable_count;
+         at++)
         if (at->slot == binding->slot && at->start <= binding->bci && binding->bci <= at->end) {
             ph_put_visible(text, ph_variable_name(at));
             return;
@@ -146,8 +148,8 @@ static void put_variable(ph_text *text, const ph_source_map *source, const ph_bi
     ph_put_format(text, "local %u", binding->slot);
 }
 
-/* Assigning a constant, or copying a variable, makes no instruction. The page shows such a store all the same,
- * or its line would have nothing to mark. */
+/* Assigning a constant, or copying a variable, makes no instruction. The page shows such a store all the
+ * same, or its line would have nothing to mark. */
 static void put_stores(ph_json *json, const ph_ir *ir, ph_text *text)
 {
     ph_bitset has_instruction = ph_bitset_new(text->arena, UINT16_MAX + 1);
@@ -206,8 +208,7 @@ static void put_graph(ph_json *json, ph_context *cx, const ph_view *normal)
     ph_each_edge(e, ir) {
         ph_json_open(json, '[');
         PUT_DIFFERENCES(json, &edge_above, ir->edges[e].from);
-        PUT_INTS(json, ir->edges[e].to, ir->edges[e].kind, ph_has_edge(normal, e),
-                 ph_has_edge(feasible, e));
+        PUT_INTS(json, ir->edges[e].to, ir->edges[e].kind, ph_has_edge(normal, e), ph_has_edge(feasible, e));
         ph_put_edge_label(&text, ir, e);
         flush_both(json, &text);
         ph_json_close(json, ']');
@@ -268,7 +269,8 @@ static void put_form(ph_text *out, page *p, ph_context *cx, const char *form, bo
         put_facts(&json, cx, *pass);
     ph_json_close(&json, '}');
     ph_json_close(&json, '}');
-    put_entry(out, ph_format(text.arena, "ir %s %s", form, ph_method_name(text.arena, ir->method)), ph_text_string(&text));
+    put_entry(out, ph_format(text.arena, "ir %s %s", form, ph_method_name(text.arena, ir->method)),
+              ph_text_string(&text));
 }
 
 /* The code and the two original forms have much text in common, so they compress far better side by side. Pis
@@ -290,7 +292,8 @@ void put_method_entries(ph_text *out, page *p, ph_context *cx)
     ph_json_open(&json, '{');
     put_code(&json, cx);
     ph_json_close(&json, '}');
-    put_entry(out, ph_format(text.arena, "code %s", ph_method_name(text.arena, ir->method)), ph_text_string(&text));
+    put_entry(out, ph_format(text.arena, "code %s", ph_method_name(text.arena, ir->method)),
+              ph_text_string(&text));
     put_form(out, p, ph_context_with(cx, without_pis), "", false);
     put_form(out, p, cx, p->form, true);
 }

@@ -83,13 +83,14 @@ extern const ph_pass page_methods_pass, page_extras_pass;
 /* Thread-safe. It ignores NULL and methods without code. */
 void want_method(page *p, const ph_method *method);
 
-/* Writes the name of each method that was written and whether it is an extra, and adds the entry of their calls. */
+/* Writes the name of each method that was written and whether it is an extra, and adds the entry of their
+ * calls. */
 void put_contents(ph_json *methods, store *s, page *p, ph_program *program);
 
 /* ---- report.c ---- */
 
-/* The records of all levels, in the arena; or NULL if a glob matches no method. It wants the methods that they
- * name. */
+/* The records of all levels, in the arena; or NULL if a glob matches no method. It wants the methods that
+ * they name. */
 const char *find_reflection(page *p, ph_program *program, ph_run_options options, ph_arena *arena);
 
 /* Writes the names of the levels, and adds an entry with the records of each. */

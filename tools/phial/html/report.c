@@ -1,5 +1,5 @@
-/* The reflection records of all levels, from one run, since each level builds on the one below. To the keys of
- * `phial reflect`, a record adds the places that the page links to. */
+/* The reflection records of all levels, from one run, since each level builds on the one below. To the keys
+ * of `phial reflect`, a record adds the places that the page links to. */
 #include "../output.h"
 #include "page.h"
 
@@ -59,7 +59,8 @@ static void put_lineage(ph_json *json, ph_context *cx, const ph_scenario *scenar
             ph_push(arena, &pending, (pending_lineage){at, true});
             ph_push(arena, &pending, (pending_lineage){at->earlier[1]});
             ph_push(arena, &pending, (pending_lineage){at->earlier[0]});
-        } else if (next.is_expanded && at->line && ph_map_add(arena, &shown, (uintptr_t)at->method, at->line) && shown.count <= MOST_STEPS) {
+        } else if (next.is_expanded && at->line &&
+                   ph_map_add(arena, &shown, (uintptr_t)at->method, at->line) && shown.count <= MOST_STEPS) {
             open_step(json, cx, at->method, at->line);
             ph_json_close(json, '}');
         }
@@ -82,7 +83,9 @@ static ph_value value_named(const ph_ir *ir, const char *word, char **end, ph_ar
     unsigned long v = word[0] == 'v' && isdigit((unsigned char)word[1]) ? strtoul(word + 1, end, 10) : 0;
     if (!v || v >= ir->value_count || (is_in_word(**end) && **end != '.'))
         return 0;
-    return ph_next_named(ph_compute_names(ir, arena), (ph_string){word, (size_t)(*end - word)}, 0) ? 0 : (ph_value)v;
+    return ph_next_named(ph_compute_names(ir, arena), (ph_string){word, (size_t)(*end - word)}, 0)
+               ? 0
+               : (ph_value)v;
 }
 
 static void put_description(ph_text *text, const ph_ir *ir, ph_value v)
@@ -105,7 +108,9 @@ static void put_condition(ph_text *text, const ph_decision *decision)
     ph_text_chars(&numbered);
     bool is_quoted = false;
     for (char *at = numbered.chars, *end; *at; at = end) {
-        ph_value v = is_quoted || (at > numbered.chars && is_in_word(at[-1])) ? 0 : value_named(decision->at.ir, at, &end, text->arena);
+        ph_value v = is_quoted || (at > numbered.chars && is_in_word(at[-1]))
+                         ? 0
+                         : value_named(decision->at.ir, at, &end, text->arena);
         if (v) {
             put_description(text, decision->at.ir, v);
             continue;
@@ -124,7 +129,8 @@ static void put_conditions(ph_json *json, ph_context *cx, const ph_decision *lat
     ph_map seen = {0};
     ph_text text = {ph_arena_of(cx)};
     for (; latest && count < MOST_CONDITIONS; latest = latest->earlier)
-        if ((latest->edge != PH_NO_EDGE || latest->chosen.kind) && ph_map_add(text.arena, &seen, (uintptr_t)latest->at.ir->method, latest->at.value))
+        if ((latest->edge != PH_NO_EDGE || latest->chosen.kind) &&
+            ph_map_add(text.arena, &seen, (uintptr_t)latest->at.ir->method, latest->at.value))
             all[count++] = latest;
     ph_json_open(ph_json_key(json, "when"), '[');
     while (count-- > 0) {
@@ -157,9 +163,11 @@ static void put_way(ph_json *json, ph_context *cx, const ph_derivation *derivati
 static void put_loss(ph_json *json, ph_context *cx, ph_reason reason)
 {
     ph_text text = {ph_arena_of(cx)};
-    open_step(ph_json_key(json, "loss"), cx, reason.method ? reason.method : ph_ir_of(cx)->method, reason.line);
+    open_step(ph_json_key(json, "loss"), cx, reason.method ? reason.method : ph_ir_of(cx)->method,
+              reason.line);
     ph_json_chars(ph_json_key(json, "cause"), reason.cause);
-    const char *const parts[][2] = {{"operand", reason.operand}, {"detail", reason.detail}, {"pattern", reason.pattern}};
+    const char *const parts[][2] = {
+        {"operand", reason.operand}, {"detail", reason.detail}, {"pattern", reason.pattern}};
     for (size_t i = 0; i < PH_COUNT(parts); i++)
         if (parts[i][1]) {
             /* The cause tells ph_put_short_names whether the detail names a field. */

@@ -19,9 +19,9 @@ static const double points_per_inch = 72;
 typedef struct sketcher {
     const ph_ir *ir;
     ph_text dot;
-    uint32_t *rows;   /* by block: the length of the longest way to it */
-    uint32_t detours; /* how often a line passes a row */
-    ph_bitset done;   /* edges */
+    uint32_t *rows;          /* by block: the length of the longest way to it */
+    uint32_t detours;        /* how often a line passes a row */
+    ph_bitset done;          /* edges */
     uint32_t first_junction; /* of the current trunk */
 } sketcher;
 
@@ -98,8 +98,7 @@ static void put_trunk(sketcher *s, ph_edge first)
         if (next == PH_NO_BIT)
             ph_put_format(&s->dot, "%s->%u[weight=2];", junction_of(s, row), target);
         else
-            ph_put_format(&s->dot, "%s->%s[dir=none,weight=2];", junction_of(s, row),
-                          junction_of(s, next));
+            ph_put_format(&s->dot, "%s->%s[dir=none,weight=2];", junction_of(s, row), junction_of(s, next));
     }
     s->detours += s->rows[target] - ph_bitset_next(rows, 0);
     s->first_junction += s->rows[target];

@@ -1,15 +1,16 @@
 /* The text of the page. Its data is a row of chunks, each a script element that holds a JSON object. The
  * script parses a chunk only when it needs one of its keys, which is what lets a large page open quickly.
  *
- * The first chunks are plain, so that a small page can be read and searched as text. The rest are deflated, in
- * base64. */
+ * The first chunks are plain, so that a small page can be read and searched as text. The rest are deflated,
+ * in base64. */
 #include "page.h"
 
 #include <libdeflate.h>
 
 enum { CHUNK_SIZE = 1 << 19, MOST_PLAIN_BYTES = 1 << 20, COMPRESSION_LEVEL = 7 };
 
-/* The build makes these of the files in template/page/. The modules' names and texts take turns, up to NULL. */
+/* The build makes these of the files in template/page/. The modules' names and texts take turns, up to NULL.
+ */
 extern const char page_html[], page_css[];
 extern const char *const page_modules[];
 
@@ -25,8 +26,10 @@ static void put_base64(ph_text *out, const uint8_t *bytes, size_t length)
     static const char digits[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/=";
     for (size_t i = 0; i < length; i += 3) {
         size_t left = length - i;
-        uint32_t group = (uint32_t)bytes[i] << 16 | (left > 1 ? (uint32_t)bytes[i + 1] << 8 : 0) | (left > 2 ? bytes[i + 2] : 0U);
-        char four[] = {digits[group >> 18], digits[group >> 12 & 63], digits[left > 1 ? group >> 6 & 63 : 64], digits[left > 2 ? group & 63 : 64]};
+        uint32_t group = (uint32_t)bytes[i] << 16 | (left > 1 ? (uint32_t)bytes[i + 1] << 8 : 0) |
+                         (left > 2 ? bytes[i + 2] : 0U);
+        char four[] = {digits[group >> 18], digits[group >> 12 & 63], digits[left > 1 ? group >> 6 & 63 : 64],
+                       digits[left > 2 ? group & 63 : 64]};
         ph_put_bytes(out, four, sizeof four);
     }
 }
@@ -41,7 +44,8 @@ void write_head(store *s)
     ph_put_bytes(&s->element, style, (size_t)(map - style));
     ph_put(&s->element, "{\"imports\": {");
     for (const char *const *module = page_modules; *module; module += 2) {
-        ph_put_format(&s->element, "%s\n\"%s\": \"data:text/javascript;charset=utf-8;base64,", module == page_modules ? "" : ",", module[0]);
+        ph_put_format(&s->element, "%s\n\"%s\": \"data:text/javascript;charset=utf-8;base64,",
+                      module == page_modules ? "" : ",", module[0]);
         put_base64(&s->element, (const uint8_t *)module[1], strlen(module[1]));
         ph_put_char(&s->element, '"');
     }
@@ -79,7 +83,8 @@ static void end_chunk(store *s)
     if (!s->chunk.length)
         return;
     ph_put_char(&s->chunk, '}');
-    (s->size + s->chunk.length <= MOST_PLAIN_BYTES ? put_plain : put_deflated)(&s->element, ph_text_string(&s->chunk));
+    (s->size + s->chunk.length <= MOST_PLAIN_BYTES ? put_plain : put_deflated)(&s->element,
+                                                                               ph_text_string(&s->chunk));
     ph_put(&s->element, "</script>\n");
     emit(s);
     s->chunk.length = 0;
@@ -129,7 +134,8 @@ void add_entry(store *s, const char *key, ph_string json)
 void write_index(store *s, ph_json *index)
 {
     end_chunk(s);
-    ph_json_raw(ph_json_key(index, "chunks"), ph_format(s->directory.arena, "{%s}", ph_text_chars(&s->directory)));
+    ph_json_raw(ph_json_key(index, "chunks"),
+                ph_format(s->directory.arena, "{%s}", ph_text_chars(&s->directory)));
     ph_json_close(index, '}');
     add_entry(s, "index", ph_text_string(index->text));
     end_chunk(s);

@@ -34,7 +34,8 @@ void put_box_line(ph_text *label, const char *indent, const char *full)
     if (call_picture.has_full_names || length <= LONGEST_LINE)
         ph_put_format(label, "%s%s\n", indent, chars);
     else
-        ph_put_format(label, "%s%.*s\xE2\x80\xA6%s\n", indent, (int)(after_characters(chars, LONGEST_LINE / 2) - chars), chars,
+        ph_put_format(label, "%s%.*s\xE2\x80\xA6%s\n", indent,
+                      (int)(after_characters(chars, LONGEST_LINE / 2) - chars), chars,
                       after_characters(chars, length - LONGEST_LINE / 2 + 1));
 }
 
@@ -79,7 +80,8 @@ static void draw_chain(chains *all, ph_calls chain, const ph_method *last)
     for (uint32_t i = 1; i < chain.count; i++) {
         uint32_t left = chain.count - i;
         bool skips = i == FIRST_CALLS_SHOWN && left > LAST_CALLS_SHOWN + 1;
-        uint32_t to = skips ? draw_box(all, ph_format(all->arena, "%u more methods", left - LAST_CALLS_SHOWN), &rest_look)
+        uint32_t to = skips ? draw_box(all, ph_format(all->arena, "%u more methods", left - LAST_CALLS_SHOWN),
+                                       &rest_look)
                             : node_of(all, callee_in(chain, i, last), NULL);
         draw_call(all, from, to, chain.items[i]);
         from = to;
@@ -93,8 +95,10 @@ ph_drawing *draw_chains(ph_context *cx, const ph_call_graph *graph, ph_methods m
     /* Chains stand side by side, and a box is much wider than it is high. */
     uint32_t shown = PH_MIN(methods.count, (call_picture.boxes + 1) / 2);
     ph_begin_figure(all.drawing,
-                    ph_string_of(shown == methods.count ? "A shortest chain of calls"
-                                                        : ph_format(all.arena, "Shortest chains of calls to %u of %u methods", shown, methods.count)));
+                    ph_string_of(shown == methods.count
+                                     ? "A shortest chain of calls"
+                                     : ph_format(all.arena, "Shortest chains of calls to %u of %u methods",
+                                                 shown, methods.count)));
     for (uint32_t i = 0; i < shown; i++)
         node_of(&all, methods.items[i], &chosen_look);
     for (uint32_t i = 0; i < shown; i++) {

@@ -1,9 +1,9 @@
 /* Pictures of results. A finding is a box for each method that its path goes through. A slice is the graph of
  * each of its methods, with its lines in colour. */
 #include "../messages.h"
+#include "../render.h"
 #include "../results.h"
 #include "../sources.h"
-#include "../render.h"
 #include "sheet.h"
 
 #include <phial/dot.h>
@@ -56,8 +56,12 @@ static const result_step *draw_steps(illustrator *artist, const result_steps *pa
     ph_put(&label, label.length ? "\n" : "");
     for (; step < end && strcmp(step->method_name, first->method_name) == 0; step++)
         put_step(artist, &label, step, step == first || step[-1].line != step->line);
-    uint32_t node = ph_draw_node(drawing, ph_string_of(ph_format(artist->arena, "step%td", first - path->items + 1)),
-                                 ph_text_string(&label), step == end ? &sink_look : first == path->items ? &source_look : NULL);
+    uint32_t node =
+        ph_draw_node(drawing, ph_string_of(ph_format(artist->arena, "step%td", first - path->items + 1)),
+                     ph_text_string(&label),
+                     step == end            ? &sink_look
+                     : first == path->items ? &source_look
+                                            : NULL);
     ph_set_node_tooltip(drawing, ph_string_of(first->method_name));
     if (first != path->items)
         ph_draw_edge(drawing, node - 1, node, ph_string_of(""), NULL);
@@ -87,7 +91,8 @@ static void draw_sliced_method(ph_context *cx, void *user)
     ph_colors *colors = ph_colors_new(ir, ph_arena_of(cx));
     const char *meaning = artist->all->slice_title;
     ph_each_instruction(v, ir)
-        if (ph_op(ir, v) != PH_PHI && ph_edge_of(ir, v) == PH_NO_EDGE && ph_bitset_has(lines, ph_line_of(ir, v)))
+        if (ph_op(ir, v) != PH_PHI && ph_edge_of(ir, v) == PH_NO_EDGE &&
+            ph_bitset_has(lines, ph_line_of(ir, v)))
             ph_color_value(colors, v, meaning);
     ph_draw_styled_method(artist->figures.drawing, ph_view_all(ir, ph_arena_of(cx)), PH_PICTURE_CFG, NULL,
                           (ph_picture_style){.colors = colors}, ph_arena_of(cx));

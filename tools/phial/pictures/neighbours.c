@@ -2,7 +2,8 @@
  * layer, and each other layer has the methods that are one call farther from them.
  *
  * A layer's methods are grouped into boxes. Those of the inputs come first, and then those with the most
- * calls by invoke instructions. The boxes past the limit become one that only counts, and the next layer does not start from it. */
+ * calls by invoke instructions. The boxes past the limit become one that only counts, and the next layer does
+ * not start from it. */
 #include "../call_listing.h"
 #include "calls.h"
 
@@ -26,7 +27,7 @@ typedef struct layer {
 /* All the calls from one box to another. */
 typedef struct arrow {
     const box *from, *to;
-    unsigned kinds; /* a bit for each ph_call_kind */
+    unsigned kinds;  /* a bit for each ph_call_kind */
     bool is_forward; /* it leads to the next layer on the right */
 } arrow;
 
@@ -65,7 +66,9 @@ static box *add_to_layer(neighbourhood *n, layer *into, const ph_method *method,
     const char *title = title_for(n->arena, method, by);
     void **slot = ph_dictionary_slot(n->arena, &into->by_title, ph_string_of(title));
     if (!*slot) {
-        *slot = ph_copy(n->arena, &(box){title, .position = into->boxes.count, .is_own = ph_is_input(method->owner)}, sizeof(box));
+        *slot = ph_copy(n->arena,
+                        &(box){title, .position = into->boxes.count, .is_own = ph_is_input(method->owner)},
+                        sizeof(box));
         ph_push(n->arena, &into->boxes, *slot);
     }
     box *own = *slot;
@@ -75,21 +78,24 @@ static box *add_to_layer(neighbourhood *n, layer *into, const ph_method *method,
 
 static void add_arrow(neighbourhood *n, arrow added)
 {
-    arrow *known = ph_map_ensure(n->arena, &n->arrow_by_ends, (uintptr_t)added.from, (uintptr_t)added.to, sizeof *known);
+    arrow *known =
+        ph_map_ensure(n->arena, &n->arrow_by_ends, (uintptr_t)added.from, (uintptr_t)added.to, sizeof *known);
     if (!known->from)
         ph_push(n->arena, &n->arrows, known);
     added.kinds |= known->kinds;
     *known = added;
 }
 
-static void meet(neighbourhood *n, const box *near, const ph_method *method, const ph_call *call, layer *next, direction way)
+static void meet(neighbourhood *n, const box *near, const ph_method *method, const ph_call *call, layer *next,
+                 direction way)
 {
     box *far = ph_map_get(&n->boxes, (uintptr_t)method, BOTH_WAYS);
     far = far ? far : ph_map_get(&n->boxes, (uintptr_t)method, way);
     far = far ? far : add_to_layer(n, next, method, call_picture.grouping, way);
     far->calls += call->kind <= PH_CALLS_DYNAMIC;
     bool is_forward = ph_dictionary_get(&next->by_title, ph_string_of(far->title)) == far;
-    add_arrow(n, (arrow){way == TO_CALLERS ? far : near, way == TO_CALLERS ? near : far, 1U << call->kind, is_forward});
+    add_arrow(n, (arrow){way == TO_CALLERS ? far : near, way == TO_CALLERS ? near : far, 1U << call->kind,
+                         is_forward});
 }
 
 static void meet_unseen(neighbourhood *n, const box *near, const ph_call *call)
@@ -104,9 +110,11 @@ static void meet_unseen(neighbourhood *n, const box *near, const ph_call *call)
     add_arrow(n, (arrow){near, &n->unseen, 1U << call->kind, true});
 }
 
-static void meet_neighbours(neighbourhood *n, const box *near, const ph_method *method, layer *next, direction way)
+static void meet_neighbours(neighbourhood *n, const box *near, const ph_method *method, layer *next,
+                            direction way)
 {
-    ph_calls calls = way == TO_CALLERS ? ph_callers(n->graph, method, &n->scratch) : ph_calls_in(n->graph, method);
+    ph_calls calls =
+        way == TO_CALLERS ? ph_callers(n->graph, method, &n->scratch) : ph_calls_in(n->graph, method);
     ph_each(call, &calls) {
         if (way == TO_CALLERS) {
             if ((*call)->caller)
@@ -125,7 +133,8 @@ static void meet_neighbours(neighbourhood *n, const box *near, const ph_method *
 
 static uint32_t draw_box(neighbourhood *n, ph_text *label, ph_text *tooltip, const ph_look *look)
 {
-    uint32_t node = ph_draw_node(n->drawing, ph_string_of(ph_format(n->arena, "m%u", n->node_count++)), ph_text_string(label), look);
+    uint32_t node = ph_draw_node(n->drawing, ph_string_of(ph_format(n->arena, "m%u", n->node_count++)),
+                                 ph_text_string(label), look);
     ph_set_node_tooltip(n->drawing, ph_text_string(tooltip));
     return node;
 }
@@ -198,7 +207,8 @@ static int by_importance(const void *left, const void *right)
     const box *b = *(box *const *)right;
     if (a->is_own != b->is_own)
         return b->is_own - a->is_own;
-    return a->calls != b->calls ? (a->calls < b->calls) - (a->calls > b->calls) : (a->position > b->position) - (a->position < b->position);
+    return a->calls != b->calls ? (a->calls < b->calls) - (a->calls > b->calls)
+                                : (a->position > b->position) - (a->position < b->position);
 }
 
 static void draw_layer(neighbourhood *n, layer *all, grouping by, const ph_look *look)
@@ -235,12 +245,13 @@ static void draw_unseen(neighbourhood *n)
     n->unseen.node = draw_box(n, &label, &tooltip, &rest_look);
 }
 
-/* An edge is dashed if no invoke instruction makes any of its calls. Such edges would join nearly all boxes of
- * a layer, so they are drawn only from one layer to the next. Nor are the calls within a group drawn. */
+/* An edge is dashed if no invoke instruction makes any of its calls. Such edges would join nearly all boxes
+ * of a layer, so they are drawn only from one layer to the next. Nor are the calls within a group drawn. */
 static void draw_arrow(neighbourhood *n, const arrow *one)
 {
     bool is_invoked = one->kinds % (1U << PH_CALLS_HANDLE);
-    bool is_within_group = one->from->node == one->to->node && (one->from != one->to || one->from->methods.count > 1);
+    bool is_within_group =
+        one->from->node == one->to->node && (one->from != one->to || one->from->methods.count > 1);
     if (!one->is_forward && (!is_invoked || is_within_group))
         return;
     ph_text kinds = {n->arena};
@@ -278,7 +289,9 @@ ph_drawing *draw_neighbours(ph_context *cx, const ph_call_graph *graph, ph_metho
     ph_begin_figure(n.drawing, ph_string_of(titles[call_picture.direction]));
 
     /* A few chosen methods keep their names, even among packages. */
-    grouping by = call_picture.grouping == BY_PACKAGE && chosen.count <= call_picture.boxes ? BY_CLASS : call_picture.grouping;
+    grouping by = call_picture.grouping == BY_PACKAGE && chosen.count <= call_picture.boxes
+                      ? BY_CLASS
+                      : call_picture.grouping;
     layer middle = {0};
     ph_each(method, &chosen)
         add_to_layer(&n, &middle, *method, by, BOTH_WAYS)->calls++;

@@ -12,7 +12,8 @@ typedef struct sheet {
     const char *excess; /* why it is too large to render, or NULL */
 } sheet;
 
-/* Call it after drawing each figure, which `name` names in messages. Returns whether there is room for more. */
+/* Call it after drawing each figure, which `name` names in messages. Returns whether there is room for more.
+ */
 bool count_figure(sheet *all, const char *name);
 
 /* Writes DOT, or the picture that -o names. Complains if it returns false. */

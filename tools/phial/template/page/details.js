@@ -24,10 +24,9 @@ export const callersOf = ({calls}) => html('div', {id: 'callers'}, [
   span('faint', 'No method on this page calls it.')]);
 
 /** @param {Subject} subject @param {Value} value */
-function targetsOf({calls}, [, , , bci, , , text, full]) {
-  const callee = splitAtCallee(full || text)[1];
-  return callee && (listOf('calls', calls.targetsAt.get(bci) || [], target => link(addressIn(target, ''), shortName(target) + parametersOf(target), target)) ||
-    span('group faint', `The callee is not on this page; -m '${qualifiedName(callee)}' adds it.`));
+function targetsOf({method, calls}, [, , , bci, , , text]) {
+  return splitAtCallee(text)[1] && (listOf('calls', calls.targetsAt.get(bci) || [], target => link(addressIn(target, ''), shortName(target) + parametersOf(target), target)) ||
+    span('group faint', `The callee is not on this page. With -m '${qualifiedName(method.name)}', a page has what this method calls.`));
 }
 
 /** @param {Subject} subject @param {string} key @returns {Child[]} */

@@ -20,7 +20,7 @@ const EXPLANATIONS = [
   [/ on a class that is missing$/, 'THE is the CAUSE DETAIL', ADD_LIBRARY],
   [/^(absent|incomplete) class/, 'The class DETAIL, or a class above it, is missing', ADD_LIBRARY],
   [/^result of getClass/, 'THE is that of an object whose exact type is not known', `Use a class literal if you can. Otherwise, ${REGISTER}`],
-  [/^result of/, 'THE is the CAUSE DETAIL, which is known only at run time', USE_CONSTANT],
+  [/^result of/, 'THE is the CAUSE DETAIL, which could not be worked out', USE_CONSTANT],
   [/^(array|builder) escapes/, 'THE is built in an object that other code may change: the CAUSE DETAIL', 'Build it just before the call, and hand it to nothing else.'],
   [/^value changes in a loop/, 'THE changes in a loop', 'Loop over an array of constants, or raise --set values.laps.'],
   [/^too many values/, 'THE has too many values to list', 'Raise --set values.size.'],
@@ -30,7 +30,7 @@ const EXPLANATIONS = [
   [/^method reference/, 'This is a method reference, so whoever calls it chooses the operands', 'Write a lambda or a plain call.'],
   [/^(classes that the stream names|serialized contents)/, 'The data decides which classes are serialized: CAUSE DETAIL', 'List the classes that the stream may hold.'],
   [/^lookups that the JDK makes/, 'The JDK looks classes up by name for this call', 'List the classes that its data or configuration names.'],
-  [/^(array (element|length)|caught exception|new object|computed|cast|linked constant)/, 'THE depends on a value that is known only at run time (CAUSE DETAIL)', USE_CONSTANT],
+  [/^(array (element|length)|caught exception|new object|computed|cast|linked constant)/, 'THE depends on a value that could not be worked out (CAUSE DETAIL)', USE_CONSTANT],
   [/^/, 'THE is not known (CAUSE DETAIL)', USE_CONSTANT],
 ];
 

@@ -80,7 +80,7 @@ export async function reportView() {
       filterBy('api', all.map(row => row.api)), matchCount(rows.length, all.length, 'call')],
     content: [
       html('table', {class: 'summary'}, [html('tr', {}, headings), ...summary]),
-      ...table({in: '29%', call: '23%', status: '8em', 'operands, or why they are not known and what to do': 'auto'}, rows, cellsOf),
+      ...table({in: '25%', call: '29%', status: '8em', 'operands, or why they are not known and what to do': 'auto'}, rows, cellsOf),
     ],
   };
 }

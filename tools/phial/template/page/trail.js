@@ -43,6 +43,7 @@ const targetsOf = targets => html('details', targets.length > MOST_TARGETS_UNFOL
 function trailOfCall(call, all) {
   const {loss, ways = [], wayCount = 0, targets = []} = call;
   const {sentence, advice} = loss ? explain(loss) : {sentence: '', advice: ''};
+  const lossSteps = !loss ? [] : loss.cause === 'parameter' ? [{...loss, message: 'comes in as a parameter'}] : loss.line ? [loss] : [];
   const waySteps = ways.flatMap(({operands, through, moreSteps, when}) => [
     ...under(`${operands} comes through${moreSteps ? ` these lines and ${moreSteps} more` : ''}`, through),
     ...under('It does so when', when.map(step => ({...step, message: (step.message || '').replace(/ \(line \d+\)$/, '')})))]);
@@ -50,7 +51,7 @@ function trailOfCall(call, all) {
     summary: [html('b', {}, [`${shortName(call.api)} is `, span(call.status, call.status)]), span('code', valuesOf(call)),
       targets.length > 0 && targetsOf(targets), sentence, advice && span('faint', advice),
       wayCount > ways.length && span('faint', `Below are ${ways.length} of the ${wayCount} ways to these operands; reflect --explain lists all.`)],
-    steps: [...under('The value is not known from here on', loss ? [loss] : []), ...waySteps, ...under('The call', stepsOfCall(call, all))],
+    steps: [...under('The value is not known from here on', lossSteps), ...waySteps, ...under('The call', stepsOfCall(call, all))],
   };
 }
 
@@ -91,7 +92,7 @@ export function takeStep(trail, direction) {
 /** @param {Trail} trail @param {number} number */
 async function stepItem(trail, number) {
   const step = trail.steps[number];
-  const content = [span('place', `${number + 1}. ${placeName(step)}`), step.message && html('span', {}, [step.message]), span('code', await codeAt(step))];
+  const content = [span('place', `${number + 1}.\u00a0${placeName(step)}`), step.message && html('span', {}, [step.message]), span('code', await codeAt(step))];
   const item = html('a', {class: 'step', id: `step${number}`, title: step.method}, content);
   if (has(`code ${step.method}`)) item.setAttribute('href', addressOfStep(trail, number));
   return [step.heading && html('h3', {}, [step.heading]), item];
