@@ -2,6 +2,8 @@
  * its heading, and a long instruction takes two lines. */
 #include "caption.h"
 
+#include <phial/map.h>
+
 /* Comments line up behind the widest definition of their block that is no wider than WIDEST_ALIGNED. A line
  * may pass WIDEST_LINE by SLACK before it is folded. One past LONGEST_FOLDED is left to the drawing, which
  * also cuts it. */
@@ -193,6 +195,19 @@ static void put_terminator(ph_caption *c, ph_value v)
     }
 }
 
+/* A handler of several types has a line for each. */
+static void put_catch_types(ph_caption *c, ph_block b)
+{
+    ph_map seen = {0};
+    ph_each_in_edge(e, c->ir, b)
+        if (ph_exception_on(c->ir, e) &&
+            ph_map_add(c->label.arena, &seen, (uintptr_t)ph_catch_type(c->ir, e), 1)) {
+            ph_put_edge_label(&c->full, c->ir, e);
+            ph_take_names(c);
+            end_line(c, NULL);
+        }
+}
+
 /* A value that has a colour is shown in full. So is the whole block in its tooltip. */
 static void put_outline(ph_caption *c, ph_block b)
 {
@@ -201,6 +216,7 @@ static void put_outline(ph_caption *c, ph_block b)
     bool has_terminator = last && ph_has(ir, last, PH_IS_TERMINATOR);
     ph_value tested = has_terminator ? ph_arg(ir, last, 0) : 0;
     uint32_t calls = 0;
+    put_catch_types(c, b);
     for (ph_value v = ir->blocks[b].first_phi; v < ir->blocks[b].first_edge_value; v++) {
         size_t tooltip_length = c->tooltip.length;
         size_t start = c->label.length;
@@ -245,7 +261,9 @@ void ph_caption_block(ph_caption *c, ph_block b, ph_edge mark)
 
 void ph_caption_edge(ph_caption *c, ph_edge e)
 {
-    if (c->ir->edges[e].kind != PH_EDGE_FALL) {
+    /* Labels push the blocks apart, so an outline has them only on the edges of a switch. */
+    ph_edge_kind kind = c->ir->edges[e].kind;
+    if (c->style.is_outline ? kind == PH_EDGE_CASE || kind == PH_EDGE_DEFAULT : kind != PH_EDGE_FALL) {
         ph_put_char(&c->label, ' ');
         ph_put_edge_label(&c->full, c->ir, e);
         ph_take_names(c);

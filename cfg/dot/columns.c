@@ -8,22 +8,18 @@
 
 #include <math.h>
 
-enum { MOST_COLUMNS = 6, MOST_NAMES_IN_CONNECTOR = 3 };
+enum { MOST_NAMES_IN_CONNECTOR = 3 };
 
 /* In points. */
-enum { SLIDE_WIDTH = 960, SLIDE_HEIGHT = 540, CHARACTER_WIDTH = 7, LINE_HEIGHT = 12, GAP = 36 };
+enum { LINE_HEIGHT = 12, GAP = 36 };
 
 /* A cut moves by this much to cross one edge fewer. */
 enum { COST_OF_CROSSING = 45 };
 
-/* Connectors make a figure harder to follow, so another column must enlarge the text by this factor. */
-static const double least_gain = 1.15;
-static const double legible_scale = 0.8;
-
 static const ph_look connector_look = {"#8c959f", "#ffffff", "rounded,dashed"};
 
 typedef struct row {
-    double width, height;
+    double height;
     int crossings; /* of the cut just above it */
     uint32_t column;
 } row;
@@ -72,10 +68,8 @@ static void find_rows(cutter *c)
 static void measure_rows(cutter *c)
 {
     for (uint32_t n = c->first_node; n < c->first_node + c->node_count; n++) {
-        ph_dot_extent extent = c->drawing->nodes.items[n].extent;
         row *own = row_of(c, n);
-        own->width += extent.columns * CHARACTER_WIDTH + GAP;
-        own->height = fmax(own->height, extent.lines * LINE_HEIGHT + GAP);
+        own->height = fmax(own->height, c->drawing->nodes.items[n].line_count * LINE_HEIGHT + GAP);
     }
     for (uint32_t i = 0; i < c->edge_count; i++) {
         row *from = row_of(c, edge_at(c, i)->from);
@@ -104,39 +98,16 @@ static uint32_t best_cut(const cutter *c, uint32_t first, double wanted_height)
     return best;
 }
 
-/* Gives each row its column, and returns the scale at which the result would fit a slide. */
-static double deal_rows(cutter *c, uint32_t count)
+static void deal_rows(cutter *c, uint32_t count)
 {
-    double width = 0;
-    double height = 0;
     double rest = c->height;
     for (uint32_t column = 0, r = 0; r < c->row_count; column++) {
         uint32_t end = column + 1 < count ? best_cut(c, r, rest / (count - column)) : c->row_count;
-        row all = {0};
         for (; r < end; r++) {
             c->rows[r].column = column;
-            all.width = fmax(all.width, c->rows[r].width);
-            all.height += c->rows[r].height;
-        }
-        width += all.width + GAP;
-        height = fmax(height, all.height + (count > 1 ? 2 * GAP : 0));
-        rest -= all.height;
-    }
-    return fmin(SLIDE_WIDTH / width, SLIDE_HEIGHT / height);
-}
-
-static uint32_t best_count(cutter *c)
-{
-    uint32_t best = 1;
-    double scale = deal_rows(c, best);
-    for (uint32_t count = 2; count <= MOST_COLUMNS && scale < legible_scale; count++) {
-        double own = deal_rows(c, count);
-        if (own > scale * least_gain) {
-            best = count;
-            scale = own;
+            rest -= c->rows[r].height;
         }
     }
-    return best;
 }
 
 static uint32_t draw_connector(cutter *c, const char *label)
@@ -187,12 +158,12 @@ static void cut_edges(cutter *c)
 void ph_cut_into_columns(ph_drawing *drawing, uint32_t count)
 {
     const ph_figure *figure = &ph_last(&drawing->figures);
-    if (count == 1 || !figure->edge_count)
+    if (count <= 1 || !figure->edge_count)
         return;
     cutter c = {drawing, figure->first_node, figure->node_count, drawing->edges.count - figure->edge_count,
                 figure->edge_count};
     find_rows(&c);
     measure_rows(&c);
-    deal_rows(&c, count ? count : best_count(&c));
+    deal_rows(&c, count);
     cut_edges(&c);
 }

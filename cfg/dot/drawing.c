@@ -3,8 +3,9 @@
 
 enum { MOST_EDGES_FOR_FINE_LAYOUT = 300, LEGEND_ENTRIES_IN_ROW = 3 };
 
-const char *const ph_dot_attribute_names[] = {
-    "label", "tooltip", "labeltooltip", "color", "fillcolor", "fontcolor", "style", "weight", "constraint"};
+const char *const ph_dot_attribute_names[] = {"label",  "taillabel", "tooltip",   "labeltooltip",
+                                              "color",  "fillcolor", "fontcolor", "style",
+                                              "weight", "constraint"};
 
 const ph_dot_default ph_node_defaults[] = {
     {"shape", "box"},
@@ -25,13 +26,30 @@ const ph_dot_default ph_edge_defaults[] = {
     {"arrowsize", "0.6"},
     {"color", "#424a53"},
     {"fontcolor", "#424a53"},
-    {"weight", "4"},
+    {"weight", "8"},
     {0},
 };
 
 ph_drawing *ph_drawing_new(ph_arena *arena)
 {
     return ph_copy(arena, &(ph_drawing){arena}, sizeof(ph_drawing));
+}
+
+ph_drawing *ph_copy_drawing(const ph_drawing *drawing)
+{
+    ph_arena *arena = drawing->arena;
+    ph_drawing *copy = ph_drawing_new(arena);
+    copy->is_left_to_right = drawing->is_left_to_right;
+    ph_each(figure, &drawing->figures) {
+        ph_push(arena, &copy->figures, *figure);
+        ph_last(&copy->figures).legend = (ph_text){arena};
+        ph_put_bytes(&ph_last(&copy->figures).legend, figure->legend.chars, figure->legend.length);
+    }
+    ph_each(node, &drawing->nodes)
+        ph_push(arena, &copy->nodes, *node);
+    ph_each(edge, &drawing->edges)
+        ph_push(arena, &copy->edges, *edge);
+    return copy;
 }
 
 void ph_begin_named_figure(ph_drawing *drawing, ph_string name, ph_string title)
@@ -56,8 +74,8 @@ uint32_t ph_draw_shaded_node(ph_drawing *drawing, ph_string name, ph_string labe
     ph_drawn_node node = {ph_copy_string(arena, name)};
     /* Without a label, Graphviz would show the name. */
     node.attributes[PH_DOT_LABEL] = !label.length ? " "
-                                    : fills       ? ph_dot_shaded_label(arena, label, fills, &node.extent)
-                                                  : ph_dot_label(arena, label, &node.extent);
+                                    : fills       ? ph_dot_shaded_label(arena, label, fills, &node.line_count)
+                                                  : ph_dot_label(arena, label, &node.line_count);
     if (look) {
         node.attributes[PH_DOT_COLOR] = look->color;
         node.attributes[PH_DOT_FILL] = look->fill;
@@ -76,10 +94,11 @@ uint32_t ph_draw_node(ph_drawing *drawing, ph_string name, ph_string label, cons
 void ph_draw_edge(ph_drawing *drawing, uint32_t from, uint32_t to, ph_string label, const ph_look *look)
 {
     ph_drawn_edge edge = {from, to};
-    edge.attributes[PH_DOT_LABEL] = ph_dot_label(drawing->arena, label, &edge.extent);
+    edge.attributes[PH_DOT_LABEL] = ph_dot_label(drawing->arena, label, &(uint32_t){0});
     if (look) {
         edge.attributes[PH_DOT_COLOR] = look->color;
-        edge.attributes[PH_DOT_FONT_COLOR] = label.length ? look->color : NULL;
+        edge.attributes[PH_DOT_FONT_COLOR] = label.length || look->tail ? look->color : NULL;
+        edge.attributes[PH_DOT_TAIL_LABEL] = look->tail;
         edge.attributes[PH_DOT_STYLE] = look->style;
         edge.attributes[PH_DOT_WEIGHT] = look->weight;
         edge.attributes[PH_DOT_CONSTRAINT] = look->is_backward ? "false" : NULL;
@@ -124,7 +143,7 @@ uint32_t ph_drawn_edge_count(const ph_drawing *drawing)
 const char *ph_label_of_figure(const ph_drawing *drawing, const ph_figure *figure)
 {
     if (!figure->legend_count)
-        return figure->title.length ? ph_dot_label(drawing->arena, figure->title, &(ph_dot_extent){0}) : "";
+        return figure->title.length ? ph_dot_label(drawing->arena, figure->title, &(uint32_t){0}) : "";
     ph_text label = {drawing->arena};
     ph_put(&label, PH_DOT_TABLE "<tr><td>");
     ph_put_dot_html(&label, figure->title);
@@ -137,7 +156,7 @@ const char *ph_label_of_figure(const ph_drawing *drawing, const ph_figure *figur
 const ph_dot_default *ph_graph_defaults(const ph_drawing *drawing)
 {
     static const ph_dot_default always[] = {{"labelloc", "t"}, {"fontname", "Helvetica"}};
-    static const ph_dot_default downwards[] = {{"ranksep", "0.2"}, {"nodesep", "0.15"}};
+    static const ph_dot_default downwards[] = {{"ranksep", "0.24"}, {"nodesep", "0.15"}};
     static const ph_dot_default rightwards[] = {{"rankdir", "LR"}, {"ranksep", "0.6"}, {"nodesep", "0.1"}};
     static const ph_dot_default rough[] = {
         {"nslimit", "1"}, {"nslimit1", "1"}, {"mclimit", "0.1"}, {"splines", "line"}};

@@ -10,6 +10,7 @@
 
 typedef enum ph_dot_attribute {
     PH_DOT_LABEL,
+    PH_DOT_TAIL_LABEL,
     PH_DOT_TOOLTIP,
     PH_DOT_LABEL_TOOLTIP,
     PH_DOT_COLOR,
@@ -27,13 +28,12 @@ extern const char *const ph_dot_attribute_names[PH_DOT_ATTRIBUTE_COUNT];
 typedef struct ph_drawn_node {
     const char *name;
     const char *attributes[PH_DOT_ATTRIBUTE_COUNT];
-    ph_dot_extent extent;
+    uint32_t line_count;
 } ph_drawn_node;
 
 typedef struct ph_drawn_edge {
     uint32_t from, to;
     const char *attributes[PH_DOT_ATTRIBUTE_COUNT];
-    ph_dot_extent extent;
 } ph_drawn_edge;
 
 typedef struct ph_figure {

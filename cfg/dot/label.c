@@ -44,11 +44,10 @@ static void put_escaped(ph_text *out, char c, syntax in)
     }
 }
 
-static void put_line(ph_text *out, ph_string line, syntax in, ph_dot_extent *extent)
+static void put_line(ph_text *out, ph_string line, syntax in, uint32_t *lines)
 {
     bool may_wrap = in == IN_LABEL || in == IN_HTML;
-    extent->lines++;
-    extent->columns = PH_MAX(extent->columns, (uint32_t)PH_MIN(line.length, WRAP_AT_SPACE));
+    ++*lines;
     if (in != IN_HTML && line.length <= (may_wrap ? WRAP_AT_SPACE : LONGEST_LINE) && needs_no_escape(line)) {
         ph_put_bytes(out, line.chars, line.length);
         return;
@@ -68,7 +67,7 @@ static void put_line(ph_text *out, ph_string line, syntax in, ph_dot_extent *ext
                 ph_put(out, line_ends[in]);
                 ph_put(out, "    ");
                 column = 0;
-                extent->lines++;
+                ++*lines;
             }
             shown++;
             column++;
@@ -86,34 +85,33 @@ static void put_count_of_rest(ph_text *out, ph_string rest, syntax in)
         ph_put_format(out, "... and %zu more lines%s", count, line_ends[in]);
 }
 
-static const char *escaped_lines(ph_arena *arena, ph_string text, syntax in, ph_dot_extent *extent)
+static const char *escaped_lines(ph_arena *arena, ph_string text, syntax in, uint32_t *lines)
 {
     if (!text.length)
         return NULL;
     ph_text out = {arena};
     ph_text_room(&out, text.length + text.length / 8);
-    while (text.length > 0 && extent->lines < MOST_LINES) {
-        put_line(&out, take_line(&text), in, extent);
-        if (text.length > 0 || (in == IN_LABEL && extent->lines > 1))
+    while (text.length > 0 && *lines < MOST_LINES) {
+        put_line(&out, take_line(&text), in, lines);
+        if (text.length > 0 || (in == IN_LABEL && *lines > 1))
             ph_put(&out, line_ends[in]);
     }
     put_count_of_rest(&out, text, in);
     return ph_text_chars(&out);
 }
 
-const char *ph_dot_label(ph_arena *arena, ph_string text, ph_dot_extent *extent)
+const char *ph_dot_label(ph_arena *arena, ph_string text, uint32_t *lines)
 {
-    return escaped_lines(arena, text, IN_LABEL, extent);
+    return escaped_lines(arena, text, IN_LABEL, lines);
 }
 
 const char *ph_dot_tooltip(ph_arena *arena, ph_string text)
 {
-    return escaped_lines(arena, text, IN_TOOLTIP, &(ph_dot_extent){0});
+    return escaped_lines(arena, text, IN_TOOLTIP, &(uint32_t){0});
 }
 
 /* Lines of one colour share a row, since Graphviz is slow over tables of many rows. */
-const char *ph_dot_shaded_label(ph_arena *arena, ph_string text, const char *const *fills,
-                                ph_dot_extent *extent)
+const char *ph_dot_shaded_label(ph_arena *arena, ph_string text, const char *const *fills, uint32_t *lines)
 {
     ph_text out = {arena};
     ph_put(&out, PH_DOT_TABLE);
@@ -122,10 +120,10 @@ const char *ph_dot_shaded_label(ph_arena *arena, ph_string text, const char *con
         if (fill == fills || *fill != fill[-1])
             ph_put_format(&out, "%s<tr><td align=\"left\" balign=\"left\" bgcolor=\"%s\">",
                           fill == fills ? "" : "</td></tr>", *fill ? *fill : "transparent");
-        put_line(&out, take_line(&text), IN_HTML, extent);
+        put_line(&out, take_line(&text), IN_HTML, lines);
         ph_put(&out, line_ends[IN_HTML]);
         fill++;
-    } while (text.length > 0 && extent->lines < MOST_LINES);
+    } while (text.length > 0 && *lines < MOST_LINES);
     put_count_of_rest(&out, text, IN_HTML);
     ph_put(&out, "</td></tr></table>");
     return ph_text_chars(&out);
@@ -134,7 +132,7 @@ const char *ph_dot_shaded_label(ph_arena *arena, ph_string text, const char *con
 void ph_put_dot_html(ph_text *out, ph_string text)
 {
     if (text.length > 0)
-        put_line(out, take_line(&text), IN_HTML, &(ph_dot_extent){0});
+        put_line(out, take_line(&text), IN_HTML, &(uint32_t){0});
 }
 
 const char *ph_dot_name(ph_arena *arena, ph_string text)
@@ -144,6 +142,6 @@ const char *ph_dot_name(ph_arena *arena, ph_string text)
     if (text.length == 0 || text.chars[0] == '%')
         ph_put_char(&out, '_');
     if (text.length > 0)
-        put_line(&out, take_line(&text), IN_NAME, &(ph_dot_extent){0});
+        put_line(&out, take_line(&text), IN_NAME, &(uint32_t){0});
     return ph_text_chars(&out);
 }

@@ -7,18 +7,13 @@
 /* Each HTML-like label begins so. No other string can, since none holds a quote. */
 #define PH_DOT_TABLE "<table border=\"0\" cellspacing=\"0\" cellpadding=\"1\">"
 
-/* Roughly how much room a label takes, in characters. The functions add to it. */
-typedef struct ph_dot_extent {
-    uint32_t lines, columns;
-} ph_dot_extent;
-
-/* A label of one line is centred, and longer ones are set flush left. Both give NULL for an empty text. */
-const char *ph_dot_label(ph_arena *arena, ph_string text, ph_dot_extent *extent);
+/* Both give NULL for an empty text. A label of one line is centred, and longer ones are set flush left. Their
+ * count is added to `lines`. */
+const char *ph_dot_label(ph_arena *arena, ph_string text, uint32_t *lines);
 const char *ph_dot_tooltip(ph_arena *arena, ph_string text);
 
 /* An HTML-like label, with a background for each line. */
-const char *ph_dot_shaded_label(ph_arena *arena, ph_string text, const char *const *fills,
-                                ph_dot_extent *extent);
+const char *ph_dot_shaded_label(ph_arena *arena, ph_string text, const char *const *fills, uint32_t *lines);
 
 /* Appends the first line, as the content of a cell in such a label. */
 void ph_put_dot_html(ph_text *out, ph_string text);

@@ -15,7 +15,7 @@ static const ph_look edge_looks[] = {
     [PH_EDGE_NOT_TAKEN] = {"#cf222e"},
     [PH_EDGE_CASE] = {"#8250df"},
     [PH_EDGE_DEFAULT] = {"#8250df"},
-    [PH_EDGE_EXCEPTION] = {"#bc4c00", .style = "dashed", .weight = "2"},
+    [PH_EDGE_EXCEPTION] = {"#bc4c00", .style = "dashed", .weight = "1"},
 };
 static const ph_look escape_look = {"#8c959f", .style = "dotted", .weight = "1"};
 static const ph_look back_edge_look = {"#0969da", .style = "bold", .weight = "1"};
@@ -119,7 +119,12 @@ static void draw_control_edge(canvas *c, ph_edge e, ph_block target)
     const ph_color *color = ph_color_of_edge(c->style.colors, e);
     ph_each_on_edge(v, ir, e)
         color = color ? color : ph_color_of_value(c->style.colors, v);
-    draw_colored_edge(c, ir->edges[e].from, target, look_of_edge(c, e), color);
+    ph_look look = *look_of_edge(c, e);
+    if (c->style.is_outline)
+        look.tail = ir->edges[e].kind == PH_EDGE_TAKEN       ? " T "
+                    : ir->edges[e].kind == PH_EDGE_NOT_TAKEN ? " F "
+                                                             : NULL;
+    draw_colored_edge(c, ir->edges[e].from, target, &look, color);
 }
 
 /* ---- The pictures ---- */

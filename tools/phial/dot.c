@@ -62,8 +62,8 @@ static status write_picture(void)
     sheet all = {ph_drawing_new(&settings.arena)};
     status result = run_pass(&(ph_pass){"dot", .run = add_figure},
                              (ph_run_options){.sink = {refuse_output}, .user = &all});
-    if (!columns && all.figure_count == 1 && picture == PH_PICTURE_CFG)
-        ph_cut_into_columns(all.drawing, 0);
+    if (!columns && picture == PH_PICTURE_CFG)
+        fit_to_slide(&all);
     bool is_complete = (all.excess || result != STATUS_WRONG_CALL) && write_sheet(&all, output_sink(&out));
     return output_close(&out, is_complete) && is_complete ? result : STATUS_WRONG_CALL;
 }

@@ -20,6 +20,7 @@ typedef struct ph_look {
     const char *style;  /* "dashed", "rounded,filled,bold" */
     const char *weight; /* of an edge: the higher, the shorter and straighter it is kept */
     bool is_backward;   /* of an edge: it has no say in which of its ends is drawn above the other */
+    const char *tail;   /* of an edge: a letter to set at its start, which takes no room as a label does */
 } ph_look;
 
 /* The arena owns the result. It copies all that it is given but the strings of a look. A look may be NULL. */
@@ -53,9 +54,12 @@ void ph_add_to_legend(ph_drawing *drawing, ph_string meaning, const char *fill);
 /* Makes the edges of all figures point to the right, and not down. */
 void ph_draw_left_to_right(ph_drawing *drawing);
 
+/* A drawing that can be changed apart from this one. The same arena owns it. */
+ph_drawing *ph_copy_drawing(const ph_drawing *drawing);
+
 /* Cuts the current figure, which must be complete, into columns that stand side by side. An edge between two
- * columns ends in a connector with the name of its target, as in a flowchart. A count of 0 chooses what makes
- * the text largest on a 16:9 slide. It works best if most edges lead from earlier nodes to later ones. */
+ * columns ends in a connector with the name of its target, as in a flowchart. It works best if most edges
+ * lead from earlier nodes to later ones. */
 void ph_cut_into_columns(ph_drawing *drawing, uint32_t count);
 
 uint32_t ph_drawn_edge_count(const ph_drawing *drawing);

@@ -1,7 +1,6 @@
 /* Pictures of results. A finding is a box for each method that its path goes through. A slice is the graph of
  * each of its methods, with its lines in colour. */
 #include "../messages.h"
-#include "../render.h"
 #include "../results.h"
 #include "../sources.h"
 #include "sheet.h"
@@ -134,7 +133,6 @@ bool draw_results(ph_program *program, const ph_run_options *options, const resu
         ph_begin_figure(artist.figures.drawing, ph_string_of("Nothing was found"));
         count_figure(&artist.figures, "");
     }
-    if (artist.figures.figure_count == 1 && picture_format_of(settings.output))
-        ph_cut_into_columns(artist.figures.drawing, 0);
+    fit_to_slide(&artist.figures);
     return write_sheet(&artist.figures, options->sink);
 }

@@ -3,8 +3,13 @@
 #include "../messages.h"
 #include "../render.h"
 
+#include <stdlib.h>
+
 /* Graphviz's time grows much faster than a figure does, but only in step with the number of figures. */
 enum { MANY_EDGES_IN_FIGURE = 1000, MOST_EDGES_IN_FIGURE = 2000, MOST_EDGES_IN_PICTURE = 10000 };
+
+/* A larger figure is illegible on any slide, and takes long to lay out several times. */
+enum { MOST_EDGES_TO_FIT = 200 };
 
 bool count_figure(sheet *all, const char *name)
 {
@@ -22,6 +27,43 @@ bool count_figure(sheet *all, const char *name)
     else if (own > MANY_EDGES_IN_FIGURE)
         warn("%s has %u edges, so Graphviz may take minutes", name, own);
     return !all->excess;
+}
+
+/* The factor by which the drawing must shrink to fit a slide of 13.33 by 7.5 inches; 0 if Graphviz fails. */
+static double scale_on_slide(const ph_drawing *drawing)
+{
+    ph_text graph = {&settings.arena};
+    ph_text plain = {&settings.arena};
+    ph_put_drawing(&graph, drawing);
+    if (!render(&plain, ph_text_string(&graph), "plain", &(ph_error){0}) || plain.length < strlen("graph 1 "))
+        return 0;
+    char *rest;
+    double width = strtod(ph_text_chars(&plain) + strlen("graph 1 "), &rest);
+    double height = strtod(rest, NULL);
+    return PH_MIN(13.33 / width, 7.5 / height);
+}
+
+/* Only Graphviz knows how wide a column will be, so it tries each count. Connectors make a figure harder to
+ * follow, so another column must enlarge the text by a tenth. */
+void fit_to_slide(sheet *all)
+{
+    static const double legible_scale = 0.9;
+    static const double least_gain = 1.1;
+    if (all->figure_count != 1 || all->edge_count > MOST_EDGES_TO_FIT || !picture_format_of(settings.output))
+        return;
+    const ph_drawing *whole = all->drawing;
+    double best = scale_on_slide(whole);
+    for (uint32_t count = 2, misses = 0; best > 0 && best < legible_scale && misses < 2; count++) {
+        ph_drawing *cut = ph_copy_drawing(whole);
+        ph_cut_into_columns(cut, count);
+        double scale = scale_on_slide(cut);
+        misses++;
+        if (scale > best * least_gain) {
+            all->drawing = cut;
+            best = scale;
+            misses = 0;
+        }
+    }
 }
 
 bool write_sheet(const sheet *all, ph_sink sink)

@@ -16,6 +16,10 @@ typedef struct sheet {
  */
 bool count_figure(sheet *all, const char *name);
 
+/* If the sheet is one figure that is to be rendered, cuts that into as many columns as make its text largest
+ * on a slide. */
+void fit_to_slide(sheet *all);
+
 /* Writes DOT, or the picture that -o names. Complains if it returns false. */
 bool write_sheet(const sheet *all, ph_sink sink);
 
