@@ -100,6 +100,19 @@ static void the_name_of_the_output_asks_for_a_page(void **state)
                     "are no findings");
 }
 
+static void a_page_says_that_there_were_errors(void **state)
+{
+    write_file(&f->arena, in_folder("Broken.class"), (ph_bytes){(const uint8_t *)"\xCA\xFE\xBA\xBE", 4});
+    assert_contains(run_phial(&f->arena, "html", "-m", "Shown.unpack", f->input).out, "\"hasErrors\":false");
+    command_result result =
+        run_phial(&f->arena, "run", "--html", "--pass", "dead-code", f->input, in_folder("Broken.class"));
+    assert_int_equal(result.status, 1);
+    assert_contains(result.out, "\"hasErrors\":true");
+    assert_string_equal(
+        run_phial(&f->arena, "run", "--html", "--pass", "nullness", f->input, in_folder("Broken.class")).out,
+        "");
+}
+
 static void sources_come_from_the_source_path(void **state)
 {
     assert_lacks(run_phial(&f->arena, "html", "-m", "Shown.unpack", f->input).out, "new Box(n)");
@@ -114,6 +127,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_pages_work_in_a_browser),
         cmocka_unit_test(the_name_of_the_output_asks_for_a_page),
+        cmocka_unit_test(a_page_says_that_there_were_errors),
         cmocka_unit_test(sources_come_from_the_source_path),
     };
     f = fixture_java("html");

@@ -59,7 +59,7 @@ static status write_picture(void)
         return STATUS_WRONG_CALL;
     /* One thread adds the figures in the order of the methods, and the time goes to Graphviz anyway. */
     settings.threads = 1;
-    sheet all = {ph_drawing_new(&settings.arena)};
+    sheet all = {ph_drawing_new(&settings.arena), "choose methods with -m"};
     status result = run_pass(&(ph_pass){"dot", .run = add_figure},
                              (ph_run_options){.sink = {refuse_output}, .user = &all});
     if (!columns && picture == PH_PICTURE_CFG)
@@ -99,7 +99,7 @@ static const option_spec options[] = {
     {"graph", NULL,
      "control flow (default), dominators, post-dominators,\ncontrol dependence, or definitions and uses",
      .choice = &picture, ph_picture_names},
-    {"color", "PASS", "colour what a pass says, with a legend; may be repeated", .list = &color_names},
+    {"color", "PASS", "colour what a pass says, with a legend; may be\nrepeated", .list = &color_names},
     {"outline", NULL, "show only the calls and the branch of each block", .flag = &style.is_outline},
     {"full-names", NULL, "show packages and descriptors", .flag = &style.has_full_names},
     {"throw-edges", NULL,

@@ -112,6 +112,10 @@ static status analyse_and_show(ph_program *program, const ph_run_options *option
         return result;
     read_records(&(record_reader){program, &settings.arena}, ph_text_chars(&records));
 
+    /* A page that is empty because the analysis failed must not pass for a clean one. */
+    if (error_count() && !gathered.findings.count && !gathered.slice.count)
+        return result;
+
     /* The results say which methods to show, whatever -m chose to analyse. */
     ph_run_options showing = *options;
     showing.methods = (ph_globs){0};

@@ -110,6 +110,7 @@ static bool end_page(writer *w, bool has_begun)
         put_contents(ph_json_key(&w->json, "methods"), &w->s, &w->p, w->program);
         if (!w->s.has_stopped)
             add_layouts(&w->p, &w->s, w->options.threads);
+        ph_json_bool(ph_json_key(&w->json, "hasErrors"), error_count());
         write_index(&w->s, &w->json);
     }
     ph_arena_free(&w->p.arena);

@@ -120,7 +120,10 @@ static void draw_slice(ph_context *cx)
 
 bool draw_results(ph_program *program, const ph_run_options *options, const results *all)
 {
-    illustrator artist = {all, {ph_drawing_new(&settings.arena)}, &settings.arena};
+    illustrator artist = {all,
+                          {ph_drawing_new(&settings.arena),
+                           all->slice_title ? "try --thin or --html" : "choose methods with -m"},
+                          &settings.arena};
     ph_run_options drawing = *options;
     drawing.passes = &(const ph_pass *){&(ph_pass){"dot", .run_program = draw_slice}};
     drawing.pass_count = 1;

@@ -22,8 +22,8 @@ bool count_figure(sheet *all, const char *name)
         all->excess = ph_format(&settings.arena, "%s has more than %d edges; try --edges normal", name,
                                 MOST_EDGES_IN_FIGURE);
     else if (PH_MAX(all->edge_count, all->figure_count) > MOST_EDGES_IN_PICTURE)
-        all->excess = ph_format(&settings.arena, "it would have more than %d edges; choose methods with -m",
-                                MOST_EDGES_IN_PICTURE);
+        all->excess = ph_format(&settings.arena, "it would have more than %d edges; %s",
+                                MOST_EDGES_IN_PICTURE, all->advice);
     else if (own > MANY_EDGES_IN_FIGURE)
         warn("%s has %u edges, so Graphviz may take minutes", name, own);
     return !all->excess;

@@ -5,9 +5,10 @@
 #include <phial/drawing.h>
 #include <phial/runner.h>
 
-/* Set only `drawing`. */
+/* Set only the first two. */
 typedef struct sheet {
     ph_drawing *drawing;
+    const char *advice; /* how to get fewer figures */
     uint32_t figure_count, edge_count;
     const char *excess; /* why it is too large to render, or NULL */
 } sheet;

@@ -43,7 +43,7 @@ export async function findingsView() {
   return {
     heading: `Findings in ${index.title}`,
     controls: [searchBox(), filterBy('rule', all.map(finding => finding.rule)), matchCount(rows.length, all.length, 'finding')],
-    content: table({at: '32%', rule: '10em', finding: 'auto', 'its path begins at': '26%'}, rows, ({rule, place, steps, number}) => [
+    content: table({at: '36%', rule: '10em', finding: 'auto', 'its path begins at': '23%'}, rows, ({rule, place, steps, number}) => [
       linkTo(place, {finding: String(number), step: String(steps.length - 1)}), rule, place.message,
       steps.length > 1 && `${placeName(steps[0])}, ${counted(steps.length, 'step')}`]),
   };

@@ -86,6 +86,7 @@ async function start() {
   document.documentElement.classList.toggle('dark', matchMedia('(prefers-color-scheme: dark)').matches);
   byId('theme').onclick = () => document.documentElement.classList.toggle('dark');
   await openStore();
+  byId('errors').hidden = !index.hasErrors;
   setChildren(byId('views'), Object.entries(LISTS).map(([name, {title, exists}]) =>
     exists() && html('a', {id: `to-${name}`, href: addressOf({view: name})}, [title])));
   document.addEventListener('keydown', onKey);

@@ -2,7 +2,7 @@
 
 /**
  * A method that is an extra is on the page only because a path or a call leads to it.
- * @typedef {{title: string, firstView: string, shown: string[], forms: string[], levels?: string[],
+ * @typedef {{title: string, firstView: string, shown: string[], forms: string[], levels?: string[], hasErrors: boolean,
  *            methods: [name: string, isExtra: boolean][], chunks: Record<string, number>}} Index
  */
 
