@@ -152,24 +152,27 @@ static void a_call_graph_folds_what_does_not_fit(void **state)
                       i - 1);
     fixture *f = fixture_assemble(ph_text_chars(&source));
 #define FROM_THE_LAST "--set", "callgraph.entries=Test.m60"
-    assert_contains(call_picture(f, FROM_THE_LAST, "-m", "Test.busy"),
-                    "Test\\l  m1\\l  m2\\l  and 58 more\\l");
-    const char *dot =
-        call_picture(f, FROM_THE_LAST, "-m", "Test.busy", "--group", "method", "--direction", "callers");
+    const char *dot = call_picture(f, FROM_THE_LAST, "-m", "Test.busy", "--group", "method", "--direction",
+                                   "callers", "--depth", "2");
     assert_contains(dot, "and 53 more methods");
     assert_lacks(dot, "leaf");
+    assert_contains(call_picture(f, FROM_THE_LAST, "--why", "Test.m0"), "43 more methods");
+#ifndef PHIAL_SANITIZED /* Each graph has the JVM's own entry points, which take seconds under a sanitizer.  \
+                         */
+    assert_contains(call_picture(f, FROM_THE_LAST, "-m", "Test.busy"),
+                    "Test\\l  m1\\l  m2\\l  and 58 more\\l");
     assert_lacks(call_picture(f, FROM_THE_LAST, "-m", "Test.m9", "--group", "method"), "Test.m7");
     assert_contains(call_picture(f, FROM_THE_LAST, "-m", "Test.m9", "--group", "method", "--depth", "2"),
                     "Test.m7");
     assert_contains(call_picture(f, FROM_THE_LAST, "-m", "Test.busy", "--group", "package"),
                     "the unnamed package");
-    assert_contains(call_picture(f, FROM_THE_LAST, "--why", "Test.m0"), "43 more methods");
     static const char *const choices[] = {"--method=*", "--why=Test.*"};
     for (size_t i = 0; i < PH_COUNT(choices); i++) {
         assert_string_equal(call_picture(f, FROM_THE_LAST, choices[i], "-o", path_in(f, "calls.svg")), "");
         size drawn = size_of_svg(f, path_in(f, "calls.svg"));
         assert_in_range(PH_MAX(drawn.width, drawn.height), 100, 2000);
     }
+#endif
     fixture_close(f);
     ph_arena_free(&arena);
 }

@@ -68,8 +68,10 @@ static void write_pages(void)
     fixture *large = large_class();
     assert_contains(write_page("large", "html", "-m", "Large.*", large->input), "application/zlib");
     fixture_close(large);
+#ifndef PHIAL_SANITIZED /* These take long there, and other tests run the same code. */
     write_page("taint", "taint", "--html", "--source-path", SOURCES, f->input);
     write_page("slice", "slice", "--html", "--at", "Flow.java:20", "--main", "Flow", f->input);
+#endif
     write_page("dead", "run", "--html", "--pass", "dead-code", f->input);
 }
 
