@@ -2,6 +2,7 @@
 #include "messages.h"
 #include "plugins.h"
 #include "policies.h"
+#include "results.h"
 
 static string_list names;
 static bool compares;
@@ -21,14 +22,19 @@ static status run(void)
             complain("the pass %s reports nothing; use it with --derive", (*pass)->name);
             return STATUS_WRONG_CALL;
         }
+    if (compares && (results_as_html || results_as_dot)) {
+        complain("--compare gives counts, and no findings for --html or --dot");
+        return STATUS_WRONG_CALL;
+    }
     ph_run_options run_options = {passes.items, passes.count};
     if (compares)
         return compare_policies(run_options);
-    return apply_policy(&run_options) ? for_each_program(run_passes, run_options) : STATUS_WRONG_CALL;
+    return apply_policy(&run_options) ? show_results(run_passes, run_options, NULL) : STATUS_WRONG_CALL;
 }
 
 static const option_spec options[] = {
     {"pass", "PASS", "a built-in pass, FILE.c or FILE.so; may be repeated", 'p', .list = &names},
+    RESULT_OPTIONS,
     POLICY_OPTION,
     {"compare", NULL,
      "run once for each policy, by default each built-in\none, and show their differences and costs",

@@ -2,6 +2,7 @@
 #include "driver.h"
 #include "messages.h"
 #include "protection.h"
+#include "results.h"
 
 #include <phial/call_graph.h>
 #include <phial/files.h>
@@ -9,6 +10,7 @@
 
 static string_list rule_files;
 static bool has_only_own_rules;
+static bool lists_all;
 static ph_taint_rules *rules;
 
 static bool passes_chosen_method(ph_context *cx, const ph_finding *finding)
@@ -22,7 +24,7 @@ static bool passes_chosen_method(ph_context *cx, const ph_finding *finding)
 
 static void report(ph_context *cx)
 {
-    ph_findings all = ph_find_taint(cx, rules);
+    ph_findings all = ph_find_taint(cx, rules, lists_all || settings.methods.count);
     ph_findings chosen = {0};
     ph_each(finding, &all)
         if (passes_chosen_method(cx, finding))
@@ -57,15 +59,20 @@ static status run(void)
     if (!read_rules())
         return STATUS_WRONG_CALL;
     ph_setting own[] = {graph_setting("application"), chosen_context};
-    return run_pass(&(ph_pass){"taint", "untrusted input that reaches a sink", .run_program = report},
-                    (ph_run_options){.settings = own, .setting_count = chosen_context.option ? 2 : 1});
+    const ph_pass *pass = &(ph_pass){"taint", "untrusted input that reaches a sink", .run_program = report};
+    choose_results_by_output();
+    return show_results(
+        run_passes,
+        (ph_run_options){&pass, 1, .settings = own, .setting_count = chosen_context.option ? 2 : 1}, NULL);
 }
 
 static const option_spec options[] = {
     {"rules", "FILE", "more sources, sinks, sanitizers and transfers, in\nJSON; may be repeated",
      .list = &rule_files},
     {"no-built-in-rules", NULL, "use only those of --rules", .flag = &has_only_own_rules},
+    {"all", NULL, "list every finding in libraries, however alike", .flag = &lists_all},
     CONTEXT_OPTION,
+    RESULT_OPTIONS,
     {0},
 };
 

@@ -11,7 +11,7 @@
  * inputs. */
 enum { MOST_LIBRARY_CALLEES = 8 };
 
-static bool is_of_jdk(analysis *a, const ph_type *type)
+bool ph_dep_is_of_jdk(analysis *a, const ph_type *type)
 {
     return type->sort != PH_TYPE_CLASS || ph_is_in_jdk(ph_load(a->program, type, PH_HIERARCHY));
 }
@@ -21,7 +21,7 @@ static bool has_unseen_source(const ph_call_edge *edge)
     ph_each(source, &edge->sources)
         if (source->kind == PH_FROM_UNSEEN_CODE)
             return true;
-    return false;
+    return edge->is_indirect;
 }
 
 static uint32_t argument_of_callback(procedure_graph *g, uint32_t object, const ph_type *type, ph_value at)
@@ -93,7 +93,7 @@ static bool choose_edges(procedure_graph *g, const ph_modelled_call *m, const ph
                          call *c)
 {
     analysis *a = g->analysis;
-    bool keeps_libraries = !is_of_jdk(a, m->callee->owner) ||
+    bool keeps_libraries = !ph_dep_is_of_jdk(a, m->callee->owner) ||
                            (targets->edges.count <= MOST_LIBRARY_CALLEES && !ph_dep_has_contract(a, m));
     bool needs_model = targets->unseen;
     uint32_t count = 0;
@@ -116,7 +116,7 @@ static bool is_implemented_in_library(procedure_graph *g, const ph_modelled_call
 {
     ph_each(edge, &c->edges)
         if (edge->callee->name == m->callee->name && !ph_is_own_code(edge->callee->owner))
-            return !is_of_jdk(g->analysis, m->callee->owner);
+            return !ph_dep_is_of_jdk(g->analysis, m->callee->owner);
     return false;
 }
 
@@ -132,6 +132,11 @@ static void add_modelled_call(procedure_graph *g, const ph_modelled_call *m,
         ph_dep_model_library_call(g, m, !is_implemented_in_library(g, m, &c));
     else if (c.edges.count == 1 && !c.is_timeless)
         note_setter(g, &c);
+    bool is_indirect = false;
+    ph_each(edge, &targets->edges)
+        is_indirect |= edge->is_indirect;
+    if (is_indirect && !m->is_static && treatment == PH_FOLLOW_CALL)
+        ph_dep_call_back_receiver(g, m);
     add_call(g, c);
 }
 
@@ -252,12 +257,16 @@ static bool overrides_library_method(analysis *a, const ph_method *method)
     return false;
 }
 
+/* What `equals` and `hashCode` give a library only makes it choose. */
 static bool is_callback(analysis *a, const ph_method *method)
 {
     return !(method->flags & (PH_ACC_STATIC | PH_ACC_PRIVATE)) && method->code_offset &&
-           method->name[0] != '<' && !ph_is_listed(method->name, PH_ONE_OF("clone", "equals", "hashCode")) &&
+           method->name[0] != '<' &&
+           !ph_is_listed(method->name, a->problem.follows & PH_SELECTS
+                                           ? PH_ONE_OF("clone")
+                                           : PH_ONE_OF("clone", "equals", "hashCode")) &&
            ph_is_reachable(ph_need_call_graph(a->cx), method) &&
-           (!method->owner->is_complete || overrides_library_method(a, method));
+           (ph_extends_missing_library(method->owner, a->scratch) || overrides_library_method(a, method));
 }
 
 void ph_dep_add_callbacks(procedure_graph *g)

@@ -34,7 +34,8 @@ static bool settle(analysis *a, const ph_method *in, const ph_type *type, fact *
         return false;
     if (!f->path)
         f->data = PH_MAX(f->data, ph_dep_data_of_type(a, type)) & 3;
-    if (f->path && !f->path->holder && type)
+    /* Once facts are many, a value has one for all the kinds of holder that it may be. */
+    if (f->path && type && (!f->path->holder || (type != a->common->object && ph_dep_is_coarse(a, true))))
         f->path = ph_dep_held_by(a, f->path, type);
     return ph_dep_limit(a, in, f, at);
 }
@@ -168,9 +169,10 @@ static void enter_by(procedure_graph *g, const call *c, const ph_call_edge *edge
 static void enter_callees(procedure_graph *g, const call *c, uint32_t node, fact f)
 {
     validity state = !f.path || c->is_timeless ? HOLDS : ph_dep_validity(g, f, c->at, node, f.path->first);
-    bool is_own = f.path && f.since == c->at && state != HOLDS;
+    bool is_own = f.path && f.since == c->at && state == HOLDS_ELSEWHERE;
     uint32_t known_role = is_own ? f.returned_by - 1U : UINT32_MAX;
-    if (state == IS_OVERWRITTEN || !is_allowed(g, node, c->at, &f))
+    /* Going backward, the call may still give the object another name, by which it is written later. */
+    if ((state == IS_OVERWRITTEN && !g->analysis->problem.is_backward) || !is_allowed(g, node, c->at, &f))
         return;
     f.since = c->is_timeless || f.since == AT_ANY_TIME ? AT_ANY_TIME
               : state == HOLDS || is_own               ? SINCE_ENTRY
@@ -243,6 +245,35 @@ static void leave_entry_point(const procedure_graph *g, ph_value parameter, fact
             ph_dep_publish(g->analysis, f, 0, holder, parameter);
 }
 
+/* A framework gives what one entry point throws to another that takes an exception. */
+static void go_to_exception_handlers(analysis *a, fact f)
+{
+    if (!a->exception_handlers.items) {
+        ph_reserve(a->arena, &a->exception_handlers, 1);
+        ph_procedures own = ph_all_procedures(a->supergraph, ph_is_own_method);
+        ph_each(procedure, &own)
+            for (ph_value v = 2;
+                 v <= ph_parameter_count((*procedure)->ir) && (*procedure)->method->name[0] != '<'; v++)
+                if (ph_is_subtype(a->program, ph_type_of_parameter((*procedure)->method, v),
+                                  a->common->throwable) == PH_YES &&
+                    ph_callers_of(a->supergraph, *procedure)->is_entry_point)
+                    ph_push(a->arena, &a->exception_handlers, (ph_path_edge){*procedure, v});
+    }
+    f = (fact){f.path, f.labels, AT_ANY_TIME, .data = f.data};
+    ph_each(handler, &a->exception_handlers)
+        if (ph_dep_may_hold(a, ph_type_of_parameter(handler->procedure->method, handler->node), f))
+            ph_jump(a->tabulation, handler->procedure, (ph_transition){handler->node, ph_dep_intern(a, f)});
+}
+
+/* Every library calls `toString` and the like, on objects about which the call graph knows little. Where the
+ * callee is a callback, its object carries the result to those calls that it really gets to. */
+static bool is_library_call_of_jdk_method(analysis *a, const ph_caller *caller)
+{
+    const ph_method_ref *callee = caller->at ? ph_callee(caller->procedure->ir, caller->at) : NULL;
+    return callee && !ph_is_own_method(caller->procedure->method) && ph_dep_is_of_jdk(a, callee->owner) &&
+           ph_targets_at(a->supergraph, caller->procedure, caller->at)->unseen;
+}
+
 static void leave(procedure_graph *g, const ph_path_edge *edge)
 {
     analysis *a = g->analysis;
@@ -253,12 +284,17 @@ static void leave(procedure_graph *g, const ph_path_edge *edge)
         ph_dep_is_coarse(a, false))
         return;
     const ph_callers_of_procedure *callers = ph_callers_of(a->supergraph, g->procedure);
-    ph_caller_list lists[] = {callers->calls, callers->lambdas, ph_dep_callback_sites(a, g->procedure)};
+    ph_caller_list sites = ph_dep_callback_sites(a, g->procedure);
+    ph_caller_list lists[] = {callers->calls, callers->lambdas, sites};
     for (size_t i = 0; i < PH_COUNT(lists); i++)
         ph_each(caller, &lists[i])
-            ph_return_to(a->tabulation, caller);
+            if (!sites.count || !is_library_call_of_jdk_method(a, caller))
+                ph_return_to(a->tabulation, caller);
     if (callers->is_entry_point && edge->node < result_port(g->ir))
         leave_entry_point(g, edge->node, fact_of(edge));
+    if (callers->is_entry_point && edge->node == exception_port(g->ir) &&
+        !(g->procedure->method->flags & PH_ACC_STATIC))
+        go_to_exception_handlers(a, fact_of(edge));
 }
 
 static bool leaves(const procedure_graph *g, uint32_t node, fact f)
@@ -342,6 +378,8 @@ const ph_tabulation *ph_solve_dependences(ph_context *cx, ph_supergraph *supergr
                     ph_new_tabulation(cx, (ph_tabulation_client){step, on_return, NULL, problem->budget, a}),
                     .takes_seeds = true,
                     ph_option_of(cx, &ph_callgraph_pass, "algorithm")->number == PH_POINTS_TO};
+    if (problem->follows & PH_CONTROLS)
+        ph_dep_find_aborts(a);
     ph_each(procedure, &starts)
         ph_dep_graph_of(a, *procedure);
     a->takes_seeds = false;

@@ -1,6 +1,6 @@
-#include "path_picture.h"
-#include "command.h"
-#include "plugins.h"
+#include "paths.h"
+#include "../command.h"
+#include "../plugins.h"
 
 #include <phial/paths.h>
 
@@ -25,11 +25,4 @@ void draw_paths(ph_context *cx, ph_drawing *drawing)
         return;
     ph_begin_figure(drawing, ph_string_of(ph_method_name(ph_arena_of(cx), ph_ir_of(cx)->method)));
     ph_draw_node(drawing, ph_string_of("none"), ph_string_of("no path is followed here"), NULL);
-}
-
-void write_paths(ph_context *cx, const ph_ir *ir)
-{
-    ph_drawing *drawing = ph_drawing_new(ph_arena_of(cx));
-    draw_paths(cx, drawing);
-    ph_put_drawing(ph_output(cx), drawing);
 }
