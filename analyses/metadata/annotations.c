@@ -57,6 +57,13 @@ static void follow_annotation(inference *in, const claim *c, const ph_class *own
                      REASON(in, "it is an annotation in %s", ph_type_name(in->arena, owner->type)), c->sink};
         ph_claim(in, own);
     }
+    /* A framework that merges annotations makes proxies of them. */
+    if (c->uses & PROXIED && ph_is_own(&in->flow, owner) && ph_inferred_class(in, annotation->type) &&
+        ph_dictionary_get(&in->strings, ph_string_of("annotationType")) &&
+        ph_map_add(in->arena, &in->annotations, (uintptr_t)annotation->type, PROXIED))
+        ph_want_proxy(ph_because(in, REASON(in, "it is an annotation in %s, which flows to Proxy",
+                                            ph_type_name(in->arena, owner->type))),
+                      (ph_type_list){&annotation->type, 1});
     ph_each(element, annotation)
         follow_element(in, c, owner, annotation, element);
 }

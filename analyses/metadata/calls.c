@@ -184,6 +184,17 @@ static void record_call(ph_metadata *metadata, const ph_method *method, const ph
     }
 }
 
+static void record_wrapper_call(ph_metadata *metadata, const ph_reflective_call *call)
+{
+    ph_call_record *record =
+        ph_map_ensure(&metadata->arena, &metadata->sites, (uintptr_t)call->via.items[call->via.count - 1],
+                      THROUGH_WRAPPER, sizeof *record);
+    ph_each(target, &call->targets)
+        if (call->api->search == PH_SEARCH_CLASS && target->kind == PH_TARGET_CLASS &&
+            target->type->sort == PH_TYPE_CLASS)
+            ph_push(&metadata->arena, &record->classes, target->type);
+}
+
 void ph_metadata_add(ph_metadata *metadata, ph_context *cx, const ph_reflective_calls *calls)
 {
     const ph_method *method = ph_ir_of(cx)->method;
@@ -197,6 +208,8 @@ void ph_metadata_add(ph_metadata *metadata, ph_context *cx, const ph_reflective_
         ph_put_short_api(&reason, call->api);
         r.reason = ph_text_chars(&reason);
         metadata->calls[call->status] += !call->via.count;
+        if (call->via.count)
+            record_wrapper_call(metadata, call);
         if (!call->via.count && !call->is_reference)
             record_call(metadata, method, call);
         else if (call->is_reference && is_open(call) && ph_is_input(method->owner))

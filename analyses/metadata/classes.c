@@ -40,8 +40,27 @@ static void claim_type(inference *in, claim next, const ph_type *type)
     ph_claim(in, next);
 }
 
+/* Claims the array types in it, and returns its erasure, or NULL if that is not known. */
+// NOLINTNEXTLINE(misc-no-recursion): signatures nest at most 64 deep
+static const ph_type *claim_arrays(inference *in, claim next, const ph_generic_type *generic)
+{
+    enum { MOST_DIMENSIONS = 255 };
+    ph_each(argument, generic)
+        claim_arrays(in, next, argument);
+    const ph_type *inner = generic->inner ? claim_arrays(in, next, generic->inner) : NULL;
+    if (generic->sort != PH_GENERIC_ARRAY || !inner || inner->dimensions == MOST_DIMENSIONS)
+        return generic->sort == PH_GENERIC_NAMED ? generic->type : NULL;
+    const ph_type *array = ph_array_of(ph_program_universe(in->program), inner);
+    claim_type(in, next, array);
+    return array;
+}
+
 static void claim_generics(inference *in, claim next, const ph_generic_signature *generics)
 {
+    for (uint32_t i = 0; generics && i < generics->types.count; i++)
+        claim_arrays(in, next, &generics->types.items[i]);
+    if (generics && generics->result)
+        claim_arrays(in, next, generics->result);
     for (uint32_t i = 0; generics && i < generics->classes.count; i++)
         claim_type(in, next, generics->classes.items[i]);
 }
@@ -73,7 +92,8 @@ static void grant_field(inference *in, const claim *c, ph_class_file *file, cons
                         ? is_annotated || c->evidence > IN_LIBRARY
                         : is_state && (is_own || c->evidence == PASSED ||
                                        (c->evidence == CONFIGURED && field->flags & PH_ACC_PUBLIC));
-    if ((is_bound && c->uses & FIELDS) || is_named(in, c, field->name, 0))
+    bool is_own_static = is_own && !is_state && !(field->flags & PH_ACC_SYNTHETIC);
+    if (((is_bound || is_own_static) && c->uses & FIELDS) || is_named(in, c, field->name, 0))
         ph_want_field(ph_because(in, c->reason), field);
     if (!is_bound || !is_own || field->flags & (PH_ACC_SYNTHETIC | PH_ACC_ENUM) ||
         !(c->uses & (FIELDS | FIELD_TYPES)))
@@ -119,6 +139,27 @@ static bool is_configured(inference *in, const ph_method *method)
     return ph_dictionary_get(&in->configured_words, ph_string_of(word));
 }
 
+/* A container makes its own beans from a class and the names of properties, such as "order" for setOrder. */
+static bool sets_named_property(inference *in, const ph_method *method)
+{
+    if (!is_setter(method))
+        return false;
+    char *property = ph_copy_string(in->arena, ph_string_of(method->name + strlen("set")));
+    property[0] = (char)tolower((unsigned char)property[0]);
+    return ph_dictionary_get(&in->strings, ph_string_of(property));
+}
+
+uint32_t ph_count_configured_setters(inference *in, const ph_class *class_)
+{
+    uint32_t count = 0;
+    for (; class_ && !ph_is_in_jdk(class_); class_ = class_->superclass)
+        ph_each_method(method, ph_load(in->program, class_->type, PH_SIGNATURES))
+            count +=
+                method->flags & PH_ACC_PUBLIC && is_setter(method) && is_configured(in, method) &&
+                !ph_is_listed(method->name, PH_ONE_OF("setClass", "setId", "setName", "setType", "setValue"));
+    return count;
+}
+
 static bool follow_method_annotations(inference *in, const claim *c, ph_class_file *file,
                                       const ph_method *method)
 {
@@ -142,9 +183,11 @@ static bool is_invoked(inference *in, const claim *c, const ph_method *method, b
     if (!(c->uses & METHODS) || is_annotated)
         return c->uses & METHODS;
     if (ph_is_own(&in->flow, method->owner))
-        return (!(method->flags & PH_ACC_PRIVATE) || is_accessor(method)) &&
+        return (!(method->flags & PH_ACC_PRIVATE) || is_accessor(method) || in->flow.lists_own_methods) &&
                strcmp(method->name, "main") != 0;
-    return c->evidence > IN_LIBRARY && is_public && (is_accessor(method) || is_configured(in, method));
+    if (c->evidence == IN_LIBRARY)
+        return is_public && c->uses & CONSTRUCTED && sets_named_property(in, method);
+    return is_public && (is_accessor(method) || is_configured(in, method));
 }
 
 static void follow_signature(inference *in, const claim *c, ph_class_file *file, const ph_method *method)

@@ -105,16 +105,6 @@ void ph_cover_entry(ph_coverage *coverage, const char *section, const json_t *en
                                   copy_of(arena, w.reached_type)});
 }
 
-void ph_cover_document(ph_coverage *coverage, const json_t *root, bool heeds_conditions)
-{
-    for (const char *const *name = ph_metadata_sections; *name; name++) {
-        const json_t *section =
-            json_is_array(root) && name == ph_metadata_sections ? root : json_object_get(root, *name);
-        for (size_t i = 0; i < json_array_size(section); i++)
-            ph_cover_entry(coverage, *name, json_array_get(section, i), heeds_conditions);
-    }
-}
-
 static bool has_fact(const ph_coverage *coverage, ph_wanted_entry w)
 {
     ph_mark mark = ph_arena_mark(coverage->arena);
@@ -143,16 +133,53 @@ static bool are_same(const char *a, const char *b)
     return a && b ? strcmp(a, b) == 0 : a == b;
 }
 
+static char **levels_of(ph_arena *arena, const char *path)
+{
+    PH_VECTOR(char *) levels = {0};
+    char *rest = ph_copy_string(arena, ph_string_of(path));
+    do
+        ph_push(arena, &levels, strsep(&rest, "/"));
+    while (levels.items[levels.count - 1]);
+    return levels.items;
+}
+
+/* A star matches within one level, and a level of two stars matches any number of levels. */
+static bool matches_levels(char **glob, char **name)
+{
+    char **after_stars = NULL;
+    char **skipped = NULL;
+    while (*name) {
+        if (*glob && strcmp(*glob, "**") == 0) {
+            after_stars = ++glob;
+            skipped = name;
+        } else if (*glob && fnmatch(*glob, *name, 0) == 0) {
+            glob++;
+            name++;
+        } else if (after_stars) {
+            glob = after_stars;
+            name = ++skipped;
+        } else {
+            return false;
+        }
+    }
+    return !*glob;
+}
+
 /* A glob with a wildcard of its own is covered only by itself. */
 static bool matches_glob(const ph_coverage *coverage, const ph_wanted_entry *w)
 {
     const char *name = chars_of(w->subject);
-    ph_each(glob, &coverage->globs)
-        if (are_same(glob->module, w->module) &&
-            (!glob->reached_type || are_same(glob->reached_type, w->reached_type)) && !has_wildcard(name) &&
-            fnmatch(glob->list, name, strstr(glob->list, "**") ? 0 : FNM_PATHNAME) == 0)
-            return true;
-    return false;
+    ph_arena *arena = coverage->arena;
+    bool has_match = false;
+    ph_each(glob, &coverage->globs) {
+        ph_mark mark = ph_arena_mark(arena);
+        has_match = has_match || (are_same(glob->module, w->module) &&
+                                  (!glob->reached_type || are_same(glob->reached_type, w->reached_type)) &&
+                                  !has_wildcard(name) &&
+                                  matches_levels(levels_of(arena, glob->list), levels_of(arena, name)));
+        ph_arena_rewind(arena, mark);
+    }
+    return has_match;
 }
 
 bool ph_is_covered(const ph_coverage *coverage, const ph_wanted_entry *wanted)
@@ -189,7 +216,11 @@ static int by_subject(const void *left, const void *right)
 ph_metadata_items ph_metadata_lacking(ph_metadata *metadata)
 {
     ph_coverage coverage = {&metadata->arena};
-    ph_cover_document(&coverage, metadata->root, true);
+    for (const char *const *name = ph_metadata_sections; *name; name++) {
+        const json_t *section = json_object_get(metadata->root, *name);
+        for (size_t i = 0; i < json_array_size(section); i++)
+            ph_cover_entry(&coverage, *name, json_array_get(section, i), true);
+    }
     ph_sort_wanted(metadata);
     ph_metadata_items lacking = {0};
     ph_dictionary listed = {0};

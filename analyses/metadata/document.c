@@ -37,8 +37,10 @@ bool ph_metadata_rebase(ph_metadata *metadata, ph_string existing, ph_error *err
     bool is_sound =
         json_is_object(root) ||
         ph_set_error(error, "it is a list, like the older reflect-config.json, and not an object");
-    is_sound =
-        is_sound && check_section(root, "reflection", error) && check_section(root, "resources", error);
+    for (const char *const *name = ph_metadata_sections; *name; name++) {
+        bool is_written = name < ph_metadata_sections + 2 || ph_writes_old_lists(metadata);
+        is_sound = is_sound && (!is_written || check_section(root, *name, error));
+    }
     json_decref(is_sound ? metadata->root : root);
     if (is_sound)
         metadata->root = root;
@@ -172,6 +174,11 @@ static ph_string program_of(ph_arena *arena, json_t *entry)
                       marked_reason(arena, entry,
                                     ph_copy_string(arena, (ph_string){reason, (size_t)(end - reason)}))) == 0;
     return is_intact ? (ph_string){start, (size_t)(end - start)} : ph_string_of("");
+}
+
+bool ph_is_written_by_phial(ph_arena *arena, json_t *entry)
+{
+    return program_of(arena, entry).length;
 }
 
 /* Another program's entry covers nothing here, since that program may drop it. */

@@ -69,11 +69,20 @@ struct ph_metadata {
 /* The top-level lists that phial writes, and then NULL. */
 extern const char *const ph_metadata_sections[];
 
+/* Whether the release has lists of their own for bundles and serialization. */
+static inline bool ph_writes_old_lists(const ph_metadata *metadata)
+{
+    enum { FIRST_WITH_ONE_LIST = 25 };
+    return metadata->release && metadata->release < FIRST_WITH_ONE_LIST;
+}
+
+/* Whether it is unedited, so that a later run may drop it. */
+bool ph_is_written_by_phial(ph_arena *arena, json_t *entry);
+
 /* ---- coverage.c ---- */
 
 /* Takes an entry of that section, in this format or an older one. */
 void ph_cover_entry(ph_coverage *coverage, const char *section, const json_t *entry, bool heeds_condition);
-void ph_cover_document(ph_coverage *coverage, const json_t *root, bool heeds_conditions);
 void ph_cover_wanted(ph_coverage *coverage, const ph_wanted_entry *wanted);
 bool ph_is_covered(const ph_coverage *coverage, const ph_wanted_entry *wanted);
 

@@ -1,9 +1,6 @@
 #include "entries.h"
 #include <stdlib.h>
 
-/* The first release that reads `serializable`, and a `bundle` among the resources. */
-enum { FIRST_WITH_ONE_LIST = 25 };
-
 static json_t *spelled_name(const registrar *r, ph_string name)
 {
     ph_text text = {r->finder.arena};
@@ -45,8 +42,7 @@ void ph_want_type(const registrar *r, const ph_type *type)
 
 void ph_want_flag(const registrar *r, const ph_type *type, const char *flag)
 {
-    unsigned release = r->metadata->release;
-    if (release && release < FIRST_WITH_ONE_LIST && strcmp(flag, "serializable") == 0) {
+    if (ph_writes_old_lists(r->metadata) && strcmp(flag, "serializable") == 0) {
         want(r, (ph_wanted_entry){"serialization", "type", spelled_type(r, type)});
         flag = NULL;
     }
@@ -153,10 +149,10 @@ void ph_want_resource(const registrar *r, ph_string path)
 /* No entry for a bundle both fits the schema and is read before release 25. Its files do as well. */
 void ph_want_bundle(const registrar *r, ph_string name)
 {
-    if (r->metadata->release >= FIRST_WITH_ONE_LIST)
-        want(r, (ph_wanted_entry){"resources", "bundle", spelled_name(r, name)});
-    else if (r->metadata->release)
+    if (ph_writes_old_lists(r->metadata))
         want(r, (ph_wanted_entry){"bundles", "name", spelled_name(r, name)});
+    else if (r->metadata->release)
+        want(r, (ph_wanted_entry){"resources", "bundle", spelled_name(r, name)});
     ph_string path = ph_with_slashes(r->finder.arena, name);
     ph_want_glob(r, path, "", ph_string_of(".properties"));
     ph_want_glob(r, path, "_*", ph_string_of(".properties"));

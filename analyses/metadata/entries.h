@@ -12,6 +12,9 @@ typedef struct ph_call_record {
     ph_type_vector classes; /* that it finds, or makes a proxy of */
 } ph_call_record;
 
+/* In place of a bci, for the record of the classes that a wrapper finds for all its callers. */
+enum { THROUGH_WRAPPER = UINT16_MAX + 1 };
+
 /* Its user holds the metadata's lock, or is the only thread. The metadata owns the strings. */
 typedef struct registrar {
     ph_metadata *metadata;

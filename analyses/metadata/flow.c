@@ -76,7 +76,9 @@ flow_id ph_flow_formal(flow_graph *g, const ph_method *method, uint32_t number)
     if (number > method->signature->parameter_count + (method->flags & PH_ACC_STATIC ? 0U : 1U))
         return 0;
     return member_node(g, method, number,
-                       number ? ph_type_of_parameter(method, number) : method->signature->result,
+                       number                   ? ph_type_of_parameter(method, number)
+                       : method->name[0] == '<' ? method->owner->type
+                                                : method->signature->result,
                        method->owner);
 }
 

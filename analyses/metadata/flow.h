@@ -97,12 +97,22 @@ typedef struct flow_edge {
 } flow_edge;
 
 typedef struct flow_source {
-    enum { SOURCE_CLASS, SOURCE_OBJECT, SOURCE_STRING, SOURCE_PATTERN, SOURCE_CAST, SOURCE_PROXY } kind;
+    enum {
+        SOURCE_CLASS,
+        SOURCE_OBJECT,
+        SOURCE_STRING,
+        SOURCE_PATTERN,
+        SOURCE_CAST,
+        SOURCE_PROXY,
+        SOURCE_RESULT, /* of a call from the application to the JDK */
+    } kind;
     flow_id node;
     flow_id operand; /* of a cast */
     const ph_method *method;
     const ph_type *type;
     ph_string text, suffix; /* a pattern is `text`, then anything, and then `suffix` */
+    uint32_t bci;           /* of a result */
+    bool is_looked_up;      /* a Class that was found by its name */
     /* For the client. */
     uint32_t seen_uses, seen_stems;
     bool is_tried, has_match;
@@ -115,6 +125,7 @@ typedef struct flow_operand {
     const ph_method *method, *callee;
     uint32_t line;
     const ph_reflective_api *api;
+    bool is_list; /* it may be several interfaces of a proxy, whose order the graph does not know */
 } flow_operand;
 
 typedef PH_VECTOR(flow_id) flow_ids;
@@ -137,7 +148,8 @@ typedef struct flow_graph {
     flow_ids unknown;                           /* values in the inputs that come from no source */
     ph_dictionary member_names;                 /* for NAMED_MEMBERS */
     ph_methods listers;                         /* the methods that list files */
-    bool finds_allocator; /* libraries look up Unsafe.allocateInstance, so that they compile without it */
+    bool finds_allocator;   /* libraries look up Unsafe.allocateInstance, so that they compile without it */
+    bool lists_own_methods; /* the application itself lists declared methods, so it may call private ones */
     bool has_open_resource, lacks_library;
 } flow_graph;
 
@@ -161,7 +173,8 @@ static inline bool ph_is_own(const flow_graph *g, const ph_class *class_)
 flow_id ph_flow_new_node(flow_graph *g, const ph_type *type, const ph_class *owner);
 flow_id ph_flow_field(flow_graph *g, const ph_field *field);
 
-/* Parameters count from 1, with `this` first, and 0 is the result. */
+/* Parameters count from 1, with `this` first, and 0 is the result. That of a constructor is what
+ * a reference to it makes. */
 flow_id ph_flow_formal(flow_graph *g, const ph_method *method, uint32_t number);
 
 /* Whether objects of the type are taken to be one with what they hold. */

@@ -10,6 +10,7 @@ typedef struct flow_builder {
     const ph_map *sites;
     ph_arena scratch;
     flow_id class_values; /* all that is given to a ClassValue */
+    flow_id thrown;       /* all that the application throws */
 
     const ph_ir *ir;
     flow_id *nodes; /* by value */

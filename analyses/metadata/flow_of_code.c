@@ -133,6 +133,11 @@ static bool is_passed(const ph_call *call, const ph_argument_source *source)
     return source->kind == PH_FROM_OPERAND && source->method == call->caller && source->bci == call->bci;
 }
 
+static bool gives_result(const ph_call_edge *edge)
+{
+    return edge->gives_result || (edge->sources.count && edge->sources.items->kind == PH_FROM_NEW_OBJECT);
+}
+
 static void link_dispatcher(flow_builder *b, const dispatcher *d, const ph_call_edge *edge)
 {
     ph_each(source, &edge->sources)
@@ -142,7 +147,7 @@ static void link_dispatcher(flow_builder *b, const dispatcher *d, const ph_call_
             ph_flow_add_edge(b->g, (flow_edge){d->formals[source->operand + 1], parameter, .kind = EDGE_CALL,
                                                .result = d->formals[0]});
         }
-    if (edge->gives_result)
+    if (gives_result(edge))
         connect(b, ph_flow_formal(b->g, edge->callee, 0), d->formals[0], EDGE_RETURN);
 }
 
@@ -165,7 +170,7 @@ static void link_callee(flow_builder *b, ph_value v, const ph_call_edge *edge)
         if (is_passed(edge->call, source))
             pass(b, ph_arg(b->ir, v, source->operand), edge->callee,
                  (uint32_t)(source - edge->sources.items) + 1, v);
-    if (edge->gives_result)
+    if (gives_result(edge))
         take_result(b, edge->callee, v);
 }
 
@@ -229,6 +234,10 @@ static void link_captures(flow_builder *b, ph_value v)
 {
     uint32_t first;
     const ph_method *body = lambda_body(b, v, &first);
+    if (body && body->name[0] == '<')
+        ph_push(b->g->arena, &b->g->sources,
+                (flow_source){SOURCE_OBJECT, ph_flow_formal(b->g, body, 0), .method = b->ir->method,
+                              body->owner->type});
     for (uint32_t i = 0; body && i < ph_arg_count(b->ir, v); i++) {
         flow_id capture = ph_flow_value(b, ph_arg(b->ir, v, i));
         connect(b, capture, ph_flow_formal(b->g, body, first + i), EDGE_STORE);
@@ -247,6 +256,8 @@ static bool link_callback(flow_builder *b, ph_value call, ph_value function)
                                : NULL;
     const ph_method *action =
         made ? ph_declared_method(b->g->program, made, "run", "()Ljava/lang/Object;") : NULL;
+    if (made && !action)
+        action = ph_declared_method(b->g->program, made, "call", "()Ljava/lang/Object;");
     if (body || action)
         take_result(b, body ? body : action, call);
     for (uint32_t i = 0; body && i < ph_arg_count(b->ir, call); i++)
@@ -277,6 +288,16 @@ static void link_container_call(flow_builder *b, ph_value v)
     }
 }
 
+/* As in `executor.submit(task)`, whose result holds what the task returns. */
+static bool link_task(flow_builder *b, ph_value call)
+{
+    bool has_task = false;
+    if (ph_flow_is_container(b->g, ph_callee(b->ir, call)->signature->result))
+        for (uint32_t i = ph_dereferenced(b->ir, call) ? 1 : 0; i < ph_arg_count(b->ir, call); i++)
+            has_task |= link_callback(b, call, ph_arg(b->ir, call, i));
+    return has_task;
+}
+
 static bool is_below(const ph_class *class_, const char *name)
 {
     while (class_ && !ph_type_is(class_->type, name))
@@ -298,7 +319,7 @@ static bool link_by_model(flow_builder *b, ph_value v, const ph_class *owner)
     else if (ph_flow_is_container(b->g, callee->owner))
         link_container_call(b, v);
     else
-        return false;
+        return owner && !is_followed(owner) && link_task(b, v);
     /* Properties are mostly read from files. */
     return !ph_type_is(callee->owner, "java/util/Properties");
 }
@@ -332,6 +353,8 @@ static void link_call(flow_builder *b, ph_value v)
     if (ph_method_has_trait(callee->owner, callee->name, PH_METHOD_LISTS_FILES))
         ph_push(b->g->arena, &b->g->listers, method);
     add_casts_by_class(b, v);
+    if (owner && !is_followed(owner) && ph_is_own(b->g, method->owner))
+        ph_flow_add_source(b, v, (flow_source){SOURCE_RESULT, .bci = ph_bci(b->ir, v)});
     bool is_modelled = link_by_model(b, v, owner);
     bool has_callees = owner && (is_followed(owner) || (!is_modelled && owner->superclass));
     bool is_known = (has_callees && link_callees(b, v)) || is_modelled;
@@ -378,6 +401,14 @@ static void link_value(flow_builder *b, ph_value v)
     case PH_GETSTATIC: link_field(b, v, false); break;
     case PH_PUTFIELD:
     case PH_PUTSTATIC: link_field(b, v, true); break;
+    case PH_ATHROW:
+        if (ph_is_own(b->g, ir->method->owner))
+            connect(b, ph_flow_value(b, ph_arg(ir, v, 0)), b->thrown, EDGE_STORE);
+        break;
+    case PH_CATCH:
+        if (ph_is_own(b->g, ir->method->owner))
+            connect(b, b->thrown, ph_flow_value(b, v), EDGE_LOAD);
+        break;
     case PH_RETURN: {
         flow_id result = ph_flow_value(b, ph_arg(ir, v, 0));
         connect(b, result, ph_flow_formal(b->g, ir->method, 0), EDGE_COPY);
@@ -435,6 +466,18 @@ static void note_entry_points(flow_graph *g, const ph_call_graph *calls, ph_aren
     }
 }
 
+/* A vector that grows leaves its old copies in the arena, while room that is never written costs nothing. */
+static void reserve_graph(flow_graph *g, ph_methods methods)
+{
+    enum { NODES_A_METHOD = 12, EDGES_A_METHOD = 20, SOURCES_A_METHOD = 2 };
+    uint32_t count = 0;
+    ph_each(method, &methods)
+        count += is_followed((*method)->owner);
+    ph_reserve(g->arena, &g->nodes, count * NODES_A_METHOD);
+    ph_reserve(g->arena, &g->edges, count * EDGES_A_METHOD);
+    ph_reserve(g->arena, &g->sources, count * SOURCES_A_METHOD);
+}
+
 /* A method without IR is left out here, and the call graph has reported it. */
 void ph_flow_build(flow_graph *g, const ph_call_graph *calls, const ph_map *sites)
 {
@@ -442,13 +485,13 @@ void ph_flow_build(flow_graph *g, const ph_call_graph *calls, const ph_map *site
     ph_push(g->arena, &g->edges, (flow_edge){0});
     if (!calls)
         return;
-    flow_builder b = {g,
-                      calls,
-                      sites,
-                      {.allocator = g->arena->allocator},
-                      ph_flow_new_node(g, ph_common(ph_program_universe(g->program))->class_, NULL)};
+    const ph_common_types *common = ph_common(ph_program_universe(g->program));
+    flow_builder b = {
+        g, calls, sites, {.allocator = g->arena->allocator}, ph_flow_new_node(g, common->class_, NULL)};
+    b.thrown = ph_flow_new_node(g, common->throwable, NULL);
     ph_workspace *workspace = ph_workspace_new(g->program);
     ph_methods methods = ph_reachable_methods(calls);
+    reserve_graph(g, methods);
     ph_each(method, &methods) {
         if (method > methods.items && method[-1]->owner != (*method)->owner)
             ph_workspace_clear(workspace);

@@ -2,6 +2,7 @@
 #include "flow_builder.h"
 #include <phial/jdk.h>
 #include <phial/source.h>
+#include <stdlib.h>
 
 enum { FOLLOWED_TYPES = FIELD_TYPES | SIGNATURE_TYPES };
 
@@ -64,13 +65,34 @@ static uint32_t uses_kept(const ph_reflective_api *api)
     }
 }
 
+static int by_name(const void *left, const void *right)
+{
+    const ph_type *const *a = left;
+    const ph_type *const *b = right;
+    return strcmp((*a)->name, (*b)->name);
+}
+
+/* Their names may be put together in ways that the graph does not follow. Threads have added them in any
+ * order. */
+static void add_classes_of_callers(flow_builder *b, ph_value call)
+{
+    ph_call_record *record = ph_map_get(b->sites, (uintptr_t)b->ir->method, THROUGH_WRAPPER);
+    if (!record)
+        return;
+    ph_sort_items(&record->classes, by_name);
+    ph_each(type, &record->classes)
+        if (type == record->classes.items || type[-1] != *type)
+            ph_flow_add_source(b, call, (flow_source){SOURCE_CLASS, .type = *type});
+}
+
 static void link_class_lookup(flow_builder *b, ph_value call, const ph_call_record *record)
 {
     ph_value name = operand_in_role(b, call, record->api, "N");
     ph_each(type, &record->classes)
-        ph_flow_add_source(b, call, (flow_source){SOURCE_CLASS, .type = *type});
+        ph_flow_add_source(b, call, (flow_source){SOURCE_CLASS, .type = *type, .is_looked_up = true});
     if (!record->is_open)
         return;
+    add_classes_of_callers(b, call);
     ph_flow_convert(b, name, call, (flow_edge){.from_view = AS_NAME, AS_CLASS, .keeps = CLASS_USES});
     demand(b, name, AS_NAME, QUERIED, record->api);
     ph_push(b->g->arena, &b->g->found_by_name, ph_flow_value(b, call));
@@ -122,6 +144,8 @@ static void link_member_lookup(flow_builder *b, ph_value call, const ph_call_rec
     const ph_string *constant = name ? ph_as_string(b->ir, name) : NULL;
     uint8_t view = strchr(api->operands, PH_OPERAND_RECEIVER) ? AS_OBJECT : AS_CLASS;
     b->g->finds_allocator |= constant && ph_string_is(*constant, "allocateInstance");
+    b->g->lists_own_methods |= api->search == PH_SEARCH_METHODS && strstr(api->name, "Declared") &&
+                               ph_is_own(b->g, b->ir->method->owner);
     if (constant && record->is_open)
         note_member_name(b, *constant);
     if (record->is_open)
@@ -140,11 +164,19 @@ static void link_member_lookup(flow_builder *b, ph_value call, const ph_call_rec
     ph_push(b->g->arena, &b->g->made, ph_flow_value(b, call));
 }
 
+static bool has_one_item(const ph_ir *ir, ph_value array)
+{
+    ph_value length = array && ph_op(ir, array) == PH_NEWARRAY ? ph_arg(ir, array, 0) : 0;
+    return length && ph_op(ir, length) == PH_INT && ph_constant_of(ir, length).as.bits == 1;
+}
+
 static void note_operands(flow_builder *b, ph_value call, const ph_reflective_api *api)
 {
     flow_operand operand = {.method = b->ir->method, .line = ph_line_of(b->ir, call), api};
     bool needs_name = api->search == PH_SEARCH_RESOURCE || !strpbrk(api->operands, "CRIFM");
     operand.node = ph_flow_value(b, operand_in_role(b, call, api, needs_name ? "N" : "CRIFM"));
+    operand.is_list =
+        api->search == PH_SEARCH_PROXY && !has_one_item(b->ir, operand_in_role(b, call, api, "I"));
     ph_push(b->g->arena, &b->g->operands, operand);
 }
 

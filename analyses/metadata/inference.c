@@ -72,6 +72,35 @@ static void add_calls_of_libraries(inference *in, const ph_pass *level)
 
 /* ---- Metadata that libraries ship ---- */
 
+static bool may_be_reached(inference *in, const json_t *condition)
+{
+    const json_t *name = json_object_get(condition, "typeReached");
+    name = name ? name : json_object_get(condition, "typeReachable");
+    const ph_class *class_ =
+        json_is_string(name) ? ph_find_class(in->program, json_string_value(name)) : NULL;
+    if (class_ && in->calls)
+        ph_each_method(method, class_)
+            if (ph_is_reachable(in->calls, method))
+                return true;
+    return false;
+}
+
+/* An entry that phial wrote does not count, since the class path may hold the very file that this run
+ * replaces, or a copy of it. */
+static void cover_shipped(inference *in, const json_t *root)
+{
+    for (const char *const *name = ph_metadata_sections; *name; name++) {
+        const json_t *section =
+            json_is_array(root) && name == ph_metadata_sections ? root : json_object_get(root, *name);
+        for (size_t i = 0; i < json_array_size(section); i++) {
+            json_t *entry = json_array_get(section, i);
+            const json_t *condition = json_object_get(entry, "condition");
+            if (!ph_is_written_by_phial(in->arena, entry) && (!condition || may_be_reached(in, condition)))
+                ph_cover_entry(&in->registrar.metadata->shipped, *name, entry, false);
+        }
+    }
+}
+
 static void read_shipped_metadata(inference *in)
 {
     ph_resources all =
@@ -90,7 +119,7 @@ static void read_shipped_metadata(inference *in)
             ph_diagnose(ph_program_diagnostics(in->program), PH_WARNING,
                         "%s: %s, so its entries do not count", ph_resource_location(resource, in->arena),
                         is_read ? fault.text : error.cause);
-        ph_cover_document(&in->registrar.metadata->shipped, root, false);
+        cover_shipped(in, root);
         json_decref(root);
     }
 }
@@ -168,6 +197,8 @@ static void iterate(inference *in)
     ph_each(source, &in->flow.sources)
         if (source->kind == SOURCE_CLASS)
             ph_map_add(in->arena, &in->literals, (uintptr_t)source->type, 0);
+        else if (source->kind == SOURCE_STRING)
+            ph_dictionary_add(in->arena, &in->strings, source->text);
     ph_claim_sources(in);
     ph_claim_casts(in);
     ph_claim_scanned_classes(in);
@@ -177,7 +208,17 @@ static void iterate(inference *in)
             ph_grant_claim(in, in->claims.items[in->next_claim++]);
         ph_flow_solve(&in->flow);
         ph_claim_sources(in);
+        ph_claim_configured_sources(in);
     }
+}
+
+/* The public API of large inputs reaches nearly all their code. Points-to analysis would then rule out few
+ * calls, for most of the run's time and memory. */
+static bool is_large_library(ph_context *cx, ph_class_path *path)
+{
+    enum { FEWEST_CLASSES = 2000 };
+    return ph_class_path_inputs(path).count >= FEWEST_CLASSES && !ph_class_path_has_libraries(path) &&
+           !ph_run_options_of(cx)->main_class && !ph_manifest_launch(path, ph_arena_of(cx)).main_class;
 }
 
 void ph_metadata_infer(ph_metadata *metadata, ph_context *cx, const ph_pass *level)
@@ -186,12 +227,16 @@ void ph_metadata_infer(ph_metadata *metadata, ph_context *cx, const ph_pass *lev
     ph_arena *arena = ph_arena_of(cx);
     ph_class_path *path = ph_program_class_path(program);
     bool needs_graph = metadata->open_calls.count || ph_class_path_has_libraries(path);
+    bool is_large = is_large_library(cx, path);
     inference in = {cx,
                     program,
                     arena,
-                    needs_graph ? ph_need_call_graph(cx) : NULL,
+                    !needs_graph ? NULL
+                    : is_large   ? ph_build_call_graph(cx, PH_RTA)
+                                 : ph_need_call_graph(cx),
                     {program, arena},
                     {metadata, {program, ph_workspace_new(program), arena}}};
+    in.has_points_to = !is_large && ph_option_of(cx, &ph_callgraph_pass, "algorithm")->number == PH_POINTS_TO;
     in.registrar.wanted = ph_new(arena, ph_map, 1);
     in.inputs = ph_load_classes(program, ph_class_path_inputs(path), ph_run_options_of(cx)->threads, arena);
     in.input_subtypes = ph_index_subtypes(in.inputs, arena);
@@ -211,6 +256,11 @@ void ph_metadata_infer(ph_metadata *metadata, ph_context *cx, const ph_pass *lev
     while (metadata->inferred_count < metadata->wanted.count)
         metadata->wanted.items[metadata->inferred_count++].program = name;
     bool lacks_library = needs_graph ? in.flow.lacks_library : ph_need_class_index(cx)->calls_missing_class;
+    if (lacks_library)
+        ph_diagnose(
+            ph_program_diagnostics(program), PH_WARNING,
+            "the application calls classes that are missing, so the metadata lacks what they look up; "
+            "put their libraries on the class path");
     metadata->keeps_entries |= lacks_library || ph_run_options_of(cx)->methods.count;
     metadata->sites = (ph_map){0};
     metadata->looked_up.count = metadata->open_calls.count = 0;

@@ -38,6 +38,7 @@ typedef struct inference {
     const ph_call_graph *calls; /* NULL if there is neither a library nor an unresolved call */
     flow_graph flow;
     registrar registrar;
+    bool has_points_to;
 
     PH_VECTOR(claim) claims;
     uint32_t next_claim, next_name;
@@ -46,6 +47,7 @@ typedef struct inference {
         visited; /* the set of classes whose members were granted, with the claim; and of wanted resources */
     ph_map annotations;      /* the set of their types that are registered */
     ph_map literals;         /* the set of types whose Class is a constant in reachable code */
+    ph_dictionary strings;   /* the set of those that are constants there */
     uint32_t uses_when_read; /* of an object that is deserialized */
     uint32_t uses_by_name;   /* of a class that an unresolved call finds */
     ph_dictionary patterns;  /* the first source for each text and uses */
@@ -76,6 +78,7 @@ ph_class_file *ph_file_of(inference *in, const ph_class *class_);
 /* ---- sources.c ---- */
 
 void ph_claim_sources(inference *in);
+void ph_claim_configured_sources(inference *in);
 void ph_claim_casts(inference *in);
 
 /* ---- left.c ---- */
@@ -86,6 +89,9 @@ void ph_list_left_calls(inference *in);
 
 void ph_claim(inference *in, claim c);
 void ph_grant_claim(inference *in, claim c);
+
+/* How many of the class's public setters the application's configuration names. */
+uint32_t ph_count_configured_setters(inference *in, const ph_class *class_);
 void ph_claim_handled_methods(inference *in, const ph_type *interface, const char *reason);
 
 /* ---- annotations.c ---- */

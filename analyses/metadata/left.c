@@ -32,6 +32,8 @@ static void leave_lookup(inference *in, ph_open_call call)
     ph_put_format(&text, " %s",
                   reads_stream ? "reads classes that the stream names; add \"serializable\" for any that the "
                                  "program neither writes nor casts to"
+                  : api->search == PH_SEARCH_PROXY ? "is given interfaces that phial cannot tell; add a "
+                                                     "\"proxy\" entry for each list that they may be"
                   : api->search == PH_SEARCH_DATA
                       ? "makes lookups inside the JDK; add an entry for each class that its data names"
                       : advice_for(api->search == PH_SEARCH_BUNDLE     ? BUNDLE
@@ -50,7 +52,7 @@ static ph_bitset nodes_with_source(inference *in)
 {
     flow_ids starts = {0};
     ph_each(source, &in->flow.sources)
-        if (source->kind != SOURCE_CAST)
+        if (source->kind != SOURCE_CAST && source->kind != SOURCE_RESULT)
             ph_push(in->arena, &starts, source->node);
     ph_each(node, &in->flow.found_by_name)
         ph_push(in->arena, &starts, *node);
@@ -80,7 +82,7 @@ void ph_list_left_calls(inference *in)
     ph_bitset explained = metadata->open_calls.count ? nodes_with_source(in) : unknown;
     ph_each(operand, &in->flow.operands) {
         bool is_unknown = ph_bitset_has(unknown, operand->node);
-        if (operand->api && (is_unknown || operand->api->search == PH_SEARCH_DATA ||
+        if (operand->api && (is_unknown || operand->is_list || operand->api->search == PH_SEARCH_DATA ||
                              !ph_bitset_has(explained, operand->node)))
             leave_lookup(in, (ph_open_call){operand->method, operand->line, operand->api});
         else if (!operand->api && is_unknown)

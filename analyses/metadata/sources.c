@@ -1,6 +1,8 @@
 /* What it means that uses reach a constant, an allocation or a cast. */
 #include "inference.h"
 #include <ctype.h>
+#include <phial/jdk.h>
+#include <phial/points_to.h>
 
 static const flow_node *node_of(const inference *in, flow_id id)
 {
@@ -35,6 +37,13 @@ static bool is_own(const inference *in, const flow_source *source)
     return ph_is_own(&in->flow, source->method->owner);
 }
 
+/* A binder picks such a class for a member whose type is an interface, such as List. */
+static bool is_plain_collection(inference *in, const ph_class *class_)
+{
+    return ph_class_has_trait(class_->type->name, PH_CLASS_HOLDS_OBJECTS) &&
+           !(class_->flags & PH_ACC_ABSTRACT) && ph_declared_method(in->program, class_, "<init>", "()V");
+}
+
 /* Inside a library nearly every constant reaches some reflection by way of fields, as do the keys of a table
  * of converters. So such a constant counts only for what it is likely to be there for. */
 static void claim_class(inference *in, const flow_source *source, flow_view view, const ph_type *type)
@@ -56,6 +65,10 @@ static void claim_class(inference *in, const flow_source *source, flow_view view
                    IN_LIBRARY);
     bool is_made = class_ && uses & CONSTRUCTED && !(class_->flags & PH_ACC_ABSTRACT) &&
                    !ph_is_in_jdk(class_) && class_ != source->method->owner;
+    if (class_ && ph_is_in_jdk(class_) && uses & CONSTRUCTED && is_plain_collection(in, class_))
+        claim_from(in, source, view, type, CONSTRUCTED, CONFIGURED);
+    if (source->is_looked_up && uses & NAMED_MEMBERS)
+        claim_from(in, source, view, type, NAMED_MEMBERS, IN_LIBRARY);
     if (view == AS_NAME ? uses & QUERIED : is_made)
         claim_from(in, source, view, type, uses & ~(uint32_t)(SERIALIZED | IN_ARRAY | PROXIED | ALLOCATED),
                    IN_LIBRARY);
@@ -78,6 +91,25 @@ static void claim_object(inference *in, const flow_source *source)
     else if (class_ && !ph_is_in_jdk(class_) && uses & (FIELDS | METHODS) &&
              ph_has_annotated_member(in, class_))
         claim_from(in, source, AS_OBJECT, source->type, uses & (QUERIED | FIELDS | METHODS), IN_LIBRARY);
+}
+
+/* A stream names the classes that the JDK chooses for a boxed number or for `List.of`. */
+static void claim_result(inference *in, const flow_source *source, uint32_t uses)
+{
+    ph_context *cx =
+        uses & SERIALIZED && in->has_points_to ? ph_context_for(in->cx, source->method, NULL) : NULL;
+    for (ph_value v = 0; cx && (v = ph_next_at_bci(ph_ir_of(cx), source->bci, v));) {
+        ph_points_to_set set =
+            ph_callee(ph_ir_of(cx), v) ? ph_points_to(in->calls, cx, v) : (ph_points_to_set){0};
+        ph_each(object, &set.objects) {
+            const ph_class *class_ = set.is_saturated ? NULL : ph_inferred_class(in, (*object)->type);
+            if (class_ && ph_is_in_jdk(class_))
+                ph_claim(
+                    in, (claim){class_->type, SERIALIZED, CONFIGURED,
+                                REASON(in, "the JDK gives an instance to %s, and that flows to serialization",
+                                       ph_short_method_name(in->arena, source->method))});
+        }
+    }
 }
 
 /* Much other text flows to where names do, so the name of an absent class must look like one. */
@@ -200,7 +232,7 @@ static flow_source *first_like(inference *in, flow_source *pattern, uint32_t use
 
 void ph_claim_sources(inference *in)
 {
-    static const flow_view views[] = {AS_CLASS, AS_OBJECT, AS_NAME, AS_NAME, AS_OBJECT, AS_OBJECT};
+    static const flow_view views[] = {AS_CLASS, AS_OBJECT, AS_NAME, AS_NAME, AS_OBJECT, AS_OBJECT, AS_OBJECT};
     ph_each(source, &in->flow.sources) {
         uint32_t uses = node_of(in, source->node)->uses[ANYHOW][views[source->kind]] & ALL_USES;
         if (source->kind == SOURCE_STRING && !source->is_tried)
@@ -222,8 +254,31 @@ void ph_claim_sources(inference *in)
         case SOURCE_OBJECT: claim_object(in, source); break;
         case SOURCE_STRING: claim_string(in, source, uses); break;
         case SOURCE_PATTERN: claim_pattern(in, source, source->like == source ? uses : 0); break;
+        case SOURCE_RESULT: claim_result(in, source, uses); break;
         default: break;
         }
+    }
+}
+
+/* A library has default classes for what the configuration does not name, and calls their setters for the
+ * properties that it does name. Far more objects than classes reach reflection, so they need two such. */
+void ph_claim_configured_sources(inference *in)
+{
+    ph_each(source, &in->flow.sources) {
+        if (!in->configured_words.map.count || source->kind > SOURCE_STRING || is_own(in, source))
+            continue;
+        flow_view view = source->kind == SOURCE_CLASS    ? AS_CLASS
+                         : source->kind == SOURCE_OBJECT ? AS_OBJECT
+                                                         : AS_NAME;
+        uint32_t uses = node_of(in, source->node)->uses[ANYHOW][view];
+        if (!(uses & METHODS) || (view != AS_OBJECT && !(uses & CONSTRUCTED)))
+            continue;
+        const ph_class *class_ = ph_inferred_class(
+            in, view == AS_NAME ? ph_type_for_name(&in->registrar.finder, source->text) : source->type);
+        if (class_ && !(class_->flags & PH_ACC_ABSTRACT) &&
+            ph_count_configured_setters(in, class_) > (view == AS_OBJECT))
+            claim_from(in, source, view, class_->type,
+                       uses & (QUERIED | METHODS | SIGNATURE_TYPES | CONSTRUCTED), CONFIGURED);
     }
 }
 

@@ -86,6 +86,23 @@ static void a_file_that_cannot_be_merged_is_left_alone(void **state)
     }
 }
 
+static void a_list_in_an_older_form_takes_no_entries(void **state)
+{
+    const char *path = path_holding("{\"bundles\": {}}");
+    command_result result = run_phial(&f->arena, "reflect", "--graalvm", "23", "--metadata", path, f->input);
+    assert_contains(result.err, "\"bundles\" is not a list");
+    assert_int_equal(result.status, 2);
+}
+
+static void one_star_of_a_glob_stays_within_a_level(void **state)
+{
+    const char *path = path_holding(
+        "{\"resources\": [{\"glob\": \"**/time*.properties\"}, {\"glob\": \"**/a/M*s.properties\"}]}");
+    command_result result = run_phial(&f->arena, "reflect", "--check", "--metadata", path, f->input);
+    assert_contains(result.out, "glob java/time/chrono/hijrah.properties:");
+    assert_null(strstr(result.out, "glob a/Messages.properties:"));
+}
+
 static void every_use_of_reflection_is_counted(void **state)
 {
     const char *path = ph_format(&f->arena, "%s/other.json", f->folder);
@@ -193,6 +210,52 @@ static void metadata_that_a_library_ships_counts(void **state)
     assert_null(strstr(result.out, "field app.Main$Order.items:"));
 }
 
+static void shipped_entries_need_a_condition_that_can_hold(void **state)
+{
+    skip_if_sanitized();
+    const char *shipped = "library/META-INF/native-image/lib/reflect-config.json";
+    save(shipped,
+         "[{\"name\": \"app.Main$Order\", \"condition\": {\"typeReachable\": \"lib.Binder$Subtype\"}},"
+         " {\"name\": \"app.Main$Book\", \"condition\": {\"typeReachable\": \"lib.Binder\"}}]");
+    command_result result = infer(in_folder("none.json"), "--check");
+    save(shipped, "[]");
+    assert_contains(result.out, "type app.Main$Order:");
+    assert_null(strstr(result.out, "type app.Main$Book:"));
+}
+
+static void the_file_may_lie_on_the_class_path(void **state)
+{
+    skip_if_sanitized();
+    const char *path = in_folder("library/META-INF/native-image/app/reachability-metadata.json");
+    assert_int_equal(infer(path, "-j", "1").status, 0);
+    const char *once = read_file(&f->arena, path).chars;
+    assert_int_equal(infer(path, "-j", "1").status, 0);
+    assert_string_equal(read_file(&f->arena, path).chars, once);
+    assert_int_equal(remove(path), 0);
+}
+
+static void less_direct_ways_to_reflection_are_followed(void **state)
+{
+    skip_if_sanitized();
+    const char *path = in_folder("ways.json");
+    save("classes/app/pool.txt", "limit=3\n");
+    command_result result = run_phial(&f->arena, "reflect", "--main", "app.Ways", "--metadata", path, "-cp",
+                                      in_folder("library"), in_folder("classes"));
+    const char *facts = queried(path, "[.reflection[] | .type as $t | $t, \"\\($t).\\(.fields[]?.name, "
+                                      ".methods[]?.name, (select(.serializable) | \"serializable\"))\"]");
+    static const char *const needed[] = {
+        "Referenced.shared", "Referenced[]",
+        "Submitted.rows",    "Thrown.code",
+        "Command.doStart",   "Pool.setLimit",
+        "Queue.setOrder",    "LinkedList.<init>",
+        "Long.serializable", "SingletonList.serializable",
+    };
+    for (size_t i = 0; i < PH_COUNT(needed); i++)
+        assert_contains(facts, needed[i]);
+    assert_null(strstr(facts, "setNothing"));
+    assert_contains(result.err, "add a \"proxy\" entry");
+}
+
 static void only_unedited_entries_of_the_same_program_are_dropped(void **state)
 {
     skip_if_sanitized();
@@ -205,10 +268,10 @@ static void only_unedited_entries_of_the_same_program_are_dropped(void **state)
     assert_string_equal(members_of(path, "Configured"), "[\"<init>\"]\n");
 
     save("classes/app/settings.txt", "");
-    assert_int_equal(
-        run_phial(&f->arena, "reflect", "--main", "app.Main", "--metadata", path, in_folder("classes"))
-            .status,
-        0);
+    command_result result =
+        run_phial(&f->arena, "reflect", "--main", "app.Main", "--metadata", path, in_folder("classes"));
+    assert_int_equal(result.status, 0);
+    assert_contains(result.err, "calls classes that are missing");
     assert_string_equal(members_of(path, "Configured"), "[\"<init>\"]\n");
     assert_int_equal(infer(path, "-j", "1").status, 0);
     assert_string_equal(members_of(path, "Configured"), "[]\n");
@@ -255,13 +318,17 @@ int main(void)
         cmocka_unit_test(merging_loses_nothing_and_adds_only_what_lacks),
         cmocka_unit_test(every_use_of_reflection_is_counted),
         cmocka_unit_test(a_file_that_cannot_be_merged_is_left_alone),
+        cmocka_unit_test(a_list_in_an_older_form_takes_no_entries),
+        cmocka_unit_test(one_star_of_a_glob_stays_within_a_level),
         cmocka_unit_test(the_list_for_build_time_is_closed),
         cmocka_unit_test_setup(what_flows_to_a_library_gets_the_members_that_it_uses, set_up_application),
         cmocka_unit_test_setup(a_check_lists_what_lacks_and_writes_nothing, set_up_application),
         cmocka_unit_test_setup(metadata_that_a_library_ships_counts, set_up_application),
         cmocka_unit_test_setup(only_unedited_entries_of_the_same_program_are_dropped, set_up_application),
         cmocka_unit_test_setup(a_release_of_graalvm_gets_its_own_form, set_up_application),
-
+        cmocka_unit_test_setup(shipped_entries_need_a_condition_that_can_hold, set_up_application),
+        cmocka_unit_test_setup(the_file_may_lie_on_the_class_path, set_up_application),
+        cmocka_unit_test_setup(less_direct_ways_to_reflection_are_followed, set_up_application),
     };
     f = fixture_java("metadata");
     int failed = cmocka_run_group_tests(tests, NULL, NULL);

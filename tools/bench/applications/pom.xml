@@ -215,5 +215,50 @@
         </dependency>
       </dependencies>
     </profile>
+    <profile>
+      <id>Moshi</id>
+      <dependencies>
+        <dependency>
+          <groupId>com.squareup.moshi</groupId>
+          <artifactId>moshi</artifactId>
+          <version>1.15.1</version>
+        </dependency>
+      </dependencies>
+    </profile>
+    <profile>
+      <id>Jdbi</id>
+      <dependencies>
+        <dependency>
+          <groupId>org.jdbi</groupId>
+          <artifactId>jdbi3-sqlobject</artifactId>
+          <version>3.45.4</version>
+        </dependency>
+        <dependency>
+          <groupId>com.h2database</groupId>
+          <artifactId>h2</artifactId>
+          <version>2.2.224</version>
+        </dependency>
+      </dependencies>
+    </profile>
+    <profile>
+      <id>OpenCSV</id>
+      <dependencies>
+        <dependency>
+          <groupId>com.opencsv</groupId>
+          <artifactId>opencsv</artifactId>
+          <version>5.9</version>
+        </dependency>
+      </dependencies>
+    </profile>
+    <profile>
+      <id>Validator</id>
+      <dependencies>
+        <dependency>
+          <groupId>org.hibernate.validator</groupId>
+          <artifactId>hibernate-validator</artifactId>
+          <version>8.0.1.Final</version>
+        </dependency>
+      </dependencies>
+    </profile>
   </profiles>
 </project>
