@@ -67,7 +67,7 @@ static void claim_class(inference *in, const flow_source *source, flow_view view
                    !ph_is_in_jdk(class_) && class_ != source->method->owner;
     if (class_ && ph_is_in_jdk(class_) && uses & CONSTRUCTED && is_plain_collection(in, class_))
         claim_from(in, source, view, type, CONSTRUCTED, CONFIGURED);
-    if (source->is_looked_up && uses & NAMED_MEMBERS)
+    if (class_ && source->is_looked_up && uses & NAMED_MEMBERS)
         claim_from(in, source, view, type, NAMED_MEMBERS, IN_LIBRARY);
     if (view == AS_NAME ? uses & QUERIED : is_made)
         claim_from(in, source, view, type, uses & ~(uint32_t)(SERIALIZED | IN_ARRAY | PROXIED | ALLOCATED),
