@@ -118,6 +118,9 @@ static bool add_value(engine *e, node *to, ph_known value, node *by_code)
         ph_cg_add_object(e, to, o);
     if (o && o->shadowed && ph_cg_is_new_link(e, by_code, o))
         ph_cg_connect(e, by_code, o->shadowed->twins);
+    /* The heap knows a string's text, and only the code knows which allocation made it. */
+    if (o && value.kind == PH_KNOWN_STRING)
+        ph_cg_connect(e, by_code, to);
     if (value.kind == PH_KNOWN_NULL)
         ph_cg_connect(e, e->nothing, to);
     return o || value.kind == PH_KNOWN_NULL;

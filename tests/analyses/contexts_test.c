@@ -170,6 +170,8 @@ static void what_no_instruction_shows_is_in_the_answers(void **state)
 {
     assert_contains(ask_of_hazards("--at", "Hazards.java:30", "--alias"),
                     "kept and copy may be the same object");
+    assert_contains(ask_of_hazards("--at", "Hazards.java:58", "--alias"),
+                    "kept and made may be the same object");
     assert_contains(ask_of_hazards("--effects", "-m", "Hazards.use"), "writes Hazards.count");
     assert_contains(ask_of_hazards("--casts"), "casts its arguments, which may fail for\n  new Hazards$Dog");
 }
