@@ -53,7 +53,8 @@ need_test_packages() {
     need libcmocka-dev has_library cmocka
     need libasm-java test -e /usr/share/java/asm.jar
     need jq has_command jq
-    need parallel has_command parallel
+    # The package moreutils has another program called parallel.
+    need parallel has_command env_parallel
     need zsh has_command zsh
     need dpkg-dev has_command dpkg-shlibdeps
     need file has_command file
