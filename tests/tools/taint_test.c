@@ -166,6 +166,32 @@ static void a_slice_starts_anywhere(void **state)
                     "no input has code at Lone.java:9");
 }
 
+static void an_object_stays_in_the_slice_when_its_holder_changes(void **state)
+{
+    const char *source =
+        written("Moved.java", "import java.util.*;\n"
+                              "class Moved {\n"
+                              "    String held;\n"
+                              "    Moved next;\n"
+                              "    public static void main(String[] args) {\n"
+                              "        Moved first = new Moved(), holder = new Moved();\n"
+                              "        first.held = args[0];\n"
+                              "        holder.next = first;\n"
+                              "        Moved taken = holder.next;\n"
+                              "        holder.next = new Moved();\n"
+                              "        System.out.println(taken.held);\n"
+                              "        StringBuilder text = new StringBuilder();\n"
+                              "        List<StringBuilder> copy = new ArrayList<>(List.of(text));\n"
+                              "        text.append(args[1]);\n"
+                              "        System.out.println(copy.get(0).substring(0));\n"
+                              "    }\n"
+                              "}\n");
+    assert_contains(output_of(run_phial(&arena, "slice", "--at", "Moved.java:11", "--thin", source)),
+                    "Moved.java:7:");
+    assert_contains(output_of(run_phial(&arena, "slice", "--at", "Moved.java:15", "--thin", source)),
+                    "Moved.java:14:");
+}
+
 static void each_arm_of_a_branch_is_in_the_slice(void **state)
 {
     const char *source = written("Arms.java", "class Arms {\n"
@@ -267,6 +293,7 @@ int main(void)
         cmocka_unit_test(a_call_that_throws_or_exits_is_a_branch),
         cmocka_unit_test(a_slice_has_the_equals_that_a_collection_calls),
         cmocka_unit_test(an_exception_gets_to_the_handler_that_a_framework_calls),
+        cmocka_unit_test(an_object_stays_in_the_slice_when_its_holder_changes),
         cmocka_unit_test(each_arm_of_a_branch_is_in_the_slice),
     };
     folder = make_temporary_folder(&arena);

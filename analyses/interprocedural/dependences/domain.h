@@ -192,6 +192,12 @@ static inline bool is_within(const selector *s)
     return is_content(s) && !s->is_attribute && s->kind != CALLBACK_EXCEPTION;
 }
 
+/* Whether the data may lie in another object than the path's base. */
+static inline bool is_deep(const access_path *path)
+{
+    return path->rest || path->first->kind == NESTED;
+}
+
 /* ---- instructions.c ---- */
 
 procedure_graph *ph_dep_graph_of(analysis *a, const ph_procedure *procedure);

@@ -43,7 +43,6 @@ uint32_t ph_dep_effect_node(procedure_graph *g, ph_value at)
 {
     uint32_t effect = ph_add_node(g);
     g->nodes.items[effect].effect_of = at;
-
     return effect;
 }
 

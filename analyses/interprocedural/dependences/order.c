@@ -127,6 +127,10 @@ validity ph_dep_validity(procedure_graph *g, fact f, ph_value at, uint32_t base,
         return HOLDS_ELSEWHERE;
     if (!g->overwrites.count || base >= g->ir->value_count || ph_op(g->ir, base) == PH_CATCH)
         return HOLDS;
+    /* Going backward, `since` is when the path's last part is read. Its first may have been read before the
+     * store that overwrites it. */
+    if (g->analysis->problem.is_backward && f.path && is_deep(f.path))
+        return HOLDS;
     search found = {g, f.since, base, ph_map_get(&g->overwrites, base, (uintptr_t)s),
                     is_content(s) ? ph_map_get(&g->overwrites, base, 0) : NULL};
     if ((!found.stores && !found.clearings) || survives(&found, at))

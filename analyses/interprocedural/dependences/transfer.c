@@ -30,10 +30,8 @@ static void take_off(analysis *a, procedure_graph *g, const dependence *d, fact 
     if (d->is_timeless)
         f.since = AT_ANY_TIME;
     for (const access_path *path = f.path; path && (is_load || path->is_reversed); path = path->rest) {
-        if (path->first->kind == NESTED) {
-
+        if (path->first->kind == NESTED)
             add(out, f, ph_dep_held_by(a, path, NULL), !is_load);
-        }
         if (path->rest || (ends && state == HOLDS))
             add(out, f, path->rest, !is_load);
         if (d->selector->kind != NESTED || !path->rest || !is_within(path->rest->first))
@@ -78,10 +76,9 @@ static void copy(analysis *a, procedure_graph *g, const dependence *d, fact f, b
 {
     bool is_in_direction = is_with_flow != a->problem.is_backward;
     validity state = validity_at(g, d, f, is_with_flow ? d->from : d->to, f.path->first);
-    if (is_in_direction ? state == IS_OVERWRITTEN || (state != HOLDS && !f.path->rest)
-                        : !f.path->rest && f.path->first->kind != NESTED)
+    if (is_in_direction ? state == IS_OVERWRITTEN || (state != HOLDS && !is_deep(f.path)) : !is_deep(f.path))
         return;
-    if (is_in_direction && !f.path->rest && f.since != AT_ANY_TIME)
+    if (is_in_direction && !is_deep(f.path) && f.since != AT_ANY_TIME)
         f.since = d->at & NOT_YET;
     add(out, f, copied(a, f.path), true);
 }
