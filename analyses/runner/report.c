@@ -114,6 +114,7 @@ static void json_path(ph_json *json, const ph_finding_path *path, ph_arena *scra
     ph_json_open(ph_json_key(json, "path"), '[');
     ph_each(step, path) {
         ph_json_open(json, '{');
+        ph_json_loader(json, "loader", step->method->owner->type);
         ph_json_place(json, step->method, step->line, scratch);
         ph_json_chars(ph_json_key(json, "message"), step->message);
         ph_json_close(json, '}');

@@ -53,8 +53,56 @@ static const char *save_page(const char *name, command_result alone, command_res
     return alone.out;
 }
 
+static const char *save_text(const char *name, const char *text)
+{
+    const char *path = ph_format(&f->arena, "%s/%s", f->folder, name);
+    assert_int_equal(run_program(&f->arena, "install", "-D", "/dev/null", path).status, 0);
+    write_file(&f->arena, path, (ph_bytes){(const uint8_t *)text, strlen(text)});
+    return path;
+}
+
+/* An unpacked war. Its App loads the collection of that name, and runs its first argument. */
+static const char *application(const char *name, const char *collection)
+{
+    const char *source = save_text(
+        ph_format(&f->arena, "%s/src/App.java", collection),
+        ph_format(
+            &f->arena,
+            "public class App { // The application of a %s.\n"
+            "  static Object find(String name) throws Exception { return Class.forName(name); }\n"
+            "  static void run(String command) throws Exception { Runtime.getRuntime().exec(command); }\n"
+            "  public static void main(String[] words) throws Exception {\n"
+            "    find(\"java.util.%s\");\n"
+            "    run(\"%s\".concat(words[0]));\n"
+            "  }\n"
+            "}\n",
+            collection, collection, collection));
+    const char *folder = ph_format(&f->arena, "%s/%s", f->folder, name);
+    assert_int_equal(
+        run_program(&f->arena, "javac", "-d", ph_format(&f->arena, "%s/WEB-INF/classes", folder), source)
+            .status,
+        0);
+    return folder;
+}
+
+static void write_pages_of_namesakes(void)
+{
+    const char *blog = application("blog", "TreeMap");
+    const char *shop = application("shop (2)", "TreeSet");
+    assert_lacks(write_page("namesakes", "html", "--source-path", in_folder("TreeMap/src"), blog, shop),
+                 "The application of");
+#ifndef PHIAL_SANITIZED
+#define FROM_BOTH "--set", "callgraph.entries=App.main", blog, shop
+    write_page("namesakes_taint", "taint", "--html", FROM_BOTH);
+    const char *slice = run_phial(&f->arena, "slice", "--at", "App.java:3", FROM_BOTH).out;
+    assert_contains(slice, "App.java:6: ");
+    assert_contains(slice, ph_format(&f->arena, "App.java:6 in %s: ", shop));
+#endif
+}
+
 static void write_pages(void)
 {
+    write_pages_of_namesakes();
     assert_int_equal(run_program(&f->arena, "jar", "cf", in_folder("shown.jar"), "-C", f->input, ".").status,
                      0);
     write_page("bare", "html", in_folder("shown.jar"));
@@ -124,6 +172,36 @@ static void sources_come_from_the_source_path(void **state)
     assert_int_equal(run_phial(&f->arena, "html", "-m", "Shown.absent", f->input).status, 2);
 }
 
+static void a_class_never_has_the_source_of_another(void **state)
+{
+    ph_text objects = {&f->arena};
+    ph_put(&objects, "class Objects { int f() { return java.util.Objects.hashCode(this); } }\n");
+    for (int i = 0; i < 1000; i++)
+        ph_put(&objects, i < 10 ? "\n" : "// Far below the class.\n");
+    const char *page =
+        run_phial(&f->arena, "html", "-m", "Objects.f", save_text("Objects.java", ph_text_chars(&objects)))
+            .out;
+    assert_contains(page, "code java.util.Objects.hashCode");
+    assert_contains(page, "class Objects {");
+    assert_lacks(page, "Far below");
+
+    page = run_phial(&f->arena, "html", "-m", "b.Util.*",
+                     save_text("one/Util.java", "package a; class Util {} // The first."),
+                     save_text("two/Util.java", "/* package a; */ package b; class Util {} // The second."))
+               .out;
+    assert_contains(page, "The second.");
+    assert_lacks(page, "The first.");
+
+    assert_int_equal(run_program(&f->arena, "jar", "cf", in_folder("later.jar"), "-C", f->input, ".").status,
+                     0);
+    assert_int_equal(
+        run_program(&f->arena, "jar", "cf", in_folder("later-sources.jar"), "-C", SOURCES, ".").status, 0);
+    assert_contains(run_phial(&f->arena, "html", "-m", "Shown.unpack", in_folder("later.jar"), f->input).out,
+                    "new Box(n)");
+    assert_lacks(run_phial(&f->arena, "html", "-m", "Shown.unpack", f->input, in_folder("later.jar")).out,
+                 "new Box(n)");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -131,6 +209,7 @@ int main(void)
         cmocka_unit_test(the_name_of_the_output_asks_for_a_page),
         cmocka_unit_test(a_page_says_that_there_were_errors),
         cmocka_unit_test(sources_come_from_the_source_path),
+        cmocka_unit_test(a_class_never_has_the_source_of_another),
     };
     f = fixture_java("html");
     int failed = cmocka_run_group_tests(tests, NULL, NULL);

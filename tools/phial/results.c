@@ -15,7 +15,7 @@ static results gathered;
 typedef struct record_reader {
     ph_program *program;
     ph_arena *arena;
-    ph_dictionary methods; /* by name; it has all those of each class that was asked for */
+    ph_dictionary methods; /* by key; it has all those of each class that was asked for */
 } record_reader;
 
 static const char *text_of(const record_reader *reader, const json_t *record, const char *key)
@@ -26,38 +26,51 @@ static const char *text_of(const record_reader *reader, const json_t *record, co
     return ph_to_modified_utf8(reader->arena, (ph_string){json_string_value(text), json_string_length(text)});
 }
 
+static const char *key_of(ph_arena *arena, const char *name, const char *loader)
+{
+    return loader ? ph_format(arena, "%s\nin %s", name, loader) : name;
+}
+
+const char *key_of_method(ph_arena *arena, const ph_method *method)
+{
+    const ph_loader *loader = ph_loader_of(method->owner->type);
+    return key_of(arena, ph_method_name(arena, method), loader ? loader->name : NULL);
+}
+
 static void learn_methods(record_reader *reader, const ph_class *class_)
 {
     ph_each_method(method, class_) {
         void **slot = ph_dictionary_slot(reader->arena, &reader->methods,
-                                         ph_string_of(ph_method_name(reader->arena, method)));
+                                         ph_string_of(key_of_method(reader->arena, method)));
         *slot = *slot ? *slot : (void *)method;
     }
 }
 
 /* Neither a method's name nor its descriptor has a dot, so the last one ends the name of its class. */
-static const ph_method *method_named(record_reader *reader, const char *name)
+static const ph_method *method_of(record_reader *reader, const json_t *record)
 {
+    const char *name = json_string_value(json_object_get(record, "method"));
     const char *dot = name ? strrchr(name, '.') : NULL;
     if (!dot)
         return NULL;
-    if (!ph_dictionary_get(&reader->methods, ph_string_of(name))) {
+    ph_string key =
+        ph_string_of(key_of(reader->arena, name, json_string_value(json_object_get(record, "loader"))));
+    if (!ph_dictionary_get(&reader->methods, key)) {
         ph_classes classes = ph_find_classes(
             reader->program, ph_copy_string(reader->arena, (ph_string){name, (size_t)(dot - name)}),
             reader->arena);
         ph_each(class_, &classes)
             learn_methods(reader, *class_);
     }
-    return ph_dictionary_get(&reader->methods, ph_string_of(name));
+    return ph_dictionary_get(&reader->methods, key);
 }
 
 static result_step step_of(record_reader *reader, const json_t *record)
 {
     const json_t *bci = json_object_get(record, "bci");
-    return (result_step){text_of(reader, record, "method"),
-                         text_of(reader, record, "file"),
-                         text_of(reader, record, "message"),
-                         method_named(reader, json_string_value(json_object_get(record, "method"))),
+    const ph_method *method = method_of(reader, record);
+    return (result_step){method ? key_of_method(reader->arena, method) : text_of(reader, record, "method"),
+                         text_of(reader, record, "message"), method,
                          (uint32_t)json_integer_value(json_object_get(record, "line")),
                          bci ? (uint32_t)json_integer_value(bci) : PH_NO_BCI};
 }

@@ -7,10 +7,14 @@
 
 #include <phial/call_edges.h>
 
+/* The method's name, and if its class has a loader of its own, a second line such as "in shop.war". No name
+ * has a line break, so no two methods have one key. */
+const char *key_of_method(ph_arena *arena, const ph_method *method);
+
 typedef struct result_step {
-    const char *method_name, *file, *message; /* each may be empty */
-    const ph_method *method;                  /* NULL if the name is of none that can be loaded */
-    uint32_t line, bci;                       /* 0 and PH_NO_BCI if they are not known */
+    const char *method_key, *message; /* each may be empty */
+    const ph_method *method;          /* NULL if the name is of none that can be loaded */
+    uint32_t line, bci;               /* 0 and PH_NO_BCI if they are not known */
 } result_step;
 
 typedef PH_VECTOR(result_step) result_steps;

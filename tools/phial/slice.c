@@ -53,11 +53,24 @@ typedef struct placed_line {
     uint32_t position;
 } placed_line;
 
+static const char *loader_name(const placed_line *line)
+{
+    const ph_loader *loader = ph_loader_of(line->at.method->owner->type);
+    return loader ? loader->name : "";
+}
+
+/* Files of one name in two loaders are two files. */
+static int order_of_files(const placed_line *a, const placed_line *b)
+{
+    int order = strcmp(a->file, b->file);
+    return order ? order : strcmp(loader_name(a), loader_name(b));
+}
+
 static int by_file_and_line(const void *left, const void *right)
 {
     const placed_line *a = left;
     const placed_line *b = right;
-    int order = strcmp(a->file, b->file);
+    int order = order_of_files(a, b);
     order = order ? order : (a->at.line > b->at.line) - (a->at.line < b->at.line);
     return order ? order : (a->position > b->position) - (a->position < b->position);
 }
@@ -66,11 +79,14 @@ static void put_line(ph_context *cx, const placed_line *one, source_reader *sour
 {
     if (ph_format_of(cx) == PH_FORMAT_JSONL) {
         ph_json json = ph_begin_record(cx);
+        ph_json_loader(&json, "loader", one->at.method->owner->type);
         ph_json_place(&json, one->at.method, one->at.line, ph_arena_of(cx));
         ph_json_end_record(&json);
         return;
     }
-    ph_put_format(ph_output(cx), "%s:%u: ", one->file, one->at.line);
+    ph_put_format(ph_output(cx), "%s:%u", one->file, one->at.line);
+    ph_put_loader(ph_output(cx), one->at.method->owner->type);
+    ph_put(ph_output(cx), ": ");
     if (source->line)
         ph_put_visible(ph_output(cx), read_trimmed_line(source, one->at.line));
     else
@@ -95,9 +111,10 @@ static void put_lines(ph_context *cx, ph_source_lines lines)
     source_reader source = {0};
     for (const placed_line *one = shown.items; one && one < shown.items + shown.count && flush_if_large(cx);
          one++) {
-        bool is_new_file = one == shown.items || strcmp(one[-1].file, one->file) != 0;
+        bool is_new_file = one == shown.items || order_of_files(one - 1, one) != 0;
         if (is_new_file && ph_format_of(cx) == PH_FORMAT_TEXT)
-            source.line = read_source(one->file, ph_arena_of(cx), &source.rest);
+            source.line =
+                read_source(ph_program_of(cx), one->at.method->owner, ph_arena_of(cx), &source.rest);
         if (is_new_file || one[-1].at.line != one->at.line)
             put_line(cx, one, &source);
     }

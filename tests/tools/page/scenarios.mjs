@@ -224,6 +224,30 @@ const scenarios = {
     await shows(tab, '#graph .chosen', 'concat');
   },
 
+  async 'classes of one name in two loaders stay apart'() {
+    for (const {row, own, other} of [{row: 2, own: 'TreeMap', other: 'TreeSet'}, {row: 3, own: 'TreeSet', other: 'TreeMap'}]) {
+      const isInLoader = async tab => assert.equal(/^App\.\w+\(String(\[])?\) in .*shop \(2\)$/.test(await tab.text('#heading')), row === 3);
+      const tab = await open('namesakes');
+      await tab.click('#to-report');
+      await tab.press('/', ...own);
+      await tab.click('.list a', 'App.main:5');
+      await shows(tab, '#ssa', own);
+      await lacks(tab, 'main', other);
+      await shows(tab, '[data-pane=bytecode] h2', 'two classes have this name');
+      await tab.click('#next');
+      await shows(tab, '#heading', 'App.find');
+      await isInLoader(tab);
+      assert.equal(await tab.count('#callers a'), 1);
+      await tab.click('#callers a');
+      await shows(tab, '#ssa', own);
+      const findings = await open('namesakes_taint');
+      await findings.click(`.list tr:nth-child(${row}) a`);
+      await isInLoader(findings);
+      await findings.click('#step0');
+      await shows(findings, '#ssa', own);
+    }
+  },
+
   async 'markup stays text, and a huge method has its other panes'() {
     const tab = await openMethod('shown', '<img');
     await shows(tab, '#ssa', '</script><img src=x onerror=alert(1)><!--');

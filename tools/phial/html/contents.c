@@ -162,7 +162,7 @@ void put_contents(ph_json *methods, store *s, page *p, ph_program *program)
     for (uint32_t i = 0; i < p->written.count; i++) {
         add_number(&p->arena, &numbers, p->written.items[i], i);
         ph_json_open(methods, '[');
-        ph_json_chars(methods, ph_method_name(&p->arena, p->written.items[i]));
+        ph_json_chars(methods, key_of_method(&p->arena, p->written.items[i]));
         ph_json_bool(methods, p->extras.count &&
                                   bsearch((const void *)&p->written.items[i], (const void *)p->extras.items,
                                           p->extras.count, sizeof *p->extras.items, by_method));

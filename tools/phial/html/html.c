@@ -143,7 +143,7 @@ static void put_step(ph_json *json, writer *w, const result_step *step)
     ph_put(&message, step->message);
     want_method(&w->p, step->method);
     ph_json_open(json, '{');
-    ph_json_chars(ph_json_key(json, "method"), step->method_name);
+    ph_json_chars(ph_json_key(json, "method"), step->method_key);
     ph_json_int(ph_json_key(json, "line"), step->line);
     if (step->bci != PH_NO_BCI)
         ph_json_int(ph_json_key(json, "bci"), step->bci);

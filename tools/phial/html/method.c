@@ -60,12 +60,16 @@ static void put_differences(ph_json *json, int64_t *above, const int64_t *number
     put_differences(json, above, (const int64_t[]){__VA_ARGS__}, PH_COUNT(((const int64_t[]){__VA_ARGS__})))
 
 /* A constructor's lines may lie far apart, with other members between. */
-static void put_source(ph_json *json, ph_context *cx, const char *file)
+static void put_source(ph_json *json, ph_context *cx)
 {
     const ph_source_map *map = &ph_ir_of(cx)->source;
     ph_string text;
-    if (!map->line_count || !read_source(file, ph_arena_of(cx), &text))
+    const ph_class *class_ = ph_ir_of(cx)->method->owner;
+    if (!map->line_count || !read_source(ph_program_of(cx), class_, ph_arena_of(cx), &text)) {
+        if (has_other_version(ph_program_of(cx), class_, ph_arena_of(cx)))
+            ph_json_bool(ph_json_key(json, "hasOtherVersion"), true);
         return;
+    }
     uint32_t first = UINT32_MAX;
     uint32_t last = 0;
     for (uint32_t i = 0; i < map->line_count; i++) {
@@ -88,9 +92,8 @@ static void put_code(ph_json *json, ph_context *cx)
     const ph_ir *ir = ph_ir_of(cx);
     ph_text text = {ph_arena_of(cx)};
     ph_put_place(&text, ir->method->owner, 0);
-    ph_json_string(ph_json_key(json, "file"), ph_text_string(&text));
-    put_source(json, cx, ph_text_chars(&text));
-    text.length = 0;
+    flush_string(ph_json_key(json, "file"), &text);
+    put_source(json, cx);
 
     ph_code code;
     int64_t above[2] = {0};
@@ -269,7 +272,7 @@ static void put_form(ph_text *out, page *p, ph_context *cx, const char *form, bo
         put_facts(&json, cx, *pass);
     ph_json_close(&json, '}');
     ph_json_close(&json, '}');
-    put_entry(out, ph_format(text.arena, "ir %s %s", form, ph_method_name(text.arena, ir->method)),
+    put_entry(out, ph_format(text.arena, "ir %s %s", form, key_of_method(text.arena, ir->method)),
               ph_text_string(&text));
 }
 
@@ -292,7 +295,7 @@ void put_method_entries(ph_text *out, page *p, ph_context *cx)
     ph_json_open(&json, '{');
     put_code(&json, cx);
     ph_json_close(&json, '}');
-    put_entry(out, ph_format(text.arena, "code %s", ph_method_name(text.arena, ir->method)),
+    put_entry(out, ph_format(text.arena, "code %s", key_of_method(text.arena, ir->method)),
               ph_text_string(&text));
     put_form(out, p, ph_context_with(cx, without_pis), "", false);
     put_form(out, p, cx, p->form, true);

@@ -9,13 +9,14 @@
  *     findings, slice  what `taint`, `run` or `slice` found                         (html.c)
  *     index            the title, the forms, the methods, and the chunk of each key (html.c)
  *
- * template/page/types.js describes the same data from the other side.
+ * METHOD is what key_of_method gives. template/page/types.js describes the same data from the other side.
  */
 #ifndef PHIAL_TOOLS_HTML_PAGE_H
 #define PHIAL_TOOLS_HTML_PAGE_H
 
 #include "../command.h"
 #include "../plugins.h"
+#include "../results.h"
 
 #include <phial/runner.h>
 #include <pthread.h>
@@ -83,7 +84,7 @@ extern const ph_pass page_methods_pass, page_extras_pass;
 /* Thread-safe. It ignores NULL and methods without code. */
 void want_method(page *p, const ph_method *method);
 
-/* Writes the name of each method that was written and whether it is an extra, and adds the entry of their
+/* Writes the key of each method that was written and whether it is an extra, and adds the entry of their
  * calls. */
 void put_contents(ph_json *methods, store *s, page *p, ph_program *program);
 

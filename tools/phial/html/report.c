@@ -30,7 +30,7 @@ static void open_step(ph_json *json, ph_context *cx, const ph_method *method, ui
 {
     want_method(ph_user(cx), method);
     ph_json_open(json, '{');
-    ph_json_chars(ph_json_key(json, "method"), ph_method_name(ph_arena_of(cx), method));
+    ph_json_chars(ph_json_key(json, "method"), key_of_method(ph_arena_of(cx), method));
     if (line)
         ph_json_int(ph_json_key(json, "line"), line);
 }
@@ -179,17 +179,27 @@ static void put_loss(ph_json *json, ph_context *cx, ph_reason reason)
     ph_json_close(json, '}');
 }
 
+static void put_wrappers(ph_json *json, ph_context *cx, const ph_reflective_call *call)
+{
+    ph_json_open(ph_json_key(json, "via"), '[');
+    ph_each(wrapper, &call->via) {
+        want_method(ph_user(cx), *wrapper);
+        ph_json_chars(json, key_of_method(ph_arena_of(cx), *wrapper));
+    }
+    ph_json_close(json, ']');
+}
+
 static void put_record(ph_context *cx, const ph_reflective_call *call)
 {
     ph_reflective_call brief = *call;
-    brief.derivations.count = 0;
+    brief.derivations.count = brief.via.count = 0;
     brief.is_beyond_strict = false;
     brief.reason.cause = NULL;
     ph_json json = ph_begin_record(cx);
     ph_json_call(&json, cx, &brief);
     want_method(ph_user(cx), ph_ir_of(cx)->method);
-    ph_each(wrapper, &call->via)
-        want_method(ph_user(cx), *wrapper);
+    if (call->via.count)
+        put_wrappers(&json, cx, call);
     if (call->reason.cause)
         put_loss(&json, cx, call->reason);
     if (call->derivations.count) {

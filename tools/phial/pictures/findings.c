@@ -14,18 +14,20 @@ typedef struct illustrator {
     const results *all;
     sheet figures;
     ph_arena *arena;
-    ph_dictionary sources; /* a ph_string by file; an empty one if there is no source */
-    result_steps lines;    /* of the slice, in the method that is being drawn */
+    ph_program *program;
+    ph_map sources;     /* a ph_string by class; an empty one if there is no source */
+    result_steps lines; /* of the slice, in the method that is being drawn */
 } illustrator;
 
 /* ---- Findings ---- */
 
 static void put_source_line(illustrator *artist, ph_text *label, const result_step *step)
 {
-    void **slot = ph_dictionary_slot(artist->arena, &artist->sources, ph_string_of(step->file));
-    if (!*slot)
-        read_source(step->file, artist->arena, *slot = ph_new(artist->arena, ph_string, 1));
-    source_reader reader = {*(ph_string *)*slot, 1};
+    const ph_class *class_ = step->method->owner;
+    ph_string *source = ph_map_ensure(artist->arena, &artist->sources, (uintptr_t)class_, 0, sizeof *source);
+    if (!source->chars && !read_source(artist->program, class_, artist->arena, source))
+        *source = ph_string_of("");
+    source_reader reader = {*source, 1};
     ph_string line = read_trimmed_line(&reader, step->line);
     if (!line.length)
         return;
@@ -40,7 +42,7 @@ static void put_step(illustrator *artist, ph_text *label, const result_step *ste
         ph_put_format(label, "line %u: ", step->line);
     ph_put_short_names(label, ph_string_of(step->message));
     ph_put_char(label, '\n');
-    if (step->line && is_new_line)
+    if (step->method && step->line && is_new_line)
         put_source_line(artist, label, step);
 }
 
@@ -51,9 +53,11 @@ static const result_step *draw_steps(illustrator *artist, const result_steps *pa
     const result_step *end = path->items + path->count;
     const result_step *step = first;
     ph_text label = {artist->arena};
-    ph_put_short_names(&label, ph_string_of(first->method_name));
+    size_t name_length = strcspn(first->method_key, "\n");
+    ph_put_short_names(&label, (ph_string){first->method_key, name_length});
+    ph_put(&label, first->method_key + name_length);
     ph_put(&label, label.length ? "\n" : "");
-    for (; step < end && strcmp(step->method_name, first->method_name) == 0; step++)
+    for (; step < end && strcmp(step->method_key, first->method_key) == 0; step++)
         put_step(artist, &label, step, step == first || step[-1].line != step->line);
     uint32_t node =
         ph_draw_node(drawing, ph_string_of(ph_format(artist->arena, "step%td", first - path->items + 1)),
@@ -61,7 +65,7 @@ static const result_step *draw_steps(illustrator *artist, const result_steps *pa
                      step == end            ? &sink_look
                      : first == path->items ? &source_look
                                             : NULL);
-    ph_set_node_tooltip(drawing, ph_string_of(first->method_name));
+    ph_set_node_tooltip(drawing, ph_string_of(first->method_key));
     if (first != path->items)
         ph_draw_edge(drawing, node - 1, node, ph_string_of(""), NULL);
     return step;
@@ -114,7 +118,7 @@ static void draw_slice(ph_context *cx)
     for (uint32_t i = 0; i < methods.count && !artist->figures.excess; i++) {
         artist->lines = *(result_steps *)ph_map_get(&lines, (uintptr_t)methods.items[i], 0);
         if (!ph_visit_method(visitor, methods.items[i], draw_sliced_method, artist, &error))
-            complain("cannot draw %s: %s", artist->lines.items->method_name, error.cause);
+            complain("cannot draw %s: %s", artist->lines.items->method_key, error.cause);
     }
 }
 
@@ -123,7 +127,8 @@ bool draw_results(ph_program *program, const ph_run_options *options, const resu
     illustrator artist = {all,
                           {ph_drawing_new(&settings.arena),
                            all->slice_title ? "try --thin or --html" : "choose methods with -m"},
-                          &settings.arena};
+                          &settings.arena,
+                          program};
     ph_run_options drawing = *options;
     drawing.passes = &(const ph_pass *){&(ph_pass){"dot", .run_program = draw_slice}};
     drawing.pass_count = 1;

@@ -3,7 +3,7 @@ import {addressIn, change, link} from 'address.js';
 import {splitAtCallee} from 'calls.js';
 import {button, html, joined, span} from 'dom.js';
 import {MARKS, valuesAt} from 'marks.js';
-import {parametersOf, placeName, qualifiedName, shortName} from 'names.js';
+import {loaderOf, parametersOf, placeName, qualifiedName, shortName} from 'names.js';
 
 /** @typedef {import('types.js').Child} Child */
 /** @typedef {import('types.js').Value} Value */
@@ -25,7 +25,7 @@ export const callersOf = ({calls}) => html('div', {id: 'callers'}, [
 
 /** @param {Subject} subject @param {Value} value */
 function targetsOf({method, calls}, [, , , bci, , , text]) {
-  return splitAtCallee(text)[1] && (listOf('calls', calls.targetsAt.get(bci) || [], target => link(addressIn(target, ''), shortName(target) + parametersOf(target), target)) ||
+  return splitAtCallee(text)[1] && (listOf('calls', calls.targetsAt.get(bci) || [], target => link(addressIn(target, ''), shortName(target) + parametersOf(target) + loaderOf(target), target)) ||
     span('group faint', `The callee is not on this page. With -m '${qualifiedName(method.name)}', a page has what this method calls.`));
 }
 

@@ -3,7 +3,7 @@ import {addressOf, link} from 'address.js';
 import {filterBy, matchCount, passesFilter, searchBox, searchTest, table} from 'controls.js';
 import {span} from 'dom.js';
 import {codeAt} from 'method.js';
-import {counted, parametersOf, placeName, qualifiedName} from 'names.js';
+import {counted, placeName, qualifiedName, titleOf} from 'names.js';
 import {has, index, load} from 'store.js';
 import {keyOfStep} from 'trail.js';
 
@@ -14,7 +14,7 @@ import {keyOfStep} from 'trail.js';
 export async function methodsView() {
   const matches = searchTest();
   const hasOthers = index.methods.some(([, isExtra]) => !isExtra);
-  const rows = index.methods.map(([method, isExtra]) => ({method, label: qualifiedName(method) + parametersOf(method), isExtra}))
+  const rows = index.methods.map(([method, isExtra]) => ({method, label: titleOf(method), isExtra}))
     .filter(row => matches(`${row.label} ${row.method}`)).sort((a, b) => Number(a.isExtra) - Number(b.isExtra));
   return {
     heading: `Methods on this page of ${index.title}; -m chooses others`,
@@ -29,7 +29,7 @@ export async function methodsView() {
  * @param {Step} step @param {import('types.js').State} state
  */
 function linkTo(step, state) {
-  const text = qualifiedName(step.method) + (step.line ? `:${step.line}` : '');
+  const text = placeName(step, qualifiedName);
   return has(`code ${step.method}`) ? link(addressOf({method: step.method, select: keyOfStep(step), ...state}), text) : text;
 }
 
@@ -39,7 +39,7 @@ export async function findingsView() {
   const all = await load('findings') || [];
   const matches = searchTest();
   const rows = all.map((finding, number) => ({...finding, number})).filter(({rule, place, steps}) => passesFilter('rule', rule) &&
-    matches([rule, counted(steps.length, 'step'), ...[place, ...steps].map(step => `${qualifiedName(step.method)}:${step.line} ${step.message}`)].join(' ')));
+    matches([rule, counted(steps.length, 'step'), ...[place, ...steps].map(step => `${placeName(step, qualifiedName)} ${step.message}`)].join(' ')));
   return {
     heading: `Findings in ${index.title}`,
     controls: [searchBox(), filterBy('rule', all.map(finding => finding.rule)), matchCount(rows.length, all.length, 'finding')],
@@ -55,7 +55,7 @@ export async function sliceView() {
   const {title, steps} = await load('slice') || {title: 'There is no slice', steps: []};
   const matches = searchTest();
   const all = await Promise.all(steps.map(async (step, number) => ({step, number, code: await codeAt(step)})));
-  const rows = all.filter(({step, code}) => matches(`${qualifiedName(step.method)}:${step.line} ${code}`));
+  const rows = all.filter(({step, code}) => matches(`${placeName(step, qualifiedName)} ${code}`));
   return {
     heading: title,
     controls: [searchBox(), matchCount(rows.length, all.length, 'line')],

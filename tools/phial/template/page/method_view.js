@@ -9,7 +9,7 @@ import {Frame, pane, toggleMaximum} from 'frame.js';
 import {drawGraph} from 'graph.js';
 import {Marker, valuesAt} from 'marks.js';
 import {loadLayout} from 'method.js';
-import {parametersOf, qualifiedName} from 'names.js';
+import {titleOf} from 'names.js';
 import {bytecodeRows, currentRow, revealRow, scrollToRow, shownFacts, sourceRows, ssaRows} from 'panes.js';
 import {signsFor} from 'signs.js';
 import {index} from 'store.js';
@@ -77,11 +77,12 @@ function graphPane(subject, layout) {
 
 /** @param {Subject} subject @param {import('types.js').Layout | undefined} layout */
 function panesOf(subject, layout) {
-  const {form, code: {file, source}} = subject.method;
+  const {form, code: {file, source, hasOtherVersion}} = subject.method;
+  const whyNoSource = hasOtherVersion ? 'two classes have this name' : 'see --source-path';
   const formTitle = form ? ` after ${form}` : setting('form') ? `, which ${setting('form')} leaves as it is` : '';
   return [
     ...source ? [textPane(file, sourceRows(subject))] : [],
-    textPane(source ? 'Bytecode' : 'Bytecode (no source; see --source-path)', bytecodeRows(subject)),
+    textPane(source ? 'Bytecode' : `Bytecode (no source; ${whyNoSource})`, bytecodeRows(subject)),
     textPane(`SSA${formTitle}`, ssaRows(subject)),
     graphPane(subject, layout),
   ];
@@ -136,7 +137,7 @@ export async function methodView(method) {
     if (target && !target.matches('a')) change({select: keyOf(target)});
   };
   return {
-    heading: qualifiedName(method.name) + parametersOf(method.name),
+    heading: titleOf(method.name),
     controls: controlsOf(method),
     content: [html('div', {class: 'method'}, [panel, frame.element])],
     footer: [details, colourKey(), callersOf(subject)],

@@ -2,7 +2,7 @@
 import {addressOf, change, link, setting} from 'address.js';
 import {chooser, filterBy, matchCount, passesFilter, searchBox, searchTest, table} from 'controls.js';
 import {button, html, span} from 'dom.js';
-import {packageOf, parametersOf, placeName, shortName} from 'names.js';
+import {packageOf, parametersOf, placeName, shortName, withLoader} from 'names.js';
 import {explain} from 'reasons.js';
 import {index, load} from 'store.js';
 
@@ -12,6 +12,13 @@ import {index, load} from 'store.js';
 const STATUSES = ['resolved', 'partial', 'unresolved', 'unreachable'];
 
 export const currentLevel = () => setting('level', (index.levels || []).slice(-1)[0]);
+
+/** @param {string} level @returns {Promise<ReflectiveCall[]>} */
+export async function callsAt(level) {
+  /** @type {ReflectiveCall[]} */
+  const records = await load(`level ${level}`) || [];
+  return records.map(call => call.loader ? {...call, method: withLoader(call.method, call.loader)} : call);
+}
 
 /** @param {ReflectiveCall} call */
 export const apiOf = call => shortName(call.api) + parametersOf(call.api);
@@ -36,7 +43,7 @@ const rowsByLevel = new Map();
 
 /** @param {string} level */
 async function rowsAt(level) {
-  if (!rowsByLevel.has(level)) rowsByLevel.set(level, (await load(`level ${level}`) || []).map(rowOf));
+  if (!rowsByLevel.has(level)) rowsByLevel.set(level, (await callsAt(level)).map(rowOf));
   return rowsByLevel.get(level) || [];
 }
 

@@ -4,7 +4,7 @@ import {button, html, span} from 'dom.js';
 import {codeAt} from 'method.js';
 import {counted, parametersOf, placeName, shortName} from 'names.js';
 import {explain} from 'reasons.js';
-import {apiOf, currentLevel, valuesOf} from 'report.js';
+import {apiOf, callsAt, currentLevel, valuesOf} from 'report.js';
 import {has, load} from 'store.js';
 
 /** @typedef {import('types.js').Step} Step */
@@ -65,7 +65,7 @@ export async function loadTrail() {
     const finding = (await load('findings') || [])[Number(setting('finding'))];
     return finding && {summary: [html('b', {}, [finding.rule]), finding.place.message], steps: finding.steps};
   }
-  const all = (setting('call') && await load(`level ${currentLevel()}`)) || [];
+  const all = setting('call') ? await callsAt(currentLevel()) : [];
   const call = all[Number(setting('call'))];
   return call && trailOfCall(call, all);
 }

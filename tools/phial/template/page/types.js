@@ -10,7 +10,7 @@
  * In these, `full` is the text with packages and descriptors, or empty if that is no different. A number that does not apply is -1.
  * Facts begin with that of v1. Some numbers are stored as differences, which method.js adds up.
  * @typedef {[bci: number, line: number, text: string, full: string]} Bytecode
- * @typedef {{file: string, firstLine?: number, source?: string[], bytecode: Bytecode[]}} Code
+ * @typedef {{file: string, firstLine?: number, source?: string[], hasOtherVersion?: boolean, bytecode: Bytecode[]}} Code
  * @typedef {[id: number, block: number, edge: number, bci: number, args: number[], names: string, text: string, full: string,
  *            withoutExceptions?: string]} Value
  * @typedef {[block: number, beforeValue: number, nextBci: number, text: string]} Store
@@ -37,7 +37,7 @@
  * @typedef {Step & {cause: string, operand?: string, detail?: string, pattern?: string}} Loss
  * @typedef {{operands: string, through: Step[], moreSteps?: number, when: Step[]}} Way
  * @typedef {{method: string, bci: number, line?: number, api: string, status: string, values?: unknown[][], targets?: string[], via?: string[],
- *            loss?: Loss, ways?: Way[], wayCount?: number}} ReflectiveCall
+ *            loader?: string, loss?: Loss, ways?: Way[], wayCount?: number}} ReflectiveCall
  */
 
 /**
