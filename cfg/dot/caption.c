@@ -7,7 +7,7 @@
 /* Comments line up behind the widest definition of their block that is no wider than WIDEST_ALIGNED. A line
  * may pass WIDEST_LINE by SLACK before it is folded. One past LONGEST_FOLDED is left to the drawing, which
  * also cuts it. */
-enum { WIDEST_ALIGNED = 28, WIDEST_LINE = 40, SLACK = 6, LONGEST_FOLDED = 200, MOST_CALLS_IN_OUTLINE = 3 };
+enum { WIDEST_ALIGNED = 28, WIDEST_LINE = 40, SLACK = 6, LONGEST_FOLDED = 1000, MOST_CALLS_IN_OUTLINE = 3 };
 
 /* Follows the name of a block that may throw out of the method. It is U+21AF, a zigzag arrow. */
 static const char throw_mark[] = " \xE2\x86\xAF";
@@ -31,6 +31,25 @@ void ph_clear_caption(ph_caption *c)
     c->is_shaded = false;
 }
 
+void ph_omit_own_class(ph_caption *c)
+{
+    ph_arena *arena = c->label.arena;
+    c->own_class = ph_string_of(ph_format(arena, " %s.", ph_type_name(arena, c->ir->method->owner->type)));
+}
+
+/* An instruction names its member before any string, which must stay as it is. */
+static void put_short_names(const ph_caption *c, ph_text *text, ph_string full)
+{
+    const char *own =
+        c->own_class.length ? memmem(full.chars, full.length, c->own_class.chars, c->own_class.length) : NULL;
+    if (own && !memchr(full.chars, '"', (size_t)(own - full.chars))) {
+        ph_put_short_names(text, (ph_string){full.chars, (size_t)(own + 1 - full.chars)});
+        size_t skipped = (size_t)(own - full.chars) + c->own_class.length - 1;
+        full = (ph_string){full.chars + skipped, full.length - skipped};
+    }
+    ph_put_short_names(text, full);
+}
+
 static void move_names(ph_caption *c, ph_text *text)
 {
     ph_string full = ph_text_string(&c->full);
@@ -39,7 +58,7 @@ static void move_names(ph_caption *c, ph_text *text)
     if (c->style.has_full_names)
         ph_put_bytes(text, full.chars, full.length);
     else
-        ph_put_short_names(text, full);
+        put_short_names(c, text, full);
     if (text->length - start == full.length)
         return;
     ph_put_bytes(&c->tooltip, full.chars, full.length);
@@ -110,6 +129,8 @@ static void put_comment(ph_caption *c, ph_value v, size_t padding, bool with_lin
     ph_put_comment(&c->full, c->printer, v, with_line);
     if (!c->full.length)
         return;
+    /* Spaces line nothing up in a proportional font. */
+    padding = c->style.is_compact ? 0 : padding;
     memset(ph_text_room(&c->label, padding), ' ', padding);
     c->label.length += padding;
     ph_put(&c->label, "  ; ");
@@ -239,6 +260,22 @@ static void put_outline(ph_caption *c, ph_block b)
 
 /* ---- Whole captions ---- */
 
+/* Whether the block says what it catches, in place of the edges into it. With several types, only the edges
+ * can tell which belongs to which. */
+static bool names_catch_type(const ph_caption *c, ph_block b)
+{
+    const ph_ir *ir = c->ir;
+    ph_edge first = PH_NO_EDGE;
+    if (!c->style.is_compact)
+        return false;
+    ph_each_in_edge(e, ir, b) {
+        first = first == PH_NO_EDGE ? e : first;
+        if (!ph_exception_on(ir, e) || ph_catch_type(ir, e) != ph_catch_type(ir, first))
+            return false;
+    }
+    return first != PH_NO_EDGE;
+}
+
 void ph_caption_block(ph_caption *c, ph_block b, ph_edge mark)
 {
     const ph_ir *ir = c->ir;
@@ -251,6 +288,8 @@ void ph_caption_block(ph_caption *c, ph_block b, ph_edge mark)
         ph_put_int(&c->label, line);
     }
     end_line(c, mark == PH_NO_EDGE ? NULL : ph_color_of_edge(c->style.colors, mark));
+    if (!c->style.is_outline && names_catch_type(c, b))
+        put_catch_types(c, b);
     if (c->style.is_outline)
         put_outline(c, b);
     else if (b == PH_ENTRY)
@@ -263,7 +302,8 @@ void ph_caption_edge(ph_caption *c, ph_edge e)
 {
     /* Labels push the blocks apart, so an outline has them only on the edges of a switch. */
     ph_edge_kind kind = c->ir->edges[e].kind;
-    if (c->style.is_outline ? kind == PH_EDGE_CASE || kind == PH_EDGE_DEFAULT : kind != PH_EDGE_FALL) {
+    if (c->style.is_outline ? kind == PH_EDGE_CASE || kind == PH_EDGE_DEFAULT
+                            : kind != PH_EDGE_FALL && !names_catch_type(c, c->ir->edges[e].to)) {
         ph_put_char(&c->label, ' ');
         ph_put_edge_label(&c->full, c->ir, e);
         ph_take_names(c);

@@ -20,10 +20,14 @@ typedef struct ph_caption {
     ph_picture_style style;
     ph_text definitions; /* of the values that are about to be put into the label */
     PH_VECTOR(size_t) ends;
+    ph_string own_class; /* " a.B.", if members are to lack it */
 } ph_caption;
 
 ph_caption ph_new_caption(const ph_ir *ir, const ph_print_options *options, ph_picture_style style,
                           ph_arena *arena);
+
+/* From now on, a member of the method's own class is only `.name`. */
+void ph_omit_own_class(ph_caption *c);
 
 /* Empties it for the next node or edge. */
 void ph_clear_caption(ph_caption *c);

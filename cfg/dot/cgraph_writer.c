@@ -21,32 +21,30 @@ static void set(Agraph_t *graph, void *object, const char *name, const char *val
               ph_is_html_like(value) ? agstrdup_html(graph, (char *)value) : (char *)value, (char *)"");
 }
 
-static void set_all(Agraph_t *graph, void *object, const char *const *attributes)
+static void set_all(Agraph_t *graph, const ph_drawing *drawing, void *object, const char *const *attributes)
 {
     for (int i = 0; i < PH_DOT_ATTRIBUTE_COUNT; i++)
         if (attributes[i])
-            set(graph, object, ph_dot_attribute_names[i], attributes[i]);
+            set(graph, object, ph_name_of_attribute(drawing, attributes, (ph_dot_attribute)i), attributes[i]);
 }
 
 /* Of several figures, each is a cluster, which `dot` lays out on its own and then sets in a grid. */
 static void add_figures(Agraph_t *graph, const ph_drawing *drawing, Agnode_t **nodes)
 {
-    static const ph_dot_default grid[] = {
-        {"pack", "16"}, {"packmode", "array_ti"}, {"color", "#d0d7de"}, {0}};
     bool is_alone = drawing->figures.count == 1;
-    if (!is_alone)
-        declare(graph, AGRAPH, grid);
+    set(graph, graph, "label", ph_label_of_drawing(drawing));
     for (uint32_t i = 0; i < drawing->figures.count; i++) {
         const ph_figure *figure = &drawing->figures.items[i];
         Agraph_t *part =
             is_alone ? graph : agsubg(graph, (char *)ph_format(drawing->arena, "cluster%u", i), 1);
-        set(graph, part, "label", ph_label_of_figure(drawing, figure));
+        if (!is_alone)
+            set(graph, part, "label", ph_label_of_figure(drawing, figure));
         for (uint32_t n = figure->first_node; n < figure->first_node + figure->node_count; n++) {
             const ph_drawn_node *node = &drawing->nodes.items[n];
             nodes[n] = agnode(
                 part, (char *)(is_alone ? node->name : ph_format(drawing->arena, "f%u_%s", i, node->name)),
                 1);
-            set_all(graph, nodes[n], node->attributes);
+            set_all(graph, drawing, nodes[n], node->attributes);
         }
     }
 }
@@ -72,11 +70,11 @@ void ph_put_drawing(ph_text *text, const ph_drawing *drawing)
                              Agdirected, NULL);
     declare(graph, AGRAPH, unfolded);
     declare(graph, AGRAPH, ph_graph_defaults(drawing));
-    declare(graph, AGNODE, ph_node_defaults);
-    declare(graph, AGEDGE, ph_edge_defaults);
+    declare(graph, AGNODE, ph_node_defaults(drawing));
+    declare(graph, AGEDGE, ph_edge_defaults(drawing));
     add_figures(graph, drawing, nodes);
     ph_each(edge, &drawing->edges)
-        set_all(graph, agedge(graph, nodes[edge->from], nodes[edge->to], NULL, 1), edge->attributes);
+        set_all(graph, drawing, agedge(graph, nodes[edge->from], nodes[edge->to], NULL, 1), edge->attributes);
     agwrite(graph, stream);
     agclose(graph);
     pthread_mutex_unlock(&cgraph_lock);

@@ -1,34 +1,7 @@
-/* Collecting a drawing, and the attributes that it has in DOT. */
+/* Collecting a drawing. */
 #include "drawing.h"
 
-enum { MOST_EDGES_FOR_FINE_LAYOUT = 300, LEGEND_ENTRIES_IN_ROW = 3 };
-
-const char *const ph_dot_attribute_names[] = {"label",  "taillabel", "tooltip",   "labeltooltip",
-                                              "color",  "fillcolor", "fontcolor", "style",
-                                              "weight", "constraint"};
-
-const ph_dot_default ph_node_defaults[] = {
-    {"shape", "box"},
-    {"fontname", "Courier"},
-    {"fontsize", "11"},
-    {"width", "0.4"},
-    {"height", "0.25"},
-    {"margin", "0.1,0.04"},
-    {"style", "rounded,filled"},
-    {"color", "#8c959f"},
-    {"fillcolor", "#f6f8fa"},
-    {0},
-};
-
-const ph_dot_default ph_edge_defaults[] = {
-    {"fontname", "Courier"},
-    {"fontsize", "10"},
-    {"arrowsize", "0.6"},
-    {"color", "#424a53"},
-    {"fontcolor", "#424a53"},
-    {"weight", "8"},
-    {0},
-};
+enum { LEGEND_ENTRIES_IN_ROW = 3 };
 
 ph_drawing *ph_drawing_new(ph_arena *arena)
 {
@@ -39,7 +12,10 @@ ph_drawing *ph_copy_drawing(const ph_drawing *drawing)
 {
     ph_arena *arena = drawing->arena;
     ph_drawing *copy = ph_drawing_new(arena);
+    copy->warning = drawing->warning;
     copy->is_left_to_right = drawing->is_left_to_right;
+    copy->is_compact = drawing->is_compact;
+    copy->has_separate_parts = drawing->has_separate_parts;
     ph_each(figure, &drawing->figures) {
         ph_push(arena, &copy->figures, *figure);
         ph_last(&copy->figures).legend = (ph_text){arena};
@@ -135,41 +111,56 @@ void ph_draw_left_to_right(ph_drawing *drawing)
     drawing->is_left_to_right = true;
 }
 
+void ph_draw_compactly(ph_drawing *drawing)
+{
+    drawing->is_compact = true;
+}
+
+void ph_draw_parts_separately(ph_drawing *drawing)
+{
+    drawing->has_separate_parts = true;
+}
+
+void ph_set_drawing_warning(ph_drawing *drawing, ph_string text)
+{
+    drawing->warning = (ph_string){ph_copy_string(drawing->arena, text), text.length};
+}
+
 uint32_t ph_drawn_edge_count(const ph_drawing *drawing)
 {
     return drawing->edges.count;
 }
 
-const char *ph_label_of_figure(const ph_drawing *drawing, const ph_figure *figure)
+static const char *label_of(ph_arena *arena, ph_string warning, const ph_figure *figure)
 {
-    if (!figure->legend_count)
-        return figure->title.length ? ph_dot_label(drawing->arena, figure->title, &(uint32_t){0}) : "";
-    ph_text label = {drawing->arena};
-    ph_put(&label, PH_DOT_TABLE "<tr><td>");
+    if (!warning.length && !figure->legend_count)
+        return figure->title.length ? ph_dot_label(arena, figure->title, &(uint32_t){0}) : "";
+    ph_text label = {arena};
+    ph_put(&label, PH_DOT_TABLE);
+    if (warning.length) {
+        ph_put(&label, "<tr><td bgcolor=\"#ffebe9\"><font color=\"#cf222e\">");
+        ph_put_dot_html(&label, warning);
+        ph_put(&label, "</font></td></tr>");
+    }
+    ph_put(&label, "<tr><td>");
     ph_put_dot_html(&label, figure->title);
-    ph_put(&label, "</td></tr><tr><td><table border=\"0\" cellspacing=\"3\"><tr>");
-    ph_put_bytes(&label, figure->legend.chars, figure->legend.length);
-    ph_put(&label, "</tr></table></td></tr></table>");
+    ph_put(&label, "</td></tr>");
+    if (figure->legend_count) {
+        ph_put(&label, "<tr><td><table border=\"0\" cellspacing=\"3\"><tr>");
+        ph_put_bytes(&label, figure->legend.chars, figure->legend.length);
+        ph_put(&label, "</tr></table></td></tr>");
+    }
+    ph_put(&label, "</table>");
     return ph_text_chars(&label);
 }
 
-const ph_dot_default *ph_graph_defaults(const ph_drawing *drawing)
+const char *ph_label_of_figure(const ph_drawing *drawing, const ph_figure *figure)
 {
-    static const ph_dot_default always[] = {{"labelloc", "t"}, {"fontname", "Helvetica"}};
-    static const ph_dot_default downwards[] = {{"ranksep", "0.24"}, {"nodesep", "0.15"}};
-    static const ph_dot_default rightwards[] = {{"rankdir", "LR"}, {"ranksep", "0.6"}, {"nodesep", "0.1"}};
-    static const ph_dot_default rough[] = {
-        {"nslimit", "1"}, {"nslimit1", "1"}, {"mclimit", "0.1"}, {"splines", "line"}};
-    uint32_t most_edges = 0;
-    ph_each(figure, &drawing->figures)
-        most_edges = PH_MAX(most_edges, figure->edge_count);
+    return label_of(drawing->arena, (ph_string){0}, figure);
+}
 
-    ph_dot_default *all =
-        ph_new(drawing->arena, ph_dot_default, PH_COUNT(always) + PH_COUNT(rightwards) + PH_COUNT(rough) + 1);
-    void *end = mempcpy(all, always, sizeof always);
-    end = drawing->is_left_to_right ? mempcpy(end, rightwards, sizeof rightwards)
-                                    : mempcpy(end, downwards, sizeof downwards);
-    if (most_edges > MOST_EDGES_FOR_FINE_LAYOUT)
-        memcpy(end, rough, sizeof rough);
-    return all;
+const char *ph_label_of_drawing(const ph_drawing *drawing)
+{
+    return label_of(drawing->arena, drawing->warning,
+                    drawing->figures.count == 1 ? drawing->figures.items : &(ph_figure){0});
 }

@@ -1,5 +1,5 @@
-/* A drawing as its two writers see it. drawing.c collects it, with every string escaped, and decides all
- * attributes. cgraph_writer.c and figure_writer.c only spell them. */
+/* A drawing as its two writers see it. drawing.c collects it, with every string escaped, and attributes.c
+ * decides what holds for all of it. cgraph_writer.c and figure_writer.c only spell them. */
 #ifndef PHIAL_CFG_DOT_DRAWING_H
 #define PHIAL_CFG_DOT_DRAWING_H
 
@@ -22,7 +22,9 @@ typedef enum ph_dot_attribute {
     PH_DOT_ATTRIBUTE_COUNT
 } ph_dot_attribute;
 
-extern const char *const ph_dot_attribute_names[PH_DOT_ATTRIBUTE_COUNT];
+/* `attributes` are those of the node or the edge. */
+const char *ph_name_of_attribute(const ph_drawing *drawing, const char *const *attributes,
+                                 ph_dot_attribute which);
 
 /* In both, an attribute that is NULL has its default. */
 typedef struct ph_drawn_node {
@@ -48,7 +50,8 @@ struct ph_drawing {
     PH_VECTOR(ph_figure) figures;
     PH_VECTOR(ph_drawn_node) nodes;
     PH_VECTOR(ph_drawn_edge) edges;
-    bool is_left_to_right;
+    ph_string warning;
+    bool is_left_to_right, is_compact, has_separate_parts;
 };
 
 /* A list of defaults ends with a zeroed one. */
@@ -56,11 +59,15 @@ typedef struct ph_dot_default {
     const char *name, *value;
 } ph_dot_default;
 
-extern const ph_dot_default ph_node_defaults[], ph_edge_defaults[];
+const ph_dot_default *ph_node_defaults(const ph_drawing *drawing);
+const ph_dot_default *ph_edge_defaults(const ph_drawing *drawing);
 const ph_dot_default *ph_graph_defaults(const ph_drawing *drawing);
 
 /* Its title and its legend. */
 const char *ph_label_of_figure(const ph_drawing *drawing, const ph_figure *figure);
+
+/* Its warning, and the label of its figure if it has only one. */
+const char *ph_label_of_drawing(const ph_drawing *drawing);
 
 static inline bool ph_is_html_like(const char *value)
 {

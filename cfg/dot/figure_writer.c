@@ -25,12 +25,13 @@ static void put_defaults(ph_text *text, const char *kind, const ph_dot_default *
     ph_put(text, "];\n");
 }
 
-static void put_attributes(ph_text *text, const char *const *attributes)
+static void put_attributes(ph_text *text, const ph_drawing *drawing, const char *const *attributes)
 {
     const char *separator = " [";
     for (int i = 0; i < PH_DOT_ATTRIBUTE_COUNT; i++)
         if (attributes[i])
-            put_attribute(text, &separator, ph_dot_attribute_names[i], attributes[i]);
+            put_attribute(text, &separator, ph_name_of_attribute(drawing, attributes, (ph_dot_attribute)i),
+                          attributes[i]);
     if (separator[0] == ',')
         ph_put_char(text, ']');
     ph_put(text, ";\n");
@@ -55,22 +56,21 @@ void ph_put_figure(ph_text *text, const ph_drawing *drawing)
     ph_put(text, "digraph \"");
     ph_put(text, figure->name);
     ph_put(text, "\" {\n");
-    put_defaults(text, "graph",
-                 (const ph_dot_default[]){{"label", ph_label_of_figure(drawing, figure)}, {0}});
+    put_defaults(text, "graph", (const ph_dot_default[]){{"label", ph_label_of_drawing(drawing)}, {0}});
     put_defaults(text, "graph", ph_graph_defaults(drawing));
-    put_defaults(text, "node", ph_node_defaults);
-    put_defaults(text, "edge", ph_edge_defaults);
+    put_defaults(text, "node", ph_node_defaults(drawing));
+    put_defaults(text, "edge", ph_edge_defaults(drawing));
     ph_each(node, &drawing->nodes) {
         ph_put_char(text, '\t');
         put_name(text, node->name);
-        put_attributes(text, node->attributes);
+        put_attributes(text, drawing, node->attributes);
     }
     ph_each(edge, &drawing->edges) {
         ph_put_char(text, '\t');
         put_name(text, drawing->nodes.items[edge->from].name);
         ph_put(text, " -> ");
         put_name(text, drawing->nodes.items[edge->to].name);
-        put_attributes(text, edge->attributes);
+        put_attributes(text, drawing, edge->attributes);
     }
     ph_put(text, "}\n");
 }

@@ -134,14 +134,22 @@ static bool reaches_exit(const canvas *c)
     return ph_edges_into(c->view, ph_exit(c->ir)).count > 0;
 }
 
+/* A block that returns says so itself, and the edges of all such blocks would cross the picture. */
+static bool is_drawn(const canvas *c, ph_edge e)
+{
+    bool is_return = c->ir->edges[e].to == ph_exit(c->ir) && !ph_is_exceptional(c->ir, e);
+    return !is_mark(c, e) && !(is_return && c->style.is_compact && !c->style.has_throw_edges &&
+                               !ph_color_of_edge(c->style.colors, e));
+}
+
 static void draw_cfg(canvas *c)
 {
     bool with_exit = false;
     ph_each_of(e, ph_edges_into(c->view, ph_exit(c->ir)))
-        with_exit |= !is_mark(c, e);
+        with_exit |= is_drawn(c, e);
     draw_blocks(c, with_exit);
     ph_each_bit(e, c->view->edges)
-        if (!is_mark(c, e))
+        if (is_drawn(c, e))
             draw_control_edge(c, e, c->ir->edges[e].to);
 }
 
@@ -271,6 +279,10 @@ void ph_draw_styled_method(ph_drawing *drawing, const ph_view *view, ph_picture 
                 ph_new_caption(view->ir, &shown, style, scratch),
                 {scratch}};
     begin_figure(&c, pictures[picture].subtitle);
+    if (style.is_compact) {
+        ph_draw_compactly(drawing);
+        ph_omit_own_class(&c.caption);
+    }
     pictures[picture].draw(&c);
 }
 

@@ -119,6 +119,65 @@ static void a_tall_method_is_cut_into_columns(void **state)
     assert_contains(dot, "label=\"from b1");
 }
 
+static size_t count_of(const char *text, const char *part)
+{
+    size_t count = 0;
+    for (; (text = strstr(text, part)); text++)
+        count++;
+    return count;
+}
+
+/* A slide has 960 by 540 points, and the text 11. */
+static void thirty_blocks_are_drawn_compactly(void **state)
+{
+    fixture *f = *state;
+    const char *path = path_in(f, "compact.svg");
+#define PUT_VAL "-m", "java.util.HashMap.putVal", "jrt:java.base"
+    output_of(run_phial(&f->arena, "dot", "-o", path, PUT_VAL));
+    size drawn = size_of_svg(f, path);
+    assert_true(drawn.width < 960 * 11 / 6 && drawn.height < 540 * 11 / 6);
+    const char *svg = read_file(&f->arena, path).chars;
+    assert_contains(svg, "getfield .table v1");
+    assert_int_equal(count_of(svg, "true<"), count_of(run_phial(&f->arena, "dot", PUT_VAL).out, " true"));
+
+    output_of(run_phial(&f->arena, "dot", "-m", "Demo.len", "-o", path, DEMO));
+    assert_contains(read_file(&f->arena, path).chars, ">exit<");
+    const char *dot = output_of(run_phial(&f->arena, "dot", "--compact", "-m", "Demo.sum", DEMO));
+    assert_contains(dot, "label=\"b7  line 8\\lcatch RuntimeException\\lreturn -1\\l\"");
+    assert_contains(dot, "label=\" v10 = catch\"");
+    assert_lacks(dot, "exit");
+
+    fixture *named =
+        fixture_assemble("static method f ()V \"see Test.f\" invokestatic g (Ljava/lang/String;)V"
+                         " \"see Test.f\" invokestatic Other.g (Ljava/lang/String;)V return");
+    dot = output_of(run_phial(&f->arena, "dot", "--compact", named->input));
+    assert_contains(dot, "invokestatic .g &quot;see Test.f&quot;");
+    assert_contains(dot, "invokestatic Other.g &quot;see Test.f&quot;");
+    fixture_close(named);
+}
+
+static void a_picture_says_that_there_were_errors(void **state)
+{
+    static const char warning[] = "Incomplete: phial reported 1 error<";
+    fixture *f = *state;
+    const char *path = path_in(f, "errors.svg");
+    const char *broken = path_in(f, "Broken.class");
+    write_file(&f->arena, broken, (ph_bytes){(const uint8_t *)"\xCA\xFE\xBA\xBE", 4});
+    static const char *const methods[] = {"Demo.len", "Demo.*"};
+    for (size_t i = 0; i < PH_COUNT(methods); i++) {
+        assert_int_equal(run_phial(&f->arena, "dot", "-m", methods[i], "-o", path, DEMO, broken).status, 1);
+        assert_int_equal(count_of(read_file(&f->arena, path).chars, warning), 1);
+        assert_contains(read_file(&f->arena, path).chars, ">Demo.len<");
+        output_of(run_phial(&f->arena, "dot", "-m", methods[i], "-o", path, DEMO));
+        assert_lacks(read_file(&f->arena, path).chars, "Incomplete");
+    }
+    assert_contains(run_phial(&f->arena, "run", "--dot", "--pass", "dead-code", OTHERS, broken).out, warning);
+    assert_contains(
+        run_phial(&f->arena, "callgraph", "--algorithm", "rta", "--dot", "-m", "Flow.quoted", OTHERS, broken)
+            .out,
+        warning);
+}
+
 static void paths_and_slices_are_drawn(void **state)
 {
     fixture *f = *state;
@@ -218,6 +277,10 @@ static void several_methods_make_one_picture(void **state)
     assert_contains(svg, ">Demo.len<");
     assert_contains(svg, ">Demo.spin<");
     assert_lacks(strstr(svg, "<svg") + 1, "<svg");
+    assert_contains(svg, "case 1<");
+    assert_int_equal(count_of(svg, "false<"), count_of(run_phial(&f->arena, "dot", DEMO).out, " false"));
+    output_of(run_phial(&f->arena, "dot", "--outline", "-o", path_in(f, "all.svg"), DEMO));
+    assert_contains(read_file(&f->arena, path_in(f, "all.svg")).chars, " F <");
 
     output_of(run_phial(&f->arena, "dot", "-m", "Demo.len", "-o", path_in(f, "a b;$x.PNG"), DEMO));
     assert_memory_equal(read_file(&f->arena, path_in(f, "a b;$x.PNG")).chars, "\x89PNG", 4);
@@ -314,6 +377,8 @@ int main(void)
         cmocka_unit_test(names_are_short_and_throwing_is_a_mark),
         cmocka_unit_test(any_pass_gives_colours_and_a_legend),
         cmocka_unit_test(a_tall_method_is_cut_into_columns),
+        cmocka_unit_test(thirty_blocks_are_drawn_compactly),
+        cmocka_unit_test(a_picture_says_that_there_were_errors),
         cmocka_unit_test(paths_and_slices_are_drawn),
         cmocka_unit_test(a_call_graph_folds_what_does_not_fit),
         cmocka_unit_test(cgraph_reads_back_all_bulk_output),

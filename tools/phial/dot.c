@@ -20,7 +20,8 @@ static ph_picture_style style;
 static string_list color_names;
 static pass_list colorers;
 
-static void draw(ph_drawing *drawing, ph_context *cx)
+/* `compact` is another drawing for the same figure in that style, or NULL. */
+static void draw(ph_drawing *drawing, ph_drawing *compact, ph_context *cx)
 {
     if (picture == PICTURE_PATHS) {
         draw_paths(cx, drawing);
@@ -37,12 +38,15 @@ static void draw(ph_drawing *drawing, ph_context *cx)
     ph_draw_styled_method(drawing, displayed_view(cx), picture, &options, own, ph_arena_of(cx));
     if (columns)
         ph_cut_into_columns(drawing, columns);
+    own.is_compact = true;
+    if (compact)
+        ph_draw_styled_method(compact, displayed_view(cx), picture, &options, own, ph_arena_of(cx));
 }
 
 static void write_graph(ph_context *cx, const ph_ir *ir)
 {
     ph_drawing *drawing = ph_drawing_new(ph_arena_of(cx));
-    draw(drawing, cx);
+    draw(drawing, NULL, cx);
     (picture == PICTURE_PATHS ? ph_put_drawing : ph_put_figure)(ph_output(cx), drawing);
 }
 
@@ -50,7 +54,9 @@ static void write_graph(ph_context *cx, const ph_ir *ir)
 static void add_figure(ph_context *cx, const ph_ir *ir)
 {
     sheet *all = ph_user(cx);
-    draw(all->drawing, cx);
+    if (!all->figure_count && !style.is_compact)
+        all->compact = ph_drawing_new(&settings.arena);
+    draw(all->drawing, all->figure_count ? NULL : all->compact, cx);
     if (!count_figure(all, ph_method_name(ph_arena_of(cx), ir->method)))
         ph_put(ph_output(cx), all->excess);
 }
@@ -111,6 +117,10 @@ static const option_spec options[] = {
      .choice = &picture, picture_names},
     {"color", "PASS", "colour what a pass says, with a legend; may be\nrepeated", .list = &color_names},
     {"outline", NULL, "show only the calls and the branch of each block", .flag = &style.is_outline},
+    {"compact", NULL,
+     "use a narrow font, and leave out the name of the\nmethod's own class; a picture that is too large "
+     "for\na slide gets this anyway",
+     .flag = &style.is_compact},
     {"full-names", NULL, "show packages and descriptors", .flag = &style.has_full_names},
     {"throw-edges", NULL,
      "draw an edge to the exit, and not a mark, for a block\nthat may throw out of the method",

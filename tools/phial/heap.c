@@ -107,6 +107,7 @@ static bool put_graph(ph_context *cx, const heap_listing *listing)
     const char *picture_format = picture_format_of(settings.output);
     ph_drawing *drawing = ph_drawing_new(listing->arena);
     draw_heap(drawing, listing);
+    warn_of_errors(drawing);
     ph_text graph = {listing->arena};
     ph_put_drawing(picture_format ? &graph : ph_output(cx), drawing);
     if (!picture_format)

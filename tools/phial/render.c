@@ -1,5 +1,6 @@
 #include "render.h"
 #include "command.h"
+#include "messages.h"
 #include "process.h"
 
 #include <errno.h>
@@ -51,8 +52,18 @@ bool render(ph_text *picture, ph_string graph, const char *format, ph_error *err
     return is_done;
 }
 
-void put_picture(ph_context *cx, const ph_drawing *drawing)
+void warn_of_errors(ph_drawing *drawing)
 {
+    size_t count = error_count();
+    if (count)
+        ph_set_drawing_warning(
+            drawing, ph_string_of(ph_format(&settings.arena, "Incomplete: phial reported %zu error%s", count,
+                                            count == 1 ? "" : "s")));
+}
+
+void put_picture(ph_context *cx, ph_drawing *drawing)
+{
+    warn_of_errors(drawing);
     const char *format = picture_format_of(settings.output);
     ph_text graph = {ph_arena_of(cx)};
     ph_error error;

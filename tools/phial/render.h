@@ -13,7 +13,10 @@ const char *picture_format_of(const char *path);
 /* Appends the picture of one graph. What `dot` has to say goes to standard error. */
 bool render(ph_text *picture, ph_string graph, const char *format, ph_error *error);
 
+/* If there were errors so far, has the drawing say so, since a picture is passed on without the messages. */
+void warn_of_errors(ph_drawing *drawing);
+
 /* Outputs a drawing as DOT, or rendered if -o names a picture. Gives up if that fails. */
-void put_picture(ph_context *cx, const ph_drawing *drawing);
+void put_picture(ph_context *cx, ph_drawing *drawing);
 
 #endif

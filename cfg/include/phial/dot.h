@@ -31,6 +31,7 @@ typedef struct ph_picture_style {
     bool has_full_names;  /* packages and descriptors stand in the labels, and not only in the tooltips */
     bool has_throw_edges; /* an exception that leaves the method is an edge, and not a mark on its block */
     bool is_outline;      /* a block shows only its calls and its branch, and has the rest in its tooltip */
+    bool is_compact;      /* as docs/pictures.md describes --compact; it sets the font of the whole drawing */
     const ph_colors *colors; /* of the view's IR; they replace the usual colours, and get a legend */
 } ph_picture_style;
 

@@ -54,6 +54,16 @@ void ph_add_to_legend(ph_drawing *drawing, ph_string meaning, const char *fill);
 /* Makes the edges of all figures point to the right, and not down. */
 void ph_draw_left_to_right(ph_drawing *drawing);
 
+/* Sets all figures in a proportional font, with less room in and between the nodes. */
+void ph_draw_compactly(ph_drawing *drawing);
+
+/* Has Graphviz lay out each part that no edge joins to another on its own. Otherwise the parts share their
+ * rows, each as high as its tallest node, but may reach into each other. */
+void ph_draw_parts_separately(ph_drawing *drawing);
+
+/* Sets a line of text in red at the top of the drawing. */
+void ph_set_drawing_warning(ph_drawing *drawing, ph_string text);
+
 /* A drawing that can be changed apart from this one. The same arena owns it. */
 ph_drawing *ph_copy_drawing(const ph_drawing *drawing);
 

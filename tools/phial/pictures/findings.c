@@ -97,8 +97,14 @@ static void draw_sliced_method(ph_context *cx, void *user)
         if (ph_op(ir, v) != PH_PHI && ph_edge_of(ir, v) == PH_NO_EDGE &&
             ph_bitset_has(lines, ph_line_of(ir, v)))
             ph_color_value(colors, v, meaning);
-    ph_draw_styled_method(artist->figures.drawing, ph_view_all(ir, ph_arena_of(cx)), PH_PICTURE_CFG, NULL,
+    const ph_view *view = ph_view_all(ir, ph_arena_of(cx));
+    ph_draw_styled_method(artist->figures.drawing, view, PH_PICTURE_CFG, NULL,
                           (ph_picture_style){.colors = colors}, ph_arena_of(cx));
+    if (!artist->figures.figure_count) {
+        artist->figures.compact = ph_drawing_new(artist->arena);
+        ph_draw_styled_method(artist->figures.compact, view, PH_PICTURE_CFG, NULL,
+                              (ph_picture_style){.is_compact = true, .colors = colors}, ph_arena_of(cx));
+    }
     count_figure(&artist->figures, ph_method_name(ph_arena_of(cx), ir->method));
 }
 

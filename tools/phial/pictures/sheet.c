@@ -11,6 +11,9 @@ enum { MANY_EDGES_IN_FIGURE = 1000, MOST_EDGES_IN_FIGURE = 2000, MOST_EDGES_IN_P
 /* A larger figure is illegible on any slide, and takes long to lay out several times. */
 enum { MOST_EDGES_TO_FIT = 200 };
 
+/* Text of 11 points then has 10 on the slide. */
+static const double legible_scale = 0.9;
+
 bool count_figure(sheet *all, const char *name)
 {
     uint32_t own = ph_drawn_edge_count(all->drawing) - all->edge_count;
@@ -43,27 +46,50 @@ static double scale_on_slide(const ph_drawing *drawing)
     return PH_MIN(13.33 / width, 7.5 / height);
 }
 
+typedef struct candidate {
+    ph_drawing *drawing;
+    double scale;
+} candidate;
+
+static candidate in_columns(const ph_drawing *whole, uint32_t count)
+{
+    ph_drawing *joint = ph_copy_drawing(whole);
+    ph_cut_into_columns(joint, count);
+    ph_drawing *separate = ph_copy_drawing(joint);
+    ph_draw_parts_separately(separate);
+    candidate first = {joint, scale_on_slide(joint)};
+    candidate second = {separate, scale_on_slide(separate)};
+    return second.scale > first.scale ? second : first;
+}
+
 /* Only Graphviz knows how wide a column will be, so it tries each count. Connectors make a figure harder to
  * follow, so another column must enlarge the text by a tenth. */
-void fit_to_slide(sheet *all)
+static candidate best_columns(ph_drawing *whole)
 {
-    static const double legible_scale = 0.9;
     static const double least_gain = 1.1;
-    if (all->figure_count != 1 || all->edge_count > MOST_EDGES_TO_FIT || !picture_format_of(settings.output))
-        return;
-    const ph_drawing *whole = all->drawing;
-    double best = scale_on_slide(whole);
-    for (uint32_t count = 2, misses = 0; best > 0 && best < legible_scale && misses < 2; count++) {
-        ph_drawing *cut = ph_copy_drawing(whole);
-        ph_cut_into_columns(cut, count);
-        double scale = scale_on_slide(cut);
+    candidate best = {whole, scale_on_slide(whole)};
+    for (uint32_t count = 2, misses = 0; best.scale > 0 && best.scale < legible_scale && misses < 2;
+         count++) {
+        candidate cut = in_columns(whole, count);
         misses++;
-        if (scale > best * least_gain) {
-            all->drawing = cut;
-            best = scale;
+        if (cut.scale > best.scale * least_gain) {
+            best = cut;
             misses = 0;
         }
     }
+    return best;
+}
+
+void fit_to_slide(sheet *all)
+{
+    if (all->figure_count != 1 || all->edge_count > MOST_EDGES_TO_FIT || !picture_format_of(settings.output))
+        return;
+    candidate best = best_columns(all->drawing);
+    if (all->compact && best.scale > 0 && best.scale < legible_scale) {
+        candidate compact = best_columns(all->compact);
+        best = compact.scale > best.scale ? compact : best;
+    }
+    all->drawing = best.drawing;
 }
 
 bool write_sheet(const sheet *all, ph_sink sink)
@@ -80,6 +106,7 @@ bool write_sheet(const sheet *all, ph_sink sink)
         complain("cannot render %s: there is no method with code", settings.output);
         return false;
     }
+    warn_of_errors(all->drawing);
     ph_put_drawing(format ? &graph : &image, all->drawing);
     if (format && !render(&image, ph_text_string(&graph), format, &error)) {
         complain("cannot render %s: %s", settings.output, error.cause);

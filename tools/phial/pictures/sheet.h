@@ -5,10 +5,11 @@
 #include <phial/drawing.h>
 #include <phial/runner.h>
 
-/* Set only the first two. */
+/* Set the first two, and perhaps the third. */
 typedef struct sheet {
     ph_drawing *drawing;
-    const char *advice; /* how to get fewer figures */
+    const char *advice;  /* how to get fewer figures */
+    ph_drawing *compact; /* the first figure alone, in the compact style; or NULL */
     uint32_t figure_count, edge_count;
     const char *excess; /* why it is too large to render, or NULL */
 } sheet;
@@ -18,7 +19,7 @@ typedef struct sheet {
 bool count_figure(sheet *all, const char *name);
 
 /* If the sheet is one figure that is to be rendered, cuts that into as many columns as make its text largest
- * on a slide. */
+ * on a slide. If the text is still small, it tries the same with the compact figure. */
 void fit_to_slide(sheet *all);
 
 /* Writes DOT, or the picture that -o names. Complains if it returns false. */
