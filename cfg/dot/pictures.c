@@ -249,11 +249,16 @@ const char *const ph_picture_names[PH_PICTURE_COUNT + 1] = {"cfg", "dom", "postd
 static void begin_figure(canvas *c, const char *subtitle)
 {
     ph_caption *caption = &c->caption;
-    ph_put_method(&caption->full, c->ir->method);
-    ph_put(&caption->full, subtitle);
-    ph_string name = ph_text_string(&caption->full);
+    ph_text name = {c->arena};
+    ph_put_method(&name, c->ir->method);
+    ph_put_bytes(&caption->full, name.chars, name.length);
     ph_take_names(caption);
-    ph_begin_named_figure(c->drawing, name, ph_text_string(&caption->label));
+    ph_text *const both[] = {&name, &caption->label};
+    for (size_t i = 0; i < PH_COUNT(both); i++) {
+        ph_put_loader(both[i], c->ir->method->owner->type);
+        ph_put(both[i], subtitle);
+    }
+    ph_begin_named_figure(c->drawing, ph_text_string(&name), ph_text_string(&caption->label));
     ph_clear_caption(caption);
     for (uint32_t i = 0; c->style.colors && i < c->style.colors->color_count; i++) {
         const ph_color *color = &c->style.colors->legend[i];

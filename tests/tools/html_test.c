@@ -91,6 +91,8 @@ static void write_pages_of_namesakes(void)
     const char *shop = application("shop (2)", "TreeSet");
     assert_lacks(write_page("namesakes", "html", "--source-path", in_folder("TreeMap/src"), blog, shop),
                  "The application of");
+    assert_contains(run_phial(&f->arena, "dot", "-m", "App.main", blog, shop).out,
+                    ph_format(&f->arena, "label=\"App.main in %s\"", shop));
 #ifndef PHIAL_SANITIZED
 #define FROM_BOTH "--set", "callgraph.entries=App.main", blog, shop
     write_page("namesakes_taint", "taint", "--html", FROM_BOTH);
@@ -98,6 +100,21 @@ static void write_pages_of_namesakes(void)
     assert_contains(slice, "App.java:6: ");
     assert_contains(slice, ph_format(&f->arena, "App.java:6 in %s: ", shop));
 #endif
+}
+
+static const char *write_leak(void)
+{
+    return save_text("Leak.java", "class Leak {\n"
+                                  "  void read(String name) throws Exception {\n"
+                                  "    new java.io.FileInputStream(name);\n"
+                                  "  }\n"
+                                  "  Object find() throws Exception { return Class.forName(\"Absent\"); }\n"
+                                  "  static Object either(String a, String b, boolean c) throws Exception {\n"
+                                  "    if (c) return Class.forName(a);\n"
+                                  "    return Class.forName(b);\n"
+                                  "  }\n"
+                                  "  Object second() throws Exception { return either(null, \"Leak\", false); }\n"
+                                  "}\n");
 }
 
 static void write_pages(void)
@@ -120,6 +137,8 @@ static void write_pages(void)
     write_page("taint", "taint", "--html", "--source-path", SOURCES, f->input);
     write_page("slice", "slice", "--html", "--at", "Flow.java:20", "--main", "Flow", f->input);
 #endif
+    write_page("leak", "run", "--html", "--pass", "resources", write_leak());
+    write_page("absent", "html", in_folder("Leak.java"));
     write_page("dead", "run", "--html", "--pass", "dead-code", f->input);
 }
 

@@ -214,6 +214,29 @@ const scenarios = {
     await shows(other, '#explanation', 'never runs');
   },
 
+  async 'a finding opens at the step of its own line'() {
+    const tab = await open('leak');
+    await tab.click('.list a', 'Leak.read:3');
+    await shows(tab, '.step.current', 'is opened');
+    await tab.press('n');
+    await shows(tab, '.step.current', 'Leak.read:4');
+  },
+
+  async 'a lookup that fails finds no target'() {
+    const tab = await open('absent');
+    await tab.click('#to-report');
+    await tab.click('.list a', 'Leak.find');
+    await shows(tab, '#explanation', 'It throws java.lang.ClassNotFoundException.');
+    await lacks(tab, '#explanation', 'target');
+  },
+
+  async 'the chain through a wrapper with two lookups has the one that runs'() {
+    const tab = await open('absent');
+    await tab.click('#to-report');
+    await tab.click('.list tr:has(.resolved) a', 'Leak.second');
+    await shows(tab, '#trail', 'Leak.either:8calls Class.forName');
+  },
+
   async 'a slice is marked in its methods'() {
     const tab = await open('slice');
     await shows(tab, '#heading', 'What Flow.java:20 depends on');

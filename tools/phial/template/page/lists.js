@@ -33,6 +33,15 @@ function linkTo(step, state) {
   return has(`code ${step.method}`) ? link(addressOf({method: step.method, select: keyOfStep(step), ...state}), text) : text;
 }
 
+/**
+ * A path need not end at its finding. That of a leak goes on from where the resource is opened.
+ * @param {Step} place @param {Step[]} steps
+ */
+function stepAt(place, steps) {
+  const number = steps.map(step => step.method === place.method && step.line === place.line).lastIndexOf(true);
+  return number < 0 ? '' : String(number);
+}
+
 /** @returns {Promise<View>} */
 export async function findingsView() {
   /** @type {import('types.js').Finding[]} */
@@ -44,7 +53,7 @@ export async function findingsView() {
     heading: `Findings in ${index.title}`,
     controls: [searchBox(), filterBy('rule', all.map(finding => finding.rule)), matchCount(rows.length, all.length, 'finding')],
     content: table({at: '36%', rule: '10em', finding: 'auto', 'its path begins at': '23%'}, rows, ({rule, place, steps, number}) => [
-      linkTo(place, {finding: String(number), step: String(steps.length - 1)}), rule, place.message,
+      linkTo(place, {finding: String(number), step: stepAt(place, steps)}), rule, place.message,
       steps.length > 1 && `${placeName(steps[0])}, ${counted(steps.length, 'step')}`]),
   };
 }

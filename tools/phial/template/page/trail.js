@@ -22,15 +22,18 @@ export const keyOfStep = ({line, bci}) => bci !== undefined ? `bci:${bci}` : lin
 const under = (heading, steps) => steps.map((step, i) => i ? step : {...step, heading});
 
 /**
- * The call itself, and for a call to a wrapper, each method down to the reflective call.
+ * The call itself, and for a call to a wrapper, each method down to the reflective call. A record names only the methods, so if a wrapper has
+ * several calls that fit, each is a step.
  * @param {ReflectiveCall} call @param {ReflectiveCall[]} all @returns {Step[]}
  */
 function stepsOfCall(call, all) {
   const route = [call.method, ...call.via || []];
-  return route.map((method, i) => {
+  return route.flatMap((method, i) => {
     const via = String(route.slice(i + 1));
-    const {line, bci} = (i ? all.find(other => other.method === method && other.api === call.api && String(other.via || '') === via) : call) || {line: 0, bci: undefined};
-    return {method, line, bci, message: `calls ${route[i + 1] ? shortName(route[i + 1]) : apiOf(call)}`};
+    const fitting = i ? all.filter(other => other.method === method && other.api === call.api && String(other.via || '') === via) : [call];
+    const places = Array.from(new Map(fitting.map(({line, bci}) => [bci, {line, bci}])).values());
+    const message = `calls ${route[i + 1] ? shortName(route[i + 1]) : apiOf(call)}${places.length > 1 ? `, at one of ${places.length} places` : ''}`;
+    return places.length ? places.map(place => ({method, ...place, message})) : [{method, message}];
   });
 }
 
@@ -38,6 +41,19 @@ function stepsOfCall(call, all) {
 const targetsOf = targets => html('details', targets.length > MOST_TARGETS_UNFOLDED ? {} : {open: ''}, [
   html('summary', {}, [`It finds ${counted(targets.length, 'target')}`]),
   ...targets.map(target => html('div', {title: target}, [/\(.*\)/.test(target) ? shortName(target) + parametersOf(target) : target]))]);
+
+/**
+ * Among a record's targets are the exceptions of lookups that fail, and missing classes that may have more.
+ * @param {string[]} all
+ */
+function outcomesOf(all) {
+  const found = all.filter(target => !/^(throws|unknown):/.test(target));
+  /** @param {string} prefix */
+  const named = prefix => all.filter(target => target.startsWith(prefix)).map(target => target.slice(prefix.length)).join(' or ');
+  return [found.length > 0 && targetsOf(found),
+    named('throws:') && `It ${all.every(target => target.startsWith('throws:')) ? 'throws' : 'may throw'} ${named('throws:')}.`,
+    named('unknown:') && `What it finds also depends on ${named('unknown:')}, which is missing.`];
+}
 
 /** @param {ReflectiveCall} call @param {ReflectiveCall[]} all @returns {Trail} */
 function trailOfCall(call, all) {
@@ -49,7 +65,7 @@ function trailOfCall(call, all) {
     ...under('It does so when', when.map(step => ({...step, message: (step.message || '').replace(/ \(line \d+\)$/, '')})))]);
   return {
     summary: [html('b', {}, [`${shortName(call.api)} is `, span(call.status, call.status)]), span('code', valuesOf(call)),
-      targets.length > 0 && targetsOf(targets), sentence, advice && span('faint', advice),
+      ...outcomesOf(targets), sentence, advice && span('faint', advice),
       wayCount > ways.length && span('faint', `Below are ${ways.length} of the ${wayCount} ways to these operands; reflect --explain lists all.`)],
     steps: [...under('The value is not known from here on', lossSteps), ...waySteps, ...under('The call', stepsOfCall(call, all))],
   };
