@@ -134,14 +134,22 @@ static bool reaches_exit(const canvas *c)
     return ph_edges_into(c->view, ph_exit(c->ir)).count > 0;
 }
 
+/* A block that returns says so itself, and the edges of all such blocks would cross the picture. */
+static bool is_drawn(const canvas *c, ph_edge e)
+{
+    bool is_return = c->ir->edges[e].to == ph_exit(c->ir) && !ph_is_exceptional(c->ir, e);
+    return !is_mark(c, e) && !(is_return && c->style.is_compact && !c->style.has_throw_edges &&
+                               !ph_color_of_edge(c->style.colors, e));
+}
+
 static void draw_cfg(canvas *c)
 {
     bool with_exit = false;
     ph_each_of(e, ph_edges_into(c->view, ph_exit(c->ir)))
-        with_exit |= !is_mark(c, e);
+        with_exit |= is_drawn(c, e);
     draw_blocks(c, with_exit);
     ph_each_bit(e, c->view->edges)
-        if (!is_mark(c, e))
+        if (is_drawn(c, e))
             draw_control_edge(c, e, c->ir->edges[e].to);
 }
 
@@ -241,11 +249,16 @@ const char *const ph_picture_names[PH_PICTURE_COUNT + 1] = {"cfg", "dom", "postd
 static void begin_figure(canvas *c, const char *subtitle)
 {
     ph_caption *caption = &c->caption;
-    ph_put_method(&caption->full, c->ir->method);
-    ph_put(&caption->full, subtitle);
-    ph_string name = ph_text_string(&caption->full);
+    ph_text name = {c->arena};
+    ph_put_method(&name, c->ir->method);
+    ph_put_bytes(&caption->full, name.chars, name.length);
     ph_take_names(caption);
-    ph_begin_named_figure(c->drawing, name, ph_text_string(&caption->label));
+    ph_text *const both[] = {&name, &caption->label};
+    for (size_t i = 0; i < PH_COUNT(both); i++) {
+        ph_put_loader(both[i], c->ir->method->owner->type);
+        ph_put(both[i], subtitle);
+    }
+    ph_begin_named_figure(c->drawing, ph_text_string(&name), ph_text_string(&caption->label));
     ph_clear_caption(caption);
     for (uint32_t i = 0; c->style.colors && i < c->style.colors->color_count; i++) {
         const ph_color *color = &c->style.colors->legend[i];
@@ -271,6 +284,10 @@ void ph_draw_styled_method(ph_drawing *drawing, const ph_view *view, ph_picture 
                 ph_new_caption(view->ir, &shown, style, scratch),
                 {scratch}};
     begin_figure(&c, pictures[picture].subtitle);
+    if (style.is_compact) {
+        ph_draw_compactly(drawing);
+        ph_omit_own_class(&c.caption);
+    }
     pictures[picture].draw(&c);
 }
 

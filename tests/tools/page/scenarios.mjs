@@ -214,6 +214,29 @@ const scenarios = {
     await shows(other, '#explanation', 'never runs');
   },
 
+  async 'a finding opens at the step of its own line'() {
+    const tab = await open('leak');
+    await tab.click('.list a', 'Leak.read:3');
+    await shows(tab, '.step.current', 'is opened');
+    await tab.press('n');
+    await shows(tab, '.step.current', 'Leak.read:4');
+  },
+
+  async 'a lookup that fails finds no target'() {
+    const tab = await open('absent');
+    await tab.click('#to-report');
+    await tab.click('.list a', 'Leak.find');
+    await shows(tab, '#explanation', 'It throws java.lang.ClassNotFoundException.');
+    await lacks(tab, '#explanation', 'target');
+  },
+
+  async 'the chain through a wrapper with two lookups has the one that runs'() {
+    const tab = await open('absent');
+    await tab.click('#to-report');
+    await tab.click('.list tr:has(.resolved) a', 'Leak.second');
+    await shows(tab, '#trail', 'Leak.either:8calls Class.forName');
+  },
+
   async 'a slice is marked in its methods'() {
     const tab = await open('slice');
     await shows(tab, '#heading', 'What Flow.java:20 depends on');
@@ -222,6 +245,30 @@ const scenarios = {
     await lacks(tab, '#ssa .path', 'unrelated');
     await tab.click('.step', 'Flow.quoted');
     await shows(tab, '#graph .chosen', 'concat');
+  },
+
+  async 'classes of one name in two loaders stay apart'() {
+    for (const {row, own, other} of [{row: 2, own: 'TreeMap', other: 'TreeSet'}, {row: 3, own: 'TreeSet', other: 'TreeMap'}]) {
+      const isInLoader = async tab => assert.equal(/^App\.\w+\(String(\[])?\) in .*shop \(2\)$/.test(await tab.text('#heading')), row === 3);
+      const tab = await open('namesakes');
+      await tab.click('#to-report');
+      await tab.press('/', ...own);
+      await tab.click('.list a', 'App.main:5');
+      await shows(tab, '#ssa', own);
+      await lacks(tab, 'main', other);
+      await shows(tab, '[data-pane=bytecode] h2', 'two classes have this name');
+      await tab.click('#next');
+      await shows(tab, '#heading', 'App.find');
+      await isInLoader(tab);
+      assert.equal(await tab.count('#callers a'), 1);
+      await tab.click('#callers a');
+      await shows(tab, '#ssa', own);
+      const findings = await open('namesakes_taint');
+      await findings.click(`.list tr:nth-child(${row}) a`);
+      await isInLoader(findings);
+      await findings.click('#step0');
+      await shows(findings, '#ssa', own);
+    }
   },
 
   async 'markup stays text, and a huge method has its other panes'() {
