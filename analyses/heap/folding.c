@@ -66,7 +66,8 @@ ph_answer ph_fold_identity(ph_heap *heap, ph_known a, ph_known b)
     const shadow *second = ph_shadow_of(heap, b);
     if (!first || !second || first == second)
         return first && second ? PH_YES : PH_UNKNOWN;
-    bool is_in_doubt = first->shape.may_be_cached || second->shape.may_be_cached;
+    bool is_in_doubt = first->shape.may_be_cached || second->shape.may_be_cached ||
+                       ph_type_is(first->known.type, "java/lang/Integer");
     return is_in_doubt && first->known.type == second->known.type ? PH_UNKNOWN : PH_NO;
 }
 

@@ -244,6 +244,27 @@ bool ph_method_has_trait(const ph_type *owner, const char *name, ph_method_trait
     return false;
 }
 
+bool ph_may_open_field(ph_string name)
+{
+    return ph_string_is(name, "objectFieldOffset") || ph_string_is(name, "staticFieldOffset");
+}
+
+/* A loader's methods are called through its subclasses, so their owner says nothing. */
+bool ph_may_add_classes(ph_string owner, ph_string name)
+{
+    static const char *const definers[] = {"defineAnonymousClass",
+                                           "defineClass",
+                                           "defineHiddenClass",
+                                           "defineHiddenClassWithClassData",
+                                           "defineModulesWithManyLoaders",
+                                           "defineModulesWithOneLoader"};
+    for (size_t i = 0; name.length && name.chars[0] == 'd' && i < PH_COUNT(definers); i++)
+        if (ph_string_is(name, definers[i]))
+            return true;
+    return ph_string_is(owner, "java/net/URLClassLoader") &&
+           (ph_string_is(name, "<init>") || ph_string_is(name, "newInstance"));
+}
+
 static const ph_collection_layout layouts[] = {
     {"ArrayList", PH_LIST, PH_STORES_LIST, {"elementData", "size"}},
     {"Arrays$ArrayList", PH_LIST, PH_STORES_LIST, {"a"}},

@@ -186,6 +186,11 @@ void ph_cg_apply_reflection(engine *e, reached *m, ph_value v, const site *s, bo
         if (call->api->search == PH_SEARCH_PROXY && call->status != PH_CALL_RESOLVED)
             call_handlers(e, ph_cg_site_beside(e, &s->call, PH_CALLS_REFLECTION));
 
+        /* The name of a bundle may be that of any class. */
+        if (call->api->search == PH_SEARCH_BUNDLE && call->status != PH_CALL_RESOLVED &&
+            ph_cg_has_gap(call) && !call->is_to_wrapper && ph_cg_is_application(m->method->owner))
+            ph_cg_assume_any_class(e);
+
         /* The call within a wrapper has a record of its own. */
         if (ph_cg_has_gap(call) && !call->is_to_wrapper && !is_followed)
             ph_cg_assume_reflection(e, m->body->ir, v, &s->call, call->api);

@@ -14,7 +14,8 @@ typedef struct scanned {
     PH_VECTOR(uint32_t) names; /* hashes */
     ph_type_vector libraries, named;
     bool is_own; /* it is not the JDK's */
-    bool has_initializer, may_reflect, may_call_by_name, may_write_fields, calls_missing_class;
+    bool has_initializer, may_reflect, may_call_by_name, may_write_fields, calls_missing_class,
+        may_add_classes;
 } scanned;
 
 typedef struct scanner {
@@ -89,7 +90,9 @@ static void scan_call(const indexer *x, const ph_loader *loader, ph_string owner
 {
     bool may_reflect = ph_may_be_reflective(owner, name);
     result->may_reflect |= may_reflect;
-    result->may_write_fields |= may_reflect && result->is_own && ph_may_write_field(name);
+    result->may_write_fields |=
+        result->is_own && (may_reflect ? ph_may_write_field(name) : ph_may_open_field(name));
+    result->may_add_classes |= result->is_own && ph_may_add_classes(owner, name);
     char start[32] = {0};
     memcpy(start, owner.chars, x->has_main_class ? PH_MIN(owner.length, sizeof start - 1) : 0);
     result->may_call_by_name |= *start && ph_class_has_trait(start, PH_CLASS_CALLS_BY_NAME);
@@ -119,6 +122,8 @@ static bool scan(void *user, unsigned worker, size_t index)
             ph_push(&own->arena, &result->libraries, ph_pool_type(file, i));
         } else if (result->is_own) {
             scan_string(x, own, loader, ph_pool_string(file, i), result);
+            /* Generators of classes call the loader's protected method by reflection. */
+            result->may_add_classes |= ph_may_add_classes((ph_string){0}, ph_pool_string(file, i));
         }
     }
     ph_workspace_clear(own->workspace);
@@ -169,6 +174,7 @@ static void file_own_classes(indexer *x, ph_named_classes in_resources, ph_arena
             mark_named(all, *type);
         all->initializer_count += result->has_initializer;
         all->calls_missing_class |= result->calls_missing_class;
+        all->has_unseen_classes |= result->may_add_classes || result->calls_missing_class;
         all->may_write_fields |= result->may_write_fields || result->calls_missing_class;
     }
 }

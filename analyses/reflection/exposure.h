@@ -13,10 +13,11 @@ typedef struct ph_open_lookup {
     ph_atom name;
 } ph_open_lookup;
 
-/* Start with only the first two set. Its memory is the context's. */
+/* Start with only the first three set. Its memory is the context's. */
 typedef struct ph_exposure {
     ph_context *cx;
     const ph_class_index *index;
+    bool may_write_fields;
     ph_map applied;     /* the lookups so far */
     ph_bitset escaping; /* found when it is first needed */
 } ph_exposure;

@@ -23,7 +23,8 @@ typedef struct findings {
     PH_VECTOR(ph_open_lookup) open_lookups;
     PH_VECTOR(const ph_method *) callers;
     bool has_unknown_calls, has_unknown_constructions;
-    bool is_fresh; /* all its chains are to be followed, and not only those through the latest */
+    bool has_unknown_writes; /* which no constant pool shows */
+    bool is_fresh;           /* all its chains are to be followed, and not only those through the latest */
 } findings;
 
 typedef struct worker_memory {
@@ -121,6 +122,37 @@ static void note_open_lookups(reader *r, const ph_reflective_api *api, const ph_
     }
 }
 
+static const ph_reflective_api *api_of(reader *r, const ph_method *method)
+{
+    const ph_reflective_api *api;
+    return ph_match_reflective_api(&r->q.finder,
+                                   &(ph_method_ref){method->owner->type, method->name, method->signature},
+                                   method->flags & PH_ACC_STATIC, &api) == PH_YES
+               ? api
+               : NULL;
+}
+
+static void note_unknown_use(reader *r, const ph_reflective_api *api)
+{
+    bool uses_method = strchr(api->operands, PH_OPERAND_METHOD);
+    bool constructs =
+        api->search == PH_SEARCH_CONSTRUCTOR_HANDLE ||
+        (uses_method && (strstr(api->owner, "Constructor") || strstr(api->name, "Constructor")));
+    r->found->has_unknown_constructions |= constructs;
+    r->found->has_unknown_calls |= !constructs && (uses_method || api->search == PH_SEARCH_METHOD_HANDLE);
+}
+
+/* Whoever finds a method of reflection itself may call that with anything. */
+static void note_found_method(reader *r, const ph_method *method)
+{
+    const ph_reflective_api *api = api_of(r, method);
+    if (!api)
+        return;
+    note_open_lookups(r, api, NULL);
+    note_unknown_use(r, api);
+    r->found->has_unknown_writes |= !!(api->flags & PH_API_WRITES_FIELD);
+}
+
 static void note_targets(reader *r, const ph_reflective_api *api, ph_scenarios operands, bool is_complete)
 {
     ph_reflective_call call = {api};
@@ -129,6 +161,8 @@ static void note_targets(reader *r, const ph_reflective_api *api, ph_scenarios o
         if (target->kind == PH_TARGET_FIELD || target->kind == PH_TARGET_METHOD)
             ph_push(r->kept, &r->found->exposed,
                     target->kind == PH_TARGET_FIELD ? (const void *)target->field : target->method);
+        if (target->kind == PH_TARGET_METHOD)
+            note_found_method(r, target->method);
     }
     if (skips_constructor(api) && (operands.count || !is_complete))
         ph_push(r->kept, &r->found->open_lookups, (ph_open_lookup){PH_FIELDS});
@@ -136,12 +170,7 @@ static void note_targets(reader *r, const ph_reflective_api *api, ph_scenarios o
         return;
     for (uint32_t i = 0; i < (is_complete ? operands.count : 1); i++)
         note_open_lookups(r, api, is_complete ? &operands.items[i] : NULL);
-    bool uses_method = strchr(api->operands, PH_OPERAND_METHOD);
-    bool constructs =
-        api->search == PH_SEARCH_CONSTRUCTOR_HANDLE ||
-        (uses_method && (strstr(api->owner, "Constructor") || strstr(api->name, "Constructor")));
-    r->found->has_unknown_constructions |= constructs;
-    r->found->has_unknown_calls |= !constructs && (uses_method || api->search == PH_SEARCH_METHOD_HANDLE);
+    note_unknown_use(r, api);
 }
 
 static bool passes_through(const ph_call_chain *chain, const ph_method *method)
@@ -151,23 +180,14 @@ static bool passes_through(const ph_call_chain *chain, const ph_method *method)
     return chain;
 }
 
-/* The JDK's reflective methods have records of their own, so they are no wrappers. */
-static bool is_reflective(reader *r)
-{
-    const ph_method *method = r->method;
-    const ph_reflective_api *api;
-    return ph_match_reflective_api(&r->q.finder,
-                                   &(ph_method_ref){method->owner->type, method->name, method->signature},
-                                   method->flags & PH_ACC_STATIC, &api) == PH_YES;
-}
-
 static void follow(reader *r, ph_call_chain chain)
 {
     ph_query *q = &r->q;
     uint32_t length = 0;
     for (const ph_call_chain *link = chain.next; link; link = link->next)
         length++;
-    bool may_wrap = length < LONGEST_CHAIN && r->method->signature->parameter_count && !is_reflective(r);
+    /* The JDK's reflective methods have records of their own, so they are no wrappers. */
+    bool may_wrap = length < LONGEST_CHAIN && r->method->signature->parameter_count && !api_of(r, r->method);
     bool exposes = may_expose(q->whole, chain.api);
     const ph_ir *ir = may_wrap || exposes ? ph_cached_ir(q->members.reader, r->method) : NULL;
     if (!ir)
@@ -328,6 +348,9 @@ static void take_in(rounds *round, findings *found, ph_bitset next, ph_map *expo
         ph_each_of(index, ph_classes_naming(survey->whole.index, added->method))
             ph_bitset_add(next, index);
     }
+    round->exposure.may_write_fields |= found->has_unknown_writes;
+    if (found->has_unknown_writes)
+        ph_expose(&round->exposure, (ph_open_lookup){PH_FIELDS}, &found->exposed);
     ph_each(lookup, &found->open_lookups)
         ph_expose(&round->exposure, *lookup, &found->exposed);
     expose(survey, found->exposed, exposed, arena);
@@ -388,8 +411,11 @@ ph_survey *ph_begin_survey(ph_context *cx, const ph_query *settings)
     survey->whole = (ph_whole_program){
         index, .subtypes = ph_run_options_of(cx)->main_class ? ph_need_subtypes(cx) : NULL, true, true};
     rounds *round = survey->rounds = ph_new(arena, rounds, 1);
-    *round = (rounds){
-        survey, *settings, {cx, index}, ph_thread_count(ph_run_options_of(cx)->threads), index->reflectors};
+    *round = (rounds){survey,
+                      *settings,
+                      {cx, index, index->may_write_fields},
+                      ph_thread_count(ph_run_options_of(cx)->threads),
+                      index->reflectors};
     round->settings.whole = &survey->whole;
     round->settings.explains = false;
     round->memories = ph_new(arena, worker_memory, round->threads);

@@ -74,7 +74,8 @@ static void check_cases(const char *outer, uint32_t least)
 {
     fixture *f = fixture_java("folds");
     command_result jvm =
-        run_program(&f->arena, "java", "-cp", (FIXTURE_CLASSES("folds")), "FoldsTruth", outer);
+        run_program(&f->arena, "java", "-XX:AutoBoxCacheMax=2000", "-cp",
+                    (FIXTURE_CLASSES("folds") ":" FIXTURE_CLASSES("folds_truth")), "FoldsTruth", outer);
     assert_string_equal(jvm.err, "");
     const ph_pass *pass = &(ph_pass){"judge", .run = judge};
     const char *glob = ph_format(&f->arena, "%s$*", outer);

@@ -180,6 +180,8 @@ static void check_program(const char *path, const char *package)
     judge(loads, output_of(run_phial(&arena, "reflect", "--format=jsonl", "-cp", class_path, folder)));
     judge(loads, output_of(run_phial(&arena, "reflect", "--format=jsonl", "--main", main_class, "-cp",
                                      class_path, folder)));
+    if (*libraries_of(source))
+        judge(loads, output_of(run_phial(&arena, "reflect", "--format=jsonl", "--main", main_class, folder)));
     remove_folder(folder);
 }
 

@@ -327,6 +327,9 @@ static bool is_identity_in_doubt(simulation *s, const vm_step *step, const ph_da
         return false;
     if (ph_vm_may_be_cached(a) || ph_vm_may_be_cached(b))
         return have_same_text(s, a, b);
+    /* An option of the JVM says how many boxes `Integer.valueOf` shares. The JDK does not count on any. */
+    if (!ph_is_in_jdk(ir->method->owner) && ph_type_is(a->class_->type, "java/lang/Integer"))
+        return true;
     return ((a->marks | b->marks) & INTERNED && !(a->owner && b->owner)) ||
            (a->class_->definition && ph_is_value_class(a->class_->definition));
 }

@@ -200,8 +200,9 @@ bool ph_is_collection_call(ph_walk *w, ph_value call, const ph_instance *object)
     case NO_OPERATION: return false;
     case ADD:
     case PUT: return mark->is_applied && (own == LIST || are_plain_keys(w->q, ph_current_arg(w, call, 1)));
-    case REPLACE:
-    case CLEAR: return mark->is_applied;
+    case REPLACE: return mark->is_applied;
+    /* The iterator of a concurrent map may still give an entry that was cleared. Any other then throws. */
+    case CLEAR: return mark->is_applied && !IS_ONE_OF(object->head.type->name, "java/util/concurrent/*");
     case LOOK_UP: return !mark->is_applied || are_plain_keys(w->q, ph_current_arg(w, call, 1));
     case KEYS:
     case VALUES:

@@ -2,6 +2,12 @@
 #include <phial/ascent.h>
 #include <phial/attributes.h>
 
+/* Whether only code that can be seen extends the class, or names its members. */
+static bool is_closed(const ph_query *q, const ph_class *class_)
+{
+    return q->whole->subtypes && !q->whole->index->has_unseen_classes && ph_is_input(class_);
+}
+
 /* The stream gives an enum's constants by name. */
 bool ph_may_be_deserialized(ph_query *q, const ph_class *class_)
 {
@@ -27,7 +33,7 @@ static bool push_subtypes(ph_query *q, const ph_class *class_, ph_type_vector *p
         return true;
     if (class_->is_sealed)
         return push_permitted(q, class_, pending);
-    if (!q->whole->subtypes || !ph_is_input(class_) || class_->flags & PH_ACC_INTERFACE)
+    if (!is_closed(q, class_) || class_->flags & PH_ACC_INTERFACE)
         return false;
     ph_classes below = ph_classes_below(q->whole->subtypes, class_->type, q->arena);
     ph_each(subclass, &below)
@@ -79,8 +85,7 @@ bool ph_find_all_writes(ph_query *q, const ph_field *field, ph_writes *writes)
 {
     enum { STEPS_PER_CLASS = 100 };
     const ph_class_index *index = q->whole->index;
-    if (!q->whole->subtypes || index->has_calls_by_name || index->calls_missing_class ||
-        !ph_is_input(field->owner) || ph_is_in_jdk(field->owner))
+    if (!is_closed(q, field->owner) || index->has_calls_by_name || ph_is_in_jdk(field->owner))
         return false;
     *writes = (ph_writes){.are_all_seen = true};
     ph_map searched = {0};
@@ -113,19 +118,32 @@ static bool may_stand_in(ph_query *q, const ph_method *method, const ph_type *re
     return !class_->is_complete;
 }
 
+/* The JDK finds the public constructors of permissions, exceptions, loaders and providers by reflection. All
+ * those extend one of its classes. */
+static bool jdk_may_construct(const ph_method *constructor)
+{
+    const ph_class *base = constructor->owner;
+    while (base && !base->is_circular && !ph_is_in_jdk(base))
+        base = base->superclass;
+    return constructor->flags & PH_ACC_PUBLIC &&
+           !(base && ph_is_listed(base->type->name, PH_ONE_OF("java/lang/Object", "java/lang/Record")));
+}
+
 bool ph_is_closed_to_callers(ph_query *q, const ph_method *method)
 {
     const ph_whole_program *whole = q->whole;
     bool constructs = method->name[0] == '<';
-    if (!whole->subtypes || whole->index->has_calls_by_name || !ph_is_input(method->owner) ||
+    if (!is_closed(q, method->owner) || whole->index->has_calls_by_name ||
         strcmp(method->name, "main") == 0 ||
         (constructs ? whole->has_unknown_constructions : whole->has_unknown_calls))
         return false;
-    if (constructs || method->flags & PH_ACC_STATIC)
+    if (constructs)
+        return !jdk_may_construct(method);
+    if (method->flags & PH_ACC_STATIC)
         return true;
     ph_type_vector receivers = {0};
-    bool is_closed = ph_list_subtypes(q, method->owner->type, &receivers);
+    bool is_so = ph_list_subtypes(q, method->owner->type, &receivers);
     ph_each(receiver, &receivers)
-        is_closed = is_closed && !may_stand_in(q, method, *receiver);
-    return is_closed;
+        is_so = is_so && !may_stand_in(q, method, *receiver);
+    return is_so;
 }

@@ -86,6 +86,11 @@ typedef enum ph_method_trait {
 
 bool ph_method_has_trait(const ph_type *owner, const char *name, ph_method_trait trait);
 
+/* These go by the names in a constant pool. The first says whether a method may have PH_METHOD_OPENS_FIELD.
+ * The second says whether it may define a class, or make a loader for classes beyond the class path. */
+bool ph_may_open_field(ph_string name);
+bool ph_may_add_classes(ph_string owner, ph_string name);
+
 /* ---- How collections keep their contents ---- */
 
 typedef enum ph_storage {

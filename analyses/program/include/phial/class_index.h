@@ -37,6 +37,8 @@ typedef struct ph_class_index {
     ph_graph namers;      /* from a bucket of members' names to the classes whose pools have one of them */
     uint32_t initializer_count; /* outside the JDK */
     bool calls_missing_class;
+    bool
+        has_unseen_classes; /* one is missing, or the program may define or load some beyond its class path */
     bool may_write_fields;  /* by reflection, or through a class that is missing */
     bool has_calls_by_name; /* which the JDK makes for the program. It is known only if there is a main class
                              */
