@@ -148,7 +148,7 @@ static void bash_completes_words_passes_and_plugins(void **state)
                   " try() { COMP_WORDS=(phial \"$@\") COMP_CWORD=$#; _phial phial; printf %s, "
                   "\"${COMPREPLY[@]}\"; };"
                   " try dot --graph p; try reflect --level p; try run -p dea; try ir --derive n"),
-        "postdom,path,program,dead_code,dead end.c,newvalue,");
+        "postdom,paths,path,program,dead_code,dead end.c,newvalue,");
 }
 
 static void zsh_completes_words_and_passes(void **state)
