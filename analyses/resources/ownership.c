@@ -215,11 +215,38 @@ ph_holders ph_find_holders(ph_context *cx, ph_value first)
 
 /* ---- Locks, which go by how they are spelled ---- */
 
+/* Pis give one object several names, which then need a phi where they meet. This looks through such phis. */
+static ph_value single_source_of(const ph_ir *ir, ph_value v)
+{
+    enum { MOST_SEEN = 16 };
+    ph_value seen[MOST_SEEN] = {ph_object_behind(ir, v)};
+    ph_value source = 0;
+    for (uint32_t next = 0, count = 1; next < count; next++) {
+        if (ph_op(ir, seen[next]) != PH_PHI) {
+            if (source)
+                return seen[0];
+            source = seen[next];
+            continue;
+        }
+        for (uint32_t i = 0; i < ph_arg_count(ir, seen[next]); i++) {
+            ph_value operand = ph_object_behind(ir, ph_arg(ir, seen[next], i));
+            uint32_t at = 0;
+            while (at < count && seen[at] != operand)
+                at++;
+            if (at == MOST_SEEN)
+                return seen[0];
+            if (at == count)
+                seen[count++] = operand;
+        }
+    }
+    return source;
+}
+
 bool ph_are_same_expression(const ph_ir *ir, ph_value a, ph_value b)
 {
     for (;; a = ph_arg(ir, a, 0), b = ph_arg(ir, b, 0)) {
-        a = ph_object_behind(ir, a);
-        b = ph_object_behind(ir, b);
+        a = single_source_of(ir, a);
+        b = single_source_of(ir, b);
         if (a == b)
             return true;
         if (!a || !b || (!ph_accessed_field(ir, a) && !ph_callee(ir, a)) || ph_op(ir, a) != ph_op(ir, b) ||

@@ -119,23 +119,31 @@ static ph_fact on_throw(ph_path_solver *s, ph_fact state, ph_value v, ph_edge e)
     return ph_is_expected_exception(s->cx, v, e) ? after_attempt(s, state, v) : 0;
 }
 
-/* A holder that is null, or a result of `tryLock` that is false, says that nothing was opened. `isClosed` may
- * say that it no longer is. */
+/* A holder that is null or another object, such as System.out, or a result of `tryLock` that is false, says
+ * that nothing was opened. `isClosed` and `isHeldByCurrentThread` may say that it no longer is. */
 static bool shows_nothing_open(const ph_path_solver *s, ph_fact state, ph_edge e)
 {
+    const resource *r = s->user;
     ph_value branch = ph_last_instruction(s->ir, s->ir->edges[e].from);
     ph_predicate tests[PH_MAX_PREDICATES];
     if (!branch || ph_op(s->ir, branch) != PH_IF || !ph_edge_predicates(s->ir, branch, e, tests))
         return false;
+    if (tests->relation == PH_EQ && tests->bound && ph_kind_of(s->ir, tests->value) == PH_KIND_REFERENCE) {
+        ph_fact first = state & bit_of(s, tests->value);
+        ph_fact second = state & bit_of(s, tests->bound);
+        return !(first && second) && closes_it(s, first | second);
+    }
     bool is_swapped = ph_is_constant(s->ir, tests->value);
     ph_constant bound = ph_constant_of(s->ir, is_swapped ? tests->value : tests->bound);
     ph_value tested = ph_object_behind(s->ir, is_swapped ? tests->bound : tests->value);
     ph_resource_role role = ph_role_of(s->cx, s->ir, tested);
     if (role == PH_TESTS_CLOSED || role == PH_TESTS_OPEN)
         tested = ph_arg(s->ir, tested, 0);
-    return (bound.op == PH_NULL || (bound.op == PH_INT && !bound.as.integer)) &&
+    return bound.op == PH_INT && !bound.as.integer &&
            tests->relation == (role == PH_TESTS_CLOSED ? PH_NE : PH_EQ) &&
-           closes_it(s, state & bit_of(s, tested));
+           (r->is_lock && role == PH_TESTS_OPEN
+                ? ph_are_same_expression(s->ir, tested, ph_arg(s->ir, r->opener, 0))
+                : closes_it(s, state & bit_of(s, tested)));
 }
 
 static ph_fact on_edge(ph_path_solver *s, ph_fact state, ph_edge e)

@@ -155,7 +155,7 @@ static void resources_finds_what_its_fixture_wants(void **state)
     /* No finding may depend on the pis. */
     const char *table =
         phial("run", "--pass", "resources", "--compare", "--policy", "tests", "--pi", "all", (RESOURCES));
-    assert_contains(table, "\ntests         17 ");
+    assert_contains(table, "\ntests         19 ");
 }
 
 static void a_comparison_lists_differences_and_costs(void **state)
