@@ -235,7 +235,9 @@ static bool is_no_worse(const ph_reflective_call *call, const ph_reflective_call
 
 void ph_keep_better(ph_reflective_call *best, const ph_reflective_call *cheaper)
 {
-    if (!best->reason.is_past_budget || (cheaper->reason.cause && cheaper->values.count < best->values.count))
+    bool says_more = !cheaper->reason.cause || cheaper->values.count > best->values.count;
+    bool blames_better = best->reason.is_past_budget && cheaper->values.count == best->values.count;
+    if (!best->reason.cause || !(says_more || blames_better))
         return;
     *best = *cheaper;
     best->spent_budget = could_be_better(best) ? "steps" : NULL;
@@ -286,10 +288,10 @@ static ph_reflective_calls *resolve_all(ph_context *cx, const ph_query *settings
     return calls;
 }
 
-static bool may_gain_by_less(const ph_reflective_calls *calls)
+static bool may_gain_by_less(const ph_reflective_calls *calls, bool has_run_out)
 {
     ph_each(call, calls)
-        if (call->reason.is_past_budget)
+        if (call->reason.is_past_budget || (has_run_out && call->reason.cause))
             return true;
     return false;
 }
@@ -299,8 +301,10 @@ ph_reflective_calls *ph_resolve_by_values(ph_context *cx, const ph_query *settin
 {
     cx = ph_need_objects_unpacked(cx);
     ph_query first = *settings;
+    bool *has_run_out = first.has_run_out = ph_new(first.arena, bool, 1);
     ph_reflective_calls *best = resolve_all(cx, &first, lower);
-    for (ph_query *q = &first; may_gain_by_less(best) && (q = ph_cheaper_query(q));) {
+    for (ph_query *q = &first; may_gain_by_less(best, *has_run_out) && (q = ph_cheaper_query(q));) {
+        *has_run_out = false;
         const ph_reflective_calls *calls = resolve_all(cx, q, lower);
         for (uint32_t i = 0; i < best->count; i++)
             ph_keep_better(&best->items[i], &calls->items[i]);

@@ -64,7 +64,8 @@ static ph_reflective_call resolve_within_budget(ph_query *q, const ph_survey *su
                                                 const ph_call_chain *first)
 {
     ph_reflective_call best = resolve_chain(q, survey, ir, v, wrapper, first);
-    while (best.reason.is_past_budget && (q = ph_cheaper_query(q))) {
+    while ((best.reason.is_past_budget || (best.reason.cause && *q->has_run_out)) &&
+           (q = ph_cheaper_query(q))) {
         ph_reflective_call call = resolve_chain(q, survey, ir, v, wrapper, first);
         ph_keep_better(&best, &call);
     }
@@ -87,6 +88,7 @@ void ph_add_wrapped_calls(ph_context *cx, const ph_survey *survey, ph_query *q, 
     if (!ph_map_get(&survey->callers, (uintptr_t)ir->method, 0))
         return;
 
+    q->has_run_out = ph_new(q->arena, bool, 1);
     ph_bitset done = ph_bitset_new(q->arena, UINT16_MAX + 1);
     ph_each_instruction(v, ir) {
         const ph_wrapper *wrapper = ph_wrapper_called(q, survey, ph_callee(ir, v));

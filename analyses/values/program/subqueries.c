@@ -38,6 +38,7 @@ bool ph_run_subquery(ph_query *q, ph_subquery *subquery, ph_budget *budget)
         return false;
     if (!subquery->questions.count)
         return true;
+    bool is_for_an_answer = budget->steps > q->most_steps / SHARE_FOR_TESTS;
     int64_t withheld = q->steps_left - budget->steps;
     q->steps_left = budget->steps;
     ph_walk *w = ph_plan_walk(q, subquery->ir, subquery->questions.items, subquery->questions.count);
@@ -48,6 +49,8 @@ bool ph_run_subquery(ph_query *q, ph_subquery *subquery, ph_budget *budget)
                                            : ph_run_from_callers(w);
     budget->steps = q->steps_left;
     q->steps_left += withheld;
+    if (!is_done && is_for_an_answer && q->has_run_out)
+        *q->has_run_out = true;
     return is_done;
 }
 

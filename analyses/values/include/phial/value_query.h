@@ -35,6 +35,7 @@ typedef struct ph_query {
     int64_t most_steps;
     ph_path_counts *counts; /* where to add up the work; may be NULL */
     ph_drawing *drawing;    /* where to add a figure for each run on the method itself; may be NULL */
+    bool *has_run_out;      /* set if a question about another method runs out of steps; may be NULL */
 
     /* For the program precision. If an answer rests on the heap, the whole program is among the view's
      * `trusted`. */
