@@ -104,17 +104,18 @@ static void write_pages_of_namesakes(void)
 
 static const char *write_leak(void)
 {
-    return save_text("Leak.java", "class Leak {\n"
-                                  "  void read(String name) throws Exception {\n"
-                                  "    new java.io.FileInputStream(name);\n"
-                                  "  }\n"
-                                  "  Object find() throws Exception { return Class.forName(\"Absent\"); }\n"
-                                  "  static Object either(String a, String b, boolean c) throws Exception {\n"
-                                  "    if (c) return Class.forName(a);\n"
-                                  "    return Class.forName(b);\n"
-                                  "  }\n"
-                                  "  Object second() throws Exception { return either(null, \"Leak\", false); }\n"
-                                  "}\n");
+    return save_text("Leak.java",
+                     "class Leak {\n"
+                     "  void read(String name) throws Exception {\n"
+                     "    new java.io.FileInputStream(name);\n"
+                     "  }\n"
+                     "  Object find() throws Exception { return Class.forName(\"Absent\"); }\n"
+                     "  static Object either(String a, String b, boolean c) throws Exception {\n"
+                     "    if (c) return Class.forName(a);\n"
+                     "    return Class.forName(b);\n"
+                     "  }\n"
+                     "  Object second() throws Exception { return either(null, \"Leak\", false); }\n"
+                     "}\n");
 }
 
 static void write_pages(void)
