@@ -9,10 +9,11 @@
 #include "engine.h"
 #include <phial/resolution.h>
 
-/* What has one name and descriptor. */
+/* What has one name and descriptor. Two of them can meet only if the call is on an interface that a client
+ * may implement, or if the receiver has a missing supertype. Those are few, so they are also listed apart. */
 typedef struct namesakes {
-    pointer_set selectors;
-    pointer_set receivers; /* objects with `leads_shape` */
+    pointer_set selectors, on_open_interfaces;
+    pointer_set receivers, incomplete; /* objects with `leads_shape` */
 } namesakes;
 
 static namesakes *namesakes_of(engine *e, ph_atom name, const ph_signature *signature)
@@ -30,11 +31,16 @@ bool ph_cg_is_extensible(const engine *e, const ph_type *type)
            !(class_->flags & (PH_ACC_FINAL | PH_ACC_ENUM)) && !class_->is_sealed;
 }
 
+static bool is_on_open_interface(const selector *by)
+{
+    return by->is_open && by->ref.owner_is_interface;
+}
+
 /* What the call runs on a client's subclass of the receiver's class, or NULL. */
 static const ph_method *inherited_by_client(engine *e, const selector *by, const object *receiver)
 {
     const ph_type *type = receiver->allocation.type;
-    if (!by->is_open || !by->ref.owner_is_interface || !ph_cg_is_extensible(e, type))
+    if (!is_on_open_interface(by) || !ph_cg_is_extensible(e, type))
         return NULL;
     ph_method_ref ref = {type, by->ref.name, by->ref.signature, type->loaded->flags & PH_ACC_INTERFACE};
     const ph_method *method = ph_resolve_method(e->program, &ref, e->scratch).method;
@@ -75,16 +81,24 @@ void ph_cg_call_on_unsure(engine *e, site *s, selector *by)
         return;
     namesakes *all = namesakes_of(e, by->ref.name, by->ref.signature);
     ph_cg_append(&e->sets, &all->selectors, by);
-    ph_cg_each(i, all->receivers)
-        meet(e, by, ph_cg_member(all->receivers, i));
+    if (is_on_open_interface(by))
+        ph_cg_append(&e->sets, &all->on_open_interfaces, by);
+    const pointer_set *receivers = is_on_open_interface(by) ? &all->receivers : &all->incomplete;
+    ph_cg_each(i, *receivers)
+        meet(e, by, ph_cg_member(*receivers, i));
 }
 
 static void offer(engine *e, object *receiver, ph_atom name, const ph_signature *signature)
 {
     namesakes *all = namesakes_of(e, name, signature);
-    if (ph_cg_insert(&e->sets, &all->receivers, receiver))
-        ph_cg_each(i, all->selectors)
-            meet(e, ph_cg_member(all->selectors, i), receiver);
+    if (!ph_cg_insert(&e->sets, &all->receivers, receiver))
+        return;
+    bool is_complete = receiver->allocation.type->loaded->is_complete;
+    if (!is_complete)
+        ph_cg_append(&e->sets, &all->incomplete, receiver);
+    const pointer_set *selectors = is_complete ? &all->on_open_interfaces : &all->selectors;
+    ph_cg_each(i, *selectors)
+        meet(e, ph_cg_member(*selectors, i), receiver);
 }
 
 void ph_cg_publish_unsure(engine *e, object *first)
