@@ -165,7 +165,9 @@ static bool may_have_part(analysis *a, const ph_type *type, const access_path *p
         return false;
     if (s->kind == FIELD)
         return may_be_both(a, type, ((const ph_field *)s->key)->owner->type);
-    if (!path->holder && is_content(s) && !may_be_library_object(a, type))
+    /* NESTED may also stand for what a lambda has captured. */
+    bool may_be_capture = s->kind == NESTED && is_interface(a, type);
+    if (!path->holder && is_content(s) && !may_be_capture && !may_be_library_object(a, type))
         return false;
     if (path->holder && !is_mixin(type) && !may_be_both(a, type, path->holder))
         return false;
