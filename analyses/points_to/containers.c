@@ -95,11 +95,14 @@ static void fill_fields(engine *e, const ph_class *class_)
 }
 
 /* An API such as that of servlets comes with wrappers, but what they wrap is the container's own. */
-static void add_own_implementation(engine *e, const ph_type *type)
+void ph_cg_pass_unseen_implementations(engine *e, const ph_method *method)
 {
-    const ph_class *class_ = type->sort == PH_TYPE_CLASS ? ph_load_if_present(e->program, type) : NULL;
-    if (class_ && class_->flags & PH_ACC_INTERFACE && !ph_is_own_code(class_) && !ph_is_in_jdk(class_))
-        add_stand_in(e, type);
+    for (uint32_t i = 0; i < method->signature->parameter_count; i++) {
+        const ph_type *type = method->signature->parameters[i];
+        const ph_class *class_ = type->sort == PH_TYPE_CLASS ? ph_load_if_present(e->program, type) : NULL;
+        if (class_ && class_->flags & PH_ACC_INTERFACE && !ph_is_own_code(class_) && !ph_is_in_jdk(class_))
+            add_stand_in(e, type);
+    }
 }
 
 static void pass_arguments(engine *e, const ph_method *method)
@@ -110,8 +113,8 @@ static void pass_arguments(engine *e, const ph_method *method)
             ph_cg_want_value(e, type);
         else
             inject(e, type);
-        add_own_implementation(e, type);
     }
+    ph_cg_pass_unseen_implementations(e, method);
     ph_class_file *file = open_class(e, method->owner);
     inject_type_arguments(e, file ? ph_method_generics(file, method) : NULL);
 }
@@ -176,13 +179,11 @@ static void manage(engine *e, const ph_class *class_, const char *reason)
     ph_cg_assume_any_class(e);
     make_receivers(e, class_);
     /* An instance of an interface would hide the need for a stand-in. */
-    if (!(class_->flags & PH_ACC_INTERFACE))
+    if (class_->flags & PH_ACC_INTERFACE)
+        ph_each_method(method, ph_load(e->program, class_->type, PH_SIGNATURES))
+            ph_cg_pass_unseen_implementations(e, method);
+    else
         ph_cg_start_at_class(e, &root, class_);
-    ph_each_method(method, ph_load(e->program, class_->type, PH_SIGNATURES))
-        for (uint32_t i = 0;
-             method->flags & (PH_ACC_PUBLIC | PH_ACC_PROTECTED) && i < method->signature->parameter_count;
-             i++)
-            add_own_implementation(e, method->signature->parameters[i]);
     ph_workspace_clear(e->container.workspace);
 }
 

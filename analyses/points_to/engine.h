@@ -684,6 +684,8 @@ void ph_cg_manage_class(engine *e, const ph_class *class_, const char *reason);
 void ph_cg_expect_container(engine *e, container_kind kind);
 /* The class that is missing may be a framework. `caller` may be NULL. */
 void ph_cg_note_missing_call(engine *e, const ph_method *caller);
+/* The caller of an entry point may pass its own implementation of a library's interface. */
+void ph_cg_pass_unseen_implementations(engine *e, const ph_method *method);
 /* Notes that a container has some instance of the type. */
 void ph_cg_want_value(engine *e, const ph_type *type);
 /* Returns false if there is nothing to do. */

@@ -109,8 +109,10 @@ void ph_cg_start_at_class(engine *e, const ph_call *root, const ph_class *class_
             continue;
         ph_each_method(method, ph_load(e->program, (*super)->type, PH_SIGNATURES))
             if (method->flags & (PH_ACC_PUBLIC | PH_ACC_PROTECTED) &&
-                (*super == class_ || method->name[0] != '<'))
+                (*super == class_ || method->name[0] != '<')) {
                 ph_cg_start_at(e, root, method);
+                ph_cg_pass_unseen_implementations(e, method);
+            }
     }
 }
 

@@ -74,7 +74,7 @@ static void check_cases(const char *class_path)
     globfree(&files);
     print_message("%u of %u flows found, with %u false findings\n", met, wanted, found.map.count - met);
     assert_in_range(wanted, 100, 1000);
-    assert_in_range(wanted - met, 0, 1);
+    assert_int_equal(met, wanted);
     assert_true(100 * (found.map.count - met) <= 5 * found.map.count);
 }
 
