@@ -70,6 +70,8 @@ enum {
     SINCE_ENTRY = 0,
     NOT_YET = (1 << 21) - 1, /* in a callee, where it only looks for aliases */
     AT_ANY_TIME = NOT_YET - 1,
+    DURING_CALL =
+        NOT_YET - 2, /* in a callee that accesses it by another name, at a place that is not known */
 };
 
 /* Past so many facts in libraries, new ones there forget their time, and fields are followed without paths.

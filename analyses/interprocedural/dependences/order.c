@@ -33,7 +33,7 @@ static bool may_follow(procedure_graph *g, ph_value first, ph_value then)
 
 bool ph_dep_precedes(procedure_graph *g, uint32_t from, ph_value to)
 {
-    return from == SINCE_ENTRY || from == AT_ANY_TIME ||
+    return from == SINCE_ENTRY || from == AT_ANY_TIME || from == DURING_CALL ||
            (g->analysis->problem.is_backward ? may_follow(g, to, from) : may_follow(g, from, to));
 }
 
@@ -121,7 +121,7 @@ static bool survives(search *s, ph_value at)
 
 validity ph_dep_validity(procedure_graph *g, fact f, ph_value at, uint32_t base, const selector *s)
 {
-    if (f.since == AT_ANY_TIME)
+    if (f.since == AT_ANY_TIME || f.since == DURING_CALL)
         return HOLDS;
     if (f.since == NOT_YET || !ph_dep_precedes(g, f.since, at))
         return HOLDS_ELSEWHERE;

@@ -165,17 +165,18 @@ static void enter_by(procedure_graph *g, const call *c, const ph_call_edge *edge
 }
 
 /* A fact that has just come out of a call was there only at the callee's end. But the callee may also know
- * the object by another name, and read it afterwards. */
+ * the object by another name, and read it afterwards, whatever it has stored under that name before. */
 static void enter_callees(procedure_graph *g, const call *c, uint32_t node, fact f)
 {
     validity state = !f.path || c->is_timeless ? HOLDS : ph_dep_validity(g, f, c->at, node, f.path->first);
-    bool is_own = f.path && f.since == c->at && state == HOLDS_ELSEWHERE;
+    bool is_own = f.path && f.since == c->at && !c->is_timeless;
     uint32_t known_role = is_own ? f.returned_by - 1U : UINT32_MAX;
     /* Going backward, the call may still give the object another name, by which it is written later. */
     if ((state == IS_OVERWRITTEN && !g->analysis->problem.is_backward) || !is_allowed(g, node, c->at, &f))
         return;
     f.since = c->is_timeless || f.since == AT_ANY_TIME ? AT_ANY_TIME
-              : state == HOLDS || is_own               ? SINCE_ENTRY
+              : is_own || f.since == DURING_CALL       ? DURING_CALL
+              : state == HOLDS                         ? SINCE_ENTRY
                                                        : NOT_YET;
     bool goes_against_flow = f.path ? f.seeks_origin : g->analysis->problem.is_backward;
     bool is_result = node == c->result || node == c->exception;
@@ -186,10 +187,14 @@ static void enter_callees(procedure_graph *g, const call *c, uint32_t node, fact
         for (uint32_t role = first; role <= CONTROL_PORT; role++) {
             role = role == edge->sources.count ? RESULT_PORT : role;
             binding b;
-            for (uint32_t index = 0; role != known_role && (b = binding_of(g, c, edge, role, index)).node;
-                 index++)
+            /* Under the same name, it can only be left from an earlier iteration. */
+            if (role == known_role && state != HOLDS)
+                continue;
+            fact entering = f;
+            entering.since = role == known_role ? SINCE_ENTRY : f.since;
+            for (uint32_t index = 0; (b = binding_of(g, c, edge, role, index)).node; index++)
                 if (b.node == node)
-                    enter_by(g, c, edge, role, &b, f);
+                    enter_by(g, c, edge, role, &b, entering);
         }
     }
 }
@@ -200,7 +205,7 @@ static uint32_t time_in_caller(const call *c, fact f, const ph_path_edge *passed
 {
     if (c->is_timeless || f.since == AT_ANY_TIME)
         return AT_ANY_TIME;
-    bool is_unchanged = f.path && (f.since == SINCE_ENTRY || f.since == NOT_YET);
+    bool is_unchanged = f.path && (f.since == SINCE_ENTRY || f.since == NOT_YET || f.since == DURING_CALL);
     return is_unchanged && passed && fact_of(passed).path ? fact_of(passed).since : c->at;
 }
 

@@ -46,7 +46,7 @@ static uint32_t time_of_new_path(analysis *a, procedure_graph *g, const dependen
         return AT_ANY_TIME;
     if (!f.path)
         return d->at;
-    bool is_later = g && is_store && !a->problem.is_backward && f.since < AT_ANY_TIME &&
+    bool is_later = g && is_store && !a->problem.is_backward && f.since < DURING_CALL &&
                     ph_dep_precedes(g, f.since, d->at) &&
                     (f.since == SINCE_ENTRY || !ph_dep_precedes(g, d->at, f.since));
     return is_later ? d->at : f.since;
