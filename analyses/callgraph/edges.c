@@ -16,6 +16,7 @@ typedef struct way {
     uint32_t node;
     const ph_call *adapter; /* the last lambda or proxy, or NULL */
     bool is_indirect;       /* there was another before it, so what the adapter is given is not followed */
+    bool is_through_proxy;
 } way;
 
 static bool is_plain(const ph_call *call)
@@ -69,7 +70,7 @@ static ph_call_edge edge_to(const ph_call *call, way w, const ph_method *callee,
     bool is_seen = !gathers && (is_plain(call) || call->passing != PH_PASSES_BY_KIND);
     ph_call_edge edge = {call, callee,
                          .gives_result = is_seen && call->kind != PH_CALLS_DYNAMIC && callee->name[0] != '<',
-                         w.is_indirect};
+                         w.is_indirect, w.is_through_proxy};
     for (uint32_t i = 0; i < callee->signature->parameter_count + (callee->flags & PH_ACC_STATIC ? 0U : 1U);
          i++)
         ph_push(arena, &edge.sources, gathers ? (ph_argument_source){0} : source_of(call, w, i));
@@ -107,7 +108,7 @@ static uintptr_t key_of(way w, ph_map *places, ph_arena *arena)
                             ? ph_map_ensure(arena, places, (uintptr_t)w.adapter->caller + w.adapter->passing,
                                             w.adapter->bci, sizeof(uintptr_t))
                             : NULL;
-    return (uintptr_t)place + w.is_indirect;
+    return (uintptr_t)place + w.is_indirect + (w.is_through_proxy ? 2 : 0);
 }
 
 /* With `only`, just along those arcs. */
@@ -134,6 +135,7 @@ static void add_edges(const ph_call_graph *graph, const ph_call *call, const ph_
             const ph_call *next = &parts->nodes[node].call;
             way on = next->passing >= PH_PASSES_CAPTURES ? (way){node, next, w.adapter}
                                                          : (way){node, w.adapter, w.is_indirect};
+            on.is_through_proxy = w.is_through_proxy || next->passing == PH_PASSES_TO_HANDLER;
             if (ph_map_add(arena, &seen, key_of(on, &places, arena), (uintptr_t)next))
                 ph_push(arena, &ways, on);
         }

@@ -81,11 +81,15 @@ static void note_setter(procedure_graph *g, const call *c)
 }
 
 /* Any interface may have a proxy, and then leads to every handler that any library has. */
+static bool is_to_library_handler(const ph_call_edge *edge)
+{
+    return edge->is_through_proxy && !ph_is_own_code(edge->callee->owner);
+}
+
 static bool is_followed(const ph_call_edge *edge, bool keeps_libraries)
 {
-    bool is_to_handler = edge->sources.count && ph_last(&edge->sources).kind == PH_FROM_OPERANDS;
     return ph_is_own_code(edge->callee->owner) ||
-           (keeps_libraries && !is_to_handler && !has_unseen_source(edge));
+           (keeps_libraries && !is_to_library_handler(edge) && !has_unseen_source(edge));
 }
 
 /* Leaves in `c` the edges that are followed. Returns whether the library's model must stand for others. */
@@ -134,7 +138,7 @@ static void add_modelled_call(procedure_graph *g, const ph_modelled_call *m,
         note_setter(g, &c);
     bool is_indirect = false;
     ph_each(edge, &targets->edges)
-        is_indirect |= edge->is_indirect;
+        is_indirect |= edge->is_indirect && !is_to_library_handler(edge);
     if (is_indirect && !m->is_static && treatment == PH_FOLLOW_CALL)
         ph_dep_call_back_receiver(g, m);
     add_call(g, c);

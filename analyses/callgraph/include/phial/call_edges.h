@@ -95,6 +95,7 @@ typedef struct ph_call_edge {
     bool gives_result;                     /* what the callee returns is the instruction's result */
     bool is_indirect; /* the receiver is a lambda or a proxy that calls another, whose captures the sources
                          name */
+    bool is_through_proxy; /* the callee runs as the handler of a proxy */
 } ph_call_edge;
 
 typedef PH_VECTOR(ph_call_edge) ph_call_edges;
