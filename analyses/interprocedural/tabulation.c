@@ -186,7 +186,7 @@ static procedure_state *next_procedure(ph_tabulation *t)
 static bool work_on(ph_tabulation *t, procedure_state *state)
 {
     while (state->done_count < state->pending.count) {
-        if (t->queued_count > t->client.budget)
+        if (t->is_stopped || t->queued_count > t->client.budget)
             return false;
         path_edge *edge = state->pending.items[state->done_count++];
         edge->is_queued = false;
@@ -207,11 +207,16 @@ bool ph_tabulate(ph_tabulation *t)
     if (t->client.functions)
         compute_values(t);
 
-    if (!is_complete)
+    if (!is_complete && !t->is_stopped)
         ph_diagnose(ph_program_diagnostics(ph_program_of(t->cx)), PH_ERROR,
                     "%s stopped at its budget of %llu facts, so its results are incomplete",
                     ph_current_pass(t->cx)->name, (unsigned long long)t->client.budget);
     return is_complete;
+}
+
+void ph_stop_tabulation(ph_tabulation *t)
+{
+    t->is_stopped = true;
 }
 
 ph_path_edges ph_all_path_edges(const ph_tabulation *t)

@@ -67,6 +67,7 @@ struct ph_tabulation {
     ph_tabulation_client client;
     PH_VECTOR(procedure_state *) states; /* by the number of the procedure */
     uint64_t queued_count;
+    bool is_stopped;
     ph_path_edges all;
     worklist own, others; /* in the inputs, and elsewhere */
 

@@ -12,6 +12,7 @@ typedef struct analysis {
     const ph_taint_rules *rules;
     matcher *matcher;
     feasibility feasibility;
+    ph_map sinks; /* by instruction and rule, so that they last when the solver starts again */
     sink_list reached;
 } analysis;
 
@@ -27,10 +28,13 @@ static uint32_t labels_of_source(const rule *r)
     return r->mark ? r->mark << MOST_KINDS : ALL_KINDS & ~r->kinds;
 }
 
-static sink *new_sink(const builder *b, const rule *r, ph_value at, const ph_method_ref *callee)
+static sink *sink_at(const builder *b, const rule *r, ph_value at, const ph_method_ref *callee)
 {
-    sink *s = ph_new(b->analysis->arena, sink, 1);
-    *s = (sink){r, b->procedure, at, callee, .has_mark = !r->mark, {s}, {s, true}};
+    analysis *a = b->analysis;
+    sink *s = ph_map_ensure(a->arena, &a->sinks, (uintptr_t)&b->procedure->ir->records[at], (uintptr_t)r,
+                            sizeof *s);
+    if (!s->rule)
+        *s = (sink){r, b->procedure, at, callee, .has_mark = !r->mark, {s}, {s, true}};
     return s;
 }
 
@@ -86,7 +90,7 @@ static ph_call_treatment add_sink(const builder *b, const rule *r, const ph_mode
 {
     if (r->mark && !ph_is_own_code(b->procedure->method->owner))
         return PH_FOLLOW_CALL;
-    const sink *s = new_sink(b, r, call->at, call->callee);
+    const sink *s = sink_at(b, r, call->at, call->callee);
     watch(b, call, r->from, &s->data);
     if (r->mark)
         watch(b, call, r->from == RECEIVER ? ALL_ARGUMENTS : RECEIVER, &s->receiver);
@@ -156,7 +160,7 @@ static void watch_results(const builder *b, const rule *r)
     ph_each_instruction(v, ir)
         if (ph_op(ir, v) == PH_RETURN)
             ph_watch_node(b->graph, ph_node_of_all_within(b->graph, ph_arg(ir, v, 0), v),
-                          &new_sink(b, r, v, NULL)->data);
+                          &sink_at(b, r, v, NULL)->data);
 }
 
 static void seed_parameter(const builder *b, const rule *r, uint32_t index)

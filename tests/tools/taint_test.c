@@ -281,6 +281,28 @@ static void an_exception_gets_to_the_handler_that_a_framework_calls(void **state
     assert_contains(output_of(run_phial(&arena, "taint", "-cp", api, source)), "Shop.java:7: xss");
 }
 
+/* H2 is large, and the address of a database gets into nearly all of its fields. */
+static void a_library_that_the_input_floods_is_taken_by_its_signatures(void **state)
+{
+    const char *source = written(
+        "Flood.java", "import java.sql.*;\n"
+                      "class Flood {\n"
+                      "    public static void main(String[] args) throws Exception {\n"
+                      "        var connection = new org.h2.Driver().connect(args[0], null);\n"
+                      "        connection.createStatement().execute(\"SELECT 1\");\n"
+                      "        var cache = org.h2.util.SmallLRUCache.<String, String>newInstance(9);\n"
+                      "        cache.put(\"a\", org.h2.util.StringUtils.toUpperEnglish(args[1]));\n"
+                      "        Runtime.getRuntime().exec(cache.get(\"a\"));\n"
+                      "        Runtime.getRuntime().exec(org.h2.util.StringUtils.quoteIdentifier(\"ls\"));\n"
+                      "    }\n"
+                      "}\n");
+    command_result result = run_phial(&arena, "taint", "--format=jsonl", "-cp", (JAR("h2")), source);
+    ph_dictionary found = keys_of(output_of(result));
+    assert_contains(result.err, "by their signatures, and results within them are incomplete: org.h2.");
+    assert_non_null(ph_dictionary_get(&found, ph_string_of("Flood.java:8 command")));
+    assert_null(ph_dictionary_get(&found, ph_string_of("Flood.java:9 command")));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -295,6 +317,7 @@ int main(void)
         cmocka_unit_test(an_exception_gets_to_the_handler_that_a_framework_calls),
         cmocka_unit_test(an_object_stays_in_the_slice_when_its_holder_changes),
         cmocka_unit_test(each_arm_of_a_branch_is_in_the_slice),
+        cmocka_unit_test(a_library_that_the_input_floods_is_taken_by_its_signatures),
     };
     folder = make_temporary_folder(&arena);
     int failed = cmocka_run_group_tests(tests, NULL, NULL);

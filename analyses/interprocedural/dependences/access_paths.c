@@ -151,7 +151,7 @@ static bool may_be_library_object(analysis *a, const ph_type *type)
     const ph_class *class_ = type->sort == PH_TYPE_CLASS ? ph_load(a->program, type, PH_HIERARCHY) : NULL;
     ph_classes supertypes = class_ ? ph_supertypes(class_, a->arena) : (ph_classes){0};
     ph_each(super, &supertypes)
-        if ((*super)->is_phantom ||
+        if ((*super)->is_phantom || ph_dep_is_left_out(a, *super) ||
             (ph_is_in_jdk(*super) &&
              (*super == class_ || ((*super)->type != a->common->object && !is_mixin((*super)->type)))))
             return true;
@@ -204,7 +204,7 @@ static bool may_be_data(analysis *a, const ph_type *type, data_kind data)
     const ph_type *element = ph_element_type(type);
     const ph_class *class_ =
         element->sort == PH_TYPE_CLASS ? ph_load(a->program, element, PH_HIERARCHY) : NULL;
-    return !class_ || class_->is_phantom || ph_is_in_jdk(class_) ||
+    return !class_ || class_->is_phantom || ph_dep_is_modelled(a, class_) ||
            (class_->flags & PH_ACC_INTERFACE && may_be_library_object(a, element));
 }
 

@@ -11,9 +11,9 @@
  * inputs. */
 enum { MOST_LIBRARY_CALLEES = 8 };
 
-bool ph_dep_is_of_jdk(analysis *a, const ph_type *type)
+bool ph_dep_is_modelled_type(analysis *a, const ph_type *type)
 {
-    return type->sort != PH_TYPE_CLASS || ph_is_in_jdk(ph_load(a->program, type, PH_HIERARCHY));
+    return type->sort != PH_TYPE_CLASS || ph_dep_is_modelled(a, ph_load(a->program, type, PH_HIERARCHY));
 }
 
 static bool has_unseen_source(const ph_call_edge *edge)
@@ -86,10 +86,11 @@ static bool is_to_library_handler(const ph_call_edge *edge)
     return edge->is_through_proxy && !ph_is_own_code(edge->callee->owner);
 }
 
-static bool is_followed(const ph_call_edge *edge, bool keeps_libraries)
+static bool is_followed(const analysis *a, const ph_call_edge *edge, bool keeps_libraries)
 {
     return ph_is_own_code(edge->callee->owner) ||
-           (keeps_libraries && !is_to_library_handler(edge) && !has_unseen_source(edge));
+           (keeps_libraries && !is_to_library_handler(edge) && !has_unseen_source(edge) &&
+            !ph_dep_is_left_out(a, edge->callee->owner));
 }
 
 /* Leaves in `c` the edges that are followed. Returns whether the library's model must stand for others. */
@@ -97,12 +98,12 @@ static bool choose_edges(procedure_graph *g, const ph_modelled_call *m, const ph
                          call *c)
 {
     analysis *a = g->analysis;
-    bool keeps_libraries = !ph_dep_is_of_jdk(a, m->callee->owner) ||
+    bool keeps_libraries = !ph_dep_is_modelled_type(a, m->callee->owner) ||
                            (targets->edges.count <= MOST_LIBRARY_CALLEES && !ph_dep_has_contract(a, m));
     bool needs_model = targets->unseen;
     uint32_t count = 0;
     ph_each(edge, &targets->edges) {
-        count += is_followed(edge, keeps_libraries);
+        count += is_followed(a, edge, keeps_libraries);
         needs_model |= edge->call->kind != PH_CALLS_DYNAMIC && has_unseen_source(edge);
     }
     if (count == targets->edges.count) {
@@ -110,7 +111,7 @@ static bool choose_edges(procedure_graph *g, const ph_modelled_call *m, const ph
         return needs_model;
     }
     ph_each(edge, &targets->edges)
-        if (is_followed(edge, keeps_libraries))
+        if (is_followed(a, edge, keeps_libraries))
             ph_push(a->arena, &c->edges, *edge);
     return true;
 }
@@ -120,7 +121,7 @@ static bool is_implemented_in_library(procedure_graph *g, const ph_modelled_call
 {
     ph_each(edge, &c->edges)
         if (edge->callee->name == m->callee->name && !ph_is_own_code(edge->callee->owner))
-            return !ph_dep_is_of_jdk(g->analysis, m->callee->owner);
+            return !ph_dep_is_modelled_type(g->analysis, m->callee->owner);
     return false;
 }
 
@@ -167,7 +168,7 @@ static bool may_be_called_back(procedure_graph *g, const ph_targets_of_site *tar
         return true;
     const ph_callers_of_procedure *callers = ph_callers_of(a->supergraph, own);
     ph_each(caller, &callers->calls)
-        if (has_unseen_source(caller->edge))
+        if (has_unseen_source(caller->edge) || ph_dep_is_left_out(a, caller->procedure->method->owner))
             return true;
     return callers->is_called_back || callers->is_entry_point;
 }
@@ -255,7 +256,7 @@ static bool overrides_library_method(analysis *a, const ph_method *method)
 {
     ph_classes supertypes = ph_supertypes(method->owner, a->scratch);
     ph_each(super, &supertypes)
-        if (ph_is_in_jdk(*super) &&
+        if (ph_dep_is_modelled(a, *super) &&
             ph_declared_method(a->program, *super, method->name, method->signature->descriptor))
             return true;
     return false;

@@ -20,7 +20,7 @@
  *     access_paths.c  paths, facts and types       order.c        what comes after what
  *     transfer.c      a fact across a dependence   propagation.c  the client of the tabulation solver
  *     contexts.c      the callees in a context     global_heap.c  fields that are followed without a path
- *     aborts.c        calls that throw or exit
+ *     aborts.c        calls that throw or exit     library_scope.c  the libraries that are followed
  */
 #ifndef PHIAL_ANALYSES_INTERPROCEDURAL_DEPENDENCES_DOMAIN_H
 #define PHIAL_ANALYSES_INTERPROCEDURAL_DEPENDENCES_DOMAIN_H
@@ -131,6 +131,22 @@ typedef struct node_facts {
     ph_value effect_of; /* the instruction, if it stands for an effect of one */
 } node_facts;
 
+typedef struct library {
+    ph_string name; /* of its root package */
+    uint32_t size;  /* in reachable methods */
+    bool has_start; /* then it is always followed */
+} library;
+
+/* It lasts through all attempts at a problem. */
+typedef struct library_scope {
+    ph_arena *arena;
+    ph_dictionary packages;
+    ph_map jars;
+    PH_VECTOR(library *) all;
+    uint32_t most_methods; /* of a library that is followed */
+    uint64_t most_facts;   /* in libraries, after which the attempt is given up */
+} library_scope;
+
 typedef struct analysis {
     ph_context *cx;
     ph_program *program;
@@ -138,9 +154,10 @@ typedef struct analysis {
     ph_arena *arena, *scratch;
     ph_dependence_problem problem;
     ph_supergraph *supergraph;
+    library_scope *scope;
     ph_tabulation *tabulation;
     PH_VECTOR(procedure_graph *) graphs; /* by the number of the procedure */
-    ph_map selectors, paths, facts, holders, families, shapes, published, contexts;
+    ph_map selectors, paths, facts, holders, families, shapes, published, contexts, extended;
     ph_map aborts;                              /* a set of instructions, by procedure */
     PH_VECTOR(ph_path_edge) exception_handlers; /* the entry points' parameters that take an exception */
     uint64_t fact_count, own_fact_count;        /* the second are in the inputs */
@@ -214,7 +231,7 @@ selector *ph_dep_selector_under(procedure_graph *g, uint32_t key);
 
 /* ---- calls.c, library.c and control.c ---- */
 
-bool ph_dep_is_of_jdk(analysis *a, const ph_type *type);
+bool ph_dep_is_modelled_type(analysis *a, const ph_type *type);
 void ph_dep_add_call(procedure_graph *g, ph_value at);
 /* For a constructor. */
 void ph_dep_add_callbacks(procedure_graph *g);
@@ -228,6 +245,16 @@ void ph_dep_call_back_receiver(procedure_graph *g, const ph_modelled_call *c);
 /* Whether the JDK's tables say what every implementation does. */
 bool ph_dep_has_contract(analysis *a, const ph_modelled_call *c);
 void ph_dep_add_control(procedure_graph *g);
+
+/* ---- library_scope.c ---- */
+
+library_scope *ph_dep_widest_scope(ph_context *cx, ph_procedures starts);
+/* Leaves out the large libraries, and the next time all. */
+void ph_dep_narrow_scope(library_scope *scope);
+bool ph_dep_is_left_out(const analysis *a, const ph_class *class_);
+/* Whether it is left out, or of the JDK. */
+bool ph_dep_is_modelled(const analysis *a, const ph_class *class_);
+void ph_dep_report_scope(ph_context *cx, library_scope *scope);
 
 /* ---- aborts.c ---- */
 

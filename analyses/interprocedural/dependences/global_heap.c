@@ -38,7 +38,8 @@ static const struct access_list *accesses_of(analysis *a, selector *s)
         add_accesses(a, s, *procedure);
     ph_mentions mentions = s->is_attribute ? (ph_mentions){0} : ph_mentions_of_field(a->cx, s->key);
     ph_each(mention, &mentions)
-        if (mention == mentions.items || mention[-1].in != mention->in)
+        if ((mention == mentions.items || mention[-1].in != mention->in) &&
+            !ph_dep_is_left_out(a, mention->in->owner))
             add_accesses(a, s, ph_procedure_of(a->supergraph, mention->in));
     return s->accesses;
 }

@@ -124,7 +124,8 @@ static void add_field_access(procedure_graph *g, ph_value v)
     const ph_field_ref *ref = ph_accessed_field(g->ir, v);
     const ph_field *field = ph_resolve_field(a->program, ref, a->scratch).field;
     ph_value base = ph_dereferenced(g->ir, v);
-    bool is_followed = field && (!ph_is_in_jdk(field->owner) || ph_is_input(field->owner));
+    bool is_followed = field && (!ph_is_in_jdk(field->owner) || ph_is_input(field->owner)) &&
+                       !ph_dep_is_left_out(a, field->owner);
     if (!base && !is_followed)
         return;
     selector *s = is_followed ? ph_dep_selector(a, FIELD, field, 0) : ph_dep_selector(a, KEYED, ref->name, 0);

@@ -2,6 +2,7 @@
  * by its signature: all that is within its operands may end up within its result, within its receiver if it
  * looks like a mutator, and in the callbacks that it is given. */
 #include "domain.h"
+#include <phial/class_index.h>
 #include <phial/library_flows.h>
 
 /* What follows from a method's name and signature. */
@@ -36,7 +37,8 @@ static void find_shape(analysis *a, const ph_modelled_call *c, shape *s)
     s->is_query = ph_method_has_trait(callee->owner, callee->name, PH_METHOD_IS_QUERY) &&
                   !ph_method_has_trait(callee->owner, callee->name, PH_METHOD_STORES);
     s->flows = ph_flows_of_library_call(a->program, callee, c->is_static, a->arena);
-    s->is_getter = !c->is_static && c->operand_count == 1 && strncmp(callee->name, "get", strlen("get")) == 0;
+    s->is_getter = !c->is_static && c->operand_count == 1 && !is_atomic(a, callee->owner) &&
+                   strncmp(callee->name, "get", strlen("get")) == 0;
     s->is_fluent = may_change && result == callee->owner &&
                    !ph_is_listed(callee->name,
                                  PH_ONE_OF("copy*", "create*", "find*", "get*", "lookup*", "new*", "next*"));
@@ -286,7 +288,7 @@ static void call_back(procedure_graph *g, const ph_modelled_call *c, uint32_t ca
 /* A getter gives the same part each time, so what is put into that stays apart from the other parts. */
 static uint32_t part_that_is_read(procedure_graph *g, const ph_modelled_call *c, const shape *s)
 {
-    if (!s->is_getter || is_atomic(g->analysis, c->callee->owner))
+    if (!s->is_getter)
         return c->operands[0];
     uint32_t part = ph_add_node(g);
     ph_dep_add_access(g, (dependence){LOADS, c->operands[0], part, c->at,
@@ -330,6 +332,34 @@ static void give_result(procedure_graph *g, const ph_modelled_call *c, const sha
         ph_store_within(g, from, c->result, c->at);
 }
 
+static bool has_own_subclass(analysis *a, const ph_type *type)
+{
+    enum { NO = 1, YES };
+    void **known = ph_map_slot(a->arena, &a->extended, (uintptr_t)type, 0);
+    ph_classes below = *known ? (ph_classes){0} : ph_classes_below(ph_need_subtypes(a->cx), type, a->arena);
+    uintptr_t answer = *known ? (uintptr_t)*known : NO;
+    ph_each(subclass, &below)
+        answer = ph_is_own_code(*subclass) ? YES : answer;
+    *known = (void *)answer;
+    return answer == YES;
+}
+
+/* A library that is left out may call those of its methods that the user's class overrides. */
+static bool may_be_overridden(const procedure_graph *g, const ph_modelled_call *c, uint32_t operand)
+{
+    analysis *a = g->analysis;
+    const ph_type *declared = declared_type(c, operand);
+    if (declared->sort != PH_TYPE_CLASS || is_callback(g, c, operand))
+        return false;
+    ph_mark mark = ph_arena_mark(a->scratch);
+    ph_classes supertypes = ph_supertypes(ph_load(a->program, declared, PH_HIERARCHY), a->scratch);
+    bool is_left_out = false;
+    ph_each(super, &supertypes)
+        is_left_out |= ph_dep_is_left_out(a, *super);
+    ph_arena_rewind(a->scratch, mark);
+    return is_left_out && has_own_subclass(a, declared);
+}
+
 static void model_by_signature(procedure_graph *g, const ph_modelled_call *c, const shape *s)
 {
     data d = {ph_add_node(g), ph_add_node(g)};
@@ -337,6 +367,9 @@ static void model_by_signature(procedure_graph *g, const ph_modelled_call *c, co
     ph_dep_add(g, ASSIGNS, d.given, d.all, 0);
     for (uint32_t i = !c->is_static; i < c->operand_count; i++)
         take_argument(g, c, i, &d);
+    for (uint32_t i = 0; i < c->operand_count; i++)
+        if (may_be_overridden(g, c, i))
+            call_back(g, c, c->operands[i], &d);
     uint32_t read = c->is_static || c->callee->name[0] == '<' ? 0 : part_that_is_read(g, c, s);
     if (read && is_callback(g, c, 0))
         call_back(g, c, c->operands[0], &d);

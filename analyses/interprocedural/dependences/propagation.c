@@ -241,13 +241,15 @@ static void on_return(ph_tabulation *t, const ph_path_edge *summary, const ph_ca
 }
 
 /* An entry point's receiver outlives the call, and the objects that it had before may be shared with other
- * receivers. */
+ * receivers. The attributes of a session outlive it too, but not those of a request. */
 static void leave_entry_point(const procedure_graph *g, ph_value parameter, fact f)
 {
+    const ph_type *type = g->nodes.items[parameter].type;
+    bool is_request = type && type->sort == PH_TYPE_CLASS && strstr(type->name, "Request");
     for (const procedure_graph *holder = g; f.path;
          f.path = f.path->is_reversed ? f.path->rest : NULL, holder = NULL)
-        if (f.path->first->kind == FIELD || (f.path->first->is_attribute && !holder))
-            ph_dep_publish(g->analysis, f, 0, holder, parameter);
+        if (f.path->first->kind == FIELD || (f.path->first->is_attribute && !(holder && is_request)))
+            ph_dep_publish(g->analysis, f, 0, f.path->first->is_attribute ? NULL : holder, parameter);
 }
 
 /* A framework gives what one entry point throws to another that takes an exception. */
@@ -275,7 +277,8 @@ static void go_to_exception_handlers(analysis *a, fact f)
 static bool is_library_call_of_jdk_method(analysis *a, const ph_caller *caller)
 {
     const ph_method_ref *callee = caller->at ? ph_callee(caller->procedure->ir, caller->at) : NULL;
-    return callee && !ph_is_own_method(caller->procedure->method) && ph_dep_is_of_jdk(a, callee->owner) &&
+    return callee && !ph_is_own_method(caller->procedure->method) &&
+           ph_dep_is_modelled_type(a, callee->owner) &&
            ph_targets_at(a->supergraph, caller->procedure, caller->at)->unseen;
 }
 
@@ -293,7 +296,8 @@ static void leave(procedure_graph *g, const ph_path_edge *edge)
     ph_caller_list lists[] = {callers->calls, callers->lambdas, sites};
     for (size_t i = 0; i < PH_COUNT(lists); i++)
         ph_each(caller, &lists[i])
-            if (!sites.count || !is_library_call_of_jdk_method(a, caller))
+            if (!ph_dep_is_left_out(a, caller->procedure->method->owner) &&
+                (!sites.count || !is_library_call_of_jdk_method(a, caller)))
                 ph_return_to(a->tabulation, caller);
     if (callers->is_entry_point && edge->node < result_port(g->ir))
         leave_entry_point(g, edge->node, fact_of(edge));
@@ -314,6 +318,11 @@ static bool leaves(const procedure_graph *g, uint32_t node, fact f)
 
 /* ---- The client ---- */
 
+static bool has_too_many_library_facts(const analysis *a)
+{
+    return a->fact_count - a->own_fact_count > a->scope->most_facts;
+}
+
 static void step(ph_tabulation *t, const ph_path_edge *edge, void *user)
 {
     analysis *a = user;
@@ -321,6 +330,8 @@ static void step(ph_tabulation *t, const ph_path_edge *edge, void *user)
     uint32_t node = edge->node;
     fact f = fact_of(edge);
     fact_list facts;
+    if (has_too_many_library_facts(a))
+        ph_stop_tabulation(t);
     if (!f.path && a->problem.reaches)
         a->problem.reaches(edge, f.labels, g->nodes.items[node].watcher, a->problem.user);
     ph_each_of(i, ph_successors(&g->leaving, node)) {
@@ -368,8 +379,8 @@ void ph_seed_instruction(ph_dependence_graph *graph, ph_value at)
             ph_seed_node(graph, node, at, 0);
 }
 
-const ph_tabulation *ph_solve_dependences(ph_context *cx, ph_supergraph *supergraph, ph_procedures starts,
-                                          const ph_dependence_problem *problem)
+static analysis *attempt(ph_context *cx, ph_supergraph *supergraph, ph_procedures starts,
+                         const ph_dependence_problem *problem, library_scope *scope)
 {
     ph_program *program = ph_program_of(cx);
     analysis *a = ph_new(ph_arena_of(cx), analysis, 1);
@@ -380,6 +391,7 @@ const ph_tabulation *ph_solve_dependences(ph_context *cx, ph_supergraph *supergr
                     ph_lasting_arena_of(cx),
                     *problem,
                     supergraph,
+                    scope,
                     ph_new_tabulation(cx, (ph_tabulation_client){step, on_return, NULL, problem->budget, a}),
                     .takes_seeds = true,
                     ph_option_of(cx, &ph_callgraph_pass, "algorithm")->number == PH_POINTS_TO};
@@ -389,5 +401,16 @@ const ph_tabulation *ph_solve_dependences(ph_context *cx, ph_supergraph *supergr
         ph_dep_graph_of(a, *procedure);
     a->takes_seeds = false;
     ph_tabulate(a->tabulation);
+    return a;
+}
+
+const ph_tabulation *ph_solve_dependences(ph_context *cx, ph_supergraph *supergraph, ph_procedures starts,
+                                          const ph_dependence_problem *problem)
+{
+    library_scope *scope = ph_dep_widest_scope(cx, starts);
+    analysis *a;
+    while (has_too_many_library_facts(a = attempt(cx, supergraph, starts, problem, scope)))
+        ph_dep_narrow_scope(scope);
+    ph_dep_report_scope(cx, scope);
     return a->tabulation;
 }

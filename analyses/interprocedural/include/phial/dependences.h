@@ -46,7 +46,8 @@ typedef struct ph_dependence_problem {
     bool is_backward;
     unsigned follows; /* ph_dependence_kinds */
 
-    /* These two are called while a procedure's graph is built, and may add to it. */
+    /* These two are called while a procedure's graph is built, and may add to it. All graphs are built anew
+     * if the solver starts again with fewer libraries. */
     void (*prepare)(ph_dependence_graph *graph, const ph_procedure *procedure, void *user);
     ph_call_treatment (*model)(ph_dependence_graph *graph, const ph_procedure *procedure,
                                const ph_modelled_call *call, void *user);

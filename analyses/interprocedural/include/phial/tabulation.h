@@ -76,6 +76,9 @@ bool ph_tabulate(ph_tabulation *t);
 
 /* ---- For the client's functions ---- */
 
+/* Makes ph_tabulate return false after this step, with no message. */
+void ph_stop_tabulation(ph_tabulation *t);
+
 void ph_propagate(ph_tabulation *t, ph_transition to);
 void ph_enter_callee(ph_tabulation *t, const ph_caller *call, const ph_procedure *callee, ph_transition to);
 
