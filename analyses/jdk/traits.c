@@ -83,7 +83,11 @@ static const char *const *const classes[] = {
     [PH_CLASS_IS_STANDARD_API] = PH_ONE_OF("jakarta/*", "javax/*"),
     [PH_CLASS_IS_OUTPUT] =
         PH_ONE_OF("java/io/OutputStream", "java/io/PrintStream", "java/io/PrintWriter", "java/io/Writer",
-                  "java/lang/Appendable", "java/nio/channels/WritableByteChannel"),
+                  "java/lang/Appendable", "java/nio/channels/WritableByteChannel",
+                  "javax/xml/stream/XML*Writer", "javax/xml/transform/Result"),
+    [PH_CLASS_IS_FILLED] =
+        PH_ONE_OF("java/lang/StringBuffer", "java/lang/StringBuilder", "java/util/Collection",
+                  "java/util/List", "java/util/Map", "java/util/Set"),
     [PH_CLASS_HOLDS_TEXT] = PH_ONE_OF("java/lang/String", "java/lang/StringBuffer", "java/lang/StringBuilder",
                                       "java/lang/Boolean", "java/lang/Character", "java/lang/Double",
                                       "java/lang/Integer", "java/lang/Long"),

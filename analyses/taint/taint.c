@@ -59,8 +59,11 @@ static node_list nodes_at(const builder *b, const ph_modelled_call *call, int po
 static void put_at(const builder *b, const ph_modelled_call *call, uint32_t data, const rule *r)
 {
     node_list nodes = nodes_at(b, call, r->role == SANITIZER ? RESULT : r->to);
+    const ph_signature *signature = call->callee->signature;
+    bool is_any_object = r->to >= 0 && (uint32_t)r->to < signature->parameter_count &&
+                         ph_type_is(signature->parameters[r->to], "java/lang/Object");
     ph_each(node, &nodes)
-        if (*node == call->result && r->role == TRANSFER)
+        if (r->role == TRANSFER && (*node == call->result || is_any_object))
             ph_add_construction(b->graph, data, *node, call->at);
         else if (*node == call->result || *node == call->exception)
             ph_add_derivation(b->graph, data, *node, call->at, 0, 0);
@@ -84,16 +87,31 @@ static void watch(const builder *b, const ph_modelled_call *call, int position, 
         ph_watch_node(b->graph, ph_node_of_all_within(b->graph, *node, call->at), w);
 }
 
+static bool has_constant_with_prefix(const ph_ir *ir, const char *prefix)
+{
+    size_t length = strlen(prefix);
+    ph_each_value(v, ir) {
+        const ph_bootstrap *bootstrap = ph_call_site(ir, v) ? ph_call_site(ir, v)->bootstrap : NULL;
+        ph_constant text =
+            bootstrap && bootstrap->argument_count ? bootstrap->arguments[0] : ph_constant_of(ir, v);
+        if (text.op == PH_STRING && text.as.string->length >= length &&
+            memcmp(text.as.string->chars, prefix, length) == 0)
+            return true;
+    }
+    return false;
+}
+
 /* A sink that needs a mark is as common as println, and libraries that write to a response escape what they
  * write. */
 static ph_call_treatment add_sink(const builder *b, const rule *r, const ph_modelled_call *call)
 {
-    if (r->mark && !ph_is_own_code(b->procedure->method->owner))
+    if (((r->mark || r->prefix) && !ph_is_own_code(b->procedure->method->owner)) ||
+        (r->prefix && !has_constant_with_prefix(b->procedure->ir, r->prefix)))
         return PH_FOLLOW_CALL;
     const sink *s = sink_at(b, r, call->at, call->callee);
     watch(b, call, r->from, &s->data);
     if (r->mark)
-        watch(b, call, r->from == RECEIVER ? ALL_ARGUMENTS : RECEIVER, &s->receiver);
+        watch(b, call, r->from == RECEIVER || call->is_static ? ALL_ARGUMENTS : RECEIVER, &s->receiver);
     return r->mark ? PH_FOLLOW_CALL : PH_TREAT_AS_LIBRARY;
 }
 
@@ -137,20 +155,6 @@ static ph_call_treatment model(ph_dependence_graph *graph, const ph_procedure *p
 
 /* ---- Parameters, results and fields ---- */
 
-static bool has_constant_with_prefix(const ph_ir *ir, const char *prefix)
-{
-    size_t length = strlen(prefix);
-    ph_each_value(v, ir) {
-        const ph_bootstrap *bootstrap = ph_call_site(ir, v) ? ph_call_site(ir, v)->bootstrap : NULL;
-        ph_constant text =
-            bootstrap && bootstrap->argument_count ? bootstrap->arguments[0] : ph_constant_of(ir, v);
-        if (text.op == PH_STRING && text.as.string->length >= length &&
-            memcmp(text.as.string->chars, prefix, length) == 0)
-            return true;
-    }
-    return false;
-}
-
 static void watch_results(const builder *b, const rule *r)
 {
     const ph_ir *ir = b->procedure->ir;
@@ -177,7 +181,9 @@ static bool may_be_bound(ph_program *program, const ph_type *type)
     return class_ ? ph_is_own_code(class_) ||
                         ph_is_listed(type->name,
                                      PH_ONE_OF("java/lang/String", "java/io/InputStream", "java/io/Reader",
-                                               "java/util/List", "java/util/Optional", "java/util/Set"))
+                                               "java/util/List", "java/util/Optional", "java/util/Set",
+                                               "org/springframework/http/HttpEntity",
+                                               "org/springframework/http/RequestEntity"))
                   : type->sort == PH_TYPE_BYTE;
 }
 

@@ -9,6 +9,8 @@
 typedef struct shape {
     ph_library_flows flows;
     bool is_known, mutates, is_fluent, is_getter, measures, maps, has_state, is_query;
+    bool is_left_out;   /* of a library whose code is not followed any more */
+    bool gives_no_part; /* of its receiver */
 } shape;
 
 static bool has_trait(const ph_type *type, ph_class_trait trait)
@@ -45,9 +47,18 @@ static void find_shape(analysis *a, const ph_modelled_call *c, shape *s)
     s->measures = result->sort == PH_TYPE_BOOLEAN ||
                   ph_method_has_trait(callee->owner, callee->name, PH_METHOD_MEASURES);
     s->maps = ph_method_has_trait(callee->owner, callee->name, PH_METHOD_MAPS);
+    const ph_class *owner =
+        callee->owner->sort == PH_TYPE_CLASS ? ph_load(a->program, callee->owner, PH_HIERARCHY) : NULL;
+    /* All requests share a library's mappers and templates, and those keep nothing of what they work on. */
+    bool is_of_library = owner && !owner->is_phantom && !ph_is_in_jdk(owner);
+    s->is_left_out = owner && ph_dep_is_left_out(a, owner);
+    s->gives_no_part = is_of_library && !ph_is_listed(callee->name, PH_ONE_OF("compute*", "get*"));
+    bool converts =
+        is_of_library && (result == a->common->string || result->sort == PH_TYPE_ARRAY ||
+                          (result->sort != PH_TYPE_VOID && ph_is_listed(callee->name, PH_ONE_OF("update*"))));
     s->mutates =
-        constructs ||
-        (may_change && (s->is_fluent || ph_method_has_trait(callee->owner, callee->name, PH_METHOD_STORES) ||
+        constructs || (may_change && !converts &&
+                       (s->is_fluent || ph_method_has_trait(callee->owner, callee->name, PH_METHOD_STORES) ||
                         (result->sort <= PH_TYPE_BOOLEAN &&
                          !ph_method_has_trait(callee->owner, callee->name, PH_METHOD_ONLY_TESTS))));
 }
@@ -296,18 +307,34 @@ static uint32_t part_that_is_read(procedure_graph *g, const ph_modelled_call *c,
     return part;
 }
 
-static void take_argument(procedure_graph *g, const ph_modelled_call *c, uint32_t i, data *d)
+static void take_argument(procedure_graph *g, const ph_modelled_call *c, const shape *s, uint32_t i, data *d)
 {
     uint32_t operand = c->operands[i];
     if (is_callback(g, c, i)) {
         call_back(g, c, operand, d);
+        /* It may also hold text, as a Collector holds its separator. */
+        uint32_t held = ph_add_node(g);
+        ph_dep_add_access(g, (dependence){LOADS, operand, held, c->at, plain_selector(g, ELEMENT)});
+        ph_dep_add(g, PH_DERIVES, held, d->given, c->at);
         return;
     }
     gather(g, operand, d->given, c->at);
-    if (has_trait(declared_type(c, i), PH_CLASS_IS_OUTPUT) &&
-        (c->is_static ? c->callee->signature->result->kind == PH_KIND_REFERENCE : c->callee->name[0] == '<'))
-        add_view(g, operand, c->is_static ? c->result : c->operands[0], 0);
-    else if (has_trait(declared_type(c, i), PH_CLASS_IS_OUTPUT) && i)
+    /* A binder reads the fields of any object. */
+    if (s->is_left_out && declared_type(c, i) == g->analysis->common->object) {
+        uint32_t part = ph_add_node(g);
+        ph_dep_add_access(g, (dependence){LOADS, operand, part, c->at, plain_selector(g, ANY_FIELD)});
+        ph_dep_add_access(g, (dependence){LOADS, part, part, c->at, plain_selector(g, ANY_FIELD)});
+        gather(g, part, d->given, c->at);
+    }
+    const ph_type *result = c->callee->signature->result;
+    bool constructs = c->callee->name[0] == '<';
+    bool is_output = has_trait(declared_type(c, i), PH_CLASS_IS_OUTPUT);
+    bool wraps = is_output && (c->is_static ? result->kind == PH_KIND_REFERENCE
+                                            : constructs || has_trait(result, PH_CLASS_IS_OUTPUT));
+    if (wraps)
+        add_view(g, operand, constructs ? c->operands[0] : c->result, 0);
+    if ((is_output && i && !(wraps && (c->is_static || constructs))) ||
+        (s->is_left_out && !constructs && has_trait(declared_type(c, i), PH_CLASS_IS_FILLED)))
         ph_store_within(g, d->all, operand, c->at);
     /* It may be sorted, or the like. */
     if (declared_type(c, i)->sort == PH_TYPE_ARRAY && c->is_static &&
@@ -327,9 +354,13 @@ static void give_result(procedure_graph *g, const ph_modelled_call *c, const sha
     if (result == g->analysis->common->object || s->is_getter)
         ph_dep_add_access(
             g, (dependence){ASSIGNS, from, c->result, c->at,
-                            .is_one_way = !s->is_getter && !ph_is_own_code(g->procedure->method->owner)});
+                            .is_one_way = !s->is_getter && (s->gives_no_part ||
+                                                            !ph_is_own_code(g->procedure->method->owner))});
     if (!s->is_getter)
         ph_store_within(g, from, c->result, c->at);
+    /* A binder makes an object of the user's class. */
+    if (s->is_left_out && s->gives_no_part && result == g->analysis->common->object)
+        ph_add_construction(g, from, c->result, c->at);
 }
 
 static bool has_own_subclass(analysis *a, const ph_type *type)
@@ -344,7 +375,8 @@ static bool has_own_subclass(analysis *a, const ph_type *type)
     return answer == YES;
 }
 
-/* A library that is left out may call those of its methods that the user's class overrides. */
+/* Code that is not followed may call those of its methods that the user's class overrides, as a parser calls
+ * its handler. */
 static bool may_be_overridden(const procedure_graph *g, const ph_modelled_call *c, uint32_t operand)
 {
     analysis *a = g->analysis;
@@ -353,11 +385,12 @@ static bool may_be_overridden(const procedure_graph *g, const ph_modelled_call *
         return false;
     ph_mark mark = ph_arena_mark(a->scratch);
     ph_classes supertypes = ph_supertypes(ph_load(a->program, declared, PH_HIERARCHY), a->scratch);
-    bool is_left_out = false;
+    bool is_called = false;
     ph_each(super, &supertypes)
-        is_left_out |= ph_dep_is_left_out(a, *super);
+        is_called |= ph_dep_is_modelled(a, *super) && (!has_trait((*super)->type, PH_CLASS_IS_GENERAL) ||
+                                                       has_trait((*super)->type, PH_CLASS_IS_OUTPUT));
     ph_arena_rewind(a->scratch, mark);
-    return is_left_out && has_own_subclass(a, declared);
+    return is_called && has_own_subclass(a, declared);
 }
 
 static void model_by_signature(procedure_graph *g, const ph_modelled_call *c, const shape *s)
@@ -366,7 +399,7 @@ static void model_by_signature(procedure_graph *g, const ph_modelled_call *c, co
     bool is_void = c->callee->signature->result->sort == PH_TYPE_VOID;
     ph_dep_add(g, ASSIGNS, d.given, d.all, 0);
     for (uint32_t i = !c->is_static; i < c->operand_count; i++)
-        take_argument(g, c, i, &d);
+        take_argument(g, c, s, i, &d);
     for (uint32_t i = 0; i < c->operand_count; i++)
         if (may_be_overridden(g, c, i))
             call_back(g, c, c->operands[i], &d);

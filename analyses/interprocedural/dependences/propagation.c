@@ -240,15 +240,26 @@ static void on_return(ph_tabulation *t, const ph_path_edge *summary, const ph_ca
     }
 }
 
-/* An entry point's receiver outlives the call, and the objects that it had before may be shared with other
- * receivers. The attributes of a session outlive it too, but not those of a request. */
-static void leave_entry_point(const procedure_graph *g, ph_value parameter, fact f)
+/* A request's attributes end with it, unless it is handed on to another entry point. */
+static bool keeps_to_itself(const procedure_graph *g, ph_value parameter)
 {
     const ph_type *type = g->nodes.items[parameter].type;
-    bool is_request = type && type->sort == PH_TYPE_CLASS && strstr(type->name, "Request");
+    ph_each_instruction(v, g->ir)
+        if (ph_callee(g->ir, v) &&
+            ph_is_listed(ph_callee(g->ir, v)->name, PH_ONE_OF("doFilter", "forward", "include")))
+            return false;
+    return type && type->sort == PH_TYPE_CLASS && strstr(type->name, "Request") &&
+           strcmp(g->ir->method->name, "preHandle") != 0;
+}
+
+/* An entry point's receiver outlives the call, and the objects that it had before may be shared with other
+ * receivers. The attributes of a session outlive it too. */
+static void leave_entry_point(const procedure_graph *g, ph_value parameter, fact f)
+{
     for (const procedure_graph *holder = g; f.path;
          f.path = f.path->is_reversed ? f.path->rest : NULL, holder = NULL)
-        if (f.path->first->kind == FIELD || (f.path->first->is_attribute && !(holder && is_request)))
+        if (f.path->first->kind == FIELD ||
+            (f.path->first->is_attribute && !(holder && keeps_to_itself(g, parameter))))
             ph_dep_publish(g->analysis, f, 0, f.path->first->is_attribute ? NULL : holder, parameter);
 }
 

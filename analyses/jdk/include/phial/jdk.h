@@ -33,6 +33,7 @@ typedef enum ph_class_trait {
     PH_CLASS_IS_CALLBACK,      /* an interface through which the JDK calls the code that it is given */
     PH_CLASS_IS_STANDARD_API,  /* it extends only others of its kind, and the JDK */
     PH_CLASS_IS_OUTPUT,        /* what is written to a wrapper of it ends up in it */
+    PH_CLASS_IS_FILLED,        /* a method that is given one may add to it */
     PH_CLASS_WRAPS_OBJECT,     /* it keeps one object of any class, as a weak reference does */
     PH_CLASS_DESCRIBES_CLASS,  /* its objects stand for a class or for members of one */
     PH_CLASS_IS_PER_RUN, /* Native Image refuses its objects in the image heap, even if they are simulated */
