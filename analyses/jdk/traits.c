@@ -106,7 +106,7 @@ static const char *const *const classes[] = {
 
 bool ph_class_has_trait(const char *name, ph_class_trait trait)
 {
-    return ph_is_listed(name, classes[trait]);
+    return name && ph_is_listed(name, classes[trait]);
 }
 
 static const char *const wrappers[PH_TYPE_NULL] = {

@@ -39,6 +39,7 @@ typedef enum ph_class_trait {
     PH_CLASS_IS_PER_RUN, /* Native Image refuses its objects in the image heap, even if they are simulated */
 } ph_class_trait;
 
+/* An array's type has no name, and so no trait. */
 bool ph_class_has_trait(const char *name, ph_class_trait trait);
 
 /* Whether it has a missing supertype that is of no standard API. A war leaves the servlet API to its
