@@ -416,7 +416,8 @@ static void model_by_signature(procedure_graph *g, const ph_modelled_call *c, co
     if (d.returned && (s->mutates || (c->is_static && is_void)) && !is_callback(g, c, 0))
         ph_store_within(g, d.returned, c->operands[0], c->at);
     /* After replaceAll or setAll, the elements are the very objects that the callback gave. */
-    if (d.returned && is_void && ph_is_listed(c->callee->name, PH_ONE_OF("parallelSetAll", "replaceAll", "setAll")))
+    if (d.returned && is_void &&
+        ph_is_listed(c->callee->name, PH_ONE_OF("parallelSetAll", "replaceAll", "setAll")))
         store(g, d.returned, c->operands[0], plain_selector(g, ELEMENT), c->at);
     if (s->is_fluent)
         ph_dep_add(g, ASSIGNS, c->operands[0], c->result, c->at);
